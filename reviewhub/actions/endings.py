@@ -45,4 +45,4 @@ def _freeze(pull: Pull, *, at: datetime) -> None:
     # This head was never judged before the end.
     then = PolicyVersion.objects.filter(created_at__lte=at).order_by("number").last()
     scoring.score([pull], version_id=then.pk if then else policies.version_id_in_force())
-    gate.judge([pull], at=at)
+    gate.judge([pull], until=at)

@@ -71,7 +71,7 @@ def _derive(batch: PullBatch, *, rescore: bool) -> None:
     if unscored := [p for p in batch.pulls if rescore or p.policy_version_id != version_id]:
         scoring.score(unscored, version_id=version_id)
     signers = {}
-    for pull, facts in zip(batch.pulls, judge(batch.pulls, at=now), strict=True):
+    for pull, facts in zip(batch.pulls, judge(batch.pulls), strict=True):
         _place_in_queue(pull, facts, batch, now)
         signers[pull.pk] = {each.reviewer for each in facts.sign_offs}
     involvements.refresh(batch, signers=signers)
@@ -79,9 +79,9 @@ def _derive(batch: PullBatch, *, rescore: bool) -> None:
     notifications.owe_notices(batch)
 
 
-def judge(pulls: Sequence[Pull], *, at: datetime) -> list[GateFacts]:
+def judge(pulls: Sequence[Pull], *, until: datetime | None = None) -> list[GateFacts]:
     tiers = [terms_for(pull) for pull in pulls]
-    every = gate_queries.facts_for_each(pulls, tiers, at=at)
+    every = gate_queries.facts_for_each(pulls, tiers, until=until)
     for pull, tier, facts in zip(pulls, tiers, every, strict=True):
         terms = tier or _NO_TERMS
         decision: Decision = decide(facts, terms)

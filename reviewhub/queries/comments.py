@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from reviewhub.config import clock
 from reviewhub.domain.comments import OpenFinding, Summary
 from reviewhub.domain.findings import Severity
 from reviewhub.domain.forge_facts import PullState
@@ -40,5 +39,5 @@ def _awaiting_only_evidence(pulls: Sequence[Pull]) -> set[Pull]:
     terms = {pull: its for pull in waiting if (its := policies.terms_for(pull)) and its.evidence}
     if not terms:
         return set()
-    facts = gate.facts_for_each(list(terms), list(terms.values()), at=clock.now())
+    facts = gate.facts_for_each(list(terms), list(terms.values()))
     return {pull for pull, its in zip(terms, facts, strict=True) if its.evidence_waits_on_agent}

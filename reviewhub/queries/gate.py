@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from django.conf import settings
@@ -17,24 +17,27 @@ from reviewhub.domain.forge_facts import GateStatus, PullState
 from reviewhub.domain.statuses import status_for
 from reviewhub.domain.tiers import Grade, Tier
 from reviewhub.models import Commit, Finding, HumanCheck, Pull, Revision, Site, Waiver
-from reviewhub.queries import people
+from reviewhub.queries import pauses, people
 from reviewhub.queries.prepared import prepared
 
 UNREAD = "ReviewHub has not been able to read this commit's changes yet"
 
 _DIFF = ("revision__files", "revision__commits")
+_END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 
 _Row = TypeVar("_Row", HumanCheck, Waiver)
 
 
 def facts_for_each(
-    pulls: Sequence[Pull], terms: Sequence[Tier | None], *, at: datetime
+    pulls: Sequence[Pull], terms: Sequence[Tier | None], *, until: datetime | None = None
 ) -> list[gate.GateFacts]:
     """In the same few queries, however many pulls there are. `terms` has one for each pull.
 
-    What people did after `at` is left out.
+    What people did after `until` is left out. Without it all that is stored counts, even if the
+    process that stored it has a clock ahead of this one's.
     """
-    pause, pull_ids = next(iter(_pauses(at)), None), [pull.pk for pull in pulls]
+    pause = next(iter(_pauses(until)), None) if until else pauses.current()
+    pull_ids, at = [pull.pk for pull in pulls], until or _END_OF_TIME
     waivers = {
         each.pull_id: gate.Waiver(each.lead.username, each.reason, each.given_at)
         for each in _on_current_diffs(_waivers(pull_ids, at), pulls)

@@ -3,7 +3,6 @@
 import logging
 from dataclasses import dataclass
 
-from reviewhub.config import clock
 from reviewhub.domain.forge_facts import PullState, StatusState
 from reviewhub.domain.gate import Verdict, decide
 from reviewhub.domain.placement import Subject, place
@@ -90,7 +89,7 @@ def under(draft: Policy) -> Moves:
         _score_in_memory(pull, subject, narrowed[subject.change.repository])
         for pull, subject in zip(pulls, subjects, strict=True)
     ]
-    decisions = map(decide, gate.facts_for_each(pulls, terms, at=clock.now()), terms)
+    decisions = map(decide, gate.facts_for_each(pulls, terms), terms)
     every = (
         Move(pull, was, Position(pull.tier, decision.verdict, pull.agent), decision.reason)
         for pull, was, decision in zip(pulls, before, decisions, strict=True)

@@ -1,5 +1,9 @@
 """What opens and closes the gate, from the reviewer's action to the forge's status."""
 
+import pytest
+
+from reviewhub.actions import gate
+from reviewhub.config import clock
 from reviewhub.domain.figures import Figure
 from reviewhub.domain.statistics import Rate
 from reviewhub.models import PolicyVersion
@@ -33,6 +37,21 @@ def test_a_blocker_outlives_a_push_and_a_sign_off(hub, forge, reviewer):
     reviewer.resolve(finding, "fixed")
 
     assert hub.status(number) == "success"
+
+
+@pytest.mark.parametrize(
+    ("deed", "status"), [("report", "failure"), ("check", "success"), ("waive", "success")]
+)
+def test_a_worker_whose_clock_is_behind_misses_nothing(hub, lead, deed, status):
+    number = hub.ready_pull()
+    behind = clock.now()
+    hub.wait(seconds=30)
+    getattr(lead, deed)(number)
+
+    with clock.fixed_at(behind):
+        gate.judge_again(pull=hub.pull(number))
+
+    assert hub.status(number) == status
 
 
 def test_a_high_pull_needs_someone_else_to_stay_in_the_environment(hub, reviewer, requester):
