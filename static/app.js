@@ -14,17 +14,29 @@
     document.getElementById("unreachable").hidden = status > 0 && status < 500;
   }
 
-  function showLimit({ xhr, requestConfig }) {
-    const banner = document.getElementById("over-limit");
+  const REFUSALS = {
+    400: "ReviewHub could not read that request. Reload the page and try again.",
+    403: "That was not allowed. Your role may have changed, or this page is from an earlier sign-in.",
+    404: "That no longer exists, or you no longer have access to it.",
+  };
+
+  function causeOfRefusal(xhr) {
+    if (xhr.status !== 413 && xhr.status !== 429) return REFUSALS[xhr.status];
     // A proxy's refusal is a whole page; ours is one line.
     const isOurs = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-    const isRefused = xhr.status === 413 || xhr.status === 429;
+    return isOurs ? xhr.responseText : "A proxy in front of ReviewHub refused that.";
+  }
+
+  function showRefusal({ xhr, requestConfig }) {
+    const banner = document.getElementById("refused");
+    const cause = causeOfRefusal(xhr);
     // A refresh in the background must not take away the answer to a form.
-    if (!isRefused && banner.dataset.verb !== requestConfig?.verb) return;
-    banner.hidden = !isRefused;
-    if (banner.hidden) return;
+    if (!cause && banner.dataset.verb !== requestConfig?.verb) return;
+    const isNews = banner.hidden || requestConfig?.verb !== "get";
+    banner.hidden = !cause;
+    if (!cause || !isNews) return;
     banner.dataset.verb = requestConfig.verb;
-    banner.textContent = `${isOurs ? xhr.responseText : "A proxy in front of ReviewHub refused that."} What you typed here stays.`;
+    banner.textContent = `${cause} What you typed here stays.`;
     banner.scrollIntoView({ block: "nearest" });
   }
 
@@ -54,7 +66,7 @@
   localiseTimes();
   document.addEventListener("htmx:afterSettle", localiseTimes);
   document.addEventListener("htmx:afterRequest", (event) => showStatus(event.detail.xhr.status));
-  document.addEventListener("htmx:afterRequest", (event) => showLimit(event.detail));
+  document.addEventListener("htmx:afterRequest", (event) => showRefusal(event.detail));
   addEventListener("focus", () => {
     renewCsrfToken();
     fetch("/ping").then((reply) => showStatus(reply.status), () => showStatus(0));

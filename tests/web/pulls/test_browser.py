@@ -2,7 +2,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from reviewhub.models import AuditEntry, CheckItem, Finding, HumanCheck, Visit
+from reviewhub.models import AuditEntry, CheckItem, Finding, HumanCheck, Repository, Visit
 from tests.stories.hub import NEW_FLOW
 from tests.web.pulls.images import image_bytes
 
@@ -187,6 +187,17 @@ def test_a_press_made_while_another_is_on_its_way_is_not_lost(show, hub, page):
     held[0].continue_()
 
     expect(page.get_by_text("You requested changes")).to_be_visible()
+
+
+def test_a_form_that_is_refused_says_so_and_keeps_its_text(show, hub, page):
+    show(hub.ready_pull())
+    page.get_by_label("What went wrong").fill("The total is wrong")
+    Repository.objects.update(is_restricted=True)
+
+    button(page, "Report finding").click()
+
+    expect(page.get_by_text("you no longer have access to it")).to_be_in_viewport()
+    expect(page.get_by_label("What went wrong")).to_have_value("The total is wrong")
 
 
 def test_a_fix_that_arrives_after_a_submitted_check_starts_with_no_answers(show, hub, page):
