@@ -2,14 +2,14 @@
 
 from django.db import transaction
 
-from reviewhub.actions import locks, notifications, report_settings
+from reviewhub.actions import locks, notifications, recounting
 from reviewhub.domain.notices import Topic
 from reviewhub.queries import digests
 
 
 def owe_digests() -> None:
     """Any process may call it at any time. Nearly always it only reads."""
-    if digests.week_due() and not report_settings.is_recounting():
+    if digests.week_due() and not recounting.is_under_way():
         _owe_once()
 
 

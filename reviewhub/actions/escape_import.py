@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from django.db import transaction
 
-from reviewhub.actions import audit, escape_counting, locks
+from reviewhub.actions import audit, locks, recounting
 from reviewhub.actions.errors import NotAllowed, Refused
 from reviewhub.actions.escapes import describe
 from reviewhub.config import clock
@@ -84,7 +84,7 @@ def import_escapes(*, file: EscapeFile, actor: User | None) -> Imported:
             locks.repository(repository_id)
         rows = _with_effects(checked)
         _save(rows, actor)
-        is_counted = escape_counting.count_or_owe({row.pull for row in rows if row.counts})
+        is_counted = recounting.count_or_owe_escaped({row.pull for row in rows if row.counts})
         imported = Imported(rows, is_counted)
         if imported.added:
             audit.record("escapes.imported", f"Imported escapes: {imported.summary}", actor=actor)

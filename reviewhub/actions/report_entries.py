@@ -3,20 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import tzinfo
-from itertools import islice
 from operator import attrgetter
 
-from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import locks, report_tallies
+from reviewhub.actions import report_tallies
 from reviewhub.actions.report_tallies import Tallied
-from reviewhub.models import Commit, Pull, ReportEntry, Repository
+from reviewhub.models import Commit, Pull, ReportEntry
 from reviewhub.queries import site
 from reviewhub.queries.reports.history import histories
 from reviewhub.queries.reports.records import entries_of
 
-_PULLS_AT_ONCE = 100
 _content = attrgetter(*(f.attname for f in ReportEntry._meta.concrete_fields if not f.primary_key))
 _tallied = attrgetter(*Tallied._fields)
 
@@ -36,16 +33,6 @@ def recount_commit(commit: Commit) -> None:
     checked = Q(pk__in=commit.revisions.filter(human_checks__isnull=False).values("pull"))
     for pull in Pull.objects.filter(checked):
         recount(pull)
-
-
-def recount_all() -> None:
-    for repository_id in Repository.objects.order_by("pk").values_list("pk", flat=True):
-        with transaction.atomic():
-            repository, zone = locks.repository(repository_id), site.time_zone()
-            pulls = repository.pulls.select_related("revision").iterator()
-            while some := list(islice(pulls, _PULLS_AT_ONCE)):
-                _mend_entries(some, zone)
-            report_tallies.rebuild(repository_id)
 
 
 def _mend_entries(pulls: Sequence[Pull], zone: tzinfo) -> Counter[Tallied]:

@@ -2,10 +2,9 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, locks, report_entries, work
+from reviewhub.actions import audit, locks, recounting
 from reviewhub.actions.errors import Refused
-from reviewhub.actions.escape_counting import PULLS_PER_TURN, REST_SECONDS
-from reviewhub.models import Repository, User
+from reviewhub.models import User
 from reviewhub.queries import site as site_queries
 
 LOWEST_BREAK_EVEN, HIGHEST_BREAK_EVEN = 0.1, 50
@@ -23,7 +22,7 @@ def set_report_settings(
     if time_zone != site.time_zone:
         summary = f"changed the report's time zone from {site.time_zone} to {time_zone}"
         audit.record("reports.time_zone_set", summary, actor=actor)
-        _owe_next_repository(after=0)
+        recounting.owe_every_pull()
     if break_even_percent != site.break_even_percent:
         change = f"from {site.break_even_percent:g}% to {break_even_percent:g}%"
         audit.record("reports.break_even_set", f"changed the break-even rate {change}", actor=actor)
@@ -33,31 +32,3 @@ def set_report_settings(
     site.time_zone, site.break_even_percent = time_zone, break_even_percent
     site.digest_to_channels = digest_to_channels
     site.save(update_fields=["time_zone", "break_even_percent", "digest_to_channels"])
-
-
-@transaction.atomic
-def recount_some(*, repository_id: int, after_pull_id: int) -> None:
-    """Owes the next turn with this one, so a restart carries on where it stopped."""
-    repository = locks.repository(repository_id)
-    later = repository.pulls.filter(pk__gt=after_pull_id).order_by("pk")
-    pulls = list(later.select_related("revision__commit")[:PULLS_PER_TURN])
-    report_entries.recount_each(pulls)
-    if len(pulls) == PULLS_PER_TURN:
-        _owe_recount(repository_id, after_pull_id=pulls[-1].pk, delay_seconds=REST_SECONDS)
-    else:
-        _owe_next_repository(after=repository_id)
-
-
-def _owe_next_repository(*, after: int) -> None:
-    """One at a time, or their turns would fill each other's rests. Removed ones count too."""
-    if following := Repository.objects.filter(pk__gt=after).order_by("pk").first():
-        _owe_recount(following.pk, after_pull_id=0, delay_seconds=0)
-
-
-def _owe_recount(repository_id: int, *, after_pull_id: int, delay_seconds: float) -> None:
-    key = f"{repository_id}:{after_pull_id}"
-    work.owe(work.Job.RECOUNT_DAYS, key, repository_id=None, delay_seconds=delay_seconds)
-
-
-def is_recounting() -> bool:
-    return work.is_owed(work.Job.RECOUNT_DAYS)

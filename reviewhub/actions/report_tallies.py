@@ -5,11 +5,9 @@ from collections.abc import Mapping
 from datetime import date
 from typing import NamedTuple
 
-from django.db.models import Count
-
 from reviewhub.domain import spans
 from reviewhub.domain.tallies import Difference, Tally
-from reviewhub.models import ReportEntry, ReportTally
+from reviewhub.models import ReportTally
 
 _KEY = ("span", "repository_id", "is_agent_work", "tier")
 
@@ -51,10 +49,3 @@ def add(counts: Mapping[Tallied, int]) -> None:
     ReportTally.objects.bulk_create(
         kept, batch_size=500, update_conflicts=True, unique_fields=_KEY, update_fields=Tally._fields
     )
-
-
-def rebuild(repository_id: int) -> None:
-    ReportTally.objects.filter(repository=repository_id).delete()
-    entries = ReportEntry.objects.filter(repository=repository_id)
-    rows = entries.values_list(*Tallied._fields).annotate(count=Count("*"))
-    add({Tallied(*row[:-1]): row[-1] for row in rows.iterator()})

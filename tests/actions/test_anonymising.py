@@ -3,13 +3,14 @@ from dataclasses import replace
 import pytest
 from django.apps import apps
 
-from reviewhub.actions import accounts, authorship, invitations, people, report_entries, teams
+from reviewhub.actions import accounts, authorship, invitations, people, teams
 from reviewhub.actions.errors import Refused
 from reviewhub.domain.figures import Grouping
 from reviewhub.domain.pseudonyms import Renaming
 from reviewhub.models import Pull, Role, User
 from reviewhub.queries import reports
 from tests.management.conftest import run  # noqa: F401
+from tests.reports.afresh import recount_all
 from tests.stories.hub import NEW_FLOW
 from tests.stories.person import Person
 
@@ -87,7 +88,7 @@ def test_anonymising_removes_the_names_and_moves_no_figure_or_verdict(hub, forge
     assert dict(Pull.objects.values_list("number", "verdict")) == verdicts
     assert forge.gate(forge.head(signed)).description == f"Signed off by former-person-{user.pk}"
     assert "Leaver" not in forge.comments(signed)[0][1]
-    report_entries.recount_all()
+    recount_all()
     assert every_report(actor, user) == before
     admin.client.post(f"{address}reactivate/")
     assert not User.objects.get(pk=user.pk).is_active

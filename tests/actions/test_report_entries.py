@@ -1,6 +1,5 @@
 """Entries and their tallies follow a pull's history, and nothing else."""
 
-from reviewhub.actions import report_entries
 from reviewhub.actions.policies import save_policy
 from reviewhub.domain.policy import default_policy
 from reviewhub.domain.policy_edits import edited
@@ -8,6 +7,7 @@ from reviewhub.domain.tallies import Tally
 from reviewhub.models import ReportEntry, ReportTally, Team
 from reviewhub.queries import reports
 from tests.actions.test_required_evidence import FILES, stryker
+from tests.reports.afresh import recount_all
 
 
 def entries():
@@ -32,7 +32,7 @@ def test_a_new_policy_moves_nothing_that_an_open_pull_has_counted(hub, reviewer)
     ]
     save_policy(policy=edited(default_policy(), "", tiers=tiers, rules=[]), author=None)
     hub.work()
-    report_entries.recount_all()
+    recount_all()
 
     assert hub.pull(number).tier != "medium"
     assert hub.pull(number).mutation == "strong"
@@ -51,8 +51,7 @@ def test_tallies_kept_step_by_step_equal_those_made_afresh(hub, forge, reviewer,
     hub.sync()
     kept = tallies()
 
-    ReportEntry.objects.all().delete()
-    report_entries.recount_all()
+    recount_all()
 
     assert {"merges", "waivers", "checks"} <= {figure for figure, *_ in entries()}
     assert tallies() == kept

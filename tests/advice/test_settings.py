@@ -1,6 +1,6 @@
 from datetime import UTC, date, datetime
 
-from reviewhub.actions import report_settings
+from reviewhub.actions import recounting
 from reviewhub.config import clock
 from reviewhub.jobs import runner
 from reviewhub.models import AuditEntry, ReportEntry, Site
@@ -16,8 +16,8 @@ def save(admin, zone="UTC", rate="2"):
 
 
 def test_another_time_zone_moves_past_days_a_few_pulls_at_a_time(hub, admin, monkeypatch):
-    monkeypatch.setattr(report_settings, "PULLS_PER_TURN", 2)
-    monkeypatch.setattr(report_settings, "REST_SECONDS", 0)
+    monkeypatch.setattr(recounting, "PULLS_PER_TURN", 2)
+    monkeypatch.setattr(recounting, "REST_SECONDS", 0)
     sunday_evening = datetime(2025, 3, 2, 20, tzinfo=UTC)
     removed = other_repository(hub, "sample/removed", removed_at=clock.now())
     for repository in [hub.repository()] * 5 + [removed]:

@@ -2,7 +2,7 @@ import re
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from reviewhub.actions import escape_counting
+from reviewhub.actions import recounting
 from reviewhub.domain.figures import Figure
 from reviewhub.models import Escape, ReportEntry
 from reviewhub.queries.escapes import today
@@ -57,7 +57,7 @@ def test_what_cannot_be_imported_is_named_even_after_the_preview(hub, lead):
 def test_a_long_file_is_previewed_without_a_write_and_counted_in_turns(
     hub, lead, monkeypatch, django_assert_max_num_queries
 ):
-    monkeypatch.setattr(escape_counting, "PULLS_PER_TURN", 2)
+    monkeypatch.setattr(recounting, "PULLS_PER_TURN", 2)
     pulls = [merged_pull(hub) for _ in range(3)]
     rows = (f"{pulls[n % 3].web_url},{today()},Bug {n}\n" for n in range(150))
     content = "".join(["pull,found_on,title\n", *rows]).encode()

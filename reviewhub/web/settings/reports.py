@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from reviewhub.actions import report_settings
+from reviewhub.actions import recounting, report_settings
 from reviewhub.actions.report_settings import HIGHEST_BREAK_EVEN, LOWEST_BREAK_EVEN
 from reviewhub.queries import site
 from reviewhub.web.requests import SignedInRequest
@@ -47,7 +47,7 @@ def index(request: SignedInRequest) -> HttpResponse:
         "reports",
         form=form,
         zones=site.time_zone_names(),
-        is_recounting=report_settings.is_recounting(),
+        is_recounting=recounting.is_under_way(),
     )
 
 
