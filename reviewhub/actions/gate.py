@@ -13,6 +13,7 @@ from reviewhub.actions import (
     merge_groups,
     notifications,
     policies,
+    queue_tallies,
     report_entries,
     scoring,
     statuses,
@@ -51,6 +52,8 @@ def judge_each_again(*, repository_id: int, pull_ids: Sequence[int]) -> None:
     batch, edits = PullBatch(pulls), PullEdits(pulls)
     _derive(batch, rescore=True)
     changed = edits.save()
+    if any(name in queue_tallies.COLUMNS for names in changed.values() for name in names):
+        queue_tallies.recount(repository_id)
     comments.owe_comments(batch)
     report_entries.recount_each([pull for pull in pulls if _COUNTED.intersection(changed[pull])])
 
@@ -60,7 +63,10 @@ def refresh(pull: Pull, *, rescore: bool = False) -> None:
     batch = PullBatch([pull])
     if pull.is_open:
         _derive(batch, rescore=rescore)
+    is_moving = queue_tallies.is_moving(pull)
     pull.save()
+    if is_moving:
+        queue_tallies.recount(pull.repository_id)
     comments.owe_comments(batch)
     report_entries.recount(pull)
 

@@ -12,7 +12,7 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.models import Max
 
-from reviewhub.actions import locks, report_tallies
+from reviewhub.actions import locks, queue_tallies, report_tallies
 from reviewhub.actions.report_tallies import Tallied
 from reviewhub.config import clock
 from reviewhub.demo import history
@@ -29,6 +29,7 @@ from reviewhub.models import (
     HumanCheck,
     Pull,
     ReportEntry,
+    Repository,
     Revision,
     Ruling,
     Ticket,
@@ -215,7 +216,8 @@ def _copy(original: _Original, number: int, shift: timedelta, batch: _Batch) -> 
 @transaction.atomic
 def _insert(batch: _Batch) -> None:
     """Plain SQL, since building model instances takes most of `bulk_create`'s time."""
-    for repository_id in sorted({each.repository_id for each in batch.tallied}):
+    repository_ids = list(Repository.objects.order_by("pk").values_list("pk", flat=True))
+    for repository_id in repository_ids:
         locks.repository(repository_id)
     report_tallies.add(batch.tallied)
     quote = connection.ops.quote_name
@@ -233,3 +235,5 @@ def _insert(batch: _Batch) -> None:
                 cursor.executemany(f"INSERT INTO {into} VALUES ({places})", batch.rows[table])
         for statement in connection.ops.sequence_reset_sql(no_style(), list(_TABLES)):
             cursor.execute(statement)
+    for repository_id in repository_ids:
+        queue_tallies.recount(repository_id)

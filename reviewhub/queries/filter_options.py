@@ -8,8 +8,9 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from reviewhub.domain.forge_facts import PullState
-from reviewhub.models import Repository
+from reviewhub.models import QueueTally, Repository
 from reviewhub.queries import kept_plans
+from reviewhub.queries.prepared import prepared
 
 # DISTINCT would read every pull. This hops along the index `pull_by_tier_and_agent` from each
 # combination to the next, which the ORM cannot express.
@@ -65,14 +66,22 @@ def repository_names(repositories: QuerySet[Repository]) -> dict[int, str]:
 
 def in_use(repository_ids: Collection[int], state: PullState) -> InUse:
     """From the pulls and not the policy, which may have dropped a tier or never named an agent."""
-    found = sorted(_combinations(repository_ids, state), reverse=True)
+    ids = list(repository_ids)
+    combinations = _of_open(ids) if state is PullState.OPEN else _of_ended(ids, state)
+    found = sorted(combinations, reverse=True)
     return InUse(
         tiers=list(dict.fromkeys(tier for _, tier, _ in found if tier)),
         agents=sorted({agent for _, _, agent in found if agent}),
     )
 
 
-def _combinations(repository_ids: Collection[int], state: PullState) -> list[tuple[int, str, str]]:
+@prepared
+def _of_open(repository_ids: list[int]) -> QuerySet[QueueTally, tuple[int, str, str]]:
+    tallies = QueueTally.objects.filter(repository__in=repository_ids)
+    return tallies.values_list("tier_rank", "tier", "agent").distinct()
+
+
+def _of_ended(repository_ids: list[int], state: PullState) -> list[tuple[int, str, str]]:
     if not repository_ids:
         return []
     places = ", ".join("%s" for _ in repository_ids)

@@ -93,19 +93,24 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
 
 def matching(repository_ids: Collection[int], filters: Filters) -> QuerySet[Pull]:
     """In every section, since each shows its count whichever is chosen."""
+    pulls = Pull.objects.filter(
+        *map(_mentions, filters.search.split()[:_MOST_WORDS]),
+        by_tallied_columns(repository_ids, filters),
+        state=filters.state,
+    )
+    return pulls.filter(verdict=filters.verdict) if filters.verdict else pulls
+
+
+def by_tallied_columns(repository_ids: Collection[int], filters: Filters) -> Q:
+    """The part of the filters that applies to pulls and to their tallies alike."""
     chosen = {
         "repository_id": filters.repository_id,
         "tier": filters.tier,
         "agent__iexact": filters.agent,
-        "verdict": filters.verdict,
         "is_queued": not filters.everyone,
     }
-    return Pull.objects.filter(
-        *map(_mentions, filters.search.split()[:_MOST_WORDS]),
-        repository__in=repository_ids,
-        state=filters.state,
-        **{lookup: value for lookup, value in chosen.items() if value},
-    )
+    lookups = {lookup: value for lookup, value in chosen.items() if value}
+    return Q(repository__in=repository_ids, **lookups)
 
 
 def troubles(names: Mapping[int, Named]) -> list[tuple[str, str]]:

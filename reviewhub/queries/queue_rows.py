@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet, TextField
+from django.db.models import Count, QuerySet, Sum, TextField
 from django.db.models.functions import Cast
 
 from reviewhub.domain.stages import Stage
-from reviewhub.models import Pull
+from reviewhub.models import Pull, QueueTally
 from reviewhub.queries.prepared import prepared
-from reviewhub.queries.queue import ORDERINGS, Filters, Section, matching
+from reviewhub.queries.queue import ORDERINGS, Filters, Section, by_tallied_columns, matching
 
 _SECTION_OF: Mapping[str, Section] = {
     Stage.READY: Section.READY,
@@ -55,8 +55,8 @@ class OpenPulls:
     your_turn: list[int]
 
     def counts(self) -> dict[Section, int]:
-        by_stage = Counter(dict(_by_stage(self.repository_ids, self.filters, None)))
-        yours = dict(_by_stage(self.repository_ids, self.filters, self.your_turn))
+        by_stage = Counter(dict(_by_stage(self.repository_ids, self.filters)))
+        yours = dict(_by_stage_among(self.repository_ids, self.filters, self.your_turn))
         counts = dict.fromkeys(Section, 0) | {Section.YOURS: sum(yours.values())}
         for stage, count in (by_stage - Counter(yours)).items():
             counts[_SECTION_OF[stage]] += count
@@ -73,11 +73,18 @@ def ended(pulls: QuerySet[Pull], part: slice) -> list[Row]:
 
 
 @prepared
-def _by_stage(
-    repository_ids: list[int], filters: Filters, only: list[int] | None
+def _by_stage(repository_ids: list[int], filters: Filters) -> QuerySet[Any, tuple[str, int]]:
+    if filters.search or filters.verdict:
+        return matching(repository_ids, filters).values_list("stage").annotate(count=Count("*"))
+    tallies = QueueTally.objects.filter(by_tallied_columns(repository_ids, filters))
+    return tallies.values_list("stage").annotate(count=Sum("pulls"))
+
+
+@prepared
+def _by_stage_among(
+    repository_ids: list[int], filters: Filters, pull_ids: list[int]
 ) -> QuerySet[Pull, tuple[str, int]]:
-    pulls = matching(repository_ids, filters)
-    pulls = pulls if only is None else pulls.filter(pk__in=only)
+    pulls = matching(repository_ids, filters).filter(pk__in=pull_ids)
     return pulls.values_list("stage").annotate(count=Count("*"))
 
 

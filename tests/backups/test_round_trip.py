@@ -69,6 +69,7 @@ def test_a_kept_backup_opens_with_its_figures(path, client):
     client.force_login(models.User.objects.get(username="lead"))
     page = client.get(models.Pull.objects.get(state="open").get_absolute_url())
     assert "Sample finding" in page.text
+    assert f'href="{page.wsgi_request.path}"' in client.get("/").text
 
 
 def test_everything_survives_a_move_to_postgresql_and_back(install, tmp_path):

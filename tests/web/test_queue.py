@@ -4,6 +4,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
+from reviewhub.actions import queue_tallies
 from reviewhub.config import clock
 from reviewhub.domain.stages import Stage
 from reviewhub.models import Pull, Repository, Role
@@ -20,6 +21,20 @@ def copy_pull(pull, times):
     Pull.objects.bulk_create(
         Pull(**columns | {"number": 100 + n, "title": f"Copy {n}"}) for n in range(times)
     )
+    recount()
+
+
+def recount():
+    """For pulls that a test has changed behind the product's back."""
+    for repository in Repository.objects.all():
+        queue_tallies.recount(repository.pk)
+
+
+def tabs(person, **params):
+    found = re.findall(
+        r'id="tab-\d".*?>([\w ]+) <span class="count">(\d+)', person.get("/", **params).text
+    )
+    return {label: int(count) for label, count in found if count != "0"}
 
 
 def test_sections_say_whose_turn_it_is_and_the_riskiest_comes_first(hub, forge, reviewer, lead):
@@ -38,6 +53,27 @@ def test_sections_say_whose_turn_it_is_and_the_riskiest_comes_first(hub, forge, 
         ("Waiting", "2"),
         ("Done", "1"),
     ]
+
+
+def test_the_counts_follow_each_pull_from_opening_to_its_end(hub, forge, reviewer, lead):
+    first, second = hub.ready_pull(files=NEW_FLOW), hub.ready_pull(files=NEW_FLOW)
+    forge.open_pull(title="By hand")
+    hub.sync()
+    assert tabs(lead) == {"All": 2, "Ready": 2}
+    assert tabs(lead, everyone="1") == {"All": 3, "Ready": 2, "Done": 1}
+
+    reviewer.check(first)
+    assert tabs(lead) == {"All": 2, "Ready": 1, "Done": 1}
+    assert tabs(lead, verdict="waiting") == {"All": 1, "Ready": 1}
+
+    forge.merge(first)
+    hub.sync()
+    assert tabs(lead) == tabs(lead, tier="high", agent="Claude") == {"All": 1, "Ready": 1}
+    assert tabs(lead, tier="low") == {}
+
+    forge.close(second)
+    hub.sync()
+    assert tabs(lead) == {}
 
 
 def test_a_row_says_what_is_needed_to_choose_it(hub, forge, reviewer):
@@ -96,6 +132,7 @@ def test_later_pages_go_on_where_the_first_left_each_section(hub, reviewer):
     copy_pull(hub.pull(hub.ready_pull(title="Original")), 119)
     Pull.objects.filter(number__gte=169).update(stage=Stage.WAITING_ON_AGENT)
     Pull.objects.filter(number__gte=199).update(stage=Stage.DONE)
+    recount()
     copies = [f"Copy {n}" for n in range(119)]
     ready, waiting, done = ["Original", *copies[:69]], copies[69:99], copies[99:]
 
@@ -113,6 +150,7 @@ def test_filters_offer_the_tiers_and_agents_of_the_pulls_that_can_be_listed(hub,
     Pull.objects.filter(number=101).update(agent="", tier="high", tier_rank=2)
     Pull.objects.filter(number=102).update(agent="codex", state="merged")
     Pull.objects.filter(number=103).update(agent="aider", tier="low", repository=hidden)
+    recount()
 
     def offered(name, **params):
         box = reviewer.get("/", **params).text.partition(f'<select name="{name}"')[2]
