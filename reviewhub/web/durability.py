@@ -1,0 +1,33 @@
+"""On SQLite, what a person or an API client sends is on the disk before it is acknowledged.
+
+Webhooks and background work do not wait for the disk, since a poll can read their facts again.
+"""
+
+from collections.abc import Callable
+
+from django.core.exceptions import MiddlewareNotUsed
+from django.db import connection
+from django.http import HttpRequest, HttpResponse
+
+
+class WaitForTheDisk:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        if connection.vendor != "sqlite":
+            raise MiddlewareNotUsed
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if request.method in ("GET", "HEAD") or request.path_info.startswith("/hooks/"):
+            return self.get_response(request)
+        _synchronise("FULL")
+        try:
+            return self.get_response(request)
+        finally:
+            _synchronise("NORMAL")
+
+
+def _synchronise(level: str) -> None:
+    # SQLite refuses the change inside a transaction.
+    if not connection.in_atomic_block:
+        with connection.cursor() as cursor:
+            cursor.execute(f"PRAGMA synchronous={level}")
