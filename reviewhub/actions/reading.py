@@ -12,7 +12,7 @@ from reviewhub.actions.work import Job
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import ForgeKind, Hint, PullState
 from reviewhub.models import Commit, Connection, Pull, Repository
-from reviewhub.queries import polling
+from reviewhub.queries import kept_plans, polling
 
 # The ORM takes longer to build this than the database takes to run it, and the forge is waiting.
 _STORE_DELIVERY = """
@@ -22,6 +22,9 @@ _STORE_DELIVERY = """
         event = excluded.event, payload = excluded.payload, received_at = excluded.received_at
     RETURNING id
 """
+_NOTE_VIEW = "UPDATE reviewhub_pull SET viewed_at = %s WHERE id = %s"
+# A page need not wait for the disk: a view that a crash loses only delays a poll.
+_WITHOUT_WAITING = " RETURNING set_config('synchronous_commit', 'off', true)"
 
 
 def owe_poll(repository: Repository) -> None:
@@ -63,8 +66,11 @@ def owe_everything(*, repository: Repository) -> None:
 def note_view(*, pull: Pull) -> None:
     """Pulls that someone is looking at are polled first."""
     now = clock.now()
-    if pull.is_open and (pull.viewed_at is None or now - pull.viewed_at > timedelta(minutes=1)):
-        Pull.objects.filter(pk=pull.pk).update(viewed_at=now)
+    if not pull.is_open or (pull.viewed_at and now - pull.viewed_at <= timedelta(minutes=1)):
+        return
+    is_alone = database.vendor == "postgresql" and not database.in_atomic_block
+    ending = _WITHOUT_WAITING if is_alone else " RETURNING id"
+    kept_plans.fetch(_NOTE_VIEW + ending, [database.ops.adapt_datetimefield_value(now), pull.pk])
 
 
 def store_delivery(*, connection: Connection, guid: str, event: str, payload: str) -> None:

@@ -3,7 +3,7 @@
 Their filters are Django's and ours, under the same names.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from functools import cache, lru_cache
 from typing import Any
 
@@ -18,6 +18,12 @@ from reviewhub.web import filters
 
 _FROM_DJANGO = ("capfirst", "date", "pluralize", "title", "truncatechars", "urlencode")
 _ANY_ID = 987654321
+
+
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Every include copies these, and a dict is copied faster than Jinja's ChainMap."""
+        return {**self.globals, **(d or {})}
 
 
 def render(name: str, context: Mapping[str, Any]) -> SafeString:
@@ -39,7 +45,7 @@ def _around_id(name: str) -> tuple[str, str]:
 @cache
 def _environment() -> Environment:
     directories: Any = settings.TEMPLATES[0]["DIRS"]
-    environment = Environment(
+    environment = _Environment(
         loader=FileSystemLoader(directories),
         autoescape=True,
         auto_reload=False,
@@ -49,6 +55,6 @@ def _environment() -> Environment:
     environment.filters |= {name: getattr(defaultfilters, name) for name in _FROM_DJANGO}
     environment.filters["floatformat"] = lru_cache(maxsize=1024)(defaultfilters.floatformat)
     environment.filters |= filters.register.filters
-    # Every include copies the globals, so Jinja's own, which nothing uses, are left out.
+    # Jinja's own, which nothing uses, are left out.
     environment.globals = {"url": url, "reverse": reverse, "django_template": render_to_string}
     return environment

@@ -122,14 +122,15 @@ def _render(
         "most_megabytes": screenshots.MOST_MEGABYTES,
         "image_types": ",".join(screenshots.MEDIA_TYPES),
     }
-    content = _content(request, context)
+    token = get_token(request)
+    content = _content(context, token)
     if request.htmx:
         return HttpResponse(content)
-    return render(request, "pulls/page.html", {"pull": pull, "content": content})
+    framed = {"pull": pull, "content": content, "csrf_token": token}
+    return render(request, "pulls/page.html", framed)
 
 
-def _content(request: SignedInRequest, context: dict[str, Any]) -> SafeString:
-    token = get_token(request)
+def _content(context: dict[str, Any], token: str) -> SafeString:
     csrf_input = format_html('<input type="hidden" name="csrfmiddlewaretoken" value="{}">', token)
     revision_input = format_html(
         '<input type="hidden" name="revision" value="{}">', context["revision_id"]
