@@ -12,7 +12,7 @@ COLUMNS = ("state", *TALLIED)
 
 def is_moving(pull: Pull) -> bool:
     """Whether saving the pull will change the tallies."""
-    stored = Pull.objects.values_list(*COLUMNS).get(pk=pull.pk)
+    stored: tuple[object, ...] = Pull.objects.values_list(*COLUMNS).get(pk=pull.pk)
     return stored != tuple(getattr(pull, name) for name in COLUMNS)
 
 
