@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet, Sum, TextField
+from django.db.models import Count, Q, QuerySet, Sum, TextField
 from django.db.models.functions import Cast
 
 from reviewhub.domain.stages import Stage
@@ -96,12 +96,19 @@ def _of_section(
     if section is Section.YOURS:
         pulls = pulls.filter(pk__in=your_turn)
     else:
-        stages = [stage for stage, its_section in _SECTION_OF.items() if its_section is section]
-        pulls = pulls.filter(stage__in=stages).exclude(pk__in=your_turn)
+        pulls = pulls.filter(_in_section(section)).exclude(pk__in=your_turn)
     order = ORDERINGS[filters.order]
     # The ids come from an index alone, so only the rows shown are read from the table.
     shown = pulls.order_by(*order).values("pk")[part.start : part.stop]
     return _columns(Pull.objects.filter(pk__in=shown).order_by(*order))
+
+
+def _in_section(section: Section) -> Q:
+    stages = [stage for stage, its_section in _SECTION_OF.items() if its_section is section]
+    if len(stages) == 1:
+        return Q(stage=stages[0])
+    # Given several stages, PostgreSQL sorts all their pulls instead of following an index.
+    return ~Q(stage__in=[stage for stage in _SECTION_OF if stage not in stages])
 
 
 def _columns(pulls: QuerySet[Pull]) -> QuerySet[Pull, tuple[Any, ...]]:
