@@ -2,7 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
 
@@ -12,6 +12,7 @@ from django.db.models import Case, Count, F, Q, QuerySet, Value, When
 from reviewhub.config import clock, wake
 from reviewhub.models import Work
 from reviewhub.queries import kept_plans
+from reviewhub.queries.prepared import prepared
 
 # Renewed while the job runs, so this is how long a killed worker's job waits.
 LEASE_SECONDS = 15
@@ -61,6 +62,11 @@ _UPSERT = """
 """
 _OWE = _UPSERT.format(key="%s")
 _OWE_FOR_STORED = _UPSERT.format(key="(SELECT id::text FROM stored)")
+_TAKE = """
+    UPDATE reviewhub_work SET lease = %s, leased_until = %s
+    WHERE id = %s AND due_at <= %s AND (leased_until IS NULL OR leased_until <= %s)
+    RETURNING id
+"""
 
 
 def owe(job: Job, key: object, *, repository_id: int | None, delay_seconds: float = 0) -> None:
@@ -97,28 +103,28 @@ def is_owed(job: Job) -> bool:
     return Work.objects.filter(kind=job).exists()
 
 
-def due() -> QuerySet[Work]:
+def due_ids(*, most: int | None = None) -> list[int]:
+    """The most urgent first."""
     now = clock.now()
-    is_free = Q(leased_until=None) | Q(leased_until__lte=now)
-    # A verdict on its way out goes before any amount of reading.
-    urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.JUDGE_REPOSITORY, Job.WEIGH_REPOSITORY)
-    # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
-    is_retry = Q(kind__in=_ON_THE_FORGE, failures__gt=0)
-    urgency = Case(When(kind__in=urgent, then=0), When(is_retry, then=1), default=Value(2))
-    rows = Work.objects.filter(is_free, due_at__lte=now)
-    # Broken repositories share one worker, or their time-outs would hold up all the others.
-    broken = _broken_repository_ids()
-    if broken and Work.objects.filter(repository__in=broken, leased_until__gt=now).exists():
-        rows = rows.exclude(repository__in=broken)
-    return rows.order_by(urgency, "due_at", "pk")
+    part = None if most is None else range(most)
+    return [work_id for (work_id,) in _in_order(now, _held_back(now), part)]
+
+
+def is_any_due(*, but: Job) -> bool:
+    now = clock.now()
+    return _due(now, _held_back(now)).exclude(kind=but).exists()
 
 
 def take(work_id: int) -> Work | None:
-    lease = secrets.token_hex(16)
-    until = clock.now() + timedelta(seconds=LEASE_SECONDS)
-    if not due().filter(pk=work_id).update(lease=lease, leased_until=until):
+    now, lease = clock.now(), secrets.token_hex(16)
+    if (ids := _held_back(now)) and Work.objects.filter(pk=work_id, repository__in=ids).exists():
         return None
-    return Work.objects.filter(pk=work_id, lease=lease).first()
+    until, at = map(
+        connection.ops.adapt_datetimefield_value, (now + timedelta(seconds=LEASE_SECONDS), now)
+    )
+    if not kept_plans.fetch(_TAKE, [lease, until, work_id, at, at]):
+        return None
+    return next(iter(_under_lease(work_id, lease)), None)
 
 
 def renew(work: Work) -> bool:
@@ -178,13 +184,45 @@ def retry_after_success(work: Work) -> None:
         retry_now(waiting.filter(kind=work.kind))
 
 
-def _broken_repository_ids() -> list[int]:
+def _due(now: datetime, held_back: list[int]) -> QuerySet[Work]:
+    is_free = Q(leased_until=None) | Q(leased_until__lte=now)
+    return Work.objects.filter(is_free, due_at__lte=now).exclude(repository__in=held_back)
+
+
+@prepared
+def _in_order(
+    now: datetime, held_back: list[int], part: range | None
+) -> QuerySet[Work, tuple[int]]:
+    # A verdict on its way out goes before any amount of reading.
+    urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.JUDGE_REPOSITORY, Job.WEIGH_REPOSITORY)
+    # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
+    is_retry = Q(kind__in=_ON_THE_FORGE, failures__gt=0)
+    urgency = Case(When(kind__in=urgent, then=0), When(is_retry, then=1), default=Value(2))
+    ids = _due(now, held_back).order_by(urgency, "due_at", "pk").values_list("pk")
+    return ids if part is None else ids[: part.stop]
+
+
+def _held_back(now: datetime) -> list[int]:
+    """Broken repositories share one worker, or their time-outs would hold up all the others."""
+    broken = [
+        key for key, jobs, polls in _failing() if key and (polls or jobs >= BROKEN_FROM_FAILURES)
+    ]
+    is_busy = broken and Work.objects.filter(repository__in=broken, leased_until__gt=now).exists()
+    return broken if is_busy else []
+
+
+@prepared
+def _failing() -> QuerySet[Work, tuple[int | None, int, int]]:
     """By the forge alone: a tracker or a preview host that is down must not slow the gate."""
     failing = Work.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE)
-    counts = failing.values_list("repository_id").annotate(
+    return failing.values_list("repository_id").annotate(
         jobs=Count("pk"), polls=Count("pk", filter=Q(kind=Job.POLL_REPOSITORY))
     )
-    return [key for key, jobs, polls in counts if key and (polls or jobs >= BROKEN_FROM_FAILURES)]
+
+
+@prepared
+def _under_lease(work_id: int, lease: str) -> QuerySet[Work]:
+    return Work.objects.filter(pk=work_id, lease=lease)
 
 
 def _held(work: Work) -> QuerySet[Work]:

@@ -36,7 +36,7 @@ SHORTEST_WINDOW = timedelta(days=14)
 def estimate(job: Work, repository: Repository) -> None:
     ends_at = time.monotonic() + SLICE_SECONDS
     while True:
-        is_other_work_due = work.due().exclude(kind=work.Job.ESTIMATE).exists()
+        is_other_work_due = work.is_any_due(but=work.Job.ESTIMATE)
         if is_other_work_due or time.monotonic() > ends_at:
             raise NotYet(TO_THE_BACK)
         if not _step(job, repository):

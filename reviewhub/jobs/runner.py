@@ -3,6 +3,8 @@
 import logging
 from collections.abc import Callable
 
+from django.db.models import QuerySet
+
 from reviewhub.actions import work
 from reviewhub.actions.work import Job
 from reviewhub.adapters.forges.errors import ForgeError, RateLimited
@@ -27,6 +29,7 @@ from reviewhub.jobs import (
 from reviewhub.jobs.errors import NotYet
 from reviewhub.models import Repository, Work
 from reviewhub.models.fields import UnreadableSecret
+from reviewhub.queries.prepared import prepared
 from reviewhub.queries.repositories import connected
 
 logger = logging.getLogger(__name__)
@@ -59,16 +62,16 @@ _REPOSITORY_JOBS: dict[str, Callable[[Work, Repository], None]] = {
 
 
 def due_ids() -> list[int]:
-    return list(work.due().values_list("pk", flat=True))
+    return work.due_ids()
 
 
 def next_id() -> int | None:
-    return work.due().values_list("pk", flat=True).first()
+    return next(iter(work.due_ids(most=1)), None)
 
 
 def run_next() -> bool:
     """Whether anything was due."""
-    while candidates := list(work.due().values_list("pk", flat=True)[:8]):
+    while candidates := work.due_ids(most=8):
         if any(map(run, candidates)):
             return True
     return False
@@ -108,5 +111,10 @@ def run(work_id: int) -> bool:
 def _do(job: Work) -> None:
     if job.repository_id is None:
         _SITE_JOBS[job.kind](job)
-    elif repository := connected().filter(pk=job.repository_id).first():
-        _REPOSITORY_JOBS[job.kind](job, repository)
+    elif found := _if_connected(job.repository_id):
+        _REPOSITORY_JOBS[job.kind](job, found[0])
+
+
+@prepared
+def _if_connected(repository_id: int) -> QuerySet[Repository]:
+    return connected().filter(pk=repository_id)

@@ -154,8 +154,8 @@ def test_a_success_that_someone_else_wrote_is_put_right(hub, forge, by):
 def test_work_whose_worker_died_is_taken_again_after_the_lease(hub, reviewer):
     number = hub.ready_pull()
     reviewer.check(number)
-    for row in work.due():
-        assert work.take(row.pk)
+    for work_id in work.due_ids():
+        assert work.take(work_id)
     assert hub.status(number) == "pending"
 
     hub.wait(seconds=work.LEASE_SECONDS + 1)

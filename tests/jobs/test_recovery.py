@@ -33,7 +33,7 @@ def test_a_slow_job_keeps_its_lease(hub, forge, reviewer, monkeypatch):
 
     def outlast_the_lease():
         assert post.update(leased_until=post.get().owed_since - timedelta(seconds=1))
-        wait_until(lambda: not work.due().filter(pk__in=post).exists(), "a renewal", seconds=10)
+        wait_until(lambda: post.get().pk not in work.due_ids(), "a renewal", seconds=10)
 
     reviewer.check(number)
     hub.during("POST", "/statuses/", outlast_the_lease)
