@@ -29,7 +29,7 @@ def after(pull: Pull, viewer: User) -> Row | None:
 def _in_order(pulls: OpenPulls) -> Iterator[Row]:
     for section in (Section.YOURS, Section.READY):
         for start in count(0, _BATCH):
-            rows = pulls.rows(section, range(start, start + _BATCH))
+            rows = pulls.rows((section, range(start, start + _BATCH)))[section]
             yield from rows
             if len(rows) < _BATCH:
                 break

@@ -1,18 +1,21 @@
 """The size of each section of the queue, and the rows of one page of it."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet, Sum, TextField
+from django.db.models import Count, QuerySet, Sum, TextField
 from django.db.models.functions import Cast
 
 from reviewhub.domain.stages import Stage
 from reviewhub.models import Pull, QueueTally
 from reviewhub.queries.prepared import prepared
 from reviewhub.queries.queue import ORDERINGS, Filters, Section, by_tallied_columns, matching
+
+# Consecutive positions in a section.
+Run = tuple[Section, range]
 
 _SECTION_OF: Mapping[str, Section] = {
     Stage.READY: Section.READY,
@@ -62,9 +65,14 @@ class OpenPulls:
             counts[_SECTION_OF[stage]] += count
         return counts
 
-    def rows(self, section: Section, part: range) -> list[Row]:
-        found = _of_section(self.repository_ids, self.filters, self.your_turn, section, part)
-        return list(map(Row._make, found))
+    def rows(self, *runs: Run) -> dict[Section, list[Row]]:
+        """Read at one moment, so a pull that is moving cannot show in two sections."""
+        found = _of_runs(self.repository_ids, self.filters, self.your_turn, runs) if runs else []
+        by_section: dict[Section, list[Row]] = {section: [] for section, _ in runs}
+        for row in map(Row._make, found):
+            section = Section.YOURS if row.id in self.your_turn else _SECTION_OF[row.stage]
+            by_section[section].append(row)
+        return by_section
 
 
 def ended(pulls: QuerySet[Pull], part: slice) -> list[Row]:
@@ -89,26 +97,38 @@ def _by_stage_among(
 
 
 @prepared
-def _of_section(
-    repository_ids: list[int], filters: Filters, your_turn: list[int], section: Section, part: range
+def _of_runs(
+    repository_ids: list[int], filters: Filters, your_turn: list[int], runs: tuple[Run, ...]
 ) -> QuerySet[Pull, tuple[Any, ...]]:
-    pulls = matching(repository_ids, filters)
+    """The ids come from an index, so few but the rows shown are read from the table."""
+    pulls, order = matching(repository_ids, filters), ORDERINGS[filters.order]
+    shown = [
+        _candidates(pulls, your_turn, section, order, part.stop).order_by(*order)[
+            part.start : part.stop
+        ]
+        for section, part in runs
+    ]
+    return _columns(_any_of(shown).order_by(*order))
+
+
+def _candidates(
+    pulls: QuerySet[Pull], your_turn: list[int], section: Section, order: Sequence[str], most: int
+) -> QuerySet[Pull]:
+    """They include the first `most` of the section."""
     if section is Section.YOURS:
-        pulls = pulls.filter(pk__in=your_turn)
-    else:
-        pulls = pulls.filter(_in_section(section)).exclude(pk__in=your_turn)
-    order = ORDERINGS[filters.order]
-    # The ids come from an index alone, so only the rows shown are read from the table.
-    shown = pulls.order_by(*order).values("pk")[part.start : part.stop]
-    return _columns(Pull.objects.filter(pk__in=shown).order_by(*order))
-
-
-def _in_section(section: Section) -> Q:
+        return pulls.filter(pk__in=your_turn)
     stages = [stage for stage, its_section in _SECTION_OF.items() if its_section is section]
-    if len(stages) == 1:
-        return Q(stage=stages[0])
-    # Given several stages, PostgreSQL sorts all their pulls instead of following an index.
-    return ~Q(stage__in=[stage for stage in _SECTION_OF if stage not in stages])
+    by_stage = [pulls.filter(stage=stage).exclude(pk__in=your_turn) for stage in stages]
+    if len(by_stage) == 1:
+        return by_stage[0]
+    # Asked for several stages at once, PostgreSQL would sort all their pulls.
+    return _any_of([each.order_by(*order)[:most] for each in by_stage])
+
+
+def _any_of(slices: Sequence[QuerySet[Pull]]) -> QuerySet[Pull]:
+    # SQLite allows no LIMIT directly in a part of a UNION.
+    first, *rest = (Pull.objects.filter(pk__in=each.values("pk")).values("pk") for each in slices)
+    return Pull.objects.filter(pk__in=first.union(*rest, all=True) if rest else first)
 
 
 def _columns(pulls: QuerySet[Pull]) -> QuerySet[Pull, tuple[Any, ...]]:

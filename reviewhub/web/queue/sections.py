@@ -7,12 +7,11 @@ from django.utils.safestring import SafeString
 
 from reviewhub.queries import queue, queue_rows
 from reviewhub.queries.queue import Filters, Section
+from reviewhub.queries.queue_rows import Run
 from reviewhub.web.listing import PAGE_SIZE, Address, Pager
 from reviewhub.web.queue.lines import Reader, list_items
 
 Counts = dict[Section, int]
-# Consecutive positions in a section.
-Run = tuple[Section, range]
 
 # Not "Waiting", which is also the name of a verdict.
 _TAB_LABELS = {
@@ -64,8 +63,8 @@ def of_open(filters: Filters, address: Address, reader: Reader) -> Listing:
     runs = [(filters.section, range(counts[filters.section]))] if filters.section else _runs(counts)
     pager = Pager(address, sum(len(run) for _, run in runs))
     groups = []
-    for section, part in _cut(runs, pager.part):
-        if shown := pulls.rows(section, part):
+    for section, shown in pulls.rows(*_cut(runs, pager.part)).items():
+        if shown:
             is_cut = len(shown) < counts[section] and not filters.section
             rest = address.but(section=section, page="") if is_cut else None
             items = list_items(shown, reader)
