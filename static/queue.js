@@ -1,4 +1,4 @@
-// Keeps the queue fresh. Only the rows are replaced, so the filters keep what is being typed.
+// Keeps the queue fresh. A refresh replaces only the rows, so the filters keep what is being typed.
 (() => {
   const SECONDS = { visible: 5, hidden: 60 };
   let timer;

@@ -202,13 +202,40 @@ def test_an_empty_queue_names_the_next_step(new_hub):
     assert "Clear the filters" in reviewer.get("/?q=gift").text
 
 
-def test_a_refresh_keeps_focus_scroll_and_typed_text(live_server, hub, forge, reviewer, page):
-    copy_pull(hub.pull(hub.ready_pull()), 30)
-    page.clock.install()
-    page.goto(live_server.url)
+def sign_in(page, url):
+    page.goto(url)
     page.get_by_label("Username").fill("reviewer")
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Sign in").click()
+
+
+def test_choosing_a_state_brings_the_filters_that_go_with_it(live_server, hub, reviewer, page):
+    copy_pull(hub.pull(hub.ready_pull()), 1)
+    Pull.objects.filter(number=100).update(agent="codex", state="merged")
+    recount()
+    sign_in(page, f"{live_server.url}/?section=ready&order=age")
+    state, order = page.get_by_label("State"), page.get_by_label("Order")
+    agents = page.get_by_label("Agent").locator("option")
+
+    state.focus()
+    state.select_option("merged")
+
+    expect(page).to_have_url(f"{live_server.url}/?state=merged")
+    expect(agents).to_have_text(["Any agent", "codex"])
+    expect(order).to_have_count(0)
+    expect(state).to_be_focused()
+
+    state.select_option("")
+    expect(agents).to_have_text(["Any agent", "claude"])
+    order.select_option("priority")
+
+    expect(page).to_have_url(f"{live_server.url}/?order=priority")
+
+
+def test_a_refresh_keeps_focus_scroll_and_typed_text(live_server, hub, forge, reviewer, page):
+    copy_pull(hub.pull(hub.ready_pull()), 30)
+    page.clock.install()
+    sign_in(page, live_server.url)
     page.get_by_label("Search").fill("Cop")
     expect(page).to_have_url(f"{live_server.url}/?q=Cop")
     link = page.get_by_role("link", name="Copy 20")

@@ -1,9 +1,10 @@
 from functools import lru_cache
+from urllib.parse import parse_qs
 
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
-from django.utils.safestring import SafeString, mark_safe
+from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
@@ -34,6 +35,8 @@ def page(request: SignedInRequest) -> HttpResponse:
         filters, problem = queue.parse_filters(request.user, address.params), ""
     except ValueError as error:
         address, filters, problem = Address(request.path, {}), queue.Filters(), str(error)
+    if filters.state is not PullState.OPEN:
+        address = address.but(section="", order="")
     names = queue.repositories(request.user)
     arrange = sections.of_open if filters.state is PullState.OPEN else sections.of_ended
     listing = arrange(filters, address, Reader(inbox.of(request.user), names))
@@ -44,13 +47,22 @@ def page(request: SignedInRequest) -> HttpResponse:
         "has_repositories": bool(names),
         "rows": _rows(request.user, listing, address, filters, names),
     }
-    if request.htmx and not request.htmx.history_restore_request:
-        response = render(request, "queue/refresh.html", context)
-        if request.htmx.trigger == "filters":
-            response["HX-Replace-Url"] = str(address)
-        return response
-    selects = mark_safe("".join(map(_rendered, _selects(address, filters, names))))
-    return render(request, "queue/page.html", {**context, "selects": selects})
+    if not request.htmx or request.htmx.history_restore_request:
+        selects = _selects(address, filters, names)
+        return render(request, "queue/page.html", {**context, "selects": selects})
+    is_filtering = request.htmx.trigger == "filters"
+    if is_filtering and _state_shown(request) != filters.state:
+        context["selects"] = _selects(address, filters, names)
+    response = render(request, "queue/refresh.html", context)
+    if is_filtering:
+        response["HX-Replace-Url"] = str(address)
+    return response
+
+
+def _state_shown(request: SignedInRequest) -> str:
+    """Before this request changes it."""
+    query = (request.htmx.current_url or "").partition("?")[2]
+    return parse_qs(query).get("state", [PullState.OPEN])[0]
 
 
 def _rows(
@@ -80,12 +92,14 @@ def _rows(
 
 
 @lru_cache(maxsize=256)
-def _rendered(select: Select) -> str:
+def _rendered(select: Select) -> SafeString:
     """The key is all that the template sees."""
     return render_to_string("parts/select.html", {"select": select})
 
 
-def _selects(address: Address, filters: queue.Filters, names: dict[int, Named]) -> list[Select]:
+def _selects(
+    address: Address, filters: queue.Filters, names: dict[int, Named]
+) -> dict[str, SafeString]:
     in_use = filter_options.in_use(names, filters.state)
     ended = as_labelled_options([PullState.MERGED, PullState.CLOSED])
     if filters.state is PullState.OPEN:
@@ -93,7 +107,7 @@ def _selects(address: Address, filters: queue.Filters, names: dict[int, Named]) 
     if filters.order is queue.Order.RISK:
         address = address.but(order="")
     orders = [select(address, "order", "Riskiest first", _ORDERS)]
-    return [
+    selects = [
         select(
             address, "repository", "All repositories", as_options(n.name for n in names.values())
         ),
@@ -103,3 +117,4 @@ def _selects(address: Address, filters: queue.Filters, names: dict[int, Named]) 
         select(address, "state", "Open", ended),
         *(orders if filters.state is PullState.OPEN else []),
     ]
+    return {each.name: _rendered(each) for each in selects}
