@@ -40,4 +40,4 @@ def _claim(directory: Path) -> None:
             "Unset REVIEWHUB_DATA_DIR, or set it to an empty directory."
         )
     data_dir.create(directory)
-    (directory / data_dir.DEMO_MARK).write_text("Made by `reviewhub demo`. Safe to delete whole.\n")
+    data_dir.mark_as_demo(directory)

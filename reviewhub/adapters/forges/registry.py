@@ -68,6 +68,5 @@ def checkout_ref(kind: ForgeKind, number: int) -> str:
 
 def _adapter(kind: ForgeKind) -> _Adapter:
     if kind not in _ADAPTERS:
-        supported = ", ".join(each for each in _ADAPTERS if each is not ForgeKind.SAMPLE)
-        raise ForgeError(f"This version cannot connect to {kind}. It supports: {supported}.")
+        raise ForgeError(f"The {kind} forge runs only in `reviewhub demo`.")
     return _ADAPTERS[kind]
