@@ -4,7 +4,7 @@ from django.conf import settings
 
 from reviewhub.config import clock
 
-# None in a process that expects no worker, such as a command.
+# None outside a server.
 _latest: float | None = None
 
 
@@ -25,15 +25,14 @@ def beat() -> None:
 
 
 def silent_seconds() -> float:
+    """Without Redis, only the server itself can tell. Any other process gets zero."""
     global _latest
-    if _latest is None:
-        return 0
     if settings.REDIS_URL:
         from reviewhub.config import broker
 
         # Kept here too, so that a Redis that was just emptied does not look like a long silence.
-        _latest = max(_latest, broker.latest_pulse())
-    return max(_now() - _latest, 0)
+        _latest = max(_latest or 0, broker.latest_pulse())
+    return 0 if _latest is None else max(_now() - _latest, 0)
 
 
 def _now() -> float:

@@ -7,3 +7,5 @@ urlpatterns = [
 ]
 if settings.IS_DEMO:
     urlpatterns.append(path("demo/", include("reviewhub.demo.urls")))
+
+handler500 = "reviewhub.web.crashes.answer"

@@ -10,7 +10,7 @@ from reviewhub.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.models import Connection, Delivery, Pull, Repository, Work
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries import trackers
+from reviewhub.queries import trackers, vitals
 from reviewhub.queries.repositories import connected
 
 PIPELINES_MUST_SUCCEED = "GitLab holds no merge unless “Pipelines must succeed” is on."
@@ -120,11 +120,16 @@ def stalled_work(*, uses_workers: bool) -> Problem | None:
     now = clock.now()
     is_free = Q(leased_until=None) | Q(leased_until__lt=now)
     overdue = Work.objects.filter(is_free, last_error="", due_at__lt=now - STALLED_AFTER).count()
-    if not overdue:
+    if overdue:
+        jobs = "1 job has" if overdue == 1 else f"{overdue} jobs have"
+        cause = f"{jobs} been due for over five minutes."
+    elif vitals.is_work_stalled():
+        cause = vitals.STALLED
+    else:
         return None
     return Problem(
         "Background work",
-        f"{overdue} {'job has' if overdue == 1 else 'jobs have'} been due for over five minutes.",
+        cause,
         "Check that `reviewhub worker` and `reviewhub beat` are running, or add a worker."
         if uses_workers
         else "Check that `reviewhub serve` is running, or run `reviewhub sync`.",

@@ -10,6 +10,7 @@ from reviewhub.models import Connection, Work
 from reviewhub.queries.repositories import connected
 
 LONGEST_SILENCE = timedelta(seconds=60)
+STALLED = "No worker has shown life for a minute."
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,7 +31,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
     except (Error, TimeoutError):
         return _unwell("down", "The database does not answer.")
     if is_stalled and request.GET.get("only") != "web":
-        return _unwell("stalled", "No worker has shown life for a minute.")
+        return _unwell("stalled", vitals.STALLED)
     return JsonResponse({"status": "ok"})
 
 

@@ -111,6 +111,7 @@ def test_a_stopped_server_finishes_the_request_and_the_job_in_hand(install, forg
 
 def test_a_celery_worker_shows_life_logs_json_and_finishes_its_job(install, forge):
     hub = install(postgres=True)
+    assert "No worker has shown life" in hub.run("doctor").stdout
     asked, answer = hold_a_poll(hub, forge)
     started = time.time()
     worker, beat = hub.worker(), hub.beat()
@@ -128,5 +129,6 @@ def test_a_celery_worker_shows_life_logs_json_and_finishes_its_job(install, forg
 
     assert (worker.wait(60), beat.wait(60)) == (0, 0)
     assert float(hub.python(POLLED)) > started
+    assert "Background work" not in hub.run("doctor").stdout
     assert any(entry["logger"].startswith("celery") for entry in entries(hub, worker))
     assert {path.stat().st_mode & 0o077 for path in hub.data_dir.glob("beat-schedule*")} == {0}

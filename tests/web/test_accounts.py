@@ -77,6 +77,6 @@ def test_an_expired_form_says_what_to_do(db):
     assert "reload the page" in reply.text
 
 
-@pytest.mark.parametrize("name", ["400.html", "403.html", "500.html"])
+@pytest.mark.parametrize("name", ["400.html", "403.html", "500.html", "503.html"])
 def test_error_pages_need_no_request_or_database(name):
     assert "Go to the queue" in render_to_string(name)

@@ -2,6 +2,7 @@ import threading
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError, connection
 from django.db.backends.signals import connection_created
 from prometheus_client.parser import text_string_to_metric_families
 
@@ -43,6 +44,36 @@ def test_a_silent_worker_is_told_from_a_starting_busy_or_failing_one(serving, hu
 
     pulse.beat()
     assert state(client) == (200, "ok")
+
+
+def test_the_health_page_tells_of_a_silent_worker_too(serving, hub, admin):
+    assert "has stalled" not in admin.get("/settings/health/").text
+
+    hub.wait(seconds=61)
+
+    assert "No worker has shown life" in admin.get("/settings/health/").text
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "words"),
+    [(OperationalError, 503, "cannot use its database"), (RuntimeError, 500, "went wrong")],
+)
+def test_a_failed_request_says_whether_the_database_is_why(hub, reviewer, error, status, words):
+    secret = tokens.add_token(name="Sample monitor", scope=Scope.READ, repository=None)
+    client = reviewer.client
+    client.raise_request_exception = False
+
+    def fail(*_):
+        raise error("private detail")
+
+    with connection.execute_wrapper(fail):
+        page = client.get("/")
+        call = client.get("/api/v1/pulls", headers={"Authorization": f"Bearer {secret}"})
+
+    assert (page.status_code, call.status_code) == (status, status)
+    assert words in page.text
+    assert words in call.json()["detail"]
+    assert "private detail" not in page.text + call.text
 
 
 def test_a_frozen_database_is_reported_and_holds_only_one_thread(serving, client, monkeypatch):
