@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
@@ -8,7 +9,8 @@ from reviewhub.actions import queue_tallies
 from reviewhub.config import clock
 from reviewhub.domain.stages import Stage
 from reviewhub.models import Pull, Repository, Role
-from tests.stories.hub import NEW_FLOW, PASSWORD
+from tests.browsing import signed_in
+from tests.stories.hub import NEW_FLOW
 
 
 def titles(person, **params):
@@ -202,18 +204,17 @@ def test_an_empty_queue_names_the_next_step(new_hub):
     assert "Clear the filters" in reviewer.get("/?q=gift").text
 
 
-def sign_in(page, url):
-    page.goto(url)
-    page.get_by_label("Username").fill("reviewer")
-    page.get_by_label("Password").fill(PASSWORD)
-    page.get_by_role("button", name="Sign in").click()
+@pytest.fixture
+def page(page, live_server, reviewer):
+    with signed_in(page, live_server, reviewer):
+        yield page
 
 
 def test_choosing_a_state_brings_the_filters_that_go_with_it(live_server, hub, reviewer, page):
     copy_pull(hub.pull(hub.ready_pull()), 1)
     Pull.objects.filter(number=100).update(agent="codex", state="merged")
     recount()
-    sign_in(page, f"{live_server.url}/?section=ready&order=age")
+    page.goto(f"{live_server.url}/?section=ready&order=age")
     state, order = page.get_by_label("State"), page.get_by_label("Order")
     agents = page.get_by_label("Agent").locator("option")
 
@@ -235,7 +236,7 @@ def test_choosing_a_state_brings_the_filters_that_go_with_it(live_server, hub, r
 def test_a_refresh_keeps_focus_scroll_and_typed_text(live_server, hub, forge, reviewer, page):
     copy_pull(hub.pull(hub.ready_pull()), 30)
     page.clock.install()
-    sign_in(page, live_server.url)
+    page.goto(live_server.url)
     page.get_by_label("Search").fill("Cop")
     expect(page).to_have_url(f"{live_server.url}/?q=Cop")
     link = page.get_by_role("link", name="Copy 20")

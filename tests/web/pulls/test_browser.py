@@ -1,8 +1,8 @@
 import pytest
-from django.conf import settings
 from playwright.sync_api import expect
 
 from reviewhub.models import AuditEntry, CheckItem, Finding, HumanCheck, Repository, Visit
+from tests.browsing import signed_in
 from tests.stories.hub import NEW_FLOW
 from tests.web.pulls.images import image_bytes
 
@@ -20,18 +20,8 @@ HAND_OVER = """([how, name, type, bytes, size]) => {
 @pytest.fixture
 def show(live_server, hub, reviewer, page):
     """Opens a pull as the reviewer, and fails on any script or CSP error."""
-    errors = []
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    page.on("console", lambda line: "Security Policy" in line.text and errors.append(line.text))
-    session = reviewer.client.cookies[settings.SESSION_COOKIE_NAME]
-    page.context.add_cookies(
-        [{"name": session.key, "value": session.value, "url": live_server.url}]
-    )
-    yield lambda number: page.goto(live_server.url + hub.pull(number).get_absolute_url())
-    # The report of time on leaving would race the emptying of the database.
-    page.context.set_offline(True)
-    page.close()
-    assert errors == []
+    with signed_in(page, live_server, reviewer):
+        yield lambda number: page.goto(live_server.url + hub.pull(number).get_absolute_url())
 
 
 def button(page, name):
