@@ -4,7 +4,7 @@ from django.conf import settings
 
 from reviewhub.config import clock
 
-# None outside a server.
+# None until a server starts or Redis is asked.
 _latest: float | None = None
 
 
