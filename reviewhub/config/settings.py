@@ -169,7 +169,11 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_RATE_LIMITS = {
     "login": "30/m/ip",
-    "login_failed": "10/m/ip,5/5m/key",
+    "wrong_password": "5/5m/key",
+    # One address cannot reach the hourly limit by itself.
+    "wrong_password_from_strangers": "100/h/key,10/m/ip",
+    # allauth counts wrong second-factor codes here, by account.
+    "login_failed": "5/5m/key",
     "open_link": "30/m/ip",
 }
 

@@ -12,23 +12,31 @@ from django.urls import include, path, reverse
 
 from reviewhub.models import User
 from reviewhub.queries.sign_in import offered
+from reviewhub.web import sign_in_throttle
 from reviewhub.web.requests import SignedInRequest
 
 
 class ClosedSignUp(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
         "username_password_mismatch": "That username and password do not match.",
-        "too_many_login_attempts": "Too many failed attempts. Wait five minutes, then try again.",
+        "too_many_login_attempts": "Too many failed attempts. Wait five minutes, or ask an admin to reset your password.",
         "enter_current_password": "That is not your current password.",
     }
 
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
 
-    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
-        # allauth's own key has the Host header in it, so each port named would get five more tries.
-        # Upper case first, as PostgreSQL matches names: there a dotless i finds an ordinary one.
-        return str(credentials.get("username", "")).upper().casefold()
+    def pre_authenticate(self, request: HttpRequest, **credentials: Any) -> None:
+        if not sign_in_throttle.allows(request, credentials.get("username", "")):
+            raise self.validation_error("too_many_login_attempts")
+
+    def authentication_failed(self, request: HttpRequest, **credentials: Any) -> None:
+        sign_in_throttle.count_failure(request, credentials.get("username", ""))
+
+    def post_login(self, request: HttpRequest, user: User, **options: Any) -> HttpResponse:
+        response: HttpResponse = super().post_login(request, user, **options)
+        sign_in_throttle.remember_browser(response, user)
+        return response
 
     def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
         return render(request, "account/account_inactive.html", status=403)

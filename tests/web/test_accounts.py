@@ -36,6 +36,39 @@ def test_wrong_passwords_are_throttled(reviewer, client):
     assert client.get("/ping").status_code == 401
 
 
+def guess(times, address):
+    for _ in range(times):
+        sign_in(Client(REMOTE_ADDR=address), "wrong")
+
+
+def test_wrong_passwords_from_elsewhere_do_not_lock_the_owner_out(reviewer, client):
+    guess(8, "192.0.2.1")
+
+    assert sign_in(Client(REMOTE_ADDR="192.0.2.1")).status_code == 429
+    assert sign_in(client).url == "/"
+
+
+def test_guesses_from_many_addresses_are_stopped_but_not_the_owners_browser(reviewer, client):
+    sign_in(client)
+    client.post("/accounts/logout/")
+    guess(5, "127.0.0.1")
+    for host in range(19):
+        guess(5, f"192.0.2.{host}")
+
+    assert sign_in(Client(REMOTE_ADDR="192.0.2.200")).status_code == 429
+    assert sign_in(client).url == "/"
+
+
+def test_a_new_password_clears_the_lock(reviewer, admin, client):
+    guess(12, "127.0.0.1")
+    assert sign_in(client).status_code == 429
+
+    address = f"/settings/people/{reviewer.user.pk}/password/"
+    admin.client.post(address, {"password": "another-sample"})
+
+    assert sign_in(client, "another-sample").url == "/"
+
+
 def test_a_flood_of_attempts_is_told_to_wait(db, client):
     last = [client.post("/accounts/login/") for _ in range(31)][-1]
 
