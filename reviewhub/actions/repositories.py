@@ -51,6 +51,7 @@ def add_repository(
     connection.token, connection.limited_until, connection.quota_resets_at = token, None, None
     connection.save()
     repository.path, repository.default_branch = facts.path, facts.default_branch
+    repository.is_private = facts.is_private
     repository.mode, repository.removed_at, repository.is_withdrawn = mode, None, False
     repository.save()
     summary = f"connected {repository.full_name} in {mode} mode"
@@ -71,6 +72,7 @@ def record_poll(
 ) -> None:
     repository = locks.repository(repository.pk)
     follow_rename(repository, facts)
+    follow_visibility(repository, facts)
     repository.default_branch, repository.polled_at = facts.default_branch, began_at
     repository.save(update_fields=["default_branch", "polled_at"])
 
@@ -102,6 +104,19 @@ def follow_rename(locked: Repository, facts: RepositoryFacts) -> None:
     locked.save(update_fields=["path"])
     for number in locked.pulls.filter(state=PullState.OPEN).values_list("number", flat=True):
         reading.owe_pull(locked.pk, number)
+
+
+def follow_visibility(locked: Repository, facts: RepositoryFacts) -> None:
+    """One that turns private is for admins alone, unless one of them has said who may see it."""
+    if facts.is_private == locked.is_private:
+        return
+    turned_private = facts.is_private and locked.is_private is False
+    locked.is_private = facts.is_private
+    if turned_private and not (locked.is_access_confirmed or locked.is_restricted):
+        locked.is_restricted = True
+        summary = f"{locked.full_name} became private, so only admins see it"
+        audit.record("repository.access_changed", summary, repository=locked)
+    locked.save(update_fields=["is_private", "is_restricted"])
 
 
 def forget_unused_token(connection: Connection) -> None:

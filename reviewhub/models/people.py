@@ -26,6 +26,8 @@ class User(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     joined_at = models.DateTimeField(default=clock.now)
     anonymised_at = models.DateTimeField(null=True, blank=True)
+    # Raised to end every session of the account.
+    session_version = models.PositiveIntegerField(default=0)
 
     objects = BaseUserManager()
 
@@ -42,6 +44,20 @@ class User(AbstractBaseUser):
     @property
     def is_admin(self) -> bool:
         return self.role == Role.ADMIN
+
+    def get_session_auth_hash(self) -> str:
+        of_password = super().get_session_auth_hash()
+        return f"{of_password}.{self.session_version}" if self.session_version else of_password
+
+
+class PasswordReset(models.Model):
+    """A link that sets one password. Only a hash of its secret is kept."""
+
+    user = models.OneToOneField(User, models.CASCADE, related_name="password_reset")
+    digest = models.CharField(max_length=64, unique=True)
+    # The account's when the link was made, so whatever ends its sessions ends the link too.
+    session_hash = models.CharField(max_length=100)
+    expires_at = models.DateTimeField()
 
 
 class ForgeIdentity(models.Model):

@@ -79,6 +79,10 @@ class Repository(models.Model):
     checks_every_pull = models.BooleanField(default=False)
     # Whether its previews load probe.js, and so are handed a visit token.
     uses_probe = models.BooleanField(default=False)
+    # As the forge last said; null until it has been asked.
+    is_private = models.BooleanField(null=True)
+    # Whether an admin has said who may see it.
+    is_access_confirmed = models.BooleanField(default=False)
     # Its own flag, so that deleting the last team does not open the repository to everyone.
     is_restricted = models.BooleanField(default=False)
     teams = models.ManyToManyField(Team, related_name="repositories", blank=True)
@@ -110,6 +114,11 @@ class Repository(models.Model):
     @property
     def is_enforced(self) -> bool:
         return self.mode == Mode.ENFORCE and self.removed_at is None
+
+    @property
+    def needs_access_confirmed(self) -> bool:
+        """Nobody need be asked about one that is public and open to every account."""
+        return not self.is_access_confirmed and (self.is_restricted or self.is_private is not False)
 
 
 class FileRecord(models.Model):

@@ -11,13 +11,18 @@ class Scope(StrEnum):
     READ = "read"
     CI = "ci"
     AGENT = "agent"
+    METRICS = "metrics"
 
 
 class ApiToken(models.Model):
     name = models.CharField(max_length=100)
     scope = models.CharField(max_length=16, choices=choices(Scope))
-    # Null for every repository.
+    # Null for every repository that is not restricted.
     repository = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="tokens")
+    # With no repository named: the restricted ones too.
+    reaches_all = models.BooleanField(default=False)
+    # False if an upgrade set `reaches_all`, until an admin has agreed.
+    is_reach_confirmed = models.BooleanField(default=True)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=clock.now)
     revoked_at = models.DateTimeField(null=True)

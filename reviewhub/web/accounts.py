@@ -19,7 +19,7 @@ from reviewhub.web.requests import SignedInRequest
 class ClosedSignUp(DefaultAccountAdapter):  # type: ignore[misc]
     error_messages = DefaultAccountAdapter.error_messages | {
         "username_password_mismatch": "That username and password do not match.",
-        "too_many_login_attempts": "Too many failed attempts. Wait five minutes, or ask an admin to reset your password.",
+        "too_many_login_attempts": "Too many failed attempts. Wait five minutes, then try again.",
         "enter_current_password": "That is not your current password.",
     }
 
