@@ -1,7 +1,7 @@
 """Reading the reports in a multipart body, one at a time and under a limit."""
 
 from io import BytesIO
-from typing import IO, Any
+from typing import Any
 
 from django.core.exceptions import TooManyFilesSent
 from django.core.files.uploadhandler import FileUploadHandler
@@ -15,23 +15,21 @@ from reviewhub.adapters.evidence.reports import LARGEST, MOST_FILES, name_of, re
 from reviewhub.domain.evidence_packing import PackedReport, pack
 
 # With room for the lines that frame each file.
-_LARGEST_BODY = LARGEST + 1024 * 1024
+LARGEST_BODY = LARGEST + 1024 * 1024
 _TOO_LARGE = "The upload is over 50 MB. Send the reports in several requests, or split the run."
 _HOW = "Send each report as a multipart file named `file`, as in `curl -F file=@junit.xml`."
 
 
 def reports_in(request: HttpRequest) -> list[PackedReport]:
     declared = request.headers.get("Content-Length", "")
-    if declared.isdecimal() and int(declared[:20]) > _LARGEST_BODY:
+    if declared.isdecimal() and int(declared[:20]) > LARGEST_BODY:
         raise HttpError(413, _TOO_LARGE)
     if request.content_type != "multipart/form-data":
         raise Refused(_HOW)
-    # Django takes a body of no declared length for an empty one.
-    is_chunked = not declared and "Transfer-Encoding" in request.headers
-    body: Any = _Limited(request.META["wsgi.input"] if is_chunked else request)
+    body: Any = request
     reader = _Reader()
     try:
-        _Parser({**request.META, "CONTENT_LENGTH": _LARGEST_BODY}, body, [reader]).parse()
+        _Parser(request.META, body, [reader]).parse()
     except TooManyFilesSent:
         raise HttpError(413, f"Send at most {MOST_FILES} files in one request.") from None
     except MultiPartParserError:
@@ -41,18 +39,6 @@ def reports_in(request: HttpRequest) -> list[PackedReport]:
     if not reader.reports:
         raise Refused(_HOW)
     return reader.reports
-
-
-class _Limited:
-    def __init__(self, stream: HttpRequest | IO[bytes]) -> None:
-        self._stream, self._left = stream, _LARGEST_BODY
-
-    def read(self, size: int) -> bytes:
-        chunk = self._stream.read(size)
-        self._left -= len(chunk)
-        if self._left < 0:
-            raise HttpError(413, _TOO_LARGE)
-        return chunk
 
 
 class _Parser(MultiPartParser):

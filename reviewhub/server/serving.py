@@ -15,9 +15,6 @@ from reviewhub.queries.setup import has_admin
 from reviewhub.server import database, static_files, web_process
 from reviewhub.server.address import Address, find_free, use_for_links
 
-# More would only queue for the interpreter; granian's own default is 512.
-WEB_THREADS = 4
-
 
 def serve(*, host: str, port: int, say: Callable[[str], None]) -> None:
     """Needs a migrated database. `say` prints one line for the person who started the server."""
@@ -35,8 +32,7 @@ def serve(*, host: str, port: int, say: Callable[[str], None]) -> None:
         "reviewhub",
         address=address.ip,
         port=address.port,
-        interface=Interfaces.WSGI,
-        blocking_threads=WEB_THREADS,
+        interface=Interfaces.ASGINL,
         websockets=False,
         log_level=LogLevels.error,
         # This replaces its own handlers, which write raw text to standard output.

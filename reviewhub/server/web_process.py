@@ -5,9 +5,11 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Callable
+from typing import Any
 
+from a2wsgi import WSGIMiddleware
 from django.conf import settings
-from django.core.handlers.wsgi import WSGIHandler
 from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
 
@@ -16,12 +18,17 @@ from reviewhub.server.address import Address, use_for_links
 
 # Longer than one call to a forge may take, and shorter than the 30 s that Compose waits.
 GRACE_SECONDS = 25
+# More would only queue for the interpreter.
+WEB_THREADS = 4
 
 
-def load(address: Address) -> WSGIHandler:
+def load(address: Address) -> Callable[..., Any]:
     # Where processes are spawned and not forked, nothing that the parent set is here.
     use_for_links(address)
-    application = get_wsgi_application()
+    application: Any = get_wsgi_application()
+    # This loads the models, so it has to wait until Django is set up.
+    from reviewhub.server.buffering import BufferedRequests
+
     logs.capture_strays()
     pulse.expect()
     threading.Thread(target=_end_with_parent, name="parent-watch", daemon=True).start()
@@ -29,7 +36,8 @@ def load(address: Address) -> WSGIHandler:
         import_string(name)()
     if not settings.REDIS_URL:
         threading.Thread(target=_run_background_work, name="embedded-runner").start()
-    return application
+    # With no bound on the queue, a thread never waits for a client that is slow to read.
+    return BufferedRequests(WSGIMiddleware(application, WEB_THREADS, send_queue_size=0))
 
 
 def _run_background_work() -> None:

@@ -1,6 +1,6 @@
-"""On SQLite, what a person or an API client sends is on the disk before it is acknowledged.
+"""On SQLite, what a request stores is on the disk before it is acknowledged.
 
-Webhooks and background work do not wait for the disk, since a poll can read their facts again.
+Background work does not wait for the disk, since its job is still there if its result is lost.
 """
 
 from collections.abc import Callable
@@ -17,7 +17,7 @@ class WaitForTheDisk:
         self.get_response = get_response
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
-        if request.method in ("GET", "HEAD") or request.path_info.startswith("/hooks/"):
+        if request.method in ("GET", "HEAD"):
             return self.get_response(request)
         _synchronise("FULL")
         try:

@@ -15,7 +15,7 @@ from reviewhub.domain import screenshots
 
 MEGABYTE = 1024 * 1024
 # By route. Each has a megabyte for the rest of its form.
-_LARGEST_UPLOADS = {
+LARGEST_UPLOADS = {
     "pull-findings": screenshots.MOST_PER_FINDING * screenshots.MOST_BYTES + MEGABYTE,
     "escapes:import": decoding.LARGEST + MEGABYTE,
 }
@@ -64,7 +64,7 @@ class FormSize(_ForForms):
     def refusal(self, request: HttpRequest) -> HttpResponse | None:
         largest = most_text = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if request.content_type == "multipart/form-data" and request.resolver_match:
-            largest = _LARGEST_UPLOADS.get(request.resolver_match.view_name, largest)
+            largest = LARGEST_UPLOADS.get(request.resolver_match.view_name, largest)
         if declared_bytes(request) > largest:
             return _refuse(request, 413, f"This form takes {largest // MEGABYTE} MB at most.")
         if declared_bytes(request) > most_text and _has_too_much_text(request):

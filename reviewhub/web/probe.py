@@ -53,12 +53,11 @@ def _from_preview(
     @require_POST
     @wraps(handler)
     def view(request: HttpRequest) -> HttpResponse:
-        body = request.read(BODY_LIMIT + 1)
         try:
-            if len(body) > BODY_LIMIT:
+            if limits.declared_bytes(request) > BODY_LIMIT:
                 response = _refusal(f"A report may have {BODY_LIMIT:,} bytes at most.", 413)
             else:
-                response = handler(request, QueryDict(body))
+                response = handler(request, QueryDict(request.body))
         except probes.VisitOver as cause:
             response = _refusal(str(cause), 410)
         except rates.TooOften as cause:

@@ -1,5 +1,4 @@
 import json
-from io import BytesIO
 
 import pytest
 
@@ -120,8 +119,7 @@ def test_bad_input_is_refused_by_name_and_changes_nothing(hub, send):
     hub.upload(number, "junit.xml", junit(a="passed"))
     entities = b'<!DOCTYPE a [<!ENTITY b "c">]><testsuite>&b;</testsuite>'
     defaults = b'<!DOCTYPE a [<!ATTLIST testcase name CDATA "c">]><testsuite/>'
-    endless = BytesIO(form(("big.xml", bytes(50 * MEGABYTE + 1))))
-    chunked = {"wsgi.input": endless, "HTTP_TRANSFER_ENCODING": "chunked", "CONTENT_LENGTH": ""}
+    big = form(("big.xml", bytes(50 * MEGABYTE + 1)))
 
     for reply, status, cause in [
         (send(sha, form(good, ("cut.xml", b"<testsuite><te"))), 422, "cut.xml: It is not well-"),
@@ -131,7 +129,7 @@ def test_bad_input_is_refused_by_name_and_changes_nothing(hub, send):
         (send(sha, form()), 422, "named `file`"),
         (send("main", form(good)), 422, "commit id"),
         (send(sha, form(good), CONTENT_LENGTH=str(60 * MEGABYTE)), 413, "over 50 MB"),
-        (send(sha, b"-", **chunked), 413, "big.xml: It is over 50 MB"),
+        (send(sha, big), 413, "big.xml: It is over 50 MB"),
         (send(sha, form(good, good)[:-20]), 400, "ends in the middle"),
     ]:
         assert (reply.status_code, cause in reply.json()["detail"]) == (status, True), reply.json()

@@ -33,3 +33,18 @@ def test_a_sign_off_waits_for_the_disk_even_after_a_view_that_did_not(hub, revie
     assert hub.pull(number).viewed_at
     assert set(waits) == {True}
     assert waits_for_the_disk() is (connection.vendor != "sqlite")
+
+
+def test_a_webhook_waits_for_the_disk_before_it_is_acknowledged(hub, forge):
+    forge.open_pull()
+    waits = []
+
+    def note(execute, sql, *details):
+        if "INSERT INTO" in sql and "reviewhub_delivery" in sql:
+            waits.append(waits_for_the_disk())
+        return execute(sql, *details)
+
+    with connection.execute_wrapper(note):
+        hub.deliver()
+
+    assert set(waits) == {True}
