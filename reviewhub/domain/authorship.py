@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from reviewhub.domain.changes import Change, CommitInfo
-from reviewhub.domain.declarations import Trailer, is_bot, login_in_address, own_words, trailers
+from reviewhub.domain.declarations import (
+    Trailer,
+    html_comments,
+    is_bot,
+    login_in_address,
+    own_words,
+    trailers,
+)
 from reviewhub.domain.signal_index import SignalIndex, index_signals
 from reviewhub.domain.signals import AgentSignals
 
@@ -33,6 +40,7 @@ class Detection:
 class _Passage:
     place: str
     text: str
+    comments: str
     trailers: tuple[Trailer, ...]
     accepts_suggestion: bool
 
@@ -54,10 +62,10 @@ def _passages(change: Change, index: SignalIndex) -> list[_Passage]:
     # Dependency and release bots copy other people's notes, marks included.
     if change.author_login.lower() in index.logins or not is_bot(change.author_login):
         texts.insert(0, ("The description", change.body))
-    own = [(place, own_words(text)) for place, text in texts if text]
+    own = [(place, own_words(text), html_comments(text)) for place, text in texts if text]
     return [
-        _Passage(place, text, tuple(trailers(text)), _SUGGESTION.match(text) is not None)
-        for place, text in own
+        _Passage(place, text, comments, tuple(trailers(text)), _SUGGESTION.match(text) is not None)
+        for place, text, comments in own
     ]
 
 
@@ -75,6 +83,8 @@ def _strongest_first(change: Change, passages: list[_Passage], index: SignalInde
         if agent := index.labels.get(label.lower()):
             yield agent, f"Labelled {label}"
     yield from _branch(change, index)
+    if agent := index.pull_authors.get(change.author_login.lower()):
+        yield agent, f"The policy says that pulls by {change.author_login} are agent work"
 
 
 def _commit_author(commit: CommitInfo, index: SignalIndex) -> _Signals:
@@ -108,7 +118,9 @@ def _trailers(passages: list[_Passage], index: SignalIndex) -> _Signals:
                     # Some projects thank people with Assisted-by, so the address decides.
                     if owner := index.agent_at(trailer.address):
                         yield owner, f"{passage.place} credits {trailer.address}"
-                elif start.match(trailer.value):
+                elif (found := start.match(trailer.value.lstrip("[*_@"))) and (
+                    found[0] or not trailer.names_no_agent
+                ):
                     yield agent, f"{passage.place} has the trailer {entry}"
 
 
@@ -117,9 +129,10 @@ def _wording(change: Change, passages: list[_Passage], index: SignalIndex) -> _S
         for agent, link in _task_links(passage.text, index):
             yield agent, f"{passage.place} links to a task at {link.split('/')[2]}"
     for passage in passages:
-        text = passage.text.lower()
+        text, comments = passage.text.lower(), passage.comments.lower()
         for agent, phrase in index.phrases:
-            if phrase.lower() in text:
+            # Some agents sign with a comment; any other text in one is a template's instruction.
+            if phrase.lower() in (comments if phrase.startswith("<!--") else text):
                 yield agent, f'{passage.place} says "{phrase}"'
     for agent, prefix in index.subject_prefixes:
         if any(commit.message.lower().startswith(prefix.lower()) for commit in change.commits):

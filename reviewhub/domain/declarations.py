@@ -4,7 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-_TRAILER = re.compile(r"^[ \t]*([A-Za-z][\w-]*):[ \t]*(\S.*)", re.MULTILINE)
+# In a description, a trailer may follow a ticked box or be set in bold.
+_TRAILER = re.compile(
+    r"^[ \t]*(?:[-*+] \[[xX]\] +)?\*{0,2}([A-Za-z][\w-]*)\*{0,2}:\*{0,2}+[ \t]*(\S.*)", re.MULTILINE
+)
+# What fills a trailer when no agent helped: a denial, a template's blank, a person or a script.
+_NO_AGENT = re.compile(
+    r"[\W_]*+(?:$|(?:no(?:ne|body|thing|pe|t)?|n/?a|nil|null|false|me|myself|humans?|hand"
+    r"|manual(?:ly)?|todo|tbd|(?:agent|tool|model)[_ ]name|coccinelle|protoc|openapi-generator)"
+    r"(?![^\W_]))|<[^<>]*>|\[[^\[\]]*\](?!\()|\{|@|\S+\.(?:py|sh|[cm]?js|ts|rb|pl|go)\b",
+    re.IGNORECASE,
+)
 _ADDRESS = re.compile(r"<([^<>@\s]+@[^<>\s]+)>")
 _PRIVATE_ADDRESS = re.compile(
     r"(?:\d+\+)?([^@+]+)@users\.noreply\.github\.com|\d+-([^@]+)@users\.noreply\.gitlab\.com",
@@ -14,7 +24,10 @@ _PRIVATE_ADDRESS = re.compile(
 # An unclosed tag runs to the end, which keeps the search linear.
 _QUOTED = re.compile(
     r"```.*?```|~~~.*?~~~|`[^`\n]*`|^[ ]{0,3}>[^\n]*"
-    r"|<blockquote>.*?(?:</blockquote>|\Z)",
+    r"|<blockquote>.*?(?:</blockquote>|\Z)|<!--(?:(?!<!--).)*?-->"
+    # An unticked box, with the lines that are indented under it.
+    r"|^(?P<indent>[ \t]*+)(?:[-*+]|\d+[.)]) +\[ ?\][^\n]*"
+    r"(?:\n(?P=indent)[ \t]++(?![-*+] \[[xX]\])[^\r\n]+\r?)*",
     re.DOTALL | re.MULTILINE,
 )
 # GitLab names its access tokens' users project_1_bot_... and group_1_bot_...
@@ -35,10 +48,18 @@ class Trailer:
     def is_coauthor(self) -> bool:
         return self.key.lower() == "co-authored-by"
 
+    @property
+    def names_no_agent(self) -> bool:
+        return _NO_AGENT.match(self.value) is not None
+
 
 def own_words(text: str) -> str:
-    """The text without its quotations and code, where a mark is only being talked about."""
+    """Without quotations, code, HTML comments and unticked boxes, which only mention a mark."""
     return _QUOTED.sub(" ", text)
+
+
+def html_comments(text: str) -> str:
+    return "\n".join(match[0] for match in _QUOTED.finditer(text) if match[0].startswith("<!--"))
 
 
 def trailers(text: str) -> Iterator[Trailer]:

@@ -17,9 +17,11 @@ class SignalIndex:
     """Dictionaries lead from a lower-case entry to its agent; lists hold (agent, entry)."""
 
     def __init__(self, agents: Sequence[AgentSignals]) -> None:
+        agents = [agent for agent in agents if agent.enabled]
         # Reversed, so that the earlier table keeps an entry that two of them list.
         self.logins = {e.lower(): a.name for a in reversed(agents) for e in a.logins}
         self.emails = {_mailbox(e): a.name for a in reversed(agents) for e in a.emails}
+        self.pull_authors = {e.lower(): a.name for a in reversed(agents) for e in a.pull_authors}
         self.labels = {e.lower(): a.name for a in reversed(agents) for e in a.labels}
         self.author_suffixes = [(a.name, e) for a in agents for e in a.author_suffixes]
         self.task_link_prefixes = [(a.name, e) for a in agents for e in a.task_link_prefixes]

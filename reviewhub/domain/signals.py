@@ -18,6 +18,13 @@ def _address(text: str) -> str:
     return text
 
 
+def _login(text: str) -> str:
+    login = text.removeprefix("@")
+    if not login or any(character in login for character in " @,/"):
+        raise ValueError("must be one login on the forge, such as octocat")
+    return login
+
+
 def _link_prefix(text: str) -> str:
     if not text.lower().startswith("https://") or " " in text or "/" not in text[9:]:
         raise ValueError(
@@ -34,6 +41,7 @@ Text = Annotated[
 ]
 Address = Annotated[Text, AfterValidator(_address)]
 LinkPrefix = Annotated[Text, AfterValidator(_link_prefix)]
+Login = Annotated[Text, AfterValidator(_login)]
 
 
 class AgentSignals(BaseModel):
@@ -45,6 +53,11 @@ class AgentSignals(BaseModel):
         pattern=r"^[a-z0-9][a-z0-9._-]*$",
         max_length=40,
         description="The agent's name in the queue, rules and reports, in lower case.",
+    )
+    enabled: bool = True
+    pull_authors: tuple[Login, ...] = Field(
+        default=(),
+        description="Logins of people whose pulls are always agent work. They stay the requester.",
     )
     logins: tuple[Text, ...] = Field(
         default=(), description="Forge accounts that the agent opens pulls or commits as."
@@ -83,3 +96,10 @@ class AgentSignals(BaseModel):
         default=(),
         description="Text that comes before the requester's @login in a pull's description.",
     )
+    # A built-in mark that the table merely leaves out is put back.
+    disabled_marks: tuple[Text, ...] = ()
+
+
+MARK_KEYS = tuple(
+    key for key in AgentSignals.model_fields if key not in ("name", "enabled", "disabled_marks")
+)

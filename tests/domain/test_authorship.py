@@ -53,6 +53,26 @@ def coauthored(address, subject="Add export"):
         (committed("Add export\n\nReplit-Commit-Author: Agent"), "replit"),
         (committed("Add export\n\nAssisted-by: Claude:claude-opus-4"), "claude"),
         (committed("Add export\n\nAssisted-by: LLM"), "other"),
+        (coauthored("noreply@openai.com"), "codex"),
+        (coauthored("oz-agent@warp.dev"), "warp"),
+        (coauthored("copilot@github.com"), "copilot"),
+        (coauthored("junie@jetbrains.com"), "junie"),
+        (coauthored(f"244629292+kiro-agent{PRIVATE}"), "kiro"),
+        (committed(author_email=f"242468646+Claude{PRIVATE}"), "claude"),
+        (committed(author_email=f"159125892+gpt-engineer-app[bot]{PRIVATE}"), "lovable"),
+        (committed("Add export\n\nAmp-Thread-ID: https://ampcode.com/threads/T-1"), "amp"),
+        (committed("Add export\n\nGenerated-by: OpenAI Codex (gpt-5)"), "codex"),
+        (committed("Add export\n\nGenerated-by: NotionalCoder 2"), "other"),
+        (Change(body="- [x] Yes\r\n\r\nGenerated-by: Claude Code following the rules"), "claude"),
+        (Change(body="- [ ] No\r\n- [x] Assisted-by: Cursor"), "cursor"),
+        (Change(body="**Generated-by:** [Claude Code](https://claude.com)"), "claude"),
+        (Change(body="Made with [Cursor](https://cursor.com)"), "cursor"),
+        (Change(body="<!-- CURSOR_AGENT_PR_BODY_BEGIN -->\nAdds an export"), "cursor"),
+        (Change(body="See https://claude.ai/share/0a1b"), "claude"),
+        (Change(body="See https://chatgpt.com/share/0a1b"), "chatgpt"),
+        (Change(body="See https://g.co/gemini/share/0a1b"), "gemini"),
+        (Change(body=f"- [ ] Try it\r\n\r\n{FOOTER}"), "claude"),
+        (Change(body=f"<!-- cut short\n\n{FOOTER}\n<!-- a bot's note -->"), "claude"),
         (Change(body=FOOTER), "claude"),
         (Change(body=f"```python\ncut short\n\n{FOOTER}"), "claude"),
         (Change(labels=("Codex",)), "codex"),
@@ -75,6 +95,17 @@ def test_declared_work_names_its_agent(change, agent):
         Change(author_login="dev", branch="jules/fix-1234"),
         Change(author_login="claude-m", branch="claude/fix"),
         Change(body=f"> {FOOTER}"),
+        *(
+            Change(body=f"Adds an export.\r\n\r\n{key}: {value}\r\n")
+            for key in ("Assisted-by", "Generated-by")
+            for value in ("none", "N/A", "_No AI_", "-", "<tool>", "[Tool Name]", "@dana", "gen.py")
+        ),
+        Change(body="Assisted-by: <!-- the tool, if any -->"),
+        Change(body="<!--\nIf a tool helped, add:\nAssisted-by: Claude Code\n-->"),
+        Change(body=f"<!-- Keep the `footer`: {FOOTER}, https://claude.ai/share/0a1b -->"),
+        Change(body="Drop `<!-- CURSOR_AGENT_PR_BODY_BEGIN -->` from descriptions"),
+        Change(body=f"- [x] By hand\n- [ ] {FOOTER}"),
+        Change(body="1. [ ] A tool helped\r\n   and I name it:\r\n   Assisted-by: Claude\r\n"),
         Change(body=f"Strip `{FOOTER}` from messages"),
         Change(body="```\nCo-authored-by: Claude <noreply@anthropic.com>\n```"),
         Change(body="<!-- CURSOR_SUMMARY -->\nSummary by CodeRabbit"),
@@ -115,6 +146,14 @@ def test_a_weak_signal_that_names_the_agent_beats_one_that_does_not():
     change = Change(branch="codex/export", body="Assisted-by: LLM")
 
     assert detect(change, AGENTS).agent == "codex"
+
+
+def test_a_listed_persons_pulls_are_agent_work_and_a_mark_still_names_the_agent():
+    agents = [AgentSignals(name="house", pull_authors=["@Dev"]), *AGENTS]
+
+    assert detect(Change(author_login="dev"), agents).agent == "house"
+    assert detect(Change(author_login="dev", body=FOOTER), agents).agent == "claude"
+    assert detect(Change(commits=(CommitInfo(author_login="dev"),)), agents) is None
 
 
 def test_a_team_adds_its_own_agent_in_plain_text():
