@@ -14,7 +14,7 @@ from typing import NamedTuple
 from reviewhub.domain.change_shape import Shape
 from reviewhub.domain.changes import FileHistory
 from reviewhub.domain.file_history import is_fix
-from reviewhub.domain.file_kinds import FileKind, kind_of
+from reviewhub.domain.file_kinds import PRODUCT_CODE, FileKind
 from reviewhub.domain.reasons import Reason, counted, file_name
 
 POINTS_PER_LOG_ODDS = 8
@@ -55,11 +55,14 @@ def bug_chance(points: float) -> float:
 
 
 def features(shape: Shape, history: Mapping[str, FileHistory]) -> list[Feature]:
-    source, tests = shape.of_kind(FileKind.SOURCE), shape.of_kind(FileKind.TEST)
+    source, tests = shape.of_kind(*PRODUCT_CODE), shape.of_kind(FileKind.TEST)
     found = _record(shape, history)
-    if source or tests:
-        added = sum(file.additions for file in source + tests)
-        found.append(Feature("code_added", log1p(added), f"Adds {counted(added, 'line')} of code"))
+    if behaviour := shape.behaviour:
+        added = sum(file.additions for file in behaviour)
+        what = "code" if source or tests else "configuration"
+        found.append(
+            Feature("code_added", log1p(added), f"Adds {counted(added, 'line')} of {what}")
+        )
         found.append(Feature("fix", is_fix(shape.change.title), "Is itself a fix"))
     if source:
         found.append(Feature("touches_source", 1, "Changes source code"))
@@ -73,9 +76,8 @@ def _record(shape: Shape, history: Mapping[str, FileHistory]) -> list[Feature]:
     """Each measure is that of the worst file, so harmless files cannot dilute it."""
     known = [
         (file_name(file.path), past)
-        for file in shape.written
+        for file in shape.behaviour
         if (past := history.get(file.path) or history.get(file.previous_path))
-        and kind_of(file.path) is not FileKind.DOCS
     ]
     if not known:
         return []

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reviewhub.domain.changes import Change, FileChange
-from reviewhub.domain.file_kinds import FileKind, kind_of
+from reviewhub.domain.file_kinds import FileKind, is_translation, kind_of
 from reviewhub.domain.line_marks import Mark
 
 Files = tuple[FileChange, ...]
@@ -12,12 +12,18 @@ Files = tuple[FileChange, ...]
 @dataclass(frozen=True, slots=True)
 class Shape:
     change: Change
-    # What someone wrote: no lock file, generated file or pure rename.
+    # What someone wrote: no lock file, generated file, image or pure rename.
     written: Files
     by_kind: dict[FileKind, Files]
 
-    def of_kind(self, kind: FileKind) -> Files:
-        return self.by_kind.get(kind, ())
+    @property
+    def behaviour(self) -> Files:
+        """What was written, less the prose."""
+        files = self.of_kind(*(kind for kind in self.by_kind if kind is not FileKind.DOCS))
+        return tuple(file for file in files if not is_translation(file.path))
+
+    def of_kind(self, *kinds: FileKind) -> Files:
+        return tuple(file for kind in kinds for file in self.by_kind.get(kind, ()))
 
 
 def shape_of(change: Change) -> Shape:
@@ -31,7 +37,7 @@ def shape_of(change: Change) -> Shape:
 def is_written(file: FileChange) -> bool:
     return (
         file.additions + file.deletions > 0
-        and kind_of(file.path) not in (FileKind.LOCK, FileKind.GENERATED)
+        and kind_of(file.path) not in (FileKind.LOCK, FileKind.GENERATED, FileKind.OTHER)
         and Mark.GENERATED not in file.marks
     )
 

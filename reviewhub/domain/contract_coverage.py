@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from reviewhub.domain.contracts import Terms, matching
-from reviewhub.domain.file_kinds import FileKind, is_code, kind_of
+from reviewhub.domain.file_kinds import PRODUCT_CODE, kind_of
 
 MOST_SUGGESTIONS = 8
 
@@ -68,7 +68,7 @@ def suggestions(
 
 
 def is_product_code(path: str) -> bool:
-    return is_code(path) and kind_of(path) is not FileKind.TEST
+    return kind_of(path) in PRODUCT_CODE
 
 
 def pattern_for(path: str) -> str:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from math import floor
 
 from reviewhub.domain.changes import FileChange
-from reviewhub.domain.file_kinds import FileKind, kind_of
+from reviewhub.domain.file_kinds import FileKind, can_be_mutated, kind_of
 from reviewhub.domain.pull_evidence import (
     Contracts,
     ContractState,
@@ -46,7 +46,7 @@ def reach_of(files: Sequence[FileChange], *, is_cut_short: bool) -> Reach:
     paths = (path for file in files for path in (file.path, file.previous_path) if path)
     return Reach(
         is_docs_only=all(kind_of(path) is FileKind.DOCS for path in paths),
-        adds_source=any(file.additions and kind_of(file.path) is FileKind.SOURCE for file in files),
+        adds_source=any(file.additions and can_be_mutated(file.path) for file in files),
     )
 
 

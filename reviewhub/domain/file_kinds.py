@@ -1,4 +1,4 @@
-"""What kind of file a path names."""
+"""What kind of file a path names. A file is behaviour unless it is known not to be."""
 
 import re
 from enum import StrEnum
@@ -7,53 +7,56 @@ from functools import lru_cache
 
 class FileKind(StrEnum):
     LOCK = "lock"
+    # Third-party code too.
     GENERATED = "generated"
     CI = "ci"
     DEPENDENCIES = "dependencies"
     TEST = "test"
     DOCS = "docs"
     CONFIG = "config"
+    # Whatever is not known to be of another kind.
     SOURCE = "source"
-    # Templates and style sheets.
+    # Templates, pages and style sheets.
     MARKUP = "markup"
+    # Images, fonts and media.
     OTHER = "other"
 
 
-_SOURCE = re.compile(
-    r"\.(py|pyx|rb|rake|java|kts?|scala|groovy|clj[sc]?|[cm]?[jt]sx?|vue|svelte|astro|coffee|php"
-    r"|c|h|cc|cpp|cxx|hh|hpp|cu|cs|fs|vb|go|rs|zig|swift|m|mm|dart|exs?|erl|hs|ml|elm|lua|p[lm]|r"
-    r"|jl|sh|bash|zsh|ps1|tcl|sql|sol|tf|proto)$"
-)
+PRODUCT_CODE = (FileKind.SOURCE, FileKind.MARKUP)
+
 _TEST = re.compile(
     r"(^|/)(tests?|specs?|__tests__|e2e|cypress|testdata|androidtest|[^/]*\.tests)/"
     r"|(^|/)(test_[^/]*|conftest\.py|tests?\.\w+)$|[._-](tests?|spec)\.\w+$|\.feature$"
 )
 # Matched with its capitals, so that `Latest.java` is no test.
 _TEST_CLASS = re.compile(r"(Tests?|Spec)\.(java|kt|scala|groovy|cs|swift|php|m)$")
-_PROSE = re.compile(
-    r"\.(mdx?|markdown|rst|adoc|asciidoc|rdoc|textile)$"
-    r"|(^|/)(readme|changelog|changes|history|news|licen[cs]e|copying|notice|authors"
-    r"|contributors|contributing|todo)(\.txt)?$"
+_TEST_DATA = re.compile(
+    r"(^|/)(testdata|(__)?fixtures(__)?|golden|snapshots)/"
+    r"|\.(md|markdown|txt|log|golden|expected|approved|out|stdout|stderr|diff|patch|bin|gz|zip)$"
 )
-_DOCS_FOLDER = re.compile(r"(^|/)(docs?|documentation)/")
+_NOT_MUTATED = re.compile(r"\.(mdc?|markdown|txt|prompty?|ipynb)$|(^|/)[^./]+$")
+_MEDIA = re.compile(
+    r"\.(a?png|jpe?g|gif|webp|avif|svg|ico|icns|bmp|tiff?|heic|psd|sketch|drawio|excalidraw"
+    r"|woff2?|[ot]tf|eot|mp[34]|m4[av]|mov|webm|ogg|wav|flac|pdf)$"
+)
 _MARKUP = re.compile(
-    r"\.(html?|erb|haml|slim|jinja2?|j2|njk|twig|hbs|ejs|pug|liquid|heex|cshtml|razor|jsp|xaml"
-    r"|storyboard|xib|css|s[ac]ss|less)$"
+    r"\.(x?html?|erb|haml|slim|jinja2?|j2|njk|twig|hbs|handlebars|mustache|ejs|pug|liquid|h?eex"
+    r"|cshtml|razor|aspx|jsp|ftl|gohtml|tmpl|tpl|mjml|mdx|xaml|storyboard|xib|css|s[ac]ss|less"
+    r"|styl)$|(^|/)res/layout[^/]*/|(^|/)(templates?|pages|views)/.*\.(md|txt)$"
 )
 _CONFIG = re.compile(
-    r"\.(ya?ml|toml|json[c5]?|ini|cfg|conf|properties|env|xml|plist|tfvars)$|(^|/)\.[^/]+$"
-    r"|(^|/)(dockerfile[^/]*|makefile|procfile|settings\.py|conf(ig)?\.(py|[jt]s))$"
-    r"|\.config\.[cm]?[jt]s$"
+    r"\.(ya?ml|toml|json[c5l]?|ini|cfg|conf|properties|env|xml|plist|tfvars|[ct]sv)$"
+    r"|(^|/)\.[^/]+$|\.config\.[cm]?[jt]s$"
+    r"|(^|/)(dockerfile[^/]*|makefile|procfile|codeowners|settings\.py|conf(ig)?\.(py|[jt]s))$"
+)
+_TRANSLATION = re.compile(
+    r"\.(pot?|xli?ff?|strings|arb)$|(^|/)res/values-[a-z]{2,3}(-r[a-z]{2})?/strings\.xml$"
+    r"|(^|/)(locales?|i18n|translations)/.*\.(json|ya?ml|properties)$"
 )
 _LOCK = re.compile(
     r"\.(lock|lockb|lockfile)$|(^|/)(package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml"
     r"|packages\.lock\.json|package\.resolved|go\.sum|go\.work\.sum|\.terraform\.lock\.hcl"
     r"|pylock\.toml)$"
-)
-_GENERATED = re.compile(
-    r"(^|/)(node_modules|vendor|dist|generated|__generated__|__snapshots__)/"
-    r"|\.min\.(js|css)$|\.(js|css)\.map$|\.snap$|_pb2(_grpc)?\.pyi?$|\.pb(\.gw)?\.(go|cc|h)$"
-    r"|[._](generated|gen)\.\w+$|\.(g|freezed)\.dart$|\.designer\.cs$|(^|/)zz_generated"
 )
 _CI = re.compile(
     r"^\.(github|gitea|forgejo)/(workflows|actions)/|^\.(circleci|buildkite|woodpecker|ci)/"
@@ -68,35 +71,87 @@ _DEPENDENCIES = re.compile(
 )
 _USER_FACING = re.compile(
     r"\.([jt]sx|vue|svelte|astro)$|(^|/)(views?|pages|screens|components|templates|ui|frontend"
-    r"|forms|routes|controllers|res/layout)/|(^|/)(views|forms|routes)\.\w+$"
+    r"|forms|routes|controllers)/|(^|/)(views|forms|routes)\.\w+$"
 )
 
-_BY_NAME = (
-    (_LOCK, FileKind.LOCK),
-    (_PROSE, FileKind.DOCS),
-    (_CI, FileKind.CI),
-    (_GENERATED, FileKind.GENERATED),
-    (_DEPENDENCIES, FileKind.DEPENDENCIES),
+_GENERATED_NAME = re.compile(
+    r"\.min\.(js|css)$|\.([cm]?js|css)\.map$|\.(snap|mo)$|_pb2(_grpc)?\.pyi?$"
+    r"|\.pb(\.gw)?\.(go|cc|h)$|\.(generated|gen)\.\w+$|_generated\.(go|h)$|\.(g|freezed)\.dart$"
+    r"|\.designer\.cs$|(^|/)zz_generated|/meta/\d+_snapshot\.json$"
+    r"|(^|/)(node_modules|bower_components|__generated__|__snapshots__)/"
 )
+# These words also name features, such as a marketplace's vendors, so the layout must be a tool's.
+# They are matched with their capitals: no package manager writes `Vendor/`.
+_THIRD_PARTY = re.compile(
+    r"(^|/)vendor/(modules\.txt$|autoload\.php$|composer/|bundle/|cache/[^/]+\.gem$"
+    r"|[a-z0-9.-]+\.(com|org|net|io|in|dev)/)"
+    r"|^vendor/(?!(src|app|api|lib|admin|migrations|management|templates|static|tests?|models"
+    r"|services|views|pages|components|routes|controllers)/)[a-z0-9][^/]*/[^/]+/"
+    r"|(^|/)(static|assets|public)/((js|css)/)?vendor/.*\.(js|css)$"
+    r"|^(third[_-]party|Pods)/[^/]+/"
+)
+_BUILT = re.compile(r"(^|/)dist/.*\.([cm]?js|css|html|d\.[cm]?ts)$|(^|/)generated/")
+_WRITTEN_BY_HAND = re.compile(
+    r"(^|/)(src|app|lib)/(.*/)?dist/|(^|/)(views?|pages|routes|controllers|templates)/(.*/)?"
+    r"generated/|/generated/(.*/)?\+?(page|route|layout)\.\w+$"
+)
+
+# Markdown and plain text also hold prompts, skills and templates, so only their place or name
+# shows that they are prose. Nothing but documents is written in the other formats.
+_TEXT = re.compile(r"\.(mdx?|markdown|txt)$")
+_DOCUMENT = re.compile(r"\.(rst|adoc|asciidoc|rdoc|textile|org|pod|tex|puml|mmd)$")
+_README = re.compile(r"(^|/)readme([._-][a-z_-]{2,7})?\.(md|markdown|txt|rst)$|(^|/)readme$")
+_STANDARD_NAME = re.compile(
+    r"(^|/)(\w+-)?(change_?log|changes|history|news|release[_-]?notes|licen[cs]e|copying|notice"
+    r"|authors|contributors|contributing|maintainers|install|todo)(-\w+)?(\.(md|markdown|txt))?$"
+)
+_DOCS_FOLDER = re.compile(
+    r"(^|/)(_?docs?|[\w-]+[_-]docs|documentation|wiki|guides?|manual|handbook|tutorials?|adrs?"
+    r"|rfcs?|proposals|blog|_posts|changelogs?|changelog\.d|newsfragments|release[_-]?notes"
+    r"|licen[cs]es|\.changeset)/|^(specs?|plans|notes|design|book)/"
+    r"|^\.(github|gitlab|gitea|forgejo)/([^/]+$|\w+_templates?/)"
+)
+_READ_BY_A_PROGRAM = re.compile(
+    r"(^|/)([\w-]*prompts?|skills)/|\.(prompt|instructions|agent|chatmode)\.md$"
+    r"|(^|/)(copilot-instructions\.md|(cmakelists|robots|constraints)\.txt)$"
+    # Tools keep their commands and rules in hidden folders.
+    r"|(^|/)\.(?!(github|gitlab|gitea|forgejo|changeset)/)[^/]+/"
+    r"|^\.github/(agents|instructions|chatmodes)/"
+)
+_AGENT_INSTRUCTIONS = re.compile(
+    r"^(agents?|claude|gemini|qwen|crush|warp|skill|soul|system|persona|rules|instructions"
+    r"|[\w-]*prompt[\w-]*)(\.\w+)?\.(md|txt)$"
+)
+_ROUTED_MDX = re.compile(r"(^|/)(app|pages|routes|components)/.*\.mdx$")
 
 
 @lru_cache(maxsize=16384)
 def kind_of(path: str) -> FileKind:
     lower = path.lower()
-    for pattern, kind in _BY_NAME:
-        if pattern.search(lower):
-            return kind
+    if _LOCK.search(lower):
+        return FileKind.LOCK
+    if _README.search(lower):
+        return FileKind.DOCS
+    if _CI.search(lower):
+        return FileKind.CI
+    if _is_generated(path):
+        return FileKind.GENERATED
+    if _DEPENDENCIES.search(lower):
+        return FileKind.DEPENDENCIES
+    if _is_prose(path):
+        return FileKind.DOCS
+    if _MEDIA.search(lower):
+        return FileKind.DOCS if _DOCS_FOLDER.search(lower) else FileKind.OTHER
     if _TEST.search(lower) or _TEST_CLASS.search(path):
         return FileKind.TEST
-    is_source = _SOURCE.search(lower)
-    # Deeper down, code in a folder of that name is more likely a feature about documents.
-    if _DOCS_FOLDER.match(lower) or (not is_source and _DOCS_FOLDER.search(lower)):
-        return FileKind.DOCS
-    if _CONFIG.search(lower):
-        return FileKind.CONFIG
-    if is_source:
-        return FileKind.SOURCE
-    return FileKind.MARKUP if _MARKUP.search(lower) else FileKind.OTHER
+    if _MARKUP.search(lower):
+        return FileKind.MARKUP
+    return FileKind.CONFIG if _CONFIG.search(lower) or is_translation(path) else FileKind.SOURCE
+
+
+@lru_cache(maxsize=16384)
+def is_translation(path: str) -> bool:
+    return _TRANSLATION.search(path.lower()) is not None
 
 
 @lru_cache(maxsize=16384)
@@ -107,6 +162,40 @@ def is_user_facing(path: str) -> bool:
     return kind is FileKind.MARKUP
 
 
-def is_code(path: str) -> bool:
-    """Whether the file holds a program or a scenario, as against a test's data."""
-    return path.endswith(".feature") or _SOURCE.search(path.lower()) is not None
+def is_test_code(path: str) -> bool:
+    """Whether the file holds tests or scenarios, as against their data."""
+    lower = path.lower()
+    is_data = any(each.search(lower) for each in (_TEST_DATA, _MARKUP, _CONFIG))
+    return kind_of(path) is FileKind.TEST and not is_data
+
+
+def can_be_mutated(path: str) -> bool:
+    """No mutation tool reads prompts, notebooks or bare scripts, so no report can be expected."""
+    return kind_of(path) is FileKind.SOURCE and not _NOT_MUTATED.search(path.lower())
+
+
+def _is_generated(path: str) -> bool:
+    lower = path.lower()
+    if _GENERATED_NAME.search(lower) or _THIRD_PARTY.search(path):
+        return True
+    return bool(_BUILT.search(lower)) and not _WRITTEN_BY_HAND.search(lower)
+
+
+def _is_prose(path: str) -> bool:
+    lower = path.lower()
+    folder, _, name = path.rpartition("/")
+    if _READ_BY_A_PROGRAM.search(lower):
+        return False
+    if _DOCUMENT.search(lower):
+        return True
+    in_docs = _DOCS_FOLDER.search(lower)
+    # In a manual, `agents.md` is a page about agents, and only `AGENTS.md` is for them.
+    if _AGENT_INSTRUCTIONS.search(name.lower()) and (not in_docs or name[:2].isupper()):
+        return False
+    # `bin/install` is a script, and `mail/notice.txt` a template.
+    if _STANDARD_NAME.search(lower) and (name[0].isupper() or (not folder and "." in name)):
+        return True
+    if in_docs:
+        return bool(_TEXT.search(lower)) and not _ROUTED_MDX.search(lower)
+    stem, _, extension = name.rpartition(".")
+    return extension.lower() in ("md", "markdown") and (not folder or stem.isupper())

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from reviewhub.domain.dependency_lines import dependency_names
-from reviewhub.domain.file_kinds import FileKind, is_code, kind_of
+from reviewhub.domain.file_kinds import FileKind, is_test_code, kind_of
 
 
 class Mark(StrEnum):
@@ -72,14 +72,14 @@ _GENERATED_HEADER = re.compile(
 
 def marks_for(path: str, added: Sequence[str], removed: Sequence[str]) -> tuple[str, ...]:
     kind = kind_of(path)
-    if kind in (FileKind.LOCK, FileKind.GENERATED, FileKind.DOCS):
+    if kind in (FileKind.LOCK, FileKind.GENERATED, FileKind.DOCS, FileKind.OTHER):
         return ()
     new, old = _live(added), _live(removed)
     marks: list[Mark] = []
     # Rust keeps its unit tests in the source file.
-    if (kind is FileKind.TEST and is_code(path)) or path.endswith(".rs"):
+    if is_test_code(path) or path.endswith(".rs"):
         marks += _test_marks(new, old)
-    if kind is not FileKind.SOURCE and _thresholds(path, old) - _thresholds(path, new):
+    if _thresholds(path, old) - _thresholds(path, new):
         marks.append(Mark.THRESHOLD_EDITED)
     if kind is FileKind.DEPENDENCIES and dependency_names(path, new) - dependency_names(path, old):
         marks.append(Mark.DEPENDENCY_ADDED)

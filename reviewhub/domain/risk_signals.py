@@ -7,7 +7,7 @@ from enum import StrEnum
 from reviewhub.domain.change_shape import Files, Shape
 from reviewhub.domain.changes import FileChange, FileStatus
 from reviewhub.domain.file_history import is_fix
-from reviewhub.domain.file_kinds import FileKind, is_code, is_user_facing, kind_of
+from reviewhub.domain.file_kinds import PRODUCT_CODE, FileKind, is_test_code, is_user_facing
 from reviewhub.domain.line_marks import Mark
 from reviewhub.domain.pull_evidence import ContractState, PullEvidence, SelfTestResult
 
@@ -36,6 +36,10 @@ class RiskSignal(StrEnum):
 
 
 _CLEAR_REQUEST_WORDS = 25
+# Scripts that put no spaces between words, each with about the length of a word.
+_UNSPACED_WORD = re.compile(
+    r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]{1,5}"
+)
 _CRITERIA = re.compile(
     r"acceptance( criteria|:)|^ *[-*] \[[ x]\]|^ *(then|expected)\b", re.I | re.M
 )
@@ -61,7 +65,7 @@ def _is_unread(file: FileChange) -> bool:
 
 def _unread_tests(shape: Shape) -> Files:
     tests = shape.of_kind(FileKind.TEST)
-    return tuple(file for file in tests if _is_unread(file) and is_code(file.path))
+    return tuple(file for file in tests if _is_unread(file) and is_test_code(file.path))
 
 
 def _tests_deleted(shape: Shape) -> Files:
@@ -77,14 +81,10 @@ def _tests_deleted(shape: Shape) -> Files:
 
 def _left_the_suite(file: FileChange) -> bool:
     if file.status is FileStatus.REMOVED:
-        return _is_test_code(file.path)
+        return is_test_code(file.path)
     if not file.previous_path:
         return False
-    return _is_test_code(file.previous_path) and not _is_test_code(file.path)
-
-
-def _is_test_code(path: str) -> bool:
-    return kind_of(path) is FileKind.TEST and is_code(path)
+    return is_test_code(file.previous_path) and not is_test_code(file.path)
 
 
 def _tests_skipped(shape: Shape) -> Files:
@@ -104,7 +104,7 @@ def _dependency_added(shape: Shape) -> Files:
 
 
 def _has_source(shape: Shape) -> bool:
-    return FileKind.SOURCE in shape.by_kind
+    return bool(shape.of_kind(*PRODUCT_CODE))
 
 
 def _adds_to_tests(shape: Shape) -> bool:
@@ -114,7 +114,8 @@ def _adds_to_tests(shape: Shape) -> bool:
 def _is_vague(shape: Shape) -> bool:
     """Only the ticket counts: the pull's description is the agent's own account."""
     ticket = shape.change.ticket
-    is_short = len(ticket.split(maxsplit=_CLEAR_REQUEST_WORDS)) < _CLEAR_REQUEST_WORDS
+    spaced = _UNSPACED_WORD.sub(r"\g<0> ", ticket, count=_CLEAR_REQUEST_WORDS)
+    is_short = len(spaced.split(maxsplit=_CLEAR_REQUEST_WORDS)) < _CLEAR_REQUEST_WORDS
     return is_short and not _CRITERIA.search(ticket)
 
 

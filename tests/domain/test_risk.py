@@ -31,7 +31,7 @@ def with_rule(**rule):
     [
         FileChange("README.md", 5000, 900),
         FileChange("docs/auth/login.md", 300),
-        FileChange("docs/migrations/payments.html", 300),
+        FileChange("docs/migrations/payments.rst", 300),
         FileChange("config/app.yml", 1, 1),
         FileChange("shop/settings.py", 1, 1),
         FileChange("vite.config.ts", 1, 1),
@@ -86,9 +86,100 @@ def test_a_new_flow_with_its_own_tests_and_a_vague_request_is_high(path, ticket)
     assert scored(*files, ticket=ticket).tier == "high"
 
 
-@pytest.mark.parametrize("file", [FileChange("k8s/app.yml", 900), FileChange("shop/a.py", 0, 900)])
+@pytest.mark.parametrize("file", [FileChange("locale/de.po", 900), FileChange("shop/a.py", 0, 900)])
 def test_a_large_change_that_adds_no_code_is_still_checked(file):
     assert scored(file).tier == "medium"
+
+
+BEHAVIOUR = """
+converter.html templates/cart.html.erb theme/cart.scss analysis/pricing.ipynb infra/main.bicep
+contracts/Token.move flake.nix bin/deploy bin/install k8s/app.yml Dockerfile docs/app.js
+docs/index.html docs/conf.py documentation/search/index.py app/pricing/page.mdx
+docs/pages/calculator.mdx src/assistant/prompts/support.md src/assistant/system.md
+src/bot/tone.txt prompts/changelog.md docs/prompts/triage.md system_prompt.md AGENTS.md
+docs/CLAUDE.md skills/pdf/SKILL.md skills/pdf/docs/forms.md .claude/commands/release.md
+.cursor/rules/style.mdc .github/copilot-instructions.md .github/agents/triage.md
+.github/prompts/plan.prompt.md plugins/shop/agents/buyer.md templates/mail/notice.txt
+Vendor/Profile.php app/Http/Controllers/Vendor/Orders/List.php vendor/views.py
+vendor/templates/vendor/home.html src/pages/vendor/orders/list.tsx resources/views/vendor/a/b.php
+app/third_party/crm/client.py src/dist/normal.js cmd/dist/build.go app/generated/page.tsx
+tools/image_gen.py app/models/user_generated.rb
+"""
+NOT_BEHAVIOUR = """
+README.md packages/api/README.zh-CN.md skills/README.md CHANGELOG.md packages/api/CHANGELOG.md
+LICENSE LICENSE-MIT upgrading.md packages/api/ARCHITECTURE.md docs/guide/install.md docs/agents.md
+docs/commands/serve.mdx doc/usage.txt src/content/docs/start.md source/tutorial.rst
+_posts/2024-01-01-hello.md .changeset/brave-cats.md .github/ISSUE_TEMPLATE/bug.md
+.github/pull_request_template.md specs/001-cart/plan.md docs/img/flow.svg public/payments/visa.svg
+vendor/github.com/pkg/errors/errors.go api/vendor/golang.org/x/net/http2/frame.go
+vendor/guzzlehttp/guzzle/src/Client.php vendor/bundle/ruby/gems/rack/lib/rack.rb
+static/vendor/chart.js third_party/zlib/inflate.c node_modules/left-pad/index.js dist/index.js
+src/generated/client.ts src/routeTree.gen.ts poetry.lock
+"""
+
+
+@pytest.mark.parametrize("path", BEHAVIOUR.split())
+def test_a_file_is_behaviour_unless_known_not_to_be(path):
+    assert scored(FileChange(path, 85, 12)).tier == "medium"
+
+
+@pytest.mark.parametrize("path", NOT_BEHAVIOUR.split())
+def test_prose_images_and_other_peoples_code_are_low_at_any_size(path):
+    assert scored(FileChange(path, 3000, 500)).tier == "low"
+
+
+@pytest.mark.parametrize("path", ["cart.html", "cart.bicep", "cart.ipynb", "prompts/cart.md"])
+def test_the_same_lines_score_no_less_than_in_javascript(path):
+    assert scored(FileChange(path, 85)).score >= scored(FileChange("cart.js", 85)).score
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "shop/migrations/0002_drop_email.py",
+        "drizzle/0007_drop_email.sql",
+        "prisma/schema.prisma",
+        "db/versions/1a2b_drop_email.py",
+        "src/main/resources/db/V12__drop_email.sql",
+        "src/main/resources/db/changelog/changes/drop-email.yaml",
+        "conf/evolutions/default/3.sql",
+        "Shop.Migrations/DropEmail.cs",
+        "db/post_migrate/20240101_drop_email.rb",
+        "db/schema.rb",
+        "sql/000004_drop_email.up.sql",
+        "deploy/drop_email.sql",
+        "pb_migrations/1700000000_users.js",
+        "Shop.xcdatamodeld/Shop.xcdatamodel/contents",
+    ],
+)
+def test_one_line_of_a_common_tools_migration_is_medium(path):
+    result = scored(FileChange(path, 1), ticket=TICKET)
+    assert (result.tier, result.reasons[0].rule) == ("medium", "migrations")
+
+
+def test_a_compiled_file_is_checked_though_it_has_no_lines():
+    assert scored(FileChange("lib/resize.wasm")).tier == "medium"
+    assert scored(FileChange("public/logo.png")).tier == "low"
+
+
+def test_deleting_tests_counts_in_any_language_but_deleting_their_data_does_not():
+    assert scored(FileChange("test/cart.bats", status=FileStatus.REMOVED)).tier == "medium"
+    assert scored(FileChange("test/fixtures/cart.input", status=FileStatus.REMOVED)).tier == "low"
+
+
+@pytest.mark.parametrize(
+    ("ticket", "is_vague"),
+    [
+        ("修复运费。", True),
+        ("送料を直してください", True),
+        ("地址改变时重新计算运费并更新订单总额。" * 3, False),
+        ("住所を変えたら送料と合計を計算し直す。" * 3, False),
+        ("คำนวณค่าจัดส่งใหม่เมื่อลูกค้าเปลี่ยนที่อยู่" * 4, False),
+    ],
+)
+def test_a_ticket_without_spaces_is_measured_by_its_length(ticket, is_vague):
+    rules = [reason.rule for reason in scored(CODE, ticket=ticket).reasons]
+    assert ("vague-ticket" in rules) == is_vague
 
 
 def test_a_missing_ticket_adds_only_a_few_points():
