@@ -28,7 +28,7 @@ class Team:
         self.hub, self.gitea, self.preview = hub, gitea, preview
         account = ("reviewer", "--role", "reviewer", "--forge-login", "sample-reviewer")
         self.shell("user", "add", *account, "--password-stdin", stdin=PASSWORD)
-        where = (gitea.path, "--url", gitea.web_url)
+        where = (gitea.path, "--url", gitea.web_url, "--visible-to", "everyone")
         self.hook = json.loads(
             self.shell("connect", "gitea", *where, "--token-stdin", "--json", stdin=gitea.token)
         )

@@ -131,6 +131,7 @@ class Servers(Installation):
             account = [name, "--role", role, "--forge-login", login, "--password-stdin"]
             commands.append((["user", "add", *account], self.password))
         where = [forge.path, "--url", forge.web_url, "--token-stdin", "--json"]
+        where += ["--visible-to", "everyone"]
         commands.append((["token", "add", "pipeline", "--scope", "ci"], ""))
         commands.append((["connect", "gitea", *where], forge.token))
         answers = self.directory / "set-up.json"

@@ -90,7 +90,7 @@ def connected_forge(hub):
     try:
         forge = FakeDriver(fake)
         where = [forge.path, "--url", forge.web_url, "--token-stdin", "--json"]
-        done = hub.run("connect", "gitea", *where, stdin=forge.token)
+        done = hub.run("connect", "gitea", *where, "--visible-to", "everyone", stdin=forge.token)
         assert done.returncode == 0, done.stderr
         hook = json.loads(done.stdout)
         address = urlsplit(hook["webhook_url"]).path

@@ -172,12 +172,15 @@ def _take(connection: Connection, facts: RepositoryFacts) -> None:
             path=facts.path,
             default_branch=facts.default_branch,
             mode=Mode.OBSERVE,
+            is_private=facts.is_private,
+            is_restricted=facts.is_private,
         )
         _start(repository, f"the GitHub App added {repository.full_name} in observe mode")
         estimates.owe_estimate(repository)
         return
     repository = locks.repository(known.pk)
     repositories.follow_rename(repository, facts)
+    repositories.follow_visibility(repository, facts)
     if _should_move(repository, connection):
         _move(repository, connection)
 

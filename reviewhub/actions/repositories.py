@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
@@ -13,11 +14,23 @@ from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import ForgeKind, PullFacts, PullState, RepositoryFacts
 from reviewhub.domain.quotas import Quota
-from reviewhub.models import Connection, Mode, Repository, User
+from reviewhub.models import Connection, Mode, Repository, Team, User
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.queries import polling
 
 LONGEST_HOLD_SECONDS = 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Audience:
+    """Who may see a repository. Admins always may."""
+
+    is_restricted: bool
+    teams: frozenset[Team] = frozenset()
+
+
+EVERYONE = Audience(is_restricted=False)
+ADMINS_ONLY = Audience(is_restricted=True)
 
 
 @transaction.atomic
@@ -28,13 +41,19 @@ def add_repository(
     token: str,
     facts: RepositoryFacts,
     mode: Mode,
+    audience: Audience | None = None,
     actor: User | None = None,
 ) -> Repository:
-    """Adding one again replaces its connection's token and keeps the webhook's address."""
+    """Adding one again replaces its connection's token and keeps the webhook's address.
+
+    With no `audience`, a known one keeps its own, and a new private one is for admins alone.
+    """
     on_this_forge = Connection.objects.filter(kind=kind, web_url=web_url)
     repository = Repository.objects.filter(
         connection__in=on_this_forge, external_id=facts.external_id
     ).first()
+    if repository:
+        repository = locks.repository(repository.pk)
     if repository and repository.connection.app_id and not repository.removed_at:
         raise Refused(f"{repository.path} is connected through the GitHub App, and needs no token.")
     if repository is None or repository.connection.installation_id:
@@ -43,7 +62,9 @@ def add_repository(
         connection = connection or Connection(
             kind=kind, web_url=web_url, host=urlsplit(web_url).netloc.lower()
         )
-        repository = repository or Repository(external_id=facts.external_id)
+        repository = repository or Repository(
+            external_id=facts.external_id, is_restricted=facts.is_private
+        )
         repository.connection = connection
     connection = repository.connection
     if connection.pk is None or not _is_readable(connection):
@@ -51,11 +72,13 @@ def add_repository(
     connection.token, connection.limited_until, connection.quota_resets_at = token, None, None
     connection.save()
     repository.path, repository.default_branch = facts.path, facts.default_branch
-    repository.is_private = facts.is_private
     repository.mode, repository.removed_at, repository.is_withdrawn = mode, None, False
     repository.save()
     summary = f"connected {repository.full_name} in {mode} mode"
     audit.record("repository.connected", summary, actor=actor, repository=repository)
+    follow_visibility(repository, facts)
+    if audience:
+        set_audience(repository, audience, actor=actor)
     policies.version_id_in_force()
     policies.owe_judging(repository)
     reading.owe_everything(repository=repository)
@@ -117,6 +140,21 @@ def follow_visibility(locked: Repository, facts: RepositoryFacts) -> None:
         summary = f"{locked.full_name} became private, so only admins see it"
         audit.record("repository.access_changed", summary, repository=locked)
     locked.save(update_fields=["is_private", "is_restricted"])
+
+
+def set_audience(locked: Repository, audience: Audience, *, actor: User | None) -> None:
+    before = Audience(locked.is_restricted, frozenset(locked.teams.all()))
+    if audience == before and locked.is_access_confirmed:
+        return
+    locked.is_restricted, locked.is_access_confirmed = audience.is_restricted, True
+    locked.save(update_fields=["is_restricted", "is_access_confirmed"])
+    locked.teams.set(audience.teams)
+    if audience.is_restricted:
+        names = ", ".join(sorted(team.name for team in audience.teams))
+        summary = f"restricted {locked.full_name} to {names or 'admins'}"
+    else:
+        summary = f"opened {locked.full_name} to every account"
+    audit.record("repository.access_changed", summary, actor=actor, repository=locked)
 
 
 def forget_unused_token(connection: Connection) -> None:

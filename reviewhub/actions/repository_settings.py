@@ -8,11 +8,12 @@ from django.db import transaction
 
 from reviewhub.actions import audit, gate, locks, policies, reading, repositories, setup, statuses
 from reviewhub.actions.errors import Refused
+from reviewhub.actions.repositories import Audience
 from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.forge_setup import Answer
-from reviewhub.models import Mode, Repository, Team, User
+from reviewhub.models import Mode, Repository, User
 from reviewhub.queries.setup import survey_of
 
 
@@ -63,23 +64,9 @@ def switch_probe(*, repository: Repository, uses_probe: bool, actor: User) -> No
 
 
 @transaction.atomic
-def change_access(
-    *, repository: Repository, is_restricted: bool, teams: Iterable[Team], actor: User
-) -> None:
+def change_access(*, repository: Repository, audience: Audience, actor: User) -> None:
     """Works on a removed repository too, since its history can still be read."""
-    repository = locks.repository(repository.pk)
-    chosen = set(teams) if is_restricted else set()
-    if (is_restricted, chosen) == (repository.is_restricted, set(repository.teams.all())):
-        return
-    repository.is_restricted = is_restricted
-    repository.save(update_fields=["is_restricted"])
-    repository.teams.set(chosen)
-    if is_restricted:
-        names = ", ".join(sorted(team.name for team in chosen))
-        summary = f"restricted {repository.full_name} to {names or 'admins'}"
-    else:
-        summary = f"opened {repository.full_name} to every account"
-    audit.record("repository.access_changed", summary, actor=actor, repository=repository)
+    repositories.set_audience(locks.repository(repository.pk), audience, actor=actor)
 
 
 @transaction.atomic

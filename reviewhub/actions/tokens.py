@@ -5,6 +5,7 @@ import secrets
 from django.db import transaction
 
 from reviewhub.actions import audit
+from reviewhub.actions.errors import Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
 from reviewhub.models import ApiToken, Repository, Scope, User
@@ -16,16 +17,41 @@ PREFIX = "rh_"
 
 @transaction.atomic
 def add_token(
-    *, name: str, scope: Scope, repository: Repository | None, actor: User | None = None
+    *,
+    name: str,
+    scope: Scope,
+    repository: Repository | None,
+    reaches_all: bool = False,
+    actor: User | None = None,
 ) -> str:
     """Returns the secret, of which only a hash is kept."""
     name = " ".join(cleaned(name, name="The name", limit=100, if_empty="Give it a name.").split())
+    if scope == Scope.METRICS and (repository or reaches_all):
+        raise Refused("A metrics token reads no repository, so it cannot be given any.")
+    if repository and reaches_all:
+        raise Refused("Give the token one repository or all of them, not both.")
     secret = PREFIX + secrets.token_urlsafe(32)
-    ApiToken.objects.create(name=name, scope=scope, repository=repository, digest=digest_of(secret))
-    reach = repository.full_name if repository else "every repository"
-    summary = f"made the {scope} token {name} for {reach}"
+    token = ApiToken.objects.create(
+        name=name,
+        scope=scope,
+        repository=repository,
+        reaches_all=reaches_all,
+        digest=digest_of(secret),
+    )
+    summary = f"made the {scope} token {name} for {token.reach}"
     audit.record("token.added", summary, actor=actor, repository=repository)
     return secret
+
+
+@transaction.atomic
+def confirm_reach(*, token: ApiToken, reaches_all: bool, actor: User) -> None:
+    """Answered once, so a page left open cannot widen a token that has been narrowed."""
+    unconfirmed = ApiToken.objects.filter(pk=token.pk, is_reach_confirmed=False)
+    if not unconfirmed.update(reaches_all=reaches_all, is_reach_confirmed=True):
+        raise Refused(f"What {token.name} may read has been confirmed already.")
+    token.refresh_from_db()
+    summary = f"confirmed the token {token.name} for {token.reach}"
+    audit.record("token.confirmed", summary, actor=actor)
 
 
 @transaction.atomic

@@ -1,11 +1,12 @@
 """Who is calling. A session cookie never counts here."""
 
 from django.http import HttpRequest
+from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
 from reviewhub.config import rates
 from reviewhub.models import ApiToken
-from reviewhub.queries import tokens
+from reviewhub.queries import access, tokens
 
 
 class TokenRequest(HttpRequest):
@@ -17,4 +18,12 @@ class BearerToken(HttpBearer):
         found = tokens.with_secret(token.strip())
         if found:
             rates.API_CALLS.spend(found.digest)
+        return found
+
+
+class ApiBearerToken(BearerToken):
+    def authenticate(self, request: HttpRequest, token: str) -> ApiToken | None:
+        found = super().authenticate(request, token)
+        if found and not access.may_call_api(found):
+            raise HttpError(403, "A `metrics` token reads /metrics, and nothing else.")
         return found

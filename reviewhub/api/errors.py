@@ -64,7 +64,10 @@ def handle_errors(api: NinjaAPI) -> None:
 
 
 def _with_status(status: int, request: HttpRequest, error: Any) -> JsonResponse:
-    return failure(status, _DETAILS.get(type(error), str(error)))
+    detail = _DETAILS.get(type(error), str(error))
+    if isinstance(error, UnknownRepository):
+        detail += " A restricted one needs a token made for it, or with --all."
+    return failure(status, detail)
 
 
 def _http_error(request: HttpRequest, error: Any) -> JsonResponse:

@@ -29,7 +29,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if token is None:
         return errors.unauthenticated()
     if not access.may_read_metrics(token):
-        return errors.failure(403, "Metrics need a `read` token for every repository.")
+        return errors.failure(403, "Metrics need a token with the `metrics` scope.")
     registry = CollectorRegistry()
     registry.register(_Vitals())
     return HttpResponse(generate_latest(registry), CONTENT_TYPE_LATEST)

@@ -9,7 +9,7 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 
 from reviewhub.api import agents, environments, errors, escapes, evidence, findings, pulls, reports
-from reviewhub.api.auth import BearerToken
+from reviewhub.api.auth import ApiBearerToken, BearerToken
 from reviewhub.api.metrics import metrics
 from reviewhub.config.rates import TooOften
 
@@ -20,7 +20,7 @@ api = NinjaAPI(
     version="1",
     description="Make a token with `reviewhub token add`, and send it as a Bearer token.",
     urls_namespace="api",
-    auth=BearerToken(),
+    auth=ApiBearerToken(),
     # Swagger would otherwise send this server's address to an online validator.
     docs=Swagger(settings={"validatorUrl": None}),
 )

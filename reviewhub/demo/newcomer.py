@@ -25,6 +25,7 @@ def observe(*, now: datetime) -> None:
         token="",
         facts=RepositoryFacts(_ID, PATH, "main", is_private=True, can_post=True),
         mode=Mode.OBSERVE,
+        audience=repositories.EVERYONE,
         actor=User.objects.get(username="admin"),
     )
     since, random = now - estimates.SPAN, Random(_SEED)

@@ -43,6 +43,7 @@ def assemble() -> Team:
             token="",
             facts=RepositoryFacts(number, project.value, "main", is_private=True, can_post=True),
             mode=Mode.ENFORCE,
+            audience=repositories.EVERYONE,
             actor=users["admin"],
         )
         for number, project in enumerate(Project, start=1)

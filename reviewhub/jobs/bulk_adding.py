@@ -8,6 +8,7 @@ from django.db import transaction
 
 from reviewhub.actions import estimates, repositories
 from reviewhub.actions.errors import Refused
+from reviewhub.actions.repositories import Audience
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.errors import ForgeError
 from reviewhub.adapters.forges.owners import paths_of_owner
@@ -58,7 +59,15 @@ def list_owner(*, kind: ForgeKind, web_url: str, token: str, owner: str) -> list
     return paths if web_url.strip() else [f"{address.web_url}/{path}" for path in paths]
 
 
-def add_many(*, kind: ForgeKind, web_url: str, token: str, pasted: str, actor: User) -> Outcome:
+def add_many(
+    *,
+    kind: ForgeKind,
+    web_url: str,
+    token: str,
+    pasted: str,
+    audience: Audience | None,
+    actor: User,
+) -> Outcome:
     entries = entries_in(pasted)
     if not entries:
         raise Refused("Paste some repositories, or name their owner.")
@@ -83,7 +92,7 @@ def add_many(*, kind: ForgeKind, web_url: str, token: str, pasted: str, actor: U
             outcome.fail(entry, answer)
         elif answer.path not in (*outcome.added, *outcome.already_connected):
             try:
-                is_new = _add(kind, Access(address.web_url, token), answer, actor)
+                is_new = _add(kind, Access(address.web_url, token), answer, audience, actor)
                 (outcome.added if is_new else outcome.already_connected).append(answer.path)
             except Refused as refusal:
                 outcome.fail(entry, refusal)
@@ -106,8 +115,10 @@ def _address(kind: ForgeKind, entry: str, web_url: str) -> Address:
     return read_address(kind, path=entry, web_url=web_url)
 
 
-def _add(kind: ForgeKind, access: Access, facts: RepositoryFacts, actor: User) -> bool:
-    """False if it is connected already: it then keeps its mode and its token."""
+def _add(
+    kind: ForgeKind, access: Access, facts: RepositoryFacts, audience: Audience | None, actor: User
+) -> bool:
+    """False if it is connected already: it then keeps its mode, token and audience."""
     known = Repository.objects.filter(
         connection__kind=kind, connection__web_url=access.web_url, external_id=facts.external_id
     ).first()
@@ -120,7 +131,8 @@ def _add(kind: ForgeKind, access: Access, facts: RepositoryFacts, actor: User) -
             path=facts.path,
             web_url=access.web_url,
             token=access.token,
-            observe=True,
+            mode=Mode.OBSERVE,
+            audience=audience,
             actor=actor,
         )
         estimates.owe_estimate(again)
@@ -132,6 +144,7 @@ def _add(kind: ForgeKind, access: Access, facts: RepositoryFacts, actor: User) -
             token=access.token,
             facts=facts,
             mode=Mode.OBSERVE,
+            audience=audience,
             actor=actor,
         )
         estimates.owe_estimate(added)

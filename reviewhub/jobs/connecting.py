@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reviewhub.actions import repositories, setup
 from reviewhub.actions.errors import Refused
+from reviewhub.actions.repositories import Audience
 from reviewhub.adapters.forges.base import Access, Forge
 from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.adapters.forges.registry import open_forge
@@ -39,25 +40,30 @@ def connect(
     path: str,
     web_url: str,
     token: str,
-    observe: bool,
+    mode: Mode | None,
+    audience: Audience | None = None,
     actor: User | None = None,
 ) -> Repository:
-    """Its pulls are owed as work, not read here. Call it outside any transaction."""
+    """A known repository keeps its token, mode and audience, except for those that are given.
+
+    Its pulls are owed as work, not read here. Call it outside any transaction.
+    """
     if kind not in CONNECTABLE:
         raise Refused("Sample repositories exist only in the demo.")
-    address = read_address(kind, path=path, web_url=web_url)
-    access = Access(address.web_url, token.strip())
+    address, token = read_address(kind, path=path, web_url=web_url), token.strip()
+    on_forge = Repository.objects.filter(connection__kind=kind, connection__web_url=address.web_url)
     try:
-        with closing(open_forge(kind, access)) as forge, closing(open_setup(kind, access)) as tests:
-            if not access.token and not observe:
-                raise Refused("Posting statuses needs a token. Give one, or only observe.")
+        by_name = on_forge.filter(path__iexact=address.path).last()
+        access = Access(address.web_url, token or _stored_token(by_name))
+        _require_token(access, _mode_for(by_name, mode))
+        with closing(open_forge(kind, access)) as forge:
             facts = forge.find_repository(address.path)
-            # Without a token there is nothing to test, and very little quota to spend.
-            survey = survey_token(tests, facts, will_post=not observe) if access.token else Survey()
-            if any(trial.is_fatal for trial in survey.trials):
-                raise LacksPermission(facts.path, survey.trials)
-            for other in _sharing_a_replaced_token(kind, address.web_url, access.token, facts):
-                _check_still_served(forge, tests, other)
+        # Only the id is sure: the name may have changed since the last poll.
+        known = on_forge.filter(external_id=facts.external_id).first()
+        access = Access(address.web_url, token or _stored_token(known) or access.token)
+        mode = _mode_for(known, mode)
+        _require_token(access, mode)
+        survey = _survey(kind, access, facts, mode)
     except ForgeError as error:
         raise Refused(" ".join(str(error).split())) from None
     repository = repositories.add_repository(
@@ -65,12 +71,44 @@ def connect(
         web_url=address.web_url,
         token=access.token,
         facts=facts,
-        mode=Mode.OBSERVE if observe else Mode.ENFORCE,
+        mode=mode,
+        audience=audience,
         actor=actor,
     )
     survey = replace(survey, has_webhook=survey_of(repository).has_webhook)
     setup.record_survey(repository=repository, survey=survey)
     return repository
+
+
+def _stored_token(known: Repository | None) -> str:
+    if known and known.connection.app_id and not known.removed_at:
+        raise Refused(f"{known.path} is connected through the GitHub App. Change it in Settings.")
+    try:
+        return known.connection.token if known else ""
+    except UnreadableSecret:
+        raise Refused("The stored token is under another secret key. Give it again.") from None
+
+
+def _mode_for(known: Repository | None, asked: Mode | None) -> Mode:
+    return asked or (Mode(known.mode) if known else Mode.ENFORCE)
+
+
+def _require_token(access: Access, mode: Mode) -> None:
+    if not access.token and mode is Mode.ENFORCE:
+        raise Refused("Posting statuses needs a token. Give one, or only observe.")
+
+
+def _survey(kind: ForgeKind, access: Access, facts: RepositoryFacts, mode: Mode) -> Survey:
+    # Without a token there is nothing to test, and very little quota to spend.
+    if not access.token:
+        return Survey()
+    with closing(open_forge(kind, access)) as forge, closing(open_setup(kind, access)) as tests:
+        survey = survey_token(tests, facts, will_post=mode is Mode.ENFORCE)
+        if any(trial.is_fatal for trial in survey.trials):
+            raise LacksPermission(facts.path, survey.trials)
+        for other in _sharing_a_replaced_token(kind, access.web_url, access.token, facts):
+            _check_still_served(forge, tests, other)
+    return survey
 
 
 def _sharing_a_replaced_token(

@@ -3,6 +3,7 @@
 import json
 
 from reviewhub.actions import reading
+from reviewhub.adapters.forges.hints import says_private
 from reviewhub.adapters.forges.registry import webhooks_for
 from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.models import Delivery, Work
@@ -13,5 +14,11 @@ def read_delivery(job: Work) -> None:
     if delivery is None:
         return
     webhooks = webhooks_for(ForgeKind(delivery.connection.kind))
-    for hint in webhooks.hints(delivery.event, json.loads(delivery.payload)):
+    payload = json.loads(delivery.payload)
+    held_public = delivery.connection.repositories.filter(is_private=False, removed_at=None)
+    for hint in webhooks.hints(delivery.event, payload):
+        # Turning private has no event on most forges, and the next poll may be far off.
+        if says_private(payload):
+            for repository in held_public.filter(external_id=hint.repository_id):
+                reading.owe_poll(repository)
         reading.follow_hint(connection=delivery.connection, hint=hint)

@@ -10,7 +10,7 @@ from reviewhub.actions.errors import Refused
 from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.domain.forge_setup import is_this_machine_only
 from reviewhub.jobs import forge_setup
-from reviewhub.queries import health, policies, setup
+from reviewhub.queries import administration, health, policies, setup
 from reviewhub.queries.health import ConnectionHealth, Problem, RepositoryHealth
 
 _RETRY = "Once that is mended, run `reviewhub sync`."
@@ -36,6 +36,7 @@ def installation_problems() -> Iterator[Problem]:
     if stalled := health.stalled_work(uses_workers=bool(settings.REDIS_URL)):
         yield stalled
     yield from health.tracker_problems()
+    yield from _unconfirmed_access()
     for failed in health.failed_work():
         if failed.repository_id is None:
             yield Problem(failed.doing, failed.cause, _RETRY)
@@ -66,6 +67,17 @@ def _repository_problems(state: RepositoryHealth, *, may_ask: bool) -> Iterator[
         yield Problem(repository.full_name, "A pull cannot take the status.", obstacle)
     for failed in state.failed:
         yield Problem(repository.full_name, f"{failed.doing} failed: {failed.cause}", _RETRY)
+
+
+def _unconfirmed_access() -> Iterator[Problem]:
+    fix = "Answer under Settings, Health."
+    for repository in administration.unconfirmed_repositories():
+        now = "only admins do" if repository.is_restricted else "every account does"
+        cause = f"No admin has said who may see it, and {now}."
+        yield Problem(repository.full_name, cause, fix, is_advice=True)
+    for token in administration.unconfirmed_tokens():
+        cause = "It reads restricted repositories, and no admin has confirmed that."
+        yield Problem(f"Token {token.name}", cause, fix, is_advice=True)
 
 
 def _redis_answers() -> bool:

@@ -26,3 +26,11 @@ class ApiToken(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=clock.now)
     revoked_at = models.DateTimeField(null=True)
+
+    @property
+    def reach(self) -> str:
+        if self.scope == Scope.METRICS:
+            return "metrics only"
+        if self.repository:
+            return self.repository.full_name
+        return "every repository" if self.reaches_all else "every unrestricted repository"

@@ -23,7 +23,11 @@ def repositories(viewer: Viewer) -> QuerySet[Repository]:
     """Removed ones too, since their history stays."""
     everything = Repository.objects.all()
     if isinstance(viewer, ApiToken):
-        return everything.filter(pk=viewer.repository_id) if viewer.repository_id else everything
+        if not may_call_api(viewer):
+            return everything.none()
+        if viewer.repository_id:
+            return everything.filter(pk=viewer.repository_id)
+        return everything if viewer.reaches_all else everything.filter(is_restricted=False)
     if isinstance(viewer, ChatChannel):
         if viewer.team_id:
             return everything.filter(teams=viewer.team_id)
@@ -92,12 +96,16 @@ def contract_or_404(viewer: Viewer, contract_id: int) -> Contract:
     return get_object_or_404(visible.select_related("repository__connection"), pk=contract_id)
 
 
+def may_call_api(token: ApiToken) -> bool:
+    return token.scope != Scope.METRICS
+
+
 def may_read_reports(token: ApiToken) -> bool:
     return token.scope in (Scope.READ, Scope.CI)
 
 
 def may_read_metrics(token: ApiToken) -> bool:
-    return token.scope == Scope.READ and token.repository_id is None
+    return token.scope in (Scope.METRICS, Scope.READ) and token.repository_id is None
 
 
 def may_write_as_ci(token: ApiToken) -> bool:

@@ -61,4 +61,14 @@ def teams_in_full() -> QuerySet[Team]:
 def tokens() -> QuerySet[ApiToken]:
     """Revoked ones last."""
     newest_first = (F("revoked_at").desc(nulls_first=True), "-pk")
-    return ApiToken.objects.select_related("repository").order_by(*newest_first)
+    return ApiToken.objects.select_related("repository__connection").order_by(*newest_first)
+
+
+def unconfirmed_tokens() -> QuerySet[ApiToken]:
+    return tokens().filter(is_reach_confirmed=False, revoked_at=None)
+
+
+def unconfirmed_repositories() -> list[Repository]:
+    """Removed ones too, since their history can still be read."""
+    unconfirmed = Repository.objects.filter(is_access_confirmed=False).select_related("connection")
+    return [each for each in unconfirmed.order_by(Lower("path")) if each.needs_access_confirmed]

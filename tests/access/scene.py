@@ -135,16 +135,20 @@ class Scene:
 
     def _make_tokens(self):
         terms = {
-            Caller.READ_TOKEN: (Scope.READ, None),
-            Caller.CI_TOKEN: (Scope.CI, None),
-            Caller.AGENT_TOKEN: (Scope.AGENT, None),
-            Caller.CI_TOKEN_FOR_THIS_REPOSITORY: (Scope.CI, self.repository),
-            Caller.CI_TOKEN_FOR_ANOTHER_REPOSITORY: (Scope.CI, self.other),
-            Caller.REVOKED_TOKEN: (Scope.CI, None),
+            Caller.READ_TOKEN: (Scope.READ, None, True),
+            Caller.CI_TOKEN: (Scope.CI, None, True),
+            Caller.AGENT_TOKEN: (Scope.AGENT, None, True),
+            Caller.CI_TOKEN_FOR_THIS_REPOSITORY: (Scope.CI, self.repository, False),
+            Caller.CI_TOKEN_FOR_ANOTHER_REPOSITORY: (Scope.CI, self.other, False),
+            Caller.CI_TOKEN_FOR_UNRESTRICTED_REPOSITORIES: (Scope.CI, None, False),
+            Caller.METRICS_TOKEN: (Scope.METRICS, None, False),
+            Caller.REVOKED_TOKEN: (Scope.CI, None, True),
         }
         made = {
-            caller: tokens.add_token(name=caller.name, scope=scope, repository=repository)
-            for caller, (scope, repository) in terms.items()
+            caller: tokens.add_token(
+                name=caller.name, scope=scope, repository=repository, reaches_all=reaches_all
+            )
+            for caller, (scope, repository, reaches_all) in terms.items()
         }
         tokens.revoke_token(token=ApiToken.objects.get(name=Caller.REVOKED_TOKEN.name))
         return made

@@ -14,11 +14,14 @@ class Caller(Enum):
     OUTSIDE_LEAD = auto()
     ADMIN = auto()
     DEACTIVATED_ADMIN = auto()
+    # These three were made with --all.
     READ_TOKEN = auto()
     CI_TOKEN = auto()
     AGENT_TOKEN = auto()
     CI_TOKEN_FOR_THIS_REPOSITORY = auto()
     CI_TOKEN_FOR_ANOTHER_REPOSITORY = auto()
+    CI_TOKEN_FOR_UNRESTRICTED_REPOSITORIES = auto()
+    METRICS_TOKEN = auto()
     REVOKED_TOKEN = auto()
     # Has nothing but a webhook's signature.
     FORGE = auto()
@@ -28,7 +31,12 @@ ADMINS = frozenset({Caller.ADMIN})
 LEADS = ADMINS | {Caller.LEAD, Caller.OUTSIDE_LEAD}
 PEOPLE = LEADS | {Caller.REVIEWER, Caller.OUTSIDE_REVIEWER}
 CI_TOKENS = frozenset(
-    {Caller.CI_TOKEN, Caller.CI_TOKEN_FOR_THIS_REPOSITORY, Caller.CI_TOKEN_FOR_ANOTHER_REPOSITORY}
+    {
+        Caller.CI_TOKEN,
+        Caller.CI_TOKEN_FOR_THIS_REPOSITORY,
+        Caller.CI_TOKEN_FOR_ANOTHER_REPOSITORY,
+        Caller.CI_TOKEN_FOR_UNRESTRICTED_REPOSITORIES,
+    }
 )
 REPORT_TOKENS = CI_TOKENS | {Caller.READ_TOKEN}
 TOKENS = REPORT_TOKENS | {Caller.AGENT_TOKEN}
@@ -36,7 +44,10 @@ THE_FORGE = frozenset({Caller.FORGE})
 EVERYONE = frozenset(Caller)
 
 NON_MEMBERS = frozenset({Caller.OUTSIDE_REVIEWER, Caller.OUTSIDE_LEAD})
-OUTSIDERS = NON_MEMBERS | {Caller.CI_TOKEN_FOR_ANOTHER_REPOSITORY}
+OUTSIDERS = NON_MEMBERS | {
+    Caller.CI_TOKEN_FOR_ANOTHER_REPOSITORY,
+    Caller.CI_TOKEN_FOR_UNRESTRICTED_REPOSITORIES,
+}
 INSIDERS = (PEOPLE | TOKENS) - OUTSIDERS
 
 

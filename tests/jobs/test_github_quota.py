@@ -5,7 +5,7 @@ import pytest
 from reviewhub.actions import replies
 from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.jobs import connecting
-from reviewhub.models import Pull, StoredReply, Work
+from reviewhub.models import Mode, Pull, StoredReply, Work
 
 
 @pytest.fixture
@@ -171,7 +171,7 @@ def test_a_public_repository_is_watched_with_no_token(new_hub, forge):
             hub.wait(minutes=5, seconds=1)
 
     connecting.connect(
-        kind=ForgeKind.GITHUB, path=forge.path, web_url=forge.web_url, token="", observe=True
+        kind=ForgeKind.GITHUB, path=forge.path, web_url=forge.web_url, token="", mode=Mode.OBSERVE
     )
     pass_an_hour()
     assert 10 <= Pull.objects.filter(revision__is_read=True).count() < 14

@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from reviewhub.actions.errors import Refused
 from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.jobs.addresses import Address, read_address
-from reviewhub.models import Connection, Pull, Repository
+from reviewhub.models import Connection, Pull, Repository, Team
 from tests.forges.loopback import json_response
 
 
@@ -38,6 +38,62 @@ def test_connecting_again_keeps_the_webhook(connect, forge):
     assert set(first) == {"webhook_url", "webhook_secret"}
     assert again == first
     assert Repository.objects.count() == 1
+
+
+def test_connecting_again_changes_only_what_is_given(connect, forge):
+    def stored():
+        repository = Repository.objects.get()
+        teams = [team.name for team in repository.teams.all()]
+        return repository.mode, repository.connection.token, teams
+
+    number, first = forge.open_agent_pull(), forge.token
+    Team.objects.create(name="Payments")
+    connect("--observe", "--visible-to", "payments")
+
+    for again in ({}, {"token": ""}):
+        connect(**again)
+        assert stored() == ("observe", first, ["Payments"])
+    connect("--observe", token="")
+    assert stored() == ("observe", first, ["Payments"])
+    forge.fake.state.token = "second-token"
+    connect(token="second-token")
+    assert stored() == ("observe", "second-token", ["Payments"])
+    assert {method for method, _ in forge.requests} == {"GET"}
+
+    connect("--enforce", token="")
+    connect(token="")
+    assert stored() == ("enforce", "second-token", ["Payments"])
+    forge.fake.state.token = first
+    assert forge.gate(forge.head(number)).state == "pending"
+
+
+@pytest.mark.parametrize(
+    ("options", "seen_by"),
+    [
+        ([], {"admin"}),
+        (["--visible-to", "admins"], {"admin"}),
+        (["--visible-to", "Payments"], {"admin", "member"}),
+        (["--visible-to", "everyone"], {"admin", "member", "other"}),
+    ],
+)
+def test_a_private_repository_is_seen_by_those_named(connect, forge, new_hub, options, seen_by):
+    forge.open_agent_pull(title="Raise the limit")
+    users = [new_hub.add_user(*who) for who in (("admin", "admin"), ("member",), ("other", "lead"))]
+    Team.objects.create(name="Payments").members.add(users[1])
+
+    connect(*options)
+
+    queues = {user.username: new_hub.client(user).get("/").text for user in users}
+    assert {name for name, queue in queues.items() if "Raise the limit" in queue} == seen_by
+
+
+@pytest.mark.parametrize("names", [["Absent"], [""], ["everyone", "Payments"], ["admins"]])
+def test_an_unclear_audience_connects_nothing(connect, names):
+    Team.objects.bulk_create([Team(name="Payments"), Team(name="Admins")])
+
+    with pytest.raises(CommandError, match=r"team is named|cannot be combined"):
+        connect(*(f"--visible-to={name}" for name in names))
+    assert not Repository.objects.exists()
 
 
 def test_observing_writes_nothing_to_the_forge(connect, forge):

@@ -43,6 +43,7 @@ def test_from_a_shell_beside_a_running_server(install, forge):
     server = site.serve()
     numbers = [forge.open_agent_pull() for _ in range(6)]
     connect = ["connect", "gitea", forge.path, "--url", forge.web_url, "--token-stdin", "--json"]
+    connect += ["--visible-to", "everyone"]
 
     connected = site.run(*connect, stdin=forge.token)
 

@@ -3,7 +3,7 @@ from django.core.management import CommandError
 
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.people import add_user
-from reviewhub.models import ApiToken, AuditEntry, Role, User
+from reviewhub.models import ApiToken, AuditEntry, Repository, Role, User
 
 
 def add(run, name, *options, password="short\n"):
@@ -56,6 +56,17 @@ def test_a_token_is_printed_alone_and_not_stored(run, hub):
     token = ApiToken.objects.get()
     assert (token.scope, token.repository) == ("ci", hub.repository())
     assert secret not in str([*ApiToken.objects.values(), *AuditEntry.objects.values()])
+
+
+@pytest.mark.parametrize(("options", "pulls"), [([], 0), (["--all"], 1)])
+def test_a_token_reads_restricted_repositories_if_made_for_all(run, hub, client, options, pulls):
+    hub.ready_pull()
+    Repository.objects.update(is_restricted=True)
+
+    (secret,) = run("token", "add", "CI", "--scope", "ci", *options).split()
+
+    reply = client.get("/api/v1/pulls", headers={"Authorization": f"Bearer {secret}"})
+    assert len(reply.json()["items"]) == pulls
 
 
 @pytest.mark.parametrize("name", ["acme/absent", ""])

@@ -42,6 +42,7 @@ class Hub:
             token=forge.token,
             facts=adapter.find_repository(forge.path),
             mode=mode,
+            audience=repositories.EVERYONE,
         )
         adapter.close()
         self.work()

@@ -37,12 +37,18 @@ class Permissions(BaseModel):
     pull: bool = True
 
 
+class Owner(BaseModel):
+    # Gitea's: a limited or private owner hides even the repositories not marked private.
+    visibility: Text = "public"
+
+
 class Repository(BaseModel):
     id: Id
     full_name: Text
     default_branch: Text
     html_url: Text = ""
     private: bool
+    owner: Owner = Owner()
     archived: bool = False
     permissions: Permissions | None = None
 
@@ -51,7 +57,7 @@ class Repository(BaseModel):
             external_id=self.id,
             path=self.full_name,
             default_branch=self.default_branch,
-            is_private=self.private,
+            is_private=self.private or self.owner.visibility != "public",
             can_post=not self.archived and not self._is_read_only(),
         )
 

@@ -24,6 +24,12 @@ def shared_hints(repository_id: int, event: str, payload: Mapping[str, Any]) -> 
     return [Hint(repository_id, number, sha)]
 
 
+def says_private(payload: Mapping[str, Any]) -> bool:
+    """GitLab's levels are 0 for private, 10 for internal and 20 for public."""
+    level = at(payload, "project", "visibility_level")
+    return at(payload, "repository", "private") is True or level in (0, 10)
+
+
 def _status_hints(repository_id: int, payload: Mapping[str, Any]) -> list[Hint]:
     sha, state = sha_at(payload, "sha"), payload.get("state")
     if not sha:

@@ -15,6 +15,7 @@ from reviewhub.domain.forge_setup import Answer, Reach, Survey, reach
 from reviewhub.jobs import forge_setup
 from reviewhub.models import Repository
 from reviewhub.queries import administration, setup
+from reviewhub.web import shown_once
 from reviewhub.web.requests import SignedInRequest
 
 _CHECKED = {
@@ -50,6 +51,14 @@ def panel_for(repository: Repository) -> Panel | None:
     )
 
 
+def keep_secret(request: SignedInRequest, repository: Repository, secret: str) -> None:
+    shown_once.keep(request, f"webhook:{repository.pk}", secret)
+
+
+def take_secret(request: SignedInRequest, repository: Repository) -> str:
+    return shown_once.take(request, f"webhook:{repository.pk}")
+
+
 def press(request: SignedInRequest, repository: Repository) -> dict[str, object]:
     """What the page must show at once; empty when a redirect will do."""
     button, actor = request.POST.get("do"), request.user
@@ -63,7 +72,7 @@ def press(request: SignedInRequest, repository: Repository) -> dict[str, object]
             messages.success(request, "Added the webhook.")
         elif button == "secret":
             secret = repository_settings.renew_webhook_secret(repository=repository, actor=actor)
-            return {"secret": secret}
+            keep_secret(request, repository, secret)
         else:
             survey = forge_setup.check_again(repository=repository)
             messages.info(request, _CHECKED[survey.is_required])

@@ -9,6 +9,7 @@ from reviewhub.actions.health import read_again
 from reviewhub.models import Connection
 from reviewhub.queries import health
 from reviewhub.web.requests import SignedInRequest
+from reviewhub.web.settings import access_review
 from reviewhub.web.settings.pages import READ, WRITE, admin_path, show
 
 
@@ -21,6 +22,7 @@ def page(request: SignedInRequest) -> HttpResponse:
         other_failures=[each for each in health.failed_work() if each.repository_id is None],
         tracker_problems=health.tracker_problems(),
         poll_seconds=settings.POLL_SECONDS,
+        **access_review.context(),
     )
 
 

@@ -11,27 +11,31 @@ from reviewhub.actions.errors import Refused
 from reviewhub.domain.forge_setup import is_this_machine_only
 from reviewhub.models import Invitation
 from reviewhub.queries import setup
+from reviewhub.web import shown_once
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings.pages import refusals_shown_on
 from reviewhub.web.settings.people_forms import InviteForm
 
 
-def blank() -> dict[str, object]:
+def context(request: SignedInRequest) -> dict[str, object]:
     return {
         "invite_form": InviteForm(auto_id="invite_%s"),
+        "invitation_link": shown_once.take(request, "invitation"),
         "invitations": setup.open_invitations(),
         "links_are_local": is_this_machine_only(settings.BASE_URL),
     }
 
 
-def make(request: SignedInRequest) -> dict[str, object]:
-    """What to show on top of `blank`: the new link, or the refused form."""
+def make(request: SignedInRequest) -> InviteForm:
+    """The form has errors if it was refused. If not, the next page shows the link."""
     form = InviteForm(request.POST, auto_id="invite_%s")
     if form.is_valid():
         with refusals_shown_on(form):
             key = invitations.invite(**form.cleaned_data, actor=request.user)
-            return {"invitation_link": f"{settings.BASE_URL}{reverse('join')}?key={key}"}
-    return {"invite_form": form}
+            shown_once.keep(
+                request, "invitation", f"{settings.BASE_URL}{reverse('join')}?key={key}"
+            )
+    return form
 
 
 def revoke(request: SignedInRequest, invitation_id: int) -> HttpResponse:

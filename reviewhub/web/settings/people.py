@@ -26,7 +26,8 @@ def index(request: SignedInRequest) -> HttpResponse:
 
 
 def invite(request: SignedInRequest) -> HttpResponse:
-    return _list(request, **invitations.make(request))
+    form = invitations.make(request)
+    return _list(request, invite_form=form) if form.errors else redirect("settings:people")
 
 
 def detail(request: SignedInRequest, user_id: int) -> HttpResponse:
@@ -111,7 +112,7 @@ def _refused(request: SignedInRequest, person: User, refusal: Refused) -> HttpRe
 
 def _list(request: SignedInRequest, **given: object) -> HttpResponse:
     context = {"form": NewPersonForm(), "people": administration.people_in_full()}
-    return show(request, "people", **context | invitations.blank() | given)
+    return show(request, "people", **context | invitations.context(request) | given)
 
 
 def _person(user_id: int) -> User:

@@ -22,13 +22,14 @@ def index(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             shown_before = administration.sealed_webhook_secrets()
-            repository = connecting.connect(**form.cleaned_data, actor=request.user)
+            where = {name: form.cleaned_data[name] for name in ("kind", "web_url", "path", "token")}
+            repository = connecting.connect(
+                **where, mode=form.mode, audience=form.audience, actor=request.user
+            )
             messages.success(request, f"Connected {repository.path}. Its pulls are being read.")
-            connection = repository.connection
-            if shown_before.get(repository.pk) == connection.sealed_webhook_secret:
-                return redirect("settings:repository", repository.pk)
-            secret = connection.webhook_secret
-            return _page(request, _repository(repository.pk), secret=secret)
+            if shown_before.get(repository.pk) != repository.connection.sealed_webhook_secret:
+                forge_panel.keep_secret(request, repository, repository.connection.webhook_secret)
+            return redirect("settings:repository", repository.pk)
     return show(request, "repositories", form=form, repositories=administration.repositories())
 
 
@@ -63,10 +64,10 @@ def change_gate(request: SignedInRequest, repository_id: int) -> HttpResponse:
 
 def change_access(request: SignedInRequest, repository_id: int) -> HttpResponse:
     repository, form = _repository(repository_id), AccessForm(request.POST)
-    if not form.is_valid():
+    if not (form.is_valid() and form.audience):
         return _page(request, repository, access_form=form)
     repository_settings.change_access(
-        repository=repository, **form.cleaned_data, actor=request.user
+        repository=repository, audience=form.audience, actor=request.user
     )
     messages.success(request, "Saved who can see this repository.")
     return redirect("settings:repository", repository_id)
@@ -107,6 +108,7 @@ def _page(request: SignedInRequest, repository: Repository, **given: object) -> 
         "probe_form": ProbeForm(initial={"uses_probe": repository.uses_probe}),
         "probe_tag": script_tag(settings.BASE_URL),
         "status_names": administration.recent_status_names(repository),
+        "secret": forge_panel.take_secret(request, repository),
         "panel": forge_panel.panel_for(repository),
     }
     return show(request, "repository", **context | given)

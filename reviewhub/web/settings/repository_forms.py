@@ -1,10 +1,14 @@
+from typing import Any
+
 from django import forms
 
+from reviewhub.actions.repositories import EVERYONE, Audience
 from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.models import Mode, Repository, Team
 from reviewhub.queries import administration
 
 FORGES = [(ForgeKind.GITEA, "Gitea"), (ForgeKind.GITHUB, "GitHub"), (ForgeKind.GITLAB, "GitLab")]
+OPEN, RESTRICTED = "off", "on"
 
 
 def token_field(help_text: str) -> forms.Field:
@@ -18,7 +22,45 @@ def token_field(help_text: str) -> forms.Field:
     )
 
 
-class ConnectForm(forms.Form):
+class _TeamsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+    def label_from_instance(self, obj: Team) -> str:
+        return obj.name
+
+
+class AudienceForm(forms.Form):
+    """Asks who may see a repository, with no answer chosen beforehand."""
+
+    is_restricted = forms.ChoiceField(
+        label="Who may see it here",
+        choices=[
+            (OPEN, "Everyone: every account and shared chat channel"),
+            (RESTRICTED, "Only admins, and any teams ticked"),
+        ],
+        widget=forms.RadioSelect,
+        error_messages={"required": "Say who may see it."},
+    )
+    teams = _TeamsField(administration.teams(), required=False, widget=forms.CheckboxSelectMultiple)
+
+    @property
+    def audience(self) -> Audience | None:
+        answer, teams = self.cleaned_data["is_restricted"], self.cleaned_data["teams"]
+        if answer == OPEN:
+            return EVERYONE
+        return Audience(is_restricted=True, teams=frozenset(teams)) if answer or teams else None
+
+
+class OptionalAudienceForm(AudienceForm):
+    """For connecting, when it is not yet known whether the repository is private."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        question = self.fields["is_restricted"]
+        question.required = False
+        question.help_text = "Until this is answered, only admins see a private repository."
+        self.order_fields([name for name in self.fields if name not in AudienceForm.base_fields])
+
+
+class ConnectForm(OptionalAudienceForm):
     kind = forms.TypedChoiceField(label="Forge", choices=FORGES, coerce=ForgeKind)
     web_url = forms.CharField(
         label="Forge address",
@@ -35,17 +77,30 @@ class ConnectForm(forms.Form):
     observe = forms.BooleanField(
         label="Only observe", required=False, help_text="Nothing is written to the forge."
     )
+    # The form showed a known repository's mode, so an unticked box is a choice.
+    is_again = forms.BooleanField(required=False, widget=forms.HiddenInput)
+
+    @property
+    def mode(self) -> Mode | None:
+        if self.cleaned_data["observe"]:
+            return Mode.OBSERVE
+        return Mode.ENFORCE if self.cleaned_data["is_again"] else None
 
     @classmethod
     def again(cls, repository: Repository) -> "ConnectForm":
-        return cls(
+        form = cls(
             initial={
                 "kind": repository.connection.kind,
                 "web_url": repository.connection.web_url,
                 "path": repository.path,
                 "observe": repository.mode == Mode.OBSERVE,
+                "is_again": True,
             }
         )
+        form.fields["token"].help_text = "Tested first. Left empty, the stored one is kept."
+        if not repository.needs_access_confirmed:
+            del form.fields["is_restricted"], form.fields["teams"]
+        return form
 
 
 class GateForm(forms.Form):
@@ -92,21 +147,10 @@ class ProbeForm(forms.Form):
     )
 
 
-class _TeamsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
-    def label_from_instance(self, obj: Team) -> str:
-        return obj.name
-
-
-class AccessForm(forms.Form):
-    is_restricted = forms.BooleanField(
-        label="Restrict to teams",
-        required=False,
-        help_text="With no team ticked, only admins see it.",
-    )
-    teams = _TeamsField(administration.teams(), required=False, widget=forms.CheckboxSelectMultiple)
-
+class AccessForm(AudienceForm):
     @classmethod
     def of(cls, repository: Repository) -> "AccessForm":
-        return cls(
-            initial={"is_restricted": repository.is_restricted, "teams": repository.teams.all()}
-        )
+        if repository.needs_access_confirmed:
+            return cls()
+        answer = RESTRICTED if repository.is_restricted else OPEN
+        return cls(initial={"is_restricted": answer, "teams": repository.teams.all()})

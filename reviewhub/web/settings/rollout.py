@@ -9,6 +9,7 @@ from reviewhub.actions import estimates, pauses, rollout
 from reviewhub.actions.errors import Refused
 from reviewhub.jobs import bulk_adding, enforcing
 from reviewhub.models import Mode
+from reviewhub.queries import administration
 from reviewhub.queries.repositories import connected
 from reviewhub.queries.rollout import summary
 from reviewhub.web.requests import SignedInRequest
@@ -30,7 +31,9 @@ def add_many(request: SignedInRequest) -> HttpResponse:
             if "list" in request.POST or (owner and not pasted):
                 listed = bulk_adding.list_owner(**forge, owner=owner)
                 return _add_page(request, form, listed, found=len(listed))
-            outcome = bulk_adding.add_many(**forge, pasted=pasted, actor=request.user)
+            outcome = bulk_adding.add_many(
+                **forge, pasted=pasted, audience=form.audience, actor=request.user
+            )
             _tell_of(request, outcome)
             if not outcome.failures:
                 return redirect("settings:rollout")
@@ -106,6 +109,10 @@ def _add_page(
 def _tell_of(request: SignedInRequest, outcome: bulk_adding.Outcome) -> None:
     if outcome.added:
         messages.success(request, f"Added {_counted(len(outcome.added))}, to observe.")
+        if any(each.path in outcome.added for each in administration.unconfirmed_repositories()):
+            messages.warning(
+                request, "Only admins see the private ones. Say who may, under Health."
+            )
     if outcome.already_connected:
         names = ", ".join(outcome.already_connected)
         messages.info(request, f"Already connected, and left unchanged: {names}.")

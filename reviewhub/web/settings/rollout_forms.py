@@ -6,12 +6,12 @@ from reviewhub.actions.pauses import REASON_LIMIT
 from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.models import Mode
 from reviewhub.queries.repositories import connected
-from reviewhub.web.settings.repository_forms import FORGES, token_field
+from reviewhub.web.settings.repository_forms import FORGES, OptionalAudienceForm, token_field
 
 _LENGTHS = [(30, "30 minutes"), (60, "1 hour"), (240, "4 hours"), (480, "8 hours")]
 
 
-class AddManyForm(forms.Form):
+class AddManyForm(OptionalAudienceForm):
     kind = forms.TypedChoiceField(label="Forge", choices=FORGES, coerce=ForgeKind)
     web_url = forms.CharField(
         label="Forge address",

@@ -10,13 +10,19 @@ from reviewhub.actions.errors import Refused
 from reviewhub.models import Repository, Scope
 from reviewhub.queries import administration
 from reviewhub.queries.repositories import connected
+from reviewhub.web import shown_once
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
 
+_ALL = "all"
 
-class _RepositoryField(forms.ModelChoiceField):  # type: ignore[type-arg]
-    def label_from_instance(self, obj: Repository) -> str:
-        return obj.full_name
+
+def _reaches() -> list[tuple[object, str]]:
+    return [
+        ("", "Every unrestricted repository"),
+        (_ALL, "Every repository, restricted ones too"),
+        *((each.pk, each.full_name) for each in connected().order_by("path")),
+    ]
 
 
 class TokenForm(forms.Form):
@@ -26,25 +32,29 @@ class TokenForm(forms.Form):
             (Scope.READ, "read: pulls, findings and the report"),
             (Scope.CI, "ci: as read, plus send environments, evidence and escapes"),
             (Scope.AGENT, "agent: read pulls and findings, post self-tests and replies"),
+            (Scope.METRICS, "metrics: /metrics for Prometheus, and nothing else"),
         ],
         coerce=Scope,
         initial=Scope.READ,
         widget=forms.RadioSelect,
     )
-    repository = _RepositoryField(
-        connected().order_by("path"),
-        required=False,
-        empty_label="Every repository",
-        help_text="“Every repository” includes the restricted ones.",
-    )
+    repository = forms.ChoiceField(choices=_reaches, required=False)
+
+    def clean(self) -> None:
+        chosen = self.cleaned_data.get("repository", "")
+        self.cleaned_data["reaches_all"] = chosen == _ALL
+        is_one = chosen not in ("", _ALL)
+        self.cleaned_data["repository"] = Repository.objects.get(pk=chosen) if is_one else None
 
 
 def index(request: SignedInRequest) -> HttpResponse:
-    form, secret = TokenForm(sent(request)), ""
+    form = TokenForm(sent(request))
     if form.is_valid():
         with refusals_shown_on(form):
             secret = tokens.add_token(**form.cleaned_data, actor=request.user)
-            form = TokenForm()
+            shown_once.keep(request, "token", secret)
+            return redirect("settings:tokens")
+    secret = shown_once.take(request, "token")
     return show(request, "tokens", form=form, secret=secret, tokens=administration.tokens())
 
 

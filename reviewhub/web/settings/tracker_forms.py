@@ -38,7 +38,7 @@ class TrackerForm(forms.Form):
         label="Who may read its tickets here",
         choices=[("everyone", "Everyone who can see the pull"), ("teams", "Only these teams")],
         widget=forms.RadioSelect,
-        initial="everyone",
+        error_messages={"required": "Say who may read its tickets."},
     )
     teams = _TeamsField(
         Team.objects.order_by("name"), required=False, widget=forms.CheckboxSelectMultiple

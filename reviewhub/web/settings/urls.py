@@ -1,4 +1,5 @@
 from reviewhub.web.settings import (
+    access_review,
     audit,
     bunnyshell,
     github_apps,
@@ -23,6 +24,7 @@ urlpatterns = [
     *repositories.urlpatterns,
     *rollout.urlpatterns,
     *health.urlpatterns,
+    *access_review.urlpatterns,
     *previews.urlpatterns,
     *github_apps.urlpatterns,
     *bunnyshell.urlpatterns,

@@ -22,7 +22,8 @@ def gate(request: SignedInRequest) -> HttpResponse:
         if not is_same or not (outcome := forge_panel.press(request, repository)):
             return redirect("setup:gate")
     panel = forge_panel.panel_for(repository)
-    return show_step(request, "gate", panel=panel, **_arrivals(), **outcome)
+    secret = forge_panel.take_secret(request, repository)
+    return show_step(request, "gate", panel=panel, secret=secret, **_arrivals(), **outcome)
 
 
 def arrivals(request: SignedInRequest) -> HttpResponse:

@@ -8,15 +8,16 @@ from reviewhub.actions.errors import Refused
 from reviewhub.adapters.forges.setup_registry import GUIDES
 from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.jobs import addresses, connecting
+from reviewhub.models import Mode
 from reviewhub.queries import setup
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings.forge_panel import panel_for
 from reviewhub.web.settings.pages import sent
-from reviewhub.web.settings.repository_forms import token_field
+from reviewhub.web.settings.repository_forms import OptionalAudienceForm, token_field
 from reviewhub.web.setup.steps import show_step
 
 
-class RepositoryForm(forms.Form):
+class RepositoryForm(OptionalAudienceForm):
     address = forms.CharField(
         label="Repository address",
         max_length=500,
@@ -50,7 +51,8 @@ def connect(request: SignedInRequest) -> HttpResponse:
                     path=address.path,
                     web_url=address.web_url,
                     token=form.cleaned_data["token"],
-                    observe=request.POST["do"] == "observe",
+                    mode=Mode.OBSERVE if request.POST["do"] == "observe" else None,
+                    audience=form.audience,
                     actor=request.user,
                 )
                 return redirect("setup:repository")

@@ -15,7 +15,10 @@ from reviewhub.web.setup.steps import show_step
 
 
 def invite(request: SignedInRequest) -> HttpResponse:
-    return _page(request, **(invitations.make(request) if request.method == "POST" else {}))
+    if request.method != "POST":
+        return _page(request)
+    form = invitations.make(request)
+    return _page(request, invite_form=form) if form.errors else redirect("setup:reviewers")
 
 
 def link_own_login(request: SignedInRequest) -> HttpResponse:
@@ -35,7 +38,7 @@ def change_who_reviews(request: SignedInRequest) -> HttpResponse:
 
 
 def _page(request: SignedInRequest, **given: object) -> HttpResponse:
-    context = invitations.blank() | {
+    context = invitations.context(request) | {
         "login_form": OwnLoginForm(),
         "own_logins": request.user.identities.all(),
         "self_check_will_do": setup.self_check_will_do(),

@@ -32,6 +32,8 @@ ROUTES = [
     Route("GET /settings/tokens/", ADMINS),
     Route("POST /settings/tokens/", ADMINS, {"name": "New", "scope": "ci"}),
     Route("POST /settings/tokens/{token_id}/revoke/", ADMINS),
+    Route("POST /settings/tokens/{token_id}/confirm/", ADMINS, {"reach": "all"}),
+    Route("POST /settings/health/access/", ADMINS, {"is_restricted": "on"}),
     Route("GET /settings/audit/", ADMINS),
 ]
 

@@ -5,12 +5,12 @@ from reviewhub.models import AuditEntry, Mode, Repository, Team
 
 def connect(admin, forge, **fields):
     typed = {"kind": "gitea", "web_url": forge.web_url, "path": forge.path, "token": forge.token}
-    return admin.client.post("/settings/", typed | fields)
+    return admin.client.post("/settings/", typed | fields, follow=True)
 
 
 def change(admin, part, **fields):
     address = f"/settings/repositories/{admin.hub.repository().pk}/{part}/"
-    return admin.client.post(address, fields)
+    return admin.client.post(address, fields, follow=True)
 
 
 def test_connecting_reads_the_pulls_and_shows_the_secret_once(hub, admin):
@@ -101,7 +101,7 @@ def test_a_restricted_repository_is_seen_by_its_teams_and_stays_shut_without_the
     admin.client.post(f"/settings/teams/{team.pk}/delete/")
     assert "Raise the limit" not in reviewer.get("/").text
 
-    change(admin, "access")
+    change(admin, "access", is_restricted="off")
     assert "Raise the limit" in lead.get("/").text
 
 

@@ -22,7 +22,7 @@ def make_admin(client, name="first", **fields):
 
 
 def invite(admin, **fields):
-    reply = admin.client.post("/settings/invitations/", {"role": "reviewer"} | fields)
+    reply = admin.client.post("/settings/invitations/", {"role": "reviewer"} | fields, follow=True)
     return re.search(r"/join/\?key=[\w-]+", reply.text)[0]
 
 

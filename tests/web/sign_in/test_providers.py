@@ -47,7 +47,7 @@ def arrive(fake, account, client=None, by="start", **fields):
 
 def invite(admin, **fields):
     """Returns a browser that has opened the link."""
-    page = admin.client.post("/settings/invitations/", {"role": "lead", **fields}).text
+    page = admin.client.post("/settings/invitations/", {"role": "lead", **fields}, follow=True).text
     client = Client()
     client.get(re.search(r"/join/\?key=[\w-]+", page)[0])
     return client
