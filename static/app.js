@@ -20,24 +20,33 @@
     404: "That no longer exists, or you no longer have access to it.",
   };
 
-  function causeOfRefusal(xhr) {
-    if (xhr.status !== 413 && xhr.status !== 429) return REFUSALS[xhr.status];
+  function causeOfRefusal({ status, type, text }) {
+    if (status === 0) return "ReviewHub did not answer, so that may not have been sent. Try again.";
+    if (status === 401) return "That was not sent. Sign in, then try again.";
+    if (status !== 413 && status !== 429) return REFUSALS[status] ?? `That failed with error ${status}. Try again.`;
     // A proxy's refusal is a whole page; ours is one line.
-    const isOurs = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-    return isOurs ? xhr.responseText : "A proxy in front of ReviewHub refused that.";
+    return type?.startsWith("text/plain") ? text : "A proxy in front of ReviewHub refused that.";
   }
 
-  function showRefusal({ xhr, requestConfig }) {
+  // `source` is "form", "autosave" or "refresh". Only a success from the same source clears a failure.
+  function showOutcome(source, reply) {
+    showStatus(reply.status);
     const banner = document.getElementById("refused");
-    const cause = causeOfRefusal(xhr);
-    // A refresh in the background must not take away the answer to a form.
-    if (!cause && banner.dataset.verb !== requestConfig?.verb) return;
-    const isNews = banner.hidden || requestConfig?.verb !== "get";
-    banner.hidden = !cause;
-    if (!cause || !isNews) return;
-    banner.dataset.verb = requestConfig.verb;
-    banner.textContent = `${cause} What you typed here stays.`;
-    banner.scrollIntoView({ block: "nearest" });
+    // What is retried by itself needs no more than the banners of showStatus.
+    const isOutage = [0, 401].includes(reply.status) || reply.status >= 500;
+    if (!reply.hasFailed || (isOutage && source !== "form")) {
+      if (banner.dataset.source === source) banner.hidden = true;
+      return;
+    }
+    if (!banner.hidden && source !== "form") return;
+    banner.hidden = false;
+    banner.dataset.source = source;
+    banner.textContent = `${causeOfRefusal(reply)} What you typed here stays.`;
+  }
+
+  function noteRequest({ xhr, requestConfig, successful }) {
+    const reply = { status: xhr.status, type: xhr.getResponseHeader("Content-Type"), text: xhr.responseText };
+    showOutcome(requestConfig?.verb === "get" ? "refresh" : "form", { ...reply, hasFailed: !successful });
   }
 
   // Signing in again, in any tab, changes the token that this page was given.
@@ -65,8 +74,10 @@
 
   localiseTimes();
   document.addEventListener("htmx:afterSettle", localiseTimes);
-  document.addEventListener("htmx:afterRequest", (event) => showStatus(event.detail.xhr.status));
-  document.addEventListener("htmx:afterRequest", (event) => showRefusal(event.detail));
+  // Status 0 is also what a request gets that the page itself cancelled, so that case has its own event.
+  document.addEventListener("htmx:afterRequest", (event) => event.detail.xhr.status && noteRequest(event.detail));
+  document.addEventListener("htmx:sendError", (event) => noteRequest(event.detail));
+  document.addEventListener("reviewhub:autosave", (event) => showOutcome("autosave", event.detail));
   addEventListener("focus", () => {
     renewCsrfToken();
     fetch("/ping").then((reply) => showStatus(reply.status), () => showStatus(0));

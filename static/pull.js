@@ -1,17 +1,20 @@
 // The pull's page: saving answers, timing the check, and refreshing without disturbing it.
 (() => {
   const POLL_MS = 4000;
+  const TYPING_PAUSE_MS = 500;
   const byId = (id) => document.getElementById(id);
   const root = byId("pull");
   const poller = byId("poller");
-  const refresh = () => htmx.trigger(poller, "refresh");
+  const refresh = () => saveAnswers().then(() => htmx.trigger(poller, "refresh"));
 
   // Posts go one at a time and in order, so none is dropped and none lands after a sign-off.
   let sending = Promise.resolve();
 
   function post(url, body) {
     const headers = { ...JSON.parse(document.body.getAttribute("hx-headers")), "HX-Request": "true" };
-    return fetch(url, { method: "POST", body, headers, keepalive: true }).then((reply) => reply.ok, () => false);
+    return fetch(url, { method: "POST", body, headers, keepalive: true }).then(
+      async (reply) => ({ status: reply.status, type: reply.headers.get("Content-Type"), text: await reply.text() }),
+    ).catch(() => ({ status: 0 }));
   }
   const inTurn = (task) => (sending = sending.then(task));
 
@@ -47,19 +50,120 @@
 
   // Answers
 
+  // An answer is written "answer:reason". Each question's .was input has the one last known to be
+  // stored. The server lets a tab replace only answers that it has had, so another tab's are safe.
+  const questionsIn = (region) => [...region.querySelectorAll(".question")];
+  const wasOf = (question) => question.querySelector(".was");
+  const reasonOf = (question) => question.querySelector(".if-na input");
+  const shownRevision = () => byId("questions").dataset.revision;
+  // By the .was input's name: answers that were sent since, and may be stored by now.
+  const sent = new Map();
+  // By revision: the last form that the server has not acknowledged.
+  const unsent = new Map();
+  let typingTimer;
+  let isTouched = false;
+  let hasFailed = false;
+
+  function answerOf(question) {
+    const answer = question.querySelector(":checked")?.value ?? "";
+    return `${answer}:${answer === "na" ? reasonOf(question).value.trim() : ""}`;
+  }
+
+  function setAnswer(question, value) {
+    const [answer] = value.split(":", 1);
+    for (const radio of question.querySelectorAll("[type=radio]")) radio.checked = radio.value === answer;
+    reasonOf(question).value = value.slice(answer.length + 1);
+  }
+
+  const historyOf = (question) => [wasOf(question).value, ...(sent.get(wasOf(question).name) ?? [])];
+  const isEdited = (question) => answerOf(question) !== historyOf(question).at(-1);
+
+  function showSaving(text, isProblem = false) {
+    byId("saved").textContent = text;
+    byId("saved").classList.toggle("unsaved", isProblem);
+  }
+
+  function queueAnswers() {
+    clearTimeout(typingTimer);
+    if (!isTouched) return;
+    isTouched = false;
+    const form = new URLSearchParams(new FormData(byId("check")));
+    form.delete("csrfmiddlewaretoken");
+    for (const [name, values] of sent) for (const value of values) form.append(name, value);
+    for (const question of questionsIn(root).filter(isEdited)) sent.set(wasOf(question).name, [...historyOf(question).slice(1), answerOf(question)]);
+    unsent.set(shownRevision(), { form, answers: new Map(questionsIn(root).map((each) => [wasOf(each).name, answerOf(each)])) });
+  }
+
+  function noteStored(question, value) {
+    const was = wasOf(question);
+    const values = sent.get(was.name) ?? [];
+    sent.set(was.name, values.slice(values.lastIndexOf(value) + 1));
+    was.value = value;
+  }
+
+  async function sendAnswers() {
+    for (const [revision, queued] of [...unsent]) {
+      const reply = await post(byId("check").action, queued.form);
+      const isRefusal = [409, 422].includes(reply.status) && reply.type?.startsWith("text/plain");
+      hasFailed = reply.status !== 204 && !isRefusal;
+      document.dispatchEvent(new CustomEvent("reviewhub:autosave", { detail: { ...reply, hasFailed } }));
+      if (hasFailed) return showSaving("Not saved yet. Keep this page open, and it will try again.", true);
+      isPollOvertaken = true;
+      if (unsent.get(revision) === queued) unsent.delete(revision);
+      if (isRefusal) showSaving(reply.status === 422 ? `Not saved. ${reply.text}` : reply.text, true);
+      else if (revision === shownRevision()) {
+        for (const question of questionsIn(root)) noteStored(question, queued.answers.get(wasOf(question).name) ?? wasOf(question).value);
+        if (!unsent.size && !isTouched) showSaving("Saved");
+      }
+      if (isRefusal || !byId("sign-off")) refresh();
+    }
+  }
+
   function saveAnswers() {
-    const form = byId("check");
-    const answers = new URLSearchParams(new FormData(form));
-    inTurn(async () => {
-      const isSaved = await post(form.action, answers);
-      byId("saved").textContent = isSaved ? "Saved" : "Not saved yet; your answers stay here";
-      if (!isSaved || !byId("sign-off")) refresh();
-    });
+    queueAnswers();
+    return inTurn(sendAnswers);
+  }
+
+  // Takes what is stored, unless this tab has changed the answer since.
+  function mergeAnswers(shown, fresh) {
+    if (shown.dataset.revision !== fresh.dataset.revision) {
+      queueAnswers();
+      sent.clear();
+      return showSaving("");
+    }
+    const byName = new Map(questionsIn(shown).map((question) => [wasOf(question).name, question]));
+    for (const question of questionsIn(fresh)) {
+      const { name, value: stored } = wasOf(question);
+      const own = byName.get(name);
+      if (!own) continue;
+      if (!historyOf(own).includes(stored)) {
+        if (answerOf(own) !== stored) setAnswer(own, stored);
+        sent.delete(name);
+      }
+      noteStored(own, stored);
+      setAnswer(question, answerOf(own));
+      reasonOf(question).value = reasonOf(own).value;
+    }
   }
 
   byId("save-answers")?.classList.add("visually-hidden");
   byId("save-answers")?.setAttribute("tabindex", "-1");
-  root.addEventListener("change", (event) => event.target.closest("#check") && saveAnswers());
+  root.addEventListener("input", ({ target }) => {
+    if (!target.closest(".question")) return;
+    isTouched = true;
+    showSaving("Saving…");
+    clearTimeout(typingTimer);
+    typingTimer = setTimeout(saveAnswers, TYPING_PAUSE_MS);
+  });
+  root.addEventListener("change", ({ target }) => target.closest(".question") && saveAnswers());
+  addEventListener("online", saveAnswers);
+  function saveOnLeaving(event) {
+    queueAnswers();
+    // Out of turn, since the page will not be there when its turn comes.
+    for (const { form } of unsent.values()) post(byId("check").action, form);
+    if (unsent.size && hasFailed) event.preventDefault();
+  }
+  for (const type of ["beforeunload", "pagehide"]) addEventListener(type, saveOnLeaving);
   root.addEventListener("click", ({ target, pointerType }) => {
     // Arrow keys click a radio too, and must be free to pass over it.
     if (!pointerType || !target.matches(".answers input")) return;
@@ -80,6 +184,7 @@
   root.addEventListener("submit", (event) => {
     if (event.submitter?.id === "save-answers") {
       event.preventDefault();
+      isTouched = true;
       saveAnswers();
     }
     // The visit is recorded by a request in another tab, whose end this page cannot see.
@@ -97,7 +202,7 @@
   const stateOf = (element) =>
     element.matches("details") ? "open" : element.matches("[type=radio], [type=checkbox]") ? "checked" : "value";
 
-  setInterval(() => document.hidden || refresh(), POLL_MS);
+  setInterval(() => (document.hidden ? saveAnswers() : refresh()), POLL_MS);
 
   root.addEventListener("htmx:confirm", (event) => {
     const { elt, etc, issueRequest } = event.detail;
@@ -113,6 +218,7 @@
     // The reply to an earlier press may have replaced this button; then its successor is pressed.
     const pressAgain = () => setTimeout(() => byId((submitter ?? elt).id)?.click());
     reportTime();
+    saveAnswers();
     inTurn(() => Promise.resolve(elt.isConnected ? issueRequest(true) : pressAgain()).then(release, release));
     isPollOvertaken = true;
   });
@@ -159,7 +265,7 @@
   });
 
   function contentOf(region) {
-    const hidden = region.querySelectorAll("[type=hidden]:not([name=csrfmiddlewaretoken])");
+    const hidden = region.querySelectorAll("[type=hidden]:not([name=csrfmiddlewaretoken], .was)");
     return region.textContent + [...hidden].map((input) => input.value);
   }
 
@@ -168,12 +274,12 @@
     if (keepsRefusals) {
       for (const slot of fresh.querySelectorAll(".refusal")) slot.innerHTML = byId(slot.id)?.innerHTML ?? "";
     }
+    if (shown.id === "questions") mergeAnswers(shown, fresh);
     detail.shouldSwap = contentOf(shown) !== contentOf(fresh);
     if (!detail.shouldSwap) return;
-    const stateful = (region) => region.querySelectorAll(`:is(${FIELDS}, details)[id]`);
+    const stateful = (region) => region.querySelectorAll(`:is(${FIELDS}, details)[id]:not(.question *)`);
     for (const element of stateful(shown)) drafts.set(element.id, element[stateOf(element)]);
     for (const element of stateful(fresh)) {
-      if ("afresh" in fresh.dataset) drafts.delete(element.id);
       if (drafts.has(element.id)) element[stateOf(element)] = drafts.get(element.id);
     }
   });

@@ -1,19 +1,20 @@
 """A reviewer's pass over a revision: starting it, answering, and submitting."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 from django.db import transaction
 
 from reviewhub.actions import audit, claims, commits, gate, locks, report_entries
-from reviewhub.actions.errors import Refused
+from reviewhub.actions.errors import AnswerConflict, OutdatedRevision, Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
 from reviewhub.domain.checks import Answer, CheckState, Independence
 from reviewhub.domain.environments import Standing
 from reviewhub.domain.findings import FindingState, Severity
 from reviewhub.domain.tiers import Grade
-from reviewhub.models import CheckItem, HumanCheck, Pull, User
+from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User
 from reviewhub.queries import checklist, checks, environments, intent, people, policies
 from reviewhub.queries.gate import open_blockers
 
@@ -30,6 +31,9 @@ _HOW = {
 class Reply:
     answer: Answer
     note: str = ""
+    # The values that the sending tab has had for this question. It may replace only one of those;
+    # None replaces anything.
+    replaces: "frozenset[Reply] | None" = field(default=None, compare=False)
 
 
 class NotVisited(Refused):
@@ -37,14 +41,22 @@ class NotVisited(Refused):
         super().__init__("You have not opened or run this revision.")
 
 
-def start(pull: Pull, reviewer: User) -> HumanCheck:
+def seen_revision(pull: Pull, revision_id: int) -> Revision:
+    """The revision that a form was showing, which a push may have replaced since."""
+    if revision := checks.revision_of(pull, revision_id):
+        return revision
+    raise OutdatedRevision
+
+
+def start(pull: Pull, reviewer: User, revision: Revision | None = None) -> HumanCheck:
     """The reviewer's unsubmitted check of the locked pull, begun now if there is none."""
+    revision = revision or pull.current
     claims.renew(pull, reviewer)
-    if check := checks.started(reviewer, pull):
+    if check := checks.started(reviewer, pull, revision):
         return check
     check = HumanCheck.objects.create(
         pull=pull,
-        revision=pull.current,
+        revision=revision,
         reviewer=reviewer,
         # Its findings count even if it is never submitted.
         independence=people.independence_of(reviewer, pull),
@@ -60,28 +72,29 @@ def start(pull: Pull, reviewer: User) -> HumanCheck:
         )
         for item in items
     )
-    commits.follow(pull.current.commit)
+    commits.follow(revision.commit)
     audit.record("check.started", "started a check", actor=reviewer, pull=pull)
     report_entries.recount(pull)
     return check
 
 
-@transaction.atomic
 def save_answers(
     *, pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
-) -> HumanCheck:
-    """`replies` are by item key."""
-    pull = locks.open_pull(pull, revision_id=revision_id)
-    last = _just_submitted(reviewer, pull)
-    # A save that was overtaken by the sign-off must not start another check.
-    if last and replies.items() <= {item.key: _reply(item) for item in last.items.all()}.items():
-        return last
-    check = start(pull, reviewer)
-    _answer(check, replies)
-    return check
+) -> None:
+    """`replies` are by item key. A refusal for a push or a conflict still stores the rest."""
+    with transaction.atomic():
+        pull = locks.open_pull(pull)
+        revision = seen_revision(pull, revision_id)
+        conflict = None
+        # A save that was overtaken by the sign-off must not start another check.
+        if not _repeated(reviewer, pull, revision, replies):
+            conflict = _answer(start(pull, reviewer, revision), replies)
+    if revision != pull.current:
+        raise OutdatedRevision
+    if conflict:
+        raise conflict
 
 
-@transaction.atomic
 def sign_off(
     *,
     pull: Pull,
@@ -92,66 +105,99 @@ def sign_off(
     asked_for_it: bool | None = None,
 ) -> HumanCheck:
     """`without_visit` says that they saw the warning; `asked_for_it` is their declaration."""
-    pull = locks.open_pull(pull, revision_id=revision_id)
-    grade = checks.grade(reviewer, pull)
-    independence = people.independence_of(reviewer, pull, asked_for_it=asked_for_it)
-    last = _just_submitted(reviewer, pull)
-    repeated = (CheckState.SIGNED_OFF, grade, independence)
-    if last and (last.state, last.grade, last.independence) == repeated:
-        return last
+    with _submitting(pull, reviewer, revision_id, replies) as pull:
+        grade = checks.grade(reviewer, pull)
+        independence = people.independence_of(reviewer, pull, asked_for_it=asked_for_it)
+        last = _repeated(reviewer, pull, pull.current, replies)
+        outcome = (CheckState.SIGNED_OFF, grade, independence)
+        if last and (last.state, last.grade, last.independence) == outcome:
+            return last
 
-    check = start(pull, reviewer)
-    _require_whole(check, _answer(check, replies))
-    if grade is Grade.NONE and not without_visit:
-        raise NotVisited
-    terms = policies.terms_for(pull)
-    if independence is Independence.UNKNOWN and terms and terms.independent:
-        raise Refused("Say whether you asked for this change: its tier needs someone who did not.")
-    _submit(check, pull, CheckState.SIGNED_OFF, grade, independence)
-    how = _HOW[grade] if check.had_environment or grade is not Grade.NONE else "without running it"
-    audit.record("check.signed_off", f"signed off {how}", actor=reviewer, pull=pull)
-    gate.refresh(pull)
-    return check
+        check = start(pull, reviewer)
+        if conflict := _answer(check, replies):
+            raise conflict
+        _require_whole(check)
+        if grade is Grade.NONE and not without_visit:
+            raise NotVisited
+        terms = policies.terms_for(pull)
+        if independence is Independence.UNKNOWN and terms and terms.independent:
+            raise Refused(
+                "Say whether you asked for this change: its tier needs someone who did not."
+            )
+        _submit(check, pull, CheckState.SIGNED_OFF, grade, independence)
+        had_nothing_to_open = grade is Grade.NONE and not check.had_environment
+        how = "without running it" if had_nothing_to_open else _HOW[grade]
+        audit.record("check.signed_off", f"signed off {how}", actor=reviewer, pull=pull)
+        gate.refresh(pull)
+        return check
 
 
-@transaction.atomic
 def request_changes(
     *, pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
 ) -> HumanCheck:
-    pull = locks.open_pull(pull, revision_id=revision_id)
-    if not open_blockers(pull).exists():
-        raise Refused("Report a blocker first, so that the agent knows what to change.")
-    last = _just_submitted(reviewer, pull)
-    if last and last.state == CheckState.CHANGES_REQUESTED:
-        return last
-    check = start(pull, reviewer)
-    _answer(check, replies)
-    independence = people.independence_of(reviewer, pull)
-    _submit(check, pull, CheckState.CHANGES_REQUESTED, checks.grade(reviewer, pull), independence)
-    audit.record("check.changes_requested", "requested changes", actor=reviewer, pull=pull)
-    gate.refresh(pull)
-    return check
+    with _submitting(pull, reviewer, revision_id, replies) as pull:
+        if not open_blockers(pull).exists():
+            raise Refused("Report a blocker first, so that the agent knows what to change.")
+        last = _repeated(reviewer, pull, pull.current, replies)
+        if last and last.state == CheckState.CHANGES_REQUESTED:
+            return last
+        check = start(pull, reviewer)
+        if conflict := _answer(check, replies):
+            raise conflict
+        grade, independence = checks.grade(reviewer, pull), people.independence_of(reviewer, pull)
+        _submit(check, pull, CheckState.CHANGES_REQUESTED, grade, independence)
+        audit.record("check.changes_requested", "requested changes", actor=reviewer, pull=pull)
+        gate.refresh(pull)
+        return check
 
 
-def _just_submitted(reviewer: User, pull: Pull) -> HumanCheck | None:
-    """The check that a second press of the same button would repeat."""
-    return None if checks.started(reviewer, pull) else checks.last_submitted(reviewer, pull)
+@contextmanager
+def _submitting(
+    pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
+) -> Iterator[Pull]:
+    """A transaction on the locked pull. A form that turns out stale still leaves its answers."""
+    try:
+        with transaction.atomic():
+            yield locks.open_pull(pull, revision_id=revision_id)
+    except (OutdatedRevision, AnswerConflict):
+        if replies:
+            save_answers(pull=pull, reviewer=reviewer, revision_id=revision_id, replies=replies)
+        raise
 
 
-def _reply(item: CheckItem) -> Reply | None:
-    return Reply(Answer(item.answer), item.note) if item.answer else None
+def _repeated(
+    reviewer: User, pull: Pull, revision: Revision, replies: Mapping[str, Reply]
+) -> HumanCheck | None:
+    """The submitted check that sending these replies again would repeat."""
+    if checks.started(reviewer, pull, revision):
+        return None
+    last = checks.last_submitted(reviewer, pull, revision)
+    return last if last and replies.items() <= _given(last).items() else None
 
 
-def _answer(check: HumanCheck, replies: Mapping[str, Reply]) -> list[CheckItem]:
-    items = list(check.items.all())
+def _given(check: HumanCheck | None) -> dict[str, Reply]:
+    items = check.items.exclude(answer="") if check else ()
+    return {item.key: Reply(Answer(item.answer), item.note) for item in items}
+
+
+def _answer(check: HumanCheck, replies: Mapping[str, Reply]) -> AnswerConflict | None:
+    """Stores the replies, except over an answer that their tab never saw."""
+    submitted = checks.last_submitted(check.reviewer, check.pull, check.revision)
+    stored = _given(submitted) | _given(check)
+    items, conflict = list(check.items.filter(key__in=replies)), None
     for item in items:
-        if reply := replies.get(item.key):
-            item.answer, item.note = reply.answer, cleaned(reply.note, name="A reason", limit=2000)
+        sent = replies[item.key]
+        reply = Reply(sent.answer, cleaned(sent.note, name="A reason", limit=2000))
+        held = stored.get(item.key, reply)
+        if held != reply and sent.replaces is not None and held not in sent.replaces:
+            reply, conflict = held, conflict or AnswerConflict(item.text)
+        item.answer, item.note = reply.answer, reply.note
     CheckItem.objects.bulk_update(items, ["answer", "note"])
-    return items
+    return conflict
 
 
-def _require_whole(check: HumanCheck, items: list[CheckItem]) -> None:
+def _require_whole(check: HumanCheck) -> None:
+    items = list(check.items.all())
     if not any(item.answer for item in items):
         raise Refused("Answer the checklist before you sign off.")
     for item in items:

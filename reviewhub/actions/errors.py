@@ -12,3 +12,8 @@ class NotAllowed(Refused):
 class OutdatedRevision(Refused):
     def __init__(self) -> None:
         super().__init__("New commits arrived while you were checking. Look again before you send.")
+
+
+class AnswerConflict(Refused):
+    def __init__(self, question: str) -> None:
+        super().__init__(f"You answered this differently in another tab, which stands: {question}")

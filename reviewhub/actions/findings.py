@@ -12,8 +12,8 @@ from reviewhub.config import clock
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
 from reviewhub.domain.tiers import Grade
-from reviewhub.models import Finding, Pull, User
-from reviewhub.queries import access
+from reviewhub.models import Finding, Pull, Revision, User
+from reviewhub.queries import access, pull_findings
 from reviewhub.queries import checks as check_queries
 
 MOST_ERRORS = 10
@@ -34,11 +34,13 @@ class Report:
 
 @transaction.atomic
 def report_finding(*, pull: Pull, finder: User, revision_id: int, report: Report) -> Finding:
+    """Findings outlive pushes, so one seen on an earlier revision is filed there."""
     title = cleaned(report.title, name="The title", limit=300, if_empty="Say what went wrong.")
-    pull = locks.open_pull(pull, revision_id=revision_id)
+    pull = locks.open_pull(pull)
+    revision = checks.seen_revision(pull, revision_id)
     said = {
         "finder": finder,
-        "revision": pull.current,
+        "revision": revision,
         "title": " ".join(title.split()),
         "severity": report.severity,
         "steps": cleaned(report.steps, name="The steps"),
@@ -48,10 +50,10 @@ def report_finding(*, pull: Pull, finder: User, revision_id: int, report: Report
     if sent_twice := pull.findings.filter(state=FindingState.OPEN, **said).first():
         _attach(sent_twice, report.screenshots)
         return sent_twice
-    seen_in = report.seen_in or _where(check_queries.grade(finder, pull))
-    page, errors = _probed(finder, pull) if seen_in is SeenIn.ENVIRONMENT else ("", [])
+    seen_in = report.seen_in or _where(check_queries.grade(finder, pull, revision))
+    page, errors = _probed(finder, pull, revision) if seen_in is SeenIn.ENVIRONMENT else ("", [])
     finding = pull.findings.create(
-        human_check=checks.start(pull, finder),
+        human_check=checks.start(pull, finder, revision),
         kind=report.kind,
         seen_in=seen_in,
         page=page,
@@ -98,6 +100,8 @@ def _require_may_resolve(
     if state is FindingState.FIXED:
         if not access.may_mark_fixed(actor, finding, pull):
             raise NotAllowed("You asked for this change, so someone else has to see the fix.")
+        if not reason and pull_findings.needs_reason_to_fix(finding, pull):
+            raise Refused("This is the commit where it was found. Say why it is fixed.")
     elif not access.may_set_aside(actor, finding):
         raise NotAllowed("Only its finder or a lead can accept or dismiss a blocker.")
     elif finding.is_blocker and not reason:
@@ -120,10 +124,10 @@ def _attach(finding: Finding, pictures: Sequence[Picture]) -> None:
         )
 
 
-def _probed(finder: User, pull: Pull) -> tuple[str, list[str]]:
+def _probed(finder: User, pull: Pull, revision: Revision) -> tuple[str, list[str]]:
     """The last page and errors that the probe told of. A visit that does not count is left out,
     since it may have been to another build."""
-    for visit in check_queries.visits(finder, pull).filter(counts=True).reverse():
+    for visit in check_queries.visits(finder, pull, revision).filter(counts=True).reverse():
         if visit.pages or visit.errors:
             return visit.pages[-1] if visit.pages else "", visit.errors[-MOST_ERRORS:]
     return "", []

@@ -1,19 +1,26 @@
-"""One reviewer's checks of a pull."""
+"""One reviewer's checks of a pull. Without a `revision`, they are those of the current one."""
 
 from django.db.models import QuerySet
 
 from reviewhub.domain.tiers import Grade
 from reviewhub.domain.visits import best_grade
-from reviewhub.models import HumanCheck, Pull, User, Visit
+from reviewhub.models import HumanCheck, Pull, Revision, User, Visit
 
 
-def started(reviewer: User, pull: Pull) -> HumanCheck | None:
-    return _on_this_revision(reviewer, pull).filter(submitted_at=None).first()
+def revision_of(pull: Pull, revision_id: int) -> Revision | None:
+    if revision_id == pull.revision_id:
+        return pull.current
+    return pull.revisions.filter(pk=revision_id).first()
 
 
-def last_submitted(reviewer: User, pull: Pull) -> HumanCheck | None:
-    """On the pull's current revision."""
-    return _on_this_revision(reviewer, pull).exclude(submitted_at=None).order_by("pk").last()
+def started(reviewer: User, pull: Pull, revision: Revision | None = None) -> HumanCheck | None:
+    return _on(reviewer, pull, revision).filter(submitted_at=None).first()
+
+
+def last_submitted(
+    reviewer: User, pull: Pull, revision: Revision | None = None
+) -> HumanCheck | None:
+    return _on(reviewer, pull, revision).exclude(submitted_at=None).order_by("pk").last()
 
 
 def has_finished(reviewer: User, pull: Pull, *, revision_id: int | None) -> bool:
@@ -22,17 +29,17 @@ def has_finished(reviewer: User, pull: Pull, *, revision_id: int | None) -> bool
     return last is not None and last.submitted_at is not None
 
 
-def visits(reviewer: User, pull: Pull) -> QuerySet[Visit]:
-    """To the current revision, whichever of the reviewer's checks they were made in."""
+def visits(reviewer: User, pull: Pull, revision: Revision | None = None) -> QuerySet[Visit]:
+    """Whichever of the reviewer's checks of the revision they were made in."""
     return Visit.objects.filter(
-        human_check__revision=pull.revision_id, human_check__reviewer=reviewer
+        human_check__revision=revision or pull.revision_id, human_check__reviewer=reviewer
     ).order_by("pk")
 
 
-def grade(reviewer: User, pull: Pull) -> Grade:
-    earned = visits(reviewer, pull).filter(counts=True).values_list("grade", flat=True)
+def grade(reviewer: User, pull: Pull, revision: Revision | None = None) -> Grade:
+    earned = visits(reviewer, pull, revision).filter(counts=True).values_list("grade", flat=True)
     return best_grade(map(Grade, earned))
 
 
-def _on_this_revision(reviewer: User, pull: Pull) -> QuerySet[HumanCheck]:
-    return HumanCheck.objects.filter(revision=pull.revision_id, reviewer=reviewer)
+def _on(reviewer: User, pull: Pull, revision: Revision | None) -> QuerySet[HumanCheck]:
+    return HumanCheck.objects.filter(revision=revision or pull.revision_id, reviewer=reviewer)

@@ -10,8 +10,8 @@ from reviewhub.domain.findings import Kind
 from reviewhub.domain.intent import Intent
 from reviewhub.domain.tiers import Grade
 from reviewhub.domain.visits import best_grade
-from reviewhub.models import HumanCheck, Pull, User, Visit
-from reviewhub.queries import checklist, last_check, people, pull_checks
+from reviewhub.models import HumanCheck, Pull, Revision, User, Visit
+from reviewhub.queries import checklist, checks, last_check, people, pull_checks
 from reviewhub.queries.last_check import EarlierAnswer, LastCheck
 
 
@@ -24,6 +24,11 @@ class Question:
     answer: str = ""
     note: str = ""
     earlier: EarlierAnswer | None = None
+
+    @property
+    def stored(self) -> str:
+        """Goes out with the form and comes back, to show which answer the page had."""
+        return f"{self.answer}:{self.note}"
 
     @property
     def finding_kind(self) -> Kind:
@@ -41,6 +46,8 @@ class OwnCheck:
     last_check: LastCheck | None
     # Raised by evidence that came after their check took its copy of the list.
     late_items: list[Item]
+    # Their latest check of an earlier revision, submitted or not.
+    previous: HumanCheck | None
 
     @property
     def has_begun(self) -> bool:
@@ -68,9 +75,9 @@ class OwnCheck:
         return self.independence is Independence.UNKNOWN
 
 
-def for_reviewer(reviewer: User, pull: Pull, intent: Intent, checks: list[HumanCheck]) -> OwnCheck:
-    """`checks` are those of `pull_checks.of_pull`."""
-    own = [check for check in checks if check.reviewer_id == reviewer.pk]
+def for_reviewer(reviewer: User, pull: Pull, intent: Intent, every: list[HumanCheck]) -> OwnCheck:
+    """`every` is the result of `pull_checks.of_pull`."""
+    own = [check for check in every if check.reviewer_id == reviewer.pk]
     current = [check for check in own if check.revision_id == pull.revision_id]
     started = next((check for check in current if not check.submitted_at), None)
     submitted = next((check for check in reversed(current) if check.submitted_at), None)
@@ -90,7 +97,14 @@ def for_reviewer(reviewer: User, pull: Pull, intent: Intent, checks: list[HumanC
         independence=people.independence_of(reviewer, pull),
         last_check=last,
         late_items=[item for item in raised if item.key not in asked],
+        previous=earlier[-1] if earlier else None,
     )
+
+
+def questions_on(reviewer: User, pull: Pull, intent: Intent, revision: Revision) -> list[Question]:
+    """With their answers to an earlier revision, for a page that still shows it."""
+    started = checks.started(reviewer, pull, revision)
+    return _questions(pull, intent, started, checks.last_submitted(reviewer, pull, revision))
 
 
 def _questions(

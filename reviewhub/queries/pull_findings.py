@@ -16,6 +16,7 @@ class ListedFinding:
     finding: Finding
     replies: list[ListedReply]
     may_mark_fixed: bool
+    needs_reason_to_fix: bool
     may_set_aside: bool
     # Open, and there has been a push since it was last seen.
     is_to_verify: bool
@@ -44,11 +45,17 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
                 finding,
                 replies[finding.pk],
                 may_mark_fixed=may_fix[alike],
+                needs_reason_to_fix=needs_reason_to_fix(finding, pull),
                 may_set_aside=access.may_set_aside(viewer, finding),
                 is_to_verify=_is_to_verify(finding, pull),
             )
         )
     return listed
+
+
+def needs_reason_to_fix(finding: Finding, pull: Pull) -> bool:
+    """With no new commit, one press would be a way round the reason that a dismissal needs."""
+    return finding.is_blocker and finding.revision.sha == pull.head_sha
 
 
 def _is_to_verify(finding: Finding, pull: Pull) -> bool:

@@ -59,7 +59,13 @@ class Person:
     def request_changes(self, number, **fields):
         return self.post(number, "request-changes", **fields)
 
-    def resolve(self, finding, state="fixed", reason=""):
+    def resolve(self, finding, state="fixed", reason=None):
+        if reason is None:
+            # The page asks for one, as the commit is the one where the blocker was found.
+            is_asked = (
+                f'id="fix-reason-{finding.pk}"' in self.get(f"/pulls/{finding.pull_id}/").text
+            )
+            reason = "A setting was changed" if is_asked and state == "fixed" else ""
         return self.client.post(f"/findings/{finding.pk}/", {"state": state, "reason": reason})
 
     def waive(self, number, reason="The release cannot wait"):

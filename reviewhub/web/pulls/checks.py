@@ -4,20 +4,30 @@ from django.http import HttpResponse
 from django.urls import path
 
 from reviewhub.actions import checks
+from reviewhub.actions.errors import OutdatedRevision, Refused
 from reviewhub.models import Pull
 from reviewhub.web.pulls import fields
-from reviewhub.web.pulls.page import form_view
+from reviewhub.web.pulls.page import form_view, status_of
 from reviewhub.web.requests import SignedInRequest
+
+_KEPT_WITH_OLD_COMMIT = "Kept with the earlier commit only. New commits have arrived."
 
 
 @form_view("decision")
 def save_answers(request: SignedInRequest, pull: Pull) -> HttpResponse | None:
-    checks.save_answers(
-        pull=pull,
-        reviewer=request.user,
-        revision_id=fields.required_id(request.POST, "revision"),
-        replies=fields.replies(request.POST),
-    )
+    """pull.js gets one line to show beside the checklist, and no page."""
+    try:
+        checks.save_answers(
+            pull=pull,
+            reviewer=request.user,
+            revision_id=fields.required_id(request.POST, "revision"),
+            replies=fields.replies(request.POST),
+        )
+    except Refused as cause:
+        if not request.htmx:
+            raise
+        line = _KEPT_WITH_OLD_COMMIT if isinstance(cause, OutdatedRevision) else str(cause)
+        return HttpResponse(line, "text/plain; charset=utf-8", status=status_of(cause))
     return HttpResponse(status=204) if request.htmx else None
 
 

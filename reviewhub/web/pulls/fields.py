@@ -56,8 +56,18 @@ def replies(fields: QueryDict) -> dict[str, Reply]:
         kind, _, key = name.partition("-")
         if kind == "answer" and (answer := optional_choice(fields, name, Answer)):
             note = fields.get(f"note-{key}", "") if answer is Answer.NOT_APPLICABLE else ""
-            found[key] = Reply(answer, note)
+            found[key] = Reply(answer, note, _replaced(fields, f"was-{key}"))
     return found
+
+
+def _replaced(fields: QueryDict, name: str) -> frozenset[Reply] | None:
+    """Each value is a `Question.stored`."""
+    if name not in fields:
+        return None
+    parts = (value.partition(":") for value in fields.getlist(name))
+    return frozenset(
+        Reply(Answer(answer), note.strip()) for answer, _, note in parts if answer in list(Answer)
+    )
 
 
 def pictures(files: Sequence[UploadedFile]) -> list[Picture]:

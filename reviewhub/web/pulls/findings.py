@@ -20,7 +20,7 @@ def report(request: SignedInRequest, pull: Pull) -> None:
     findings.report_finding(
         pull=pull,
         finder=request.user,
-        revision_id=fields.required_id(posted, "revision"),
+        revision_id=fields.required_id(posted, "seen_on" if "seen_on" in posted else "revision"),
         report=findings.Report(
             title=posted.get("title", ""),
             severity=fields.optional_choice(posted, "severity", Severity) or Severity.BLOCKER,

@@ -7,6 +7,7 @@ that changed.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import wraps
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
@@ -21,13 +22,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.actions import reading
-from reviewhub.actions.errors import NotAllowed, OutdatedRevision, Refused
+from reviewhub.actions.errors import AnswerConflict, NotAllowed, OutdatedRevision, Refused
 from reviewhub.domain import screenshots
 from reviewhub.domain.findings import Kind, Severity
-from reviewhub.models import Pull
+from reviewhub.models import Pull, Revision
 from reviewhub.models.fields import choices
-from reviewhub.queries import access, checks, pull_page
-from reviewhub.queries.own_check import Question
+from reviewhub.queries import access, checks, own_check, pull_page
+from reviewhub.queries.own_check import OwnCheck, Question
 from reviewhub.web import jinja
 from reviewhub.web.pulls import fields
 from reviewhub.web.requests import SignedInRequest
@@ -43,6 +44,7 @@ _KINDS, _SEVERITIES = choices(Kind), choices(Severity)
 class Refusal:
     form: str
     message: str
+    status: int
 
 
 @require_safe
@@ -80,15 +82,20 @@ def accepted(request: SignedInRequest, pull_id: int) -> HttpResponse:
 
 
 def refused(request: SignedInRequest, pull_id: int, form: str, cause: Refused) -> HttpResponse:
-    """The forms come back for the current revision, since the refusal tells of any push."""
+    """A refused decision moves the page on to the new revision, where the checklist is empty.
+
+    Any other form stays on the old one, or a second press would send its text for the new one.
+    """
     pull = access.pull_or_404(request.user, pull_id)
-    response = _render(request, pull, refusal=Refusal(form, str(cause)))
+    moves_on = form == "decision" and isinstance(cause, OutdatedRevision)
+    seen = None if moves_on else fields.optional_id(request.POST, "revision")
+    response = _render(request, pull, seen, Refusal(form, str(cause), status_of(cause)))
     response.status_code = status_of(cause)
     return response
 
 
 def status_of(cause: Refused) -> int:
-    return {NotAllowed: 403, OutdatedRevision: 409}.get(type(cause), 422)
+    return {NotAllowed: 403, OutdatedRevision: 409, AnswerConflict: 409}.get(type(cause), 422)
 
 
 def _render(
@@ -96,20 +103,31 @@ def _render(
 ) -> HttpResponse:
     """`seen` is the revision that the page was showing; its forms keep it until the viewer acts."""
     page = pull_page.for_viewer(request.user, pull)
-    was_pushed = seen not in (None, pull.revision_id) and not page.own.has_begun
-    # Answers that were submitted belong to the old revision; only unsent ones come along.
-    starts_afresh = was_pushed and checks.has_finished(request.user, pull, revision_id=seen)
-    is_outdated = was_pushed and not starts_afresh
+    left = None
+    if seen and seen != pull.revision_id and not page.own.has_begun:
+        left = checks.revision_of(pull, seen)
+    # With their check submitted, there is nothing to interrupt.
+    is_finished = left and checks.has_finished(request.user, pull, revision_id=left.pk)
+    outdated = left if pull.is_open and not is_finished else None
+    questions = page.own.questions
+    if outdated:
+        questions = own_check.questions_on(request.user, pull, page.asked.intent, outdated)
+    revision_id = outdated.pk if outdated else pull.revision_id
     # Under htmx, what was typed never left the browser.
     typed = QueryDict() if request.htmx else request.POST
-    questions = [_as_typed(question, typed) for question in page.own.questions]
+    stored = {question.key: question.stored for question in questions}
+    # After a conflict, what is stored stands.
+    is_conflict = refusal is not None and refusal.status == HTTPStatus.CONFLICT
+    if fields.optional_id(typed, "revision") == revision_id and not is_conflict:
+        questions = [_as_typed(question, typed) for question in questions]
     optional = [question for question in questions if not question.required]
     context = {
         "page": page,
         "pull": pull,
-        "revision_id": seen if is_outdated else pull.revision_id,
-        "is_outdated": is_outdated,
-        "starts_afresh": starts_afresh,
+        "revision_id": revision_id,
+        "outdated": outdated,
+        "stored_answers": stored,
+        "finding_revisions": _finding_revisions(pull, page.own, left),
         "refusal": refusal,
         "typed": typed.dict(),
         "shows_forms": pull.is_open or refusal is not None,
@@ -128,6 +146,17 @@ def _render(
         return HttpResponse(content)
     framed = {"pull": pull, "content": content, "csrf_token": token}
     return render(request, "pulls/page.html", framed)
+
+
+def _finding_revisions(pull: Pull, own: OwnCheck, left: Revision | None) -> list[Revision]:
+    """Where a finding may have been seen, the likelier first. Empty when there is no doubt."""
+    if left:
+        return [left, pull.current]
+    if own.has_visited or own.submitted or own.previous is None:
+        return []
+    has_moved_on = own.previous.submitted_at or any(each.answer for each in own.questions)
+    earlier = own.previous.revision
+    return [pull.current, earlier] if has_moved_on else [earlier, pull.current]
 
 
 def _content(context: dict[str, Any], token: str) -> SafeString:

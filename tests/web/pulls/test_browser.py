@@ -84,6 +84,7 @@ def test_findings_come_and_go_without_disturbing_other_forms(show, hub, page):
     button(page, "Report finding").click()
     expect(page.get_by_text("Open blocker: Ends at once").first).to_be_visible()
     expect(page.get_by_label("What went wrong")).to_be_empty()
+    page.get_by_label("Why is it fixed?").fill("The setting was changed")
     button(page, "Mark fixed").click()
     expect(button(page, "Reopen")).to_be_visible()
 
@@ -95,7 +96,7 @@ def test_findings_come_and_go_without_disturbing_other_forms(show, hub, page):
     expect(button(page, "Sign off")).to_be_visible()
 
 
-def test_a_push_in_mid_check_is_announced_and_keeps_the_answers(show, hub, page):
+def test_a_push_in_mid_check_is_announced_and_keeps_what_was_typed(show, hub, page):
     number = hub.ready_pull()
     show(number)
     answer_all(page)
@@ -117,6 +118,7 @@ def test_a_push_in_mid_check_is_announced_and_keeps_the_answers(show, hub, page)
     expect(page.get_by_text("Look again before you send")).to_be_visible()
     assert hub.status(number) == "pending"
 
+    answer_all(page)
     button(page, "Sign off without opening").click()
     expect(page.get_by_text("You signed off")).to_be_visible()
     expect(page.get_by_label("What went wrong")).to_have_value("Half a thou")

@@ -51,7 +51,7 @@ def test_a_visit_to_a_stale_environment_does_not_count_but_a_local_run_does(hub,
     assert "Ran it (self-reported)" in reviewer.page(number)
 
 
-def test_a_form_for_an_older_revision_comes_back_with_what_was_typed(hub, reviewer):
+def test_a_sign_off_for_an_older_revision_leaves_its_answers_there_as_hints(hub, reviewer):
     number = hub.ready_pull()
     seen = hub.pull(number).revision_id
     answers = reviewer.answers(number)
@@ -59,13 +59,57 @@ def test_a_form_for_an_older_revision_comes_back_with_what_was_typed(hub, review
     hub.sync()
 
     signed = reviewer.sign_off_without_opening(number, revision=seen)
-    reported = reviewer.post(number, "findings", revision=seen, title="<b>Ten", steps="Add ten")
 
-    assert (signed.status_code, reported.status_code) == (409, 409)
-    assert signed.text.count('value="ok" checked') == len(answers)
-    assert 'value="&lt;b&gt;Ten"' in reported.text
-    assert "Add ten</textarea>" in reported.text
+    assert signed.status_code == 409
+    assert 'value="ok" checked' not in signed.text
+    assert signed.text.count("you answered <strong") == len(answers)
+    assert [(each.revision_id, each.state) for each in HumanCheck.objects.all()] == [
+        (seen, "started")
+    ]
     assert hub.status(number) == "pending"
+
+
+def test_other_forms_for_an_older_revision_stay_with_it_and_keep_their_text(hub, reviewer):
+    number = hub.forge.open_agent_pull()
+    hub.sync()
+    seen = hub.pull(number).revision_id
+    hub.forge.push(number)
+    hub.sync()
+
+    ran = reviewer.post(number, "ran", revision=seen, account="<b>Ran it")
+
+    assert ran.status_code == 409
+    assert "&lt;b&gt;Ran it</textarea>" in ran.text
+    assert f'id="seen-revision" name="revision" value="{seen}"' in ran.text
+    assert not Visit.objects.exists()
+
+
+def test_a_form_cannot_name_another_pulls_revision(hub, reviewer):
+    number, other = hub.ready_pull(), hub.pull(hub.ready_pull()).revision_id
+
+    replies = [
+        reviewer.post(number, "answers", revision=other, **reviewer.answers(number)),
+        reviewer.sign_off_without_opening(number, revision=other),
+        reviewer.post(number, "findings", seen_on=other, title="The total is wrong"),
+    ]
+
+    assert {reply.status_code for reply in replies} == {409}
+    assert not HumanCheck.objects.exists()
+
+
+def test_a_blocker_marked_fixed_on_its_own_commit_needs_a_reason(hub, reviewer):
+    number = hub.ready_pull()
+    blocker = reviewer.report(number)
+
+    refused = reviewer.resolve(blocker, reason="")
+
+    assert (refused.status_code, "Say why it is fixed" in refused.text) == (422, True)
+    assert hub.status(number) == "failure"
+    bug = reviewer.report(number, "A label is cut off", severity="bug")
+    assert reviewer.resolve(bug, reason="").status_code == 302
+    hub.forge.push(number)
+    hub.sync()
+    assert reviewer.resolve(blocker, reason="").status_code == 302
 
 
 def test_a_sign_off_is_labelled_when_carried_and_names_the_commit_that_ended_it(hub, requester):
