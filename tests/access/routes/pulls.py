@@ -19,7 +19,7 @@ ROUTES = [
     Inside(f"POST {PULL}/mark-agent/", PEOPLE, {"agent": "codex"}),
     Inside(f"POST {PULL}/clear-agent/", LEADS),
     Inside(f"POST {PULL}/requester/", LEADS, {"login": "sample-other"}),
-    Inside("POST /findings/{finding_id}/", PEOPLE, {"state": "fixed"}),
+    Inside("POST /findings/{finding_id}/", PEOPLE, {"state": "fixed", "reason": "A setting"}),
     Inside("POST /findings/{finding_id}/", LEADS, {"state": "accepted", "reason": "It is rare"}),
     Inside("POST /findings/{finding_id}/", LEADS, {"state": "dismissed", "reason": "Not a bug"}),
 ]
