@@ -43,7 +43,10 @@
     const fields = [...news, ...Object.entries({ key, seconds, clicks, inputs })];
     news = [];
     seconds = clicks = inputs = 0;
-    post("report", fields).then((reply) => reply.status === 410 && (key = ""), () => {});
+    // Once the visit is over, the inline tag must find no key.
+    post("report", fields)
+      .then((reply) => reply.status === 410 && ((key = ""), delete sessionStorage.reviewhub))
+      .catch(() => {});
   }
 
   // A router may already have tried the fragment with the token in it, so it is told to look again.
@@ -66,10 +69,10 @@
         .then((reply) => {
           key = reply.key;
           send();
-          sessionStorage.setItem("reviewhub", key);
+          sessionStorage.reviewhub = key;
         })
         .catch(() => {});
-    } else if (!(key = sessionStorage.getItem("reviewhub"))) return;
+    } else if (!(key = sessionStorage.reviewhub)) return;
     window.reviewhubProbe = true;
 
     on(["pointerdown", "keydown", "wheel"], (event) => {

@@ -1,5 +1,8 @@
 """What the probe in a preview may tell us. The preview runs the pull's code, so it is bounded."""
 
+import base64
+import hashlib
+import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -38,6 +41,28 @@ class ProbeReport:
 def script_tag(base_url: str) -> str:
     # Without `crossorigin`, fetching the script from a same-site preview would send cookies.
     return f'<script async crossorigin="anonymous" src="{base_url}/probe.js"></script>'
+
+
+def loader_tag(base_url: str) -> str:
+    """Asks ReviewHub for nothing outside a visit, so Chrome asks nobody else for local access."""
+    return f"<script>{_loader(base_url)}</script>"
+
+
+def loader_hash(base_url: str) -> str:
+    """What allows `loader_tag` in a content security policy."""
+    digest = hashlib.sha256(_loader(base_url).encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"
+
+
+def _loader(base_url: str) -> str:
+    # The navigation's entry still has the token after a router has changed the address.
+    return (
+        "try{if(/[#&]reviewhub=/.test(location.href+"
+        'performance.getEntriesByType("navigation")[0]?.name)||sessionStorage.reviewhub)'
+        '{const s=document.createElement("script");s.crossOrigin="anonymous";'
+        f"s.src={json.dumps(f'{base_url}/probe.js')};"
+        "Object.assign(s.dataset,document.currentScript.dataset);document.head.append(s)}}catch{}"
+    )
 
 
 def with_token(url: str, token: str) -> str:

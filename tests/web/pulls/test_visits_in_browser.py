@@ -2,7 +2,7 @@ import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
-from reviewhub.domain.probes import script_tag
+from reviewhub.domain.probes import loader_hash, loader_tag, script_tag
 from reviewhub.models import HumanCheck, Repository, Visit
 from tests.forges.loopback import LoopbackServer, Response
 from tests.stories.hub import NEW_FLOW
@@ -29,13 +29,23 @@ def show(live_server, hub, reviewer, page):
     page.context.close()
 
 
+@pytest.fixture(params=[script_tag, loader_tag])
+def tag(request, live_server):
+    return request.param(live_server.url)
+
+
 @pytest.fixture
-def preview(live_server, hub):
+def headers():
+    return {"Content-Type": "text/html"}
+
+
+@pytest.fixture
+def preview(live_server, hub, tag, headers):
     """A pull and its preview's address: on our host, where cookies would go, at another port."""
     Repository.objects.update(uses_probe=True)
     number = hub.ready_pull(files=NEW_FLOW)
-    body = APP.format(tag=script_tag(live_server.url), sha=hub.forge.head(number)).encode()
-    server = LoopbackServer(lambda request: Response(200, body, {"Content-Type": "text/html"}))
+    body = APP.format(tag=tag, sha=hub.forge.head(number)).encode()
+    server = LoopbackServer(lambda request: Response(200, body, headers))
     yield number, f"{live_server.url.rpartition(':')[0]}:{server.url.rpartition(':')[2]}"
     server.stop()
 
@@ -118,6 +128,36 @@ def test_the_probe_is_idle_without_a_token_and_harmless_when_things_fail(show, h
         app.get_by_label("Card").press_sequentially("42")
     expect(app.get_by_label("Card")).to_have_value("42")
     assert errors == []
+
+
+@pytest.mark.parametrize("tag", [loader_tag], indirect=True)
+def test_the_loader_reaches_reviewhub_only_during_a_visit(
+    show, hub, page, preview, headers, live_server
+):
+    number, address = preview
+    allowed = f"script-src {loader_hash(live_server.url)} {live_server.url}"
+    headers["Content-Security-Policy"] = allowed
+    hub.deploy(number, url=f"{address}/")
+    calls = []
+    page.context.on("request", lambda call: "/probe" in call.url and calls.append(call.url))
+    page.goto(address)
+    page.get_by_role("link", name="Next").click()
+    page.wait_for_load_state("networkidle")
+    assert calls == []
+
+    show(number)
+    app = open_preview(page)
+    expect(page.get_by_text("The probe saw 1 page")).to_be_visible()
+    app.get_by_role("link", name="Next").click()
+    expect(page.get_by_text("The probe saw 2 pages")).to_be_visible()
+    assert sign_off(page) == "interacted"
+
+    with app.expect_response(lambda reply: reply.status == 410):
+        app.get_by_label("Card").click()
+    app.reload(wait_until="networkidle")
+    calls.clear()
+    app.reload(wait_until="networkidle")
+    assert calls == []
 
 
 def test_pressing_the_button_earns_opened(show, hub, page, live_server):
