@@ -26,6 +26,8 @@ from reviewhub.domain.forge_facts import PullFacts
 # Each costs a request. Past this many, the diff has no fingerprint.
 MOST_BLOBS = 30
 
+# Some versions answer 500 to a page of more than 30 diffs.
+_DIFF_PAGES = {"per_page": 25}
 _HUNK = re.compile(r"^@@ ", re.MULTILINE)
 _BINARY = re.compile(r"^Binary files ", re.MULTILINE)
 # Git's names for a file of no bytes, in SHA-1 and in SHA-256.
@@ -88,7 +90,7 @@ class GitLabDiff:
         self._unmoved()
         pages = self._client.pages(f"{self._route}/commits", replies.FULL_PAGES, keep=False)
         commits = [commit for page in pages for commit in page.read(replies.COMMITS)]
-        pages = self._client.pages(f"{self._route}/diffs", replies.FULL_PAGES, keep=False)
+        pages = self._client.pages(f"{self._route}/diffs", _DIFF_PAGES, keep=False)
         files = list(islice((file for page in pages for file in page.read(_FILES)), MAX_FILES))
         after = self._unmoved()
         if (files or commits) and self._pull.head_sha not in {commit.id for commit in commits}:

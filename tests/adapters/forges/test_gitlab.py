@@ -96,3 +96,11 @@ def test_adding_the_webhook_again_replaces_it(adapter, gitlab):
         assert setup.has_webhook(facts, url)
 
     assert len(gitlab.hooks) == 1
+
+
+def test_a_diff_of_many_pages_is_read_whole(adapter, gitlab):
+    number = gitlab.open_pull(files={f"src/{n}.py": "x\n" for n in range(75)})
+
+    diff = adapter.diff(gitlab.ref, adapter.pull(gitlab.ref, number))
+
+    assert (len(diff.files), diff.cut_short) == (75, False)

@@ -6,7 +6,7 @@ from tests.forges.git_diff import git_diff
 from tests.forges.gitlab import shapes
 from tests.forges.gitlab.diffs import file_diffs
 from tests.forges.gitlab.pipelines import brief_pipeline, whole_pipeline
-from tests.forges.gitlab.rest import Routes
+from tests.forges.gitlab.rest import Refusal, Routes
 from tests.forges.loopback import Response, json_response
 
 routes = Routes()
@@ -64,6 +64,9 @@ def list_commits(call, number):
 
 @routes.on("GET", f"{ONE}/diffs")
 def list_diffs(call, number):
+    """As 17.9 answers: https://github.com/runatlantis/atlantis/issues/6645"""
+    if int(call.params.get("per_page", 20)) > 30:
+        raise Refusal(500, "500 Internal Server Error")
     repo = call.project
     return call.page(_files(repo, repo.diffed(int(number)))[: repo.file_limit])
 
