@@ -35,6 +35,8 @@ def _name(deployment: Deployment) -> str:
 def _record(pull: Pull, name: str, deployment: Deployment, head_sha: str) -> bool:
     """Whether a reviewer would see a difference."""
     environment = pull.repository.environments.filter(number=pull.number, name=name).first()
+    if deployment.is_waiting:
+        return environment is not None and _stop_building(environment)
     if environment and not _is_news(deployment, environment):
         return False
     environment = environment or Environment(
@@ -52,6 +54,15 @@ def _record(pull: Pull, name: str, deployment: Deployment, head_sha: str) -> boo
         return False
     summary = f"Environment {name} is {deployment.state}, at {head_sha[:8]}"
     audit.record("environment.announced", summary, pull=pull)
+    return True
+
+
+def _stop_building(environment: Environment) -> bool:
+    is_ours = environment.source == EnvironmentSource.DEPLOYMENT
+    if not is_ours or environment.state != EnvironmentState.BUILDING:
+        return False
+    environment.state = EnvironmentState.READY if environment.runs else EnvironmentState.GONE
+    environment.save(update_fields=["state"])
     return True
 
 

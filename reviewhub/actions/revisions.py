@@ -20,7 +20,8 @@ def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
     )
     if diff is not None:
         revision.is_read, revision.base_sha = True, facts.base_sha
-        revision.fingerprint, revision.files_cut_short = diff.fingerprint, diff.cut_short
+        _set_fingerprint(revision, diff)
+        revision.files_cut_short = diff.cut_short
         revision.files = [asdict(file) for file in diff.files]
         revision.commits = [asdict(commit) for commit in diff.commits]
     if revision != previous:
@@ -41,9 +42,23 @@ def _find(pull: Pull, facts: PullFacts, diff: Diff | None) -> Revision | None:
 
 
 def _has(revision: Revision, diff: Diff) -> bool:
-    return revision.fingerprint == diff.fingerprint and (
-        bool(diff.fingerprint) or revision.file_changes == diff.files
+    """One head has one set of modes, whether or not they could be read both times."""
+    if diff.fingerprint and revision.fingerprint == diff.fingerprint:
+        return True
+    held, read = revision.diff.without_modes(), diff.without_modes()
+    return held.fingerprint == read.fingerprint and (
+        bool(read.fingerprint) or held.files == read.files
     )
+
+
+def _set_fingerprint(revision: Revision, diff: Diff) -> None:
+    if revision.fingerprint and not diff.has_modes:
+        return
+    if revision.fingerprint and not revision.diff.has_modes:
+        # The modes are news only to us, so sign-offs carried to this revision stay carried.
+        alike = revision.pull.revisions.filter(fingerprint=revision.fingerprint)
+        alike.update(fingerprint=diff.fingerprint)
+    revision.fingerprint = diff.fingerprint
 
 
 def _describe(previous: Revision, revision: Revision) -> str:

@@ -10,6 +10,7 @@ from reviewhub.actions.invitations import DeadLink
 from reviewhub.config import clock
 from reviewhub.domain.forge_setup import Survey
 from reviewhub.models import ForgeSurvey, Invitation, Repository, Role, User
+from reviewhub.models.github_apps import GitHubApp
 from reviewhub.queries.policies import in_force
 from reviewhub.queries.setup import INDEPENDENT_TIER, SURVEY, has_admin
 from reviewhub.queries.tokens import digest_of
@@ -73,3 +74,8 @@ def record_survey(
     if change:
         summary = f"{change} at {repository.full_name}"
         audit.record("repository.forge_changed", summary, actor=actor, repository=repository)
+
+
+def record_app_page(*, app: GitHubApp, page_url: str) -> None:
+    """It moves when the App is renamed."""
+    GitHubApp.objects.filter(pk=app.pk).exclude(page_url=page_url).update(page_url=page_url)

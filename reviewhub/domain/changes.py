@@ -32,6 +32,9 @@ class FileChange:
     # Where its added lines are in the new file; None if unknown. A clean rebase moves them, so
     # they play no part in whether two changes are the same.
     new_lines: LineRanges | None = field(default=None, compare=False)
+    # Its mode at the head, unless ordinary, from a forge whose diffs have none for the digest to
+    # take in. None if it could not be read.
+    mode: str | None = ""
 
     def changes_line(self, line: int | None) -> bool:
         if line is None or not self.new_lines:

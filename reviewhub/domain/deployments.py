@@ -43,6 +43,8 @@ class Deployment:
     # The forge's ids, which grow with time.
     external_id: int
     report_id: int
+    # For an approval that may never come. Its state then says nothing.
+    is_waiting: bool = False
 
 
 def is_live_site(name: str) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reviewhub.domain.changes import CommitInfo, FileChange, FileStatus, LineRanges
 from reviewhub.domain.line_marks import marks_for
@@ -19,9 +19,16 @@ class Diff:
     @property
     def fingerprint(self) -> str:
         """Empty for an incomplete diff, which therefore never matches another."""
-        if self.cut_short or not all(file.digest for file in self.files):
+        if self.cut_short or not self.has_modes or not all(file.digest for file in self.files):
             return ""
-        return _hash(sorted(file.digest for file in self.files))
+        return _hash(sorted(f"{file.digest}{file.mode}" for file in self.files))
+
+    @property
+    def has_modes(self) -> bool:
+        return all(file.mode is not None for file in self.files)
+
+    def without_modes(self) -> "Diff":
+        return replace(self, files=tuple(replace(file, mode="") for file in self.files))
 
 
 def read_file_change(

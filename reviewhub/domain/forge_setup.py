@@ -38,6 +38,8 @@ class Survey:
     trials: tuple[Trial, ...] = ()
     is_required: Answer = Answer.UNKNOWN
     has_webhook: Answer = Answer.UNKNOWN
+    # Why no token could make the status required.
+    plan_limit: str = ""
 
 
 class Reach(StrEnum):

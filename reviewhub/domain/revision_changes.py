@@ -12,7 +12,7 @@ class Difference(StrEnum):
     ADDED = "added"
     CHANGED = "changed"
     DROPPED = "dropped"
-    # The forge gave no lines for it, as with a binary file.
+    # The forge gave no lines for it, as with a binary file, or no mode.
     UNKNOWN = "may have changed"
 
 
@@ -49,5 +49,9 @@ def _difference(before: FileChange | None, after: FileChange | None) -> Differen
     if after is None:
         return Difference.DROPPED
     if before.digest and after.digest:
-        return None if before.digest == after.digest else Difference.CHANGED
+        if before.digest != after.digest:
+            return Difference.CHANGED
+        if before.mode is None or after.mode is None:
+            return Difference.UNKNOWN
+        return None if before.mode == after.mode else Difference.CHANGED
     return Difference.UNKNOWN if before == after else Difference.CHANGED

@@ -7,7 +7,13 @@ from dataclasses import replace
 from reviewhub.actions import setup as records
 from reviewhub.actions.errors import Refused
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound, RateLimited
+from reviewhub.adapters.forges.errors import (
+    ForgeError,
+    ForgeRefused,
+    NotFound,
+    NotOnThisPlan,
+    RateLimited,
+)
 from reviewhub.adapters.forges.setup import ForgeSetup
 from reviewhub.adapters.forges.setup_registry import GUIDES, open_setup
 from reviewhub.domain.forge_facts import GATE_CONTEXT, ForgeKind, RepositoryFacts
@@ -23,7 +29,7 @@ def survey_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) 
     trials = setup.try_reading(facts)
     if will_post:
         trials += [setup.try_posting(facts), setup.try_commenting(facts)]
-    return Survey(tuple(trials), is_required=_ask(lambda: setup.is_gate_required(facts)))
+    return replace(_protection(setup, facts), trials=tuple(trials))
 
 
 def check_again(*, repository: Repository) -> Survey:
@@ -42,8 +48,11 @@ def require_gate(*, repository: Repository, admin_token: str, actor: User) -> No
     """`admin_token`, if given, is used for this alone and not kept."""
     _refuse_unless_enforced(repository)
     # A required status that never comes would hold every merge.
-    if any(trial.is_fatal for trial in check_again(repository=repository).trials):
+    survey = check_again(repository=repository)
+    if any(trial.is_fatal for trial in survey.trials):
         raise Refused("The stored token lacks a permission, so merges would hang. Replace it.")
+    if survey.plan_limit:
+        raise Refused(survey.plan_limit)
     with _opened(repository, admin_token) as (setup, facts), _needing_an_admin(repository):
         setup.require_gate(facts)
         if not setup.is_gate_required(facts):
@@ -104,10 +113,17 @@ def _needing_an_admin(repository: Repository) -> Iterator[None]:
         raise Refused(f"This takes a token with {needed}. {error}") from None
 
 
+def _protection(setup: ForgeSetup, facts: RepositoryFacts) -> Survey:
+    try:
+        return Survey(is_required=_ask(lambda: setup.is_gate_required(facts)))
+    except NotOnThisPlan as limit:
+        return Survey(is_required=Answer.NO, plan_limit=str(limit))
+
+
 def _ask(question: Callable[[], bool]) -> Answer:
     try:
         return Answer.YES if question() else Answer.NO
-    except RateLimited:
+    except (RateLimited, NotOnThisPlan):
         raise
     except ForgeError:
         return Answer.UNKNOWN

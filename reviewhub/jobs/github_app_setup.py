@@ -24,7 +24,7 @@ def check_again(*, repository: Repository) -> bool:
     """Whether the status is required with the App as its source."""
     with _opened(repository) as (setup, facts, app_id):
         survey = survey_token(setup, facts, will_post=repository.is_enforced)
-        is_pinned = setup.is_gate_pinned(facts, app_id)
+        is_pinned = not survey.plan_limit and setup.is_gate_pinned(facts, app_id)
     records.record_survey(repository=repository, survey=survey)
     return is_pinned
 
@@ -38,6 +38,8 @@ def pin_gate(*, repository: Repository, admin_token: str, actor: User) -> None:
     # A required status that never comes would hold every merge.
     if any(trial.is_fatal for trial in survey_of(repository).trials):
         raise Refused("The App lacks a permission, so merges would hang. Grant it on GitHub.")
+    if plan_limit := survey_of(repository).plan_limit:
+        raise Refused(plan_limit)
     needed = f"This takes a token with {_PERMISSION}."
     if not admin_token:
         raise Refused(f"The App may not change a repository's settings. {needed}")

@@ -6,6 +6,7 @@ from django.db import models
 
 from reviewhub.config import clock
 from reviewhub.domain.changes import CommitInfo, FileChange, FileStatus
+from reviewhub.domain.diffs import Diff
 from reviewhub.domain.environments import Standing
 from reviewhub.domain.forge_facts import PullFacts, PullState
 from reviewhub.domain.gate import Verdict
@@ -188,6 +189,10 @@ class Revision(models.Model):
     @property
     def commit_infos(self) -> tuple[CommitInfo, ...]:
         return tuple(CommitInfo(**commit) for commit in self.commits)
+
+    @property
+    def diff(self) -> Diff:
+        return Diff(self.file_changes, self.commit_infos, self.files_cut_short)
 
 
 def _file_change(stored: dict[str, Any]) -> FileChange:

@@ -77,7 +77,8 @@ class FakeDriver(Driver):
         tip = self.repository.commits[self.add_branch(pull.base, self._new_line("upstream"))]
         for commit in reversed(pull.head.since(pull.merge_base)):
             files = commit.changes_since(commit.parent)
-            tip = self.repository.commit(tip, files, commit.message, commit.author)
+            modes = {path: commit.modes.get(path, "100644") for path in files}
+            tip = self.repository.commit(tip, files, commit.message, commit.author, modes)
         return self._point(pull.branch, tip.sha)
 
     def force_push(self, number, sha):

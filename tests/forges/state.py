@@ -25,6 +25,8 @@ class Commit:
     message: str
     author: str
     at: datetime = field(default_factory=now)
+    # Of the files whose mode is not 100644.
+    modes: dict[str, str] = field(default_factory=dict)
 
     def ancestry(self):
         commit = self
@@ -46,6 +48,7 @@ class Commit:
             path: self.tree.get(path)
             for path in paths
             if self.tree.get(path) != base.tree.get(path)
+            or self.modes.get(path) != base.modes.get(path)
         }
 
 
@@ -135,7 +138,7 @@ class Repository:
     def diffed(self, number):
         return self.lagging_diffs.get(number) or self.shown(number)
 
-    def commit(self, parent, files, message, author):
+    def commit(self, parent, files, message, author, modes=None):
         """A file is text or bytes; None removes it."""
         tree = {**(parent.tree if parent else {}), **files}
         tree = {
@@ -144,7 +147,9 @@ class Repository:
             if content is not None
         }
         sha = hashlib.sha1(f"{self.id}:{len(self.commits)}".encode()).hexdigest()
-        self.commits[sha] = Commit(sha, parent, tree, message, author)
+        modes = {**(parent.modes if parent else {}), **(modes or {})}
+        modes = {path: mode for path, mode in modes.items() if path in tree and mode != "100644"}
+        self.commits[sha] = Commit(sha, parent, tree, message, author, modes=modes)
         return self.commits[sha]
 
     def latest_statuses(self, sha):

@@ -192,7 +192,7 @@ def test_a_repository_connected_by_token_moves_to_the_app(new_hub, forge, browse
     assert not Connection.objects.exclude(sealed_token="").exists()
 
 
-def test_a_refused_token_is_replaced_at_once_and_unchanged_replies_stay_free(hub, forge):
+def test_a_refused_token_is_replaced_at_once_and_its_replies_are_paid_for_once(hub, forge):
     number = hub.ready_pull()
     hub.poll()
     hub.poll()
@@ -202,8 +202,10 @@ def test_a_refused_token_is_replaced_at_once_and_unchanged_replies_stay_free(hub
     hub.poll()
 
     assert mints(forge) == 2
-    # The one is the refused call.
-    assert forge.quota_spent == spent + 1
+    assert forge.quota_spent > spent + 1
+    spent = forge.quota_spent
+    hub.poll()
+    assert forge.quota_spent == spent
     forge.push(number)
     forge.expire_tokens()
     hub.poll()
@@ -385,3 +387,47 @@ def test_a_ruleset_is_left_to_be_pinned_by_hand(hub, forge, browser):
 
     assert "Choose its source there" in browser.post(f"{settings_of(hub)}forge/", fields).text
     assert forge.repository.protections == {}
+
+
+@pytest.mark.parametrize("before", [[], ["ci/tests"]])
+def test_pinning_a_private_repository_takes_administration_alone(hub, forge, browser, before):
+    """Reading a branch takes Contents: https://github.com/google/go-github/pull/3095"""
+    forge.make_private()
+    if before:
+        forge.protect(before)
+    pressed = {"do": "require", "admin_token": forge.token_with(administration="write")}
+
+    reply = browser.post(f"{settings_of(hub)}forge/", pressed, follow=True)
+
+    assert "notice success" in reply.text
+    checks = forge.repository.protections["main"].checks
+    assert checks == dict.fromkeys(before) | {GATE_CONTEXT: forge.app.app_id}
+
+
+def test_pinning_on_github_free_names_the_plan(hub, forge, browser):
+    forge.make_private()
+    forge.repository.is_on_free_plan = True
+
+    page = browser.post(f"{settings_of(hub)}forge/", {"do": "require"}, follow=True).text
+
+    assert "GitHub Free cannot protect a private repository" in page
+    assert "takes a token" not in page
+
+
+def test_the_install_link_is_under_the_page_that_github_names(new_hub, forge, browser):
+    """On ghe.com it has the owner in it: https://github.com/coollabsio/coolify/issues/10573"""
+    forge.app.page_path = f"/apps/acme/{forge.app.slug}"
+    reply = create(new_hub, browser)
+    assert reply["Location"].startswith(f"{forge.web_url}{forge.app.page_path}/installations/new")
+
+    forge.app.page_path = "/apps/acme/renamed"
+    tick(new_hub)
+    assert f"{forge.web_url}/apps/acme/renamed/installations/new" in browser.get(PAGE).text
+
+
+def test_an_apps_page_is_never_on_another_host(new_hub, forge, browser):
+    forge.app.page_host = "https://elsewhere.example"
+
+    create(new_hub, browser)
+
+    assert GitHubApp.objects.get().page_url == f"{forge.web_url}/github-apps/{forge.app.slug}"

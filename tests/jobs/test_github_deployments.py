@@ -124,3 +124,22 @@ def test_reading_again_changes_nothing(hub, forge, number):
     hub.sync()
     assert shown(hub, number) == [(OTHER_URL, "stale")]
     assert Environment.objects.get().runs == first
+
+
+def test_a_deployment_that_waits_for_approval_is_not_building(hub, forge, number):
+    sha = forge.head(number)
+    forge.deploy(sha, "Preview", "waiting")
+    assert shown(hub, number) == []
+    assert hub.pull(number).environment == "none"
+
+    forge.deploy(sha, "Preview", "in_progress")
+    assert shown(hub, number) == [("", "building")]
+    forge.deploy(sha, "Preview", "success", URL)
+    forge.deploy(sha, "Preview", "waiting", again=True)
+    assert shown(hub, number) == [(URL, "ready")]
+
+    sha = forge.push(number)
+    forge.deploy(sha, "Preview", "pending")
+    assert shown(hub, number) == [(URL, "building")]
+    forge.deploy(sha, "Preview", "waiting")
+    assert shown(hub, number) == [(URL, "stale")]

@@ -174,7 +174,7 @@ def test_a_public_repository_is_watched_with_no_token(new_hub, forge):
         kind=ForgeKind.GITHUB, path=forge.path, web_url=forge.web_url, token="", mode=Mode.OBSERVE
     )
     pass_an_hour()
-    assert 10 <= Pull.objects.filter(revision__is_read=True).count() < 14
+    assert 9 <= Pull.objects.filter(revision__is_read=True).count() < 14
     for _ in range(3):
         pass_an_hour()
     assert Pull.objects.filter(revision__is_read=True, tickets__is_read=True).count() == 14

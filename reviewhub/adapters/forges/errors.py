@@ -13,8 +13,21 @@ class ForgeRefused(ForgeError):
     """The credentials are wrong, or lack a permission."""
 
 
+class TokenRejected(ForgeRefused):
+    """The token itself is wrong, expired or revoked."""
+
+
 class NotFound(ForgeError):
     """It is not there, or is hidden from these credentials."""
+
+    def __init__(self, message: str, *, said: str = "") -> None:
+        super().__init__(message)
+        # The forge's own words, which can tell the two apart.
+        self.said = said
+
+
+class NotOnThisPlan(ForgeError):
+    """The account's plan lacks the feature, whatever the token."""
 
 
 class RateLimited(ForgeError):

@@ -14,7 +14,9 @@ from reviewhub.adapters.forges.errors import (
     ForgeRefused,
     ForgeUnavailable,
     NotFound,
+    NotOnThisPlan,
     RateLimited,
+    TokenRejected,
 )
 from reviewhub.adapters.forges.text import storable
 from reviewhub.config import clock
@@ -69,7 +71,12 @@ def error_for_reply(
     if status >= 500 or status == 408:
         return ForgeUnavailable(f"{host} answered with an error (HTTP {status}).{said}")
     if status == 401 and token:
-        return ForgeRefused(f"{host} refused the token. Check the token, its expiry and the URL.")
+        return TokenRejected(f"{host} refused the token. Check the token, its expiry and the URL.")
+    if status == 403 and message.startswith("Upgrade to GitHub"):
+        return NotOnThisPlan(
+            "GitHub Free cannot protect a private repository, so no status can hold a merge. "
+            "Move its owner to a paid plan, or make it public."
+        )
     if status in (401, 403):
         lack = "The token lacks a permission" if token else "A token is needed"
         wanted = storable(headers.get("x-accepted-github-permissions", ""))[:100]
@@ -79,7 +86,8 @@ def error_for_reply(
         # A forge explains a missing thing in JSON; any other server, or a wrong sub-path, does not.
         if "json" not in headers.get("content-type", ""):
             return not_an_api(url)
-        return NotFound(f"{url.path!r} was not found on {host}, or the token cannot see it.")
+        cause = f"{url.path!r} was not found on {host}, or the token cannot see it."
+        return NotFound(cause, said=message)
     return ForgeError(f"{host} rejected the request (HTTP {status}).{said}")
 
 

@@ -86,7 +86,8 @@ class GiteaSetup:
         return attempt_status(self._client, repository, _POSTING)
 
     def try_commenting(self, repository: RepositoryFacts) -> Trial:
-        return attempt_comment(self._client, repository, _COMMENTING)
+        # One scope covers pulls and issues, and is checked first.
+        return attempt_comment(self._client, repository, _COMMENTING, without_pull=1)
 
     def is_gate_required(self, repository: RepositoryFacts) -> bool:
         return self._branch(repository).requires_gate

@@ -1,6 +1,7 @@
 """github.com and GitHub Enterprise Server."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice, takewhile
@@ -17,6 +18,7 @@ from reviewhub.adapters.forges.github_addresses import github_api_url
 from reviewhub.adapters.forges.github_deployments import GitHubDeployments
 from reviewhub.adapters.forges.github_files import FILES
 from reviewhub.adapters.forges.github_links import linked_issues
+from reviewhub.adapters.forges.github_modes import GitHubModes
 from reviewhub.adapters.forges.http import ForgeClient
 from reviewhub.adapters.forges.merge_queues import github_queue_entries
 from reviewhub.adapters.forges.routes import repository_route
@@ -105,6 +107,8 @@ class GitHubForge(IssueComments):
         if len(commits) >= MAX_COMMITS:
             # Nothing shows that these lists are the new head's, so they may carry no sign-off.
             files = tuple(replace(file, digest="") for file in files)
+        home = repository_route(repository.path)
+        files = GitHubModes(self._client, repository_route=home, sha=pull.head_sha).add_to(files)
         is_capped = len(files) == MAX_FILES and after.file_count != MAX_FILES
         cut_short = is_capped or len(files) < (after.file_count or 0)
         return Diff(files, tuple(commit.info() for commit in commits), cut_short)
@@ -136,7 +140,12 @@ class GitHubForge(IssueComments):
         statuses = self._statuses(repository, sha)
         ours = statuses.pop(GATE_CONTEXT, None)
         found = [status.run() for status in statuses.values()]
-        found += runs.standing_runs(self._check_runs(repository, sha))
+        check_runs, workflow_runs = self._check_runs(repository, sha), []
+        if runs.may_hold_superseded_runs(check_runs):
+            # Without the Actions permission, the runs' times have to do.
+            with suppress(ForgeRefused, NotFound):
+                workflow_runs = self._workflow_runs(repository, sha)
+        found += runs.standing_runs(check_runs, workflow_runs)
         found.sort(key=lambda run: run.name)
         return CommitReport(tuple(found), ours.gate() if ours else None)
 
@@ -187,18 +196,19 @@ class GitHubForge(IssueComments):
             return [each for page in pages for each in page.read(runs.CHECK_RUNS).check_runs]
         except ForgeRefused as refusal:
             # A fine-grained token may be unable to read check runs, yet able to read workflows.
-            route = f"{repository_route(repository.path)}/actions/runs"
-            pages = self._client.pages(route, {**_FULL_PAGES, "head_sha": sha})
             try:
-                return [
-                    run for page in pages for run in page.read(runs.WORKFLOW_RUNS).workflow_runs
-                ]
+                return self._workflow_runs(repository, sha)
             except (ForgeRefused, NotFound):
                 raise ForgeRefused(f"Reading CI needs Checks or Actions. {refusal}") from None
         except ForgeError as error:
             if "No commit found" not in str(error):
                 raise
             raise NotFound(f"{repository.path} has no commit {sha[:10]}.") from None
+
+    def _workflow_runs(self, repository: RepositoryRef, sha: str) -> list[runs.CheckRun]:
+        route = f"{repository_route(repository.path)}/actions/runs"
+        pages = self._client.pages(route, {**_FULL_PAGES, "head_sha": sha})
+        return [run for page in pages for run in page.read(runs.WORKFLOW_RUNS).workflow_runs]
 
 
 def _commit_route(repository: RepositoryRef, sha: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 import jwt
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
@@ -35,6 +36,16 @@ class _Token(BaseModel):
     expires_at: AwareDatetime
 
 
+class AppPage(BaseModel):
+    html_url: Text
+
+    def page_url(self, web_url: str) -> str:
+        """Each edition of GitHub places it differently, and ghe.com under the owner's name."""
+        # Behind a proxy GitHub names another address, and an admin is sent only to their own.
+        return f"{web_url}/{urlsplit(self.html_url).path.strip('/')}"
+
+
+_PAGE = TypeAdapter(AppPage)
 _INSTALLATIONS = TypeAdapter(list[_Installation])
 _TOKEN = TypeAdapter(_Token)
 
@@ -49,6 +60,10 @@ class AppApi:
         with self._client() as client:
             pages = client.pages("/app/installations", {"per_page": 100})
             return [each.facts() for page in pages for each in page.read(_INSTALLATIONS)]
+
+    def page_url(self) -> str:
+        with self._client() as client:
+            return client.get("/app").read(_PAGE).page_url(self.web_url)
 
     def mint(self, installation_id: int) -> InstallationToken:
         with self._client() as client:

@@ -6,15 +6,15 @@ from contextlib import closing
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
 from reviewhub.adapters.forges.errors import NotFound
 from reviewhub.adapters.forges.gitea_replies import Id, User
 from reviewhub.adapters.forges.github_addresses import github_api_url
+from reviewhub.adapters.forges.github_app import AppPage
 from reviewhub.adapters.forges.github_setup import EVENTS
 from reviewhub.adapters.forges.http import ForgeClient
 from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.forge_setup import is_hosted_github
 from reviewhub.domain.github_apps import Registration
 
 
@@ -38,7 +38,7 @@ PERMISSIONS = (
 )
 
 
-class _Converted(BaseModel):
+class _Converted(AppPage):
     id: Id
     name: Text
     slug: Text
@@ -84,13 +84,12 @@ def convert(web_url: str, code: str) -> Registration:
                 "Delete the App on GitHub if it is there, and create it again."
             ) from None
     app = reply.read(_CONVERTED)
-    apps = "apps" if is_hosted_github(web_url.partition("://")[2]) else "github-apps"
     return Registration(
         external_id=app.id,
         name=app.name,
         slug=app.slug,
         owner=app.owner.login if app.owner else "",
-        page_url=f"{web_url}/{apps}/{quote(app.slug, safe='')}",
+        page_url=app.page_url(web_url),
         private_key=app.pem,
         # An App with no webhook has no secret, and an empty one would let anybody sign.
         webhook_secret=app.webhook_secret or secrets.token_urlsafe(32),

@@ -9,6 +9,7 @@ from reviewhub.domain.deployments import Deployment, is_app_link, is_live_site
 from reviewhub.domain.environments import EnvironmentState
 
 MOST_ENVIRONMENTS = 20
+MOST_ATTEMPTS = 5
 
 _STATES = {
     "success": EnvironmentState.READY,
@@ -52,13 +53,20 @@ class GitHubDeployments:
     def of_commit(self, sha: str) -> list[Deployment]:
         pages = self._client.pages(self._route, {"sha": sha, "per_page": 100})
         listed = [each for page in pages for each in page.read(_DEPLOYMENTS)]
-        newest = {
-            each.environment: each
-            for each in sorted(listed, key=lambda each: each.id)
-            if not each.production_environment and not is_live_site(each.environment)
-        }
-        found = map(self._read, list(newest.values())[:MOST_ENVIRONMENTS])
+        attempts: dict[str, list[_Deployment]] = {}
+        for each in sorted(listed, key=lambda each: each.id):
+            if not each.production_environment and not is_live_site(each.environment):
+                attempts.setdefault(each.environment, []).append(each)
+        found = map(self._standing, list(attempts.values())[:MOST_ENVIRONMENTS])
         return [each for each in found if each]
+
+    def _standing(self, attempts: list[_Deployment]) -> Deployment | None:
+        """While the newest waits, whatever was deployed before it still runs."""
+        newest = self._read(attempts[-1])
+        if newest is None or not newest.is_waiting:
+            return newest
+        earlier = filter(None, map(self._read, reversed(attempts[-MOST_ATTEMPTS:-1])))
+        return next((each for each in earlier if each.state is EnvironmentState.READY), newest)
 
     def _read(self, deployment: _Deployment) -> Deployment | None:
         reply = self._client.get(f"{self._route}/{deployment.id}/statuses", {"per_page": 100})
@@ -80,6 +88,7 @@ class GitHubDeployments:
             reported_at=latest.created_at,
             external_id=deployment.id,
             report_id=latest.id,
+            is_waiting=latest.state == "waiting",
         )
 
     def _was_torn_down(self, deployment: _Deployment) -> bool:

@@ -21,7 +21,7 @@ from reviewhub.domain.forge_setup import Answer, Permission, Trial
 
 _READS = {
     Permission("Read pulls", "Pull requests: read", is_essential=True): "/pulls",
-    Permission("Read branches", "Contents: read"): "/branches/{branch}",
+    Permission("Read branches and files", "Contents: read"): "/branches/{branch}",
     Permission("Read tickets", "Issues: read"): "/issues",
     Permission("Find previews", "Deployments: read"): "/deployments",
 }
@@ -68,7 +68,6 @@ class _Checks(BaseModel):
 
 
 class _Protection(BaseModel):
-    enabled: bool = False
     required_status_checks: _Checks | None = None
 
 
@@ -122,24 +121,20 @@ class GitHubSetup:
         return attempt_status(self._client, repository, _POSTING)
 
     def try_commenting(self, repository: RepositoryFacts) -> Trial:
-        return attempt_comment(self._client, repository, _COMMENTING)
+        # A comment on an issue takes another permission, at the same address.
+        return attempt_comment(self._client, repository, _COMMENTING, without_pull=None)
 
     def is_gate_required(self, repository: RepositoryFacts) -> bool:
-        checks = self._summary(repository).required_status_checks
-        if checks and checks.enforcement_level != "off" and GATE_CONTEXT in checks.contexts:
+        if self._gate_rules(repository):
             return True
-        return bool(self._gate_rules(repository))
+        return GATE_CONTEXT in self._required_checks(repository).contexts
 
     def require_gate(self, repository: RepositoryFacts) -> None:
         if self.is_gate_required(repository):
             return
         route = f"{_branch_route(repository)}/protection"
-        try:
-            protection = self._client.get(route).read(_PROTECTION)
-        except NotFound:
-            # Also the answer to someone who is not an admin, and a PUT replaces everything.
-            if self._summary(repository).enabled:
-                raise ForgeRefused("The token may not read the branch's protection.") from None
+        protection = self._protection(repository)
+        if protection is None:
             self._protect(route)
             return
         if protection.required_status_checks is None:
@@ -150,20 +145,19 @@ class GitHubSetup:
         self._client.post(f"{route}/required_status_checks/contexts", {"contexts": [GATE_CONTEXT]})
 
     def is_gate_pinned(self, repository: RepositoryFacts, app_id: int) -> bool:
-        checks = self._summary(repository).required_status_checks
-        pinned = _Check(context=GATE_CONTEXT, app_id=app_id)
-        if checks and checks.enforcement_level != "off" and pinned in checks.checks:
+        if any(rule.integration_id == app_id for rule in self._gate_rules(repository)):
             return True
-        return any(rule.integration_id == app_id for rule in self._gate_rules(repository))
+        pinned = _Check(context=GATE_CONTEXT, app_id=app_id)
+        return pinned in self._required_checks(repository).checks
 
     def pin_gate(self, repository: RepositoryFacts, app_id: int) -> None:
         """Requires the status, from that App alone. Other checks keep their sources."""
         self.require_gate(repository)
-        shown = self._summary(repository).required_status_checks
-        if shown is None or GATE_CONTEXT not in shown.contexts:
+        protection = self._protection(repository)
+        required = protection.required_status_checks if protection else None
+        if required is None or GATE_CONTEXT not in required.contexts:
             raise ForgeError("A ruleset requires the status. Choose its source there, by hand.")
         route = f"{_branch_route(repository)}/protection"
-        required = self._client.get(route).read(_PROTECTION).required_status_checks or shown
         # Left without a source, a check would be pinned to whichever app last posted it.
         sources = dict.fromkeys(required.contexts, _ANY_APP)
         sources |= {check.context: check.app_id or _ANY_APP for check in required.checks}
@@ -193,15 +187,31 @@ class GitHubSetup:
         }
         self._client.send("PUT", route, rule)
 
-    def _summary(self, repository: RepositoryFacts) -> _Protection:
-        return self._client.get(_branch_route(repository)).read(_BRANCH).protection
+    def _required_checks(self, repository: RepositoryFacts) -> _Checks:
+        """The branch shows them to a token with Contents; its protection, with Administration."""
+        protection: _Protection | None
+        try:
+            protection = self._client.get(_branch_route(repository)).read(_BRANCH).protection
+        except ForgeRefused:
+            protection = self._protection(repository)
+        checks = protection.required_status_checks if protection else None
+        return checks if checks and checks.enforcement_level != "off" else _Checks()
+
+    def _protection(self, repository: RepositoryFacts) -> _Protection | None:
+        try:
+            return self._client.get(f"{_branch_route(repository)}/protection").read(_PROTECTION)
+        except NotFound as error:
+            # Someone who is not an admin gets a 404 too, and a PUT replaces everything.
+            if error.said != "Branch not protected":
+                raise ForgeRefused("The token may not read the branch's protection.") from None
+            return None
 
     def _gate_rules(self, repository: RepositoryFacts) -> list[_RuleCheck]:
         route = f"/repos/{repository.path}/rules/branches/{quote(repository.default_branch)}"
         try:
             rules = [rule for page in self._client.pages(route) for rule in page.read(_RULES)]
         except (NotFound, ForgeRefused):
-            # Older servers, and some plans, have no rulesets.
+            # Older servers have no rulesets.
             return []
         checks = (check for rule in rules for check in rule.parameters.required_status_checks)
         return [check for check in checks if check.context == GATE_CONTEXT]

@@ -9,7 +9,7 @@ from reviewhub.adapters.forges.errors import ForgeError, NotFound
 from reviewhub.adapters.forges.gitlab import gitlab_client
 from reviewhub.adapters.forges.gitlab_replies import FULL_PAGES, PROJECT
 from reviewhub.adapters.forges.gitlab_webhooks import signing_token
-from reviewhub.adapters.forges.setup import NO_COMMIT, Guide, attempt
+from reviewhub.adapters.forges.setup import NO_COMMIT, Guide, attempt, some_pull
 from reviewhub.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
 from reviewhub.domain.forge_setup import Answer, Permission, Trial
 
@@ -84,8 +84,13 @@ class GitLabSetup:
         return trial
 
     def try_commenting(self, repository: RepositoryFacts) -> Trial:
-        route = f"{_route(repository)}/merge_requests/1/notes"
-        return attempt(_COMMENTING, lambda: self._post_in_vain(route, {}))
+        route = f"{_route(repository)}/merge_requests"
+
+        def comment() -> None:
+            # The scope is checked first, so with no merge request any number will do.
+            self._post_in_vain(f"{route}/{some_pull(self._client, route) or 1}/notes", {})
+
+        return attempt(_COMMENTING, comment)
 
     def is_gate_required(self, repository: RepositoryFacts) -> bool:
         project = self._client.get(_route(repository)).read(PROJECT)

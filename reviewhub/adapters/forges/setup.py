@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 
 from reviewhub.adapters.forges.errors import (
     ForgeError,
@@ -72,7 +72,12 @@ class Hook(BaseModel):
     config: _HookConfig
 
 
+class _Pull(BaseModel):
+    number: int = Field(validation_alias=AliasChoices("number", "iid"))
+
+
 _HOOKS = TypeAdapter(list[Hook])
+_PULLS = TypeAdapter(list[_Pull])
 
 
 def hooks_to(client: ForgeClient, repository: RepositoryFacts, url: str) -> list[Hook]:
@@ -104,13 +109,29 @@ def attempt_status(client: ForgeClient, repository: RepositoryFacts, needed: Per
     return attempt(needed, lambda: _post_malformed(client, route, {"state": 0}))
 
 
-def attempt_comment(client: ForgeClient, repository: RepositoryFacts, needed: Permission) -> Trial:
-    """No forge takes a comment without a body."""
-    return attempt(
-        needed,
-        lambda: _post_malformed(client, f"/repos/{repository.path}/issues/1/comments", {}),
-        if_missing="The repository has no pull or issue to try it on.",
-    )
+def some_pull(client: ForgeClient, route: str) -> int | None:
+    """The number of any pull in the list at `route`."""
+    listed = client.get(route, {"state": "all", "per_page": 1, "limit": 1}).read(_PULLS)
+    return listed[0].number if listed else None
+
+
+def attempt_comment(
+    client: ForgeClient,
+    repository: RepositoryFacts,
+    needed: Permission,
+    *,
+    without_pull: int | None,
+) -> Trial:
+    """No forge takes a comment without a body. `without_pull` is tried if there is no pull."""
+    route = f"/repos/{repository.path}"
+
+    def comment() -> None:
+        number = some_pull(client, f"{route}/pulls") or without_pull
+        if number is None:
+            raise NotFound("There is no pull.")
+        _post_malformed(client, f"{route}/issues/{number}/comments", {})
+
+    return attempt(needed, comment, if_missing="The repository has no pull to try it on.")
 
 
 def _post_malformed(client: ForgeClient, route: str, document: dict[str, int]) -> None:

@@ -11,6 +11,7 @@ from reviewhub.adapters.forges.errors import (
     ForgeUnavailable,
     NotFound,
     RateLimited,
+    TokenRejected,
 )
 from reviewhub.adapters.forges.http import ForgeClient
 from tests.forges.loopback import LoopbackServer, Response, json_response
@@ -36,7 +37,7 @@ def serve():
 @pytest.mark.parametrize(
     ("response", "error", "cause"),
     [
-        (json_response({"message": TOKEN}, 401), ForgeRefused, "refused the token"),
+        (json_response({"message": TOKEN}, 401), TokenRejected, "refused the token"),
         (json_response({"message": f"{TOKEN}\nneeds scope"}, 403), ForgeRefused, "needs scope"),
         (json_response({}, 404), NotFound, "not found"),
         (json_response([], 422), ForgeError, "HTTP 422"),

@@ -19,6 +19,7 @@ from tests.forges.state import next_id, now
 
 APP_ROUTES = {
     ("POST", "/app-manifests/{code}/conversions"),
+    ("GET", "/app"),
     ("GET", "/app/installations"),
     ("POST", "/app/installations/{installation_id}/access_tokens"),
     ("GET", "/installation/repositories"),
@@ -69,6 +70,9 @@ class GitHubAppLayer(GitHubLayer):
         self.permissions |= {"pull_requests": "write", "statuses": "write"}
         self.webhook_secret = secrets.token_hex(20)
         self.token_lifetime = timedelta(hours=1)
+        self.page_path = f"/github-apps/{self.slug}"
+        self.page_host = ""
+        self.manifest = {"name": "Sample", "url": "https://reviewhub.example"}
         self.manifests = {}
         self.installations = {}
         self.grants = {}
@@ -161,6 +165,8 @@ class GitHubAppLayer(GitHubLayer):
         if match := re.fullmatch(r"POST /app-manifests/([^/]+)/conversions", asked):
             return self._convert(match[1])
         self._check_jwt(request.headers.get("Authorization", ""))
+        if asked == "GET /app":
+            return json_response(self._app_shape())
         if asked == "GET /app/installations":
             page, headers = self._page(request, list(self.installations.values()))
             return json_response([*map(self.installation_shape, page)], headers=headers)
@@ -190,7 +196,7 @@ class GitHubAppLayer(GitHubLayer):
     def _convert(self, code):
         if code not in self.manifests:
             raise Refusal(404, "Not Found")
-        manifest = self.manifests.pop(code)
+        manifest = self.manifest = self.manifests.pop(code)
         self.permissions = manifest["default_permissions"]
         pem = private_key().private_bytes(
             serialization.Encoding.PEM,
@@ -198,22 +204,27 @@ class GitHubAppLayer(GitHubLayer):
             serialization.NoEncryption(),
         )
         document = {
-            **shapes.identity(self.app_id, self.public_url),
-            **dict.fromkeys(("created_at", "updated_at"), shapes.LONG_AGO),
-            "slug": self.slug,
-            "name": manifest["name"],
-            "description": manifest.get("description"),
-            "owner": shapes.user(self.public_url, "sample-author"),
-            "external_url": manifest["url"],
-            "html_url": f"{self.public_url}/github-apps/{self.slug}",
-            "permissions": self.permissions,
-            "events": manifest.get("default_events", []),
+            **self._app_shape(),
             "client_id": "Iv1.sample",
             "client_secret": "sample-client-secret",
             "webhook_secret": self.webhook_secret if "hook_attributes" in manifest else None,
             "pem": pem.decode(),
         }
         return json_response(document, 201)
+
+    def _app_shape(self):
+        return {
+            **shapes.identity(self.app_id, self.public_url),
+            **dict.fromkeys(("created_at", "updated_at"), shapes.LONG_AGO),
+            "slug": self.slug,
+            "name": self.manifest["name"],
+            "description": self.manifest.get("description"),
+            "owner": shapes.user(self.public_url, "sample-author"),
+            "external_url": self.manifest["url"],
+            "html_url": (self.page_host or self.public_url) + self.page_path,
+            "permissions": self.permissions,
+            "events": self.manifest.get("default_events", []),
+        }
 
     def _page(self, request, items):
         repo = replace(self.state.repositories[1], site="", id="")

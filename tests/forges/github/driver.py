@@ -30,6 +30,12 @@ class GitHubDriver(FakeDriver):
         """By hand, with no keyword in the pull's body."""
         self.repository.linked_issues.setdefault(number, []).append(issue_number)
 
+    @atomic
+    def chmod(self, number, path, mode):
+        pull = self.repository.items[number]
+        commit = self.repository.commit(pull.head, {}, "Set a mode", self.author, {path: mode})
+        return self._point(pull.branch, commit.sha)
+
     def omit_patch(self, path):
         """As if that file's diff were oversized."""
         self.repository.paths_without_patch.add(path)
@@ -71,7 +77,7 @@ class GitHubDriver(FakeDriver):
     def set_check_run(
         self, sha, name, status, conclusion=None, app="github-actions", summary="", **details
     ):
-        """Updates that app's unfinished run, or else starts one. `details`: title, url."""
+        """Updates that app's unfinished run, or else starts one. `details` are CheckRun's."""
         assert (status == "completed") == (conclusion is not None)
         runs = self.repository.latest_check_runs(sha)
         run = next((r for r in runs if (r.app, r.name, r.conclusion) == (app, name, None)), None)

@@ -28,6 +28,12 @@ def list_comments(call, number):
 
 @routes.add("POST", "/issues/{issue_number}/comments", *EITHER)
 def create_comment(call, number):
+    """The documentation says that either permission will do. It has to be the item's own."""
+    needed = (
+        "pull_requests" if call.repo.items[int(number)] in call.repo.pulls.values() else "issues"
+    )
+    if call.permissions.get(needed) != "write":
+        raise Refusal(403, "Resource not accessible by personal access token")
     comment = call.repo.add_comment(int(number), call.login, _text(call))
     return json_response(shapes.comment(call.repo, comment), 201)
 

@@ -17,6 +17,7 @@ from tests.forges.loopback import Response, json_response
 # Reports come before pulls, whose /commits/{ref} would match their paths too.
 ROUTES = [*reports.routes, *pulls.routes, *issues.routes, *settings.routes]
 FOR_ADMINS = {"administration", "repository_hooks"}
+UPGRADE = "Upgrade to GitHub Pro or make this repository public to enable this feature."
 
 
 class GitHubLayer:
@@ -105,7 +106,10 @@ class GitHubLayer:
         for route in ROUTES:
             if match := route.match(request.method, rest):
                 _authorise(route, repo, login, permissions)
-                return route.handle(Call(request, repo, rest, login), *match.groups())
+                is_paid = "/protection" in route.template or route.template.startswith("/rules/")
+                if is_paid and repo.is_private and repo.is_on_free_plan:
+                    raise Refusal(403, UPGRADE)
+                return route.handle(Call(request, repo, rest, login, permissions), *match.groups())
         raise Refusal(404, "Not Found")
 
     def _moved(self, request, repo, rest):

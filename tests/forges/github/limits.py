@@ -88,8 +88,10 @@ def _primary_refusal(window):
 def _conditional(request, response):
     if request.method != "GET" or response.status != 200:
         return response
-    # Only the body counts: a full page keeps its tag when a further page appears.
-    tag = f'"{hashlib.sha256(response.body).hexdigest()}"'
+    # A full page keeps its tag when a further page appears, but no tag outlives its token:
+    # https://github.com/eclipse-csi/otterdog/issues/201
+    signed_in = request.headers.get("Authorization", "").encode()
+    tag = f'"{hashlib.sha256(signed_in + response.body).hexdigest()}"'
     if request.headers.get("If-None-Match", "").removeprefix("W/") == tag:
         return Response(304, headers={"ETag": tag})
     return replace(response, headers={**response.headers, "ETag": f"W/{tag}"})

@@ -45,6 +45,25 @@ def get_content(call, path):
     )
 
 
+@routes.add("GET", "/git/trees/{tree_sha}", "contents")
+def get_tree(call, tree_sha):
+    commit, folder = call.repo.folders.get(tree_sha) or (call.repo.commits[tree_sha], "")
+    entries = {}
+    for path in sorted(each for each in commit.tree if each.startswith(folder)):
+        *parents, _ = path.removeprefix(folder).split("/")
+        for depth in range(len(parents)):
+            parent = "/".join(parents[: depth + 1])
+            sha = blob_hash(f"{commit.sha}:{folder}{parent}".encode())
+            call.repo.folders[sha] = (commit, f"{folder}{parent}/")
+            entries[parent] = {"type": "tree", "mode": "040000", "sha": sha}
+        mode, sha = commit.modes.get(path, "100644"), blob_hash(commit.tree[path])
+        entries[path.removeprefix(folder)] = {"type": "blob", "mode": mode, "sha": sha}
+    is_recursive = "recursive" in call.query
+    tree = [{"path": path, **entries[path]} for path in entries if is_recursive or "/" not in path]
+    most = call.repo.most_tree_entries if is_recursive else len(tree)
+    return json_response({"sha": tree_sha, "tree": tree[:most], "truncated": len(tree) > most})
+
+
 @routes.add("GET", "/pulls", "pull_requests")
 def list_pulls(call):
     wanted, order = call.query.get("state", "open"), call.query.get("sort", "created")

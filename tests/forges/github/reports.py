@@ -71,12 +71,13 @@ def list_check_runs(call, ref):
 
 @routes.add("GET", "/actions/runs", "actions")
 def list_workflow_runs(call):
-    """Each check run of GitHub Actions stands for a workflow with that one job."""
-    runs = [
-        run
-        for run in reversed(call.repo.check_runs)
+    """The newest job of each run stands for it."""
+    newest = {
+        run.suite: run
+        for run in call.repo.check_runs
         if run.app == "github-actions" and call.query.get("head_sha", run.sha) == run.sha
-    ]
+    }
+    runs = list(newest.values())[::-1]
     page, headers = call.page(runs)
     listed = [report_shapes.workflow_run(call.repo, run) for run in page]
     return json_response({"total_count": len(runs), "workflow_runs": listed}, headers=headers)

@@ -4,7 +4,7 @@ import json
 import math
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from urllib.parse import urlencode
 
@@ -57,6 +57,7 @@ class Call:
     path: str
     # None for an anonymous call.
     login: str | None
+    permissions: dict[str, str] = field(default_factory=dict)
 
     @property
     def query(self):

@@ -22,9 +22,18 @@ class CheckRun:
     title: str = ""
     summary: str = ""
     url: str = ""
+    # Without a workflow, it is the one job of a workflow with its own name.
+    workflow: str = ""
+    event: str = "pull_request"
+    run_number: int = 1
     id: int = field(default_factory=next_id)
     started_at: datetime = field(default_factory=now)
     completed_at: datetime | None = None
+
+    @property
+    def suite(self):
+        """Each run of a workflow has a check suite of its own."""
+        return f"{self.sha} {self.app} {self.workflow or self.name} {self.event} {self.run_number}"
 
 
 @dataclass(frozen=True)
@@ -84,6 +93,10 @@ class GitHubRepository(Repository):
     is_private: bool = False
     # The role of the tokens' owner, which says nothing of what a token may do.
     role: str = "admin"
+    is_on_free_plan: bool = False
+    most_tree_entries: int = 100_000
+    # By the id that a tree gave it.
+    folders: dict[str, tuple[Commit, str]] = field(default_factory=dict)
     check_runs: list[CheckRun] = field(default_factory=list)
     deployments: dict[int, Deployment] = field(default_factory=dict)
     hooks: dict[int, Hook] = field(default_factory=dict)
@@ -124,7 +137,8 @@ class GitHubRepository(Repository):
         return {status.context.lower(): status for status in self.statuses.get(sha, [])}
 
     def latest_check_runs(self, sha):
-        return list({(r.app, r.name): r for r in self.check_runs if r.sha == sha}.values())
+        """Within each suite: https://github.com/nodejs/node-core-utils/issues/1151"""
+        return list({(r.suite, r.name): r for r in self.check_runs if r.sha == sha}.values())
 
     def test_merge(self, pull):
         if pull.state is PullState.MERGED:
@@ -147,7 +161,8 @@ class GitHubRepository(Repository):
         return not all(self._passes(sha, name) for name in required)
 
     def _passes(self, sha, name):
-        results = [run.conclusion for run in self.latest_check_runs(sha) if run.name == name]
+        named = (run for run in self.check_runs if (run.sha, run.name) == (sha, name))
+        results = list({run.app: run.conclusion for run in named}.values())
         if status := self.latest_statuses(sha).get(name.lower()):
             results.append(status.state)
         return bool(results) and set(results) <= {"success", "neutral", "skipped"}

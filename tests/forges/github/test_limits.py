@@ -69,9 +69,11 @@ def test_an_unchanged_reply_is_free_only_when_signed_in(github, api, anonymous):
 
     assert (api.get("/pulls", headers=unchanged).status_code, github.quota_spent) == (304, 1)
     reply = anonymous.get("/pulls", headers=unchanged)
-    assert (reply.status_code, reply.headers["x-ratelimit-remaining"]) == (304, "59")
+    assert reply.status_code == 200
+    reply = anonymous.get("/pulls", headers={"If-None-Match": reply.headers["ETag"]})
+    assert (reply.status_code, reply.headers["x-ratelimit-remaining"]) == (304, "58")
     github.open_pull()
-    assert (api.get("/pulls", headers=unchanged).status_code, github.quota_spent) == (200, 3)
+    assert (api.get("/pulls", headers=unchanged).status_code, github.quota_spent) == (200, 4)
 
 
 @pytest.mark.parametrize("status", [403, 429])

@@ -107,6 +107,7 @@ def test_the_routes_of_an_app_fit_the_description(github_app, idle_referee):  # 
             claims = {"iss": str(app["id"]), "iat": now - 60, "exp": now + seconds}
             api.headers["Authorization"] = f"Bearer {jwt.encode(claims, app['pem'], 'RS256')}"
             assert api.get("/app/installations").status_code == status
+        read_all(api, "/app")
         minted = api.post(f"/app/installations/{github_app.installation.id}/access_tokens")
         api.headers["Authorization"] = f"Bearer {minted.json()['token']}"
         read_all(api, "/installation/repositories")
@@ -131,7 +132,7 @@ def read_pulls(github, api):
     root, sha = github.api_url, github.head(number)
     read_all(api, f"{root}/user", f"{root}/rate_limit", f"{root}/repos/{github.path}")
     read_all(api, f"{root}/repositories/{github.repository_id}", "/pulls?state=all")
-    read_all(api, "/issues", f"/contents/cart.py?ref={sha}")
+    read_all(api, "/issues", f"/contents/cart.py?ref={sha}", f"/git/trees/{sha}")
     read_all(api, f"/issues/{ticket}", f"/compare/main...{sha}", f"/commits/{sha}/pulls")
     read_all(api, f"/commits/{github.test_merge(number)}", "/git/matching-refs/heads")
     for each in (number, merged, closed):

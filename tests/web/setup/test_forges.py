@@ -178,3 +178,41 @@ def test_a_github_token_without_the_optional_permissions_says_so_and_works(clien
 
 def test_an_address_that_names_no_forge_is_not_guessed_at(client, github):
     assert "Choose one under Forge" in connect(client, github, kind="").text
+
+
+def test_a_token_for_administration_alone_can_require_the_status(client, github):
+    github.make_private()
+    github.set_permissions(administration=None)
+    connect(client, github)
+
+    page = press(client, "require", admin_token=github.token_with(administration="write"))
+
+    assert "now holds merges" in page
+    assert github.required_checks() == [GATE_CONTEXT]
+
+
+def test_a_private_repository_on_github_free_is_not_blamed_on_the_token(client, github):
+    github.make_private()
+    github.repository.is_on_free_plan = True
+    connect(client, github)
+
+    for page in (client.get("/setup/gate/").text, press(client, "require")):
+        assert "GitHub Free cannot protect a private repository" in page
+        assert "takes a token" not in page
+        assert "admin_token" not in page
+
+
+@pytest.mark.parametrize(
+    ("issues", "pulls", "answer"), [("read", "write", "yes"), ("write", "read", "no")]
+)
+def test_commenting_is_tried_on_a_pull(client, github, issues, pulls, answer):
+    github.set_permissions(issues=issues, pull_requests=pulls)
+    github.open_issue("Number one is an issue")
+    survey = connect(client, github).context["panel"].survey
+    assert answers(survey.trials)["Comment on pulls"] == "unknown"
+
+    number = github.open_pull()
+    survey = connect(client, github).context["panel"].survey
+
+    assert answers(survey.trials)["Comment on pulls"] == answer
+    assert github.comments(number) == []
