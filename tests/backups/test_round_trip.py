@@ -186,7 +186,6 @@ def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(tmp_path, sett
         (saying(tables={}), "damaged"),
         (saying(format=2), "format 2. Upgrade"),
         (saying(migrations=[*migrations, "9999_later"]), "migration 9999_later. Upgrade"),
-        (saying(key=""), "another secret key"),
         # Found only once the tables have been dropped, made again and filled.
         (with_users(lambda text: text.replace('", 1, ', '", 77, ')), "damaged"),
     ]
@@ -208,7 +207,7 @@ def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(tmp_path, sett
 def test_the_demos_public_password_never_opens_a_real_server(tmp_path, settings):
     settings.DATA_DIR = tmp_path
 
-    restore(files.with_manifest(NEWEST, tmp_path / "x.zip", is_demo=True, key=""), key_is_lost=True)
+    restore(files.with_manifest(NEWEST, tmp_path / "x.zip", is_demo=True, key=""))
 
     can_sign_in = models.User.objects.get(username="lead").check_password("sample-password")
     assert can_sign_in == data_dir.holds_demo(tmp_path) == (connection.vendor == "sqlite")

@@ -6,18 +6,21 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from reviewhub.config import variables
+from reviewhub.server.backups import key_file
 from reviewhub.server.backups.making import back_up
 
 
 class Command(BaseCommand):
-    help = "Write everything to one file. The server may be running."
+    help = (
+        "Write everything to FILE, and its credentials' key to FILE.key. The server may be running."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE")
         parser.add_argument(
             "--without-key",
             action="store_true",
-            help="leave out the key that decrypts the stored credentials",
+            help="do not write FILE.key",
         )
 
     def handle(self, *, file: Path, without_key: bool, **options: Any) -> None:
@@ -28,7 +31,13 @@ class Command(BaseCommand):
         manifest = back_up(file, with_key=is_ours and not without_key)
         rows = sum(table.rows for table in manifest.tables.values())
         self.stdout.write(f"Wrote {rows:,} rows to {file}.")
-        if manifest.key:
-            self.stdout.write("It can decrypt your forge credentials, so keep it private.")
+        key = key_file.beside(file)
+        if manifest.key_digest and is_ours and not without_key:
+            self.stdout.write(
+                f"Wrote the key that decrypts its credentials to {key}. "
+                "Store the two apart, and put them side by side to restore."
+            )
         elif manifest.key_digest:
             self.stdout.write("Keep the secret key too: the credentials in it need that key.")
+            if key.exists():
+                self.stdout.write(f"{key}, from an earlier backup, is still there.")

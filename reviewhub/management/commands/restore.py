@@ -3,7 +3,12 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from reviewhub.server.backups import restoring
+from reviewhub.server.backups import key_file, restoring
+
+WITHOUT_KEY = """\
+Its credentials were not restored: their key is neither in {key} nor in REVIEWHUB_SECRET_KEY.
+If you have the key, supply it and restore again, into an empty database. If not, enter the
+credentials again in Settings, and run `reviewhub user reset-second-factor` for whoever had one."""
 
 
 class Command(BaseCommand):
@@ -14,15 +19,16 @@ class Command(BaseCommand):
         parser.add_argument(
             "--key-is-lost",
             action="store_true",
-            help="go on although the stored credentials cannot be decrypted",
+            help="go on although FILE.key is not this backup's key",
         )
 
     def handle(self, *, file: Path, key_is_lost: bool, **options: Any) -> None:
-        manifest = restoring.restore(file, key_is_lost=key_is_lost)
+        restored = restoring.restore(file, key_is_lost=key_is_lost)
+        manifest = restored.manifest
         rows = sum(table.rows for table in manifest.tables.values())
         self.stdout.write(f"Restored {rows:,} rows, as of {manifest.made_at:%Y-%m-%d %H:%M} UTC.")
-        if not restoring.can_read_credentials(manifest):
-            self.stdout.write("Its credentials cannot be read. Enter them again in Settings.")
+        if restored.lacks_key:
+            self.stdout.write(WITHOUT_KEY.format(key=key_file.beside(file)))
         if manifest.is_demo and restoring.can_be_demo():
             self.stdout.write("It is the demo's, so this data directory is too: `reviewhub demo`.")
         elif manifest.is_demo:

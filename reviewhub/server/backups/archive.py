@@ -35,8 +35,8 @@ class Manifest(BaseModel):
     is_demo: bool
     # Of the key that seals the credentials; empty if none is stored.
     key_digest: str
-    # Empty unless the backup carries that key.
-    key: str
+    # Backups of earlier versions carry that key itself. It is now a file of its own.
+    key: str = ""
     tables: dict[str, Table]
 
 
@@ -120,7 +120,7 @@ def writing(path: Path) -> Iterator[Writer]:
             os.fsync(handle)
         with reading(draft):
             draft.replace(path)
-        _sync_directory(path.parent)
+        sync_directory(path.parent)
     except OSError as error:
         raise Refused(f"Cannot write {path}: {error.strerror}.") from error
     finally:
@@ -137,7 +137,7 @@ def _may_replace(path: Path) -> bool:
         return path.stat().st_size == 0
 
 
-def _sync_directory(directory: Path) -> None:
+def sync_directory(directory: Path) -> None:
     handle = os.open(directory, os.O_RDONLY)
     try:
         os.fsync(handle)

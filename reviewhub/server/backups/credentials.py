@@ -14,8 +14,8 @@ from reviewhub.server.backups import rows
 _SEALED = "sealed_"
 
 
-def key_digest() -> str:
-    return hashlib.sha256(sealing_key().encode()).hexdigest()
+def key_digest(key: str) -> str:
+    return hashlib.sha256(key.encode()).hexdigest()
 
 
 def are_stored(models: Iterable[type[Model]]) -> bool:

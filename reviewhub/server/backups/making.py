@@ -11,13 +11,15 @@ from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
 from reviewhub.config.version import VERSION
 from reviewhub.models.fields import sealing_key
-from reviewhub.server.backups import archive, credentials, rows, schema
+from reviewhub.server.backups import archive, credentials, key_file, rows, schema
 from reviewhub.server.backups.archive import Manifest, Table
 from reviewhub.server.backups.schema import Schema
 
 
 def back_up(path: Path, *, with_key: bool) -> Manifest:
     """Migrates nothing, so a later version can back up a database before upgrading it."""
+    if with_key:
+        key_file.check_replaceable(key_file.beside(path))
     with archive.writing(path) as writer, _snapshot():
         current = Schema.of_database()
         if current.unknown:
@@ -40,8 +42,7 @@ def back_up(path: Path, *, with_key: bool) -> Manifest:
             made_at=clock.now(),
             migrations=current.migrations,
             is_demo=settings.IS_DEMO,
-            key_digest=credentials.key_digest() if has_credentials else "",
-            key=sealing_key() if has_credentials and with_key else "",
+            key_digest=credentials.key_digest(sealing_key()) if has_credentials else "",
             tables={
                 name: Table(
                     columns=rows.columns(model),
@@ -52,6 +53,8 @@ def back_up(path: Path, *, with_key: bool) -> Manifest:
             },
         )
         writer.add_manifest(manifest)
+    if has_credentials and with_key:
+        key_file.write(key_file.beside(path), sealing_key())
     return manifest
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
@@ -12,18 +13,27 @@ from django.db.models import Model
 from reviewhub.actions import restores
 from reviewhub.actions.errors import Refused
 from reviewhub.config import data_dir
+from reviewhub.models.fields import sealing_key
 from reviewhub.server import database
-from reviewhub.server.backups import archive, credentials, rows, schema
+from reviewhub.server.backups import archive, credentials, key_file, rows, schema
 from reviewhub.server.backups.archive import Damaged, FromNewerVersion, Manifest, Reader
 from reviewhub.server.backups.schema import Schema
 
 
-def restore(path: Path, *, key_is_lost: bool = False) -> Manifest:
+@dataclass(frozen=True, slots=True)
+class Restored:
+    manifest: Manifest
+    lacks_key: bool
+
+
+def restore(path: Path, *, key_is_lost: bool = False) -> Restored:
+    """Without their key, credentials are loaded as they are, and cannot be read."""
     with archive.reading(path) as backup:
         manifest = backup.manifest
         its_schema = Schema(manifest.migrations)
         models = _models_of(backup, its_schema)
-        _check_installation(manifest, key_is_lost=key_is_lost)
+        _check_installation(manifest)
+        key = _key_for(backup, key_is_lost=key_is_lost)
         with database.migration_lock(), _all_or_nothing():
             _clear_unused_database()
             if its_schema.is_current:
@@ -32,7 +42,7 @@ def restore(path: Path, *, key_is_lost: bool = False) -> Manifest:
                 MigrationExecutor(connection).migrate(its_schema.latest())
             _defer_references()
             for model in models:
-                _load(backup, model)
+                _load(backup, model, key)
             _check_references(backup)
             database.apply_migrations()
             restores.resume(made_at=manifest.made_at)
@@ -40,15 +50,27 @@ def restore(path: Path, *, key_is_lost: bool = False) -> Manifest:
                 data_dir.mark_as_demo(settings.DATA_DIR)
             elif manifest.is_demo:
                 restores.void_passwords()
-    return manifest
+    return Restored(manifest, lacks_key=not key)
 
 
 def can_be_demo() -> bool:
     return connection.vendor == "sqlite"
 
 
-def can_read_credentials(manifest: Manifest) -> bool:
-    return bool(manifest.key) or manifest.key_digest in ("", credentials.key_digest())
+def _key_for(backup: Reader, *, key_is_lost: bool) -> str:
+    """The key that its credentials are under; empty if that is nowhere to be found."""
+    digest, file = backup.manifest.key_digest, key_file.beside(backup.path)
+    if digest in ("", credentials.key_digest(sealing_key())):
+        return sealing_key()
+    key = backup.manifest.key or key_file.read(file)
+    if credentials.key_digest(key) == digest:
+        return key
+    if file.exists() and not key_is_lost:
+        raise Refused(
+            f"{file} is not this backup's key. Put the right one there, or pass --key-is-lost "
+            "to restore all but the credentials."
+        )
+    return ""
 
 
 def _models_of(backup: Reader, its_schema: Schema) -> list[type[Model]]:
@@ -62,14 +84,9 @@ def _models_of(backup: Reader, its_schema: Schema) -> list[type[Model]]:
     return list(models.values())
 
 
-def _check_installation(manifest: Manifest, *, key_is_lost: bool) -> None:
+def _check_installation(manifest: Manifest) -> None:
     if settings.IS_DEMO and not manifest.is_demo:
         raise Refused(f"{settings.DATA_DIR} is the demo's. Set another REVIEWHUB_DATA_DIR.")
-    if not (key_is_lost or can_read_credentials(manifest)):
-        raise Refused(
-            "The backup's credentials are encrypted under another secret key. Set "
-            "REVIEWHUB_SECRET_KEY to that key, or pass --key-is-lost and enter them again."
-        )
 
 
 @contextmanager
@@ -102,11 +119,11 @@ def _refuse_if_in_use() -> None:
         )
 
 
-def _load(backup: Reader, model: type[Model]) -> None:
+def _load(backup: Reader, model: type[Model], key: str) -> None:
     name, manifest = model._meta.db_table, backup.manifest
     table, stored = manifest.tables[name], backup.rows(name)
-    if manifest.key and manifest.key_digest != credentials.key_digest():
-        stored = credentials.resealed(stored, table.columns, key=manifest.key)
+    if key and key != sealing_key():
+        stored = credentials.resealed(stored, table.columns, key=key)
     try:
         rows.write(model, stored)
     except (DataError, IntegrityError, IndexError, TypeError, ValueError) as error:
