@@ -1,11 +1,14 @@
 """What an admin changes about an account."""
 
+from allauth.core import ratelimit
 from django.db import transaction
+from django.db.models import F
 
 from reviewhub.actions import audit, people, policies
 from reviewhub.actions.errors import Refused
+from reviewhub.config import clock
 from reviewhub.domain.forge_facts import PullState
-from reviewhub.models import ForgeIdentity, Role, User
+from reviewhub.models import ForgeIdentity, Invitation, Role, User
 from reviewhub.models.sign_in import LinkedAccount
 from reviewhub.queries.repositories import connected
 
@@ -34,20 +37,21 @@ def set_password(*, user: User, password: str, actor: User) -> None:
     _refuse_if_anonymised(user)
     people.use_password(user, password, is_checked=True)
     user.save(update_fields=["password"])
+    clear_second_factor_lock(user)
     audit.record("user.password_set", f"set a new password for {user.username}", actor=actor)
 
 
 @transaction.atomic
 def deactivate(*, user: User, actor: User | None) -> None:
     _keep_an_admin_besides(user)
-    if User.objects.filter(pk=user.pk, is_active=True).update(is_active=False):
+    if _set_active(user, False):
         audit.record("user.deactivated", f"deactivated {user.username}", actor=actor)
 
 
 @transaction.atomic
 def reactivate(*, user: User, actor: User | None) -> None:
     _refuse_if_anonymised(user)
-    if User.objects.filter(pk=user.pk, is_active=False).update(is_active=True):
+    if _set_active(user, True):
         audit.record("user.reactivated", f"reactivated {user.username}", actor=actor)
 
 
@@ -84,6 +88,22 @@ def unlink_account(*, linked: LinkedAccount, actor: User) -> None:
         summary = f"stopped {linked.user.username} signing in as {linked}"
         audit.record("user.unlinked", summary, actor=actor)
         owe_judging_where_signed(linked.user)
+
+
+def clear_second_factor_lock(user: User) -> None:
+    """Counts of wrong passwords need no clearing: they are kept by the password's hash."""
+    ratelimit.clear(None, action="login_failed", key=f"mfa-auth-user-{user.pk}")
+
+
+def _set_active(user: User, is_active: bool) -> bool:
+    """Either way, the sessions and links that the account had are ended for good."""
+    changed = User.objects.filter(pk=user.pk, is_active=not is_active).update(
+        is_active=is_active, session_version=F("session_version") + 1
+    )
+    if changed:
+        made = Invitation.objects.filter(invited_by=user, used_at=None, revoked_at=None)
+        made.update(revoked_at=clock.now())
+    return bool(changed)
 
 
 def _refuse_if_anonymised(user: User) -> None:

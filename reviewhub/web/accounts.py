@@ -12,7 +12,7 @@ from django.urls import include, path, reverse
 
 from reviewhub.models import User
 from reviewhub.queries.sign_in import offered
-from reviewhub.web import sign_in_throttle
+from reviewhub.web import password_resets, sign_in_throttle
 from reviewhub.web.requests import SignedInRequest
 
 
@@ -69,5 +69,6 @@ urlpatterns = [
     ),
     path("providers/", include("reviewhub.web.sign_in")),
     path("logout/", views.logout, name="account_logout"),
+    path("reset/", password_resets.reset_password, name="reset_password"),
     path("password/change/", change_password, name="account_change_password"),
 ]

@@ -2,11 +2,10 @@ import pytest
 from django.core.management import CommandError
 
 from reviewhub.actions.errors import Refused
-from reviewhub.actions.people import add_user
-from reviewhub.models import ApiToken, AuditEntry, Repository, Role, User
+from reviewhub.models import ApiToken, AuditEntry, Repository, User
 
 
-def add(run, name, *options, password="short\n"):
+def add(run, name, *options, password="sample-password\n"):
     return run("user", "add", name, "--role", "lead", "--password-stdin", *options, stdin=password)
 
 
@@ -22,11 +21,13 @@ def test_an_added_account_can_sign_in(run, client):
 @pytest.mark.parametrize(
     ("arguments", "password", "cause"),
     [
-        (["SAMPLE"], "x", "already exists"),
-        (["two words"], "x", "letters, digits"),
-        (["n" * 151], "x", "the most is 150"),
-        (["other", "--forge-login", "Taken"], "x", "already linked to"),
-        (["other", "--email", "nowhere"], "x", "not an email address"),
+        (["SAMPLE"], "sample-password", "already exists"),
+        (["two words"], "sample-password", "letters, digits"),
+        (["n" * 151], "sample-password", "the most is 150"),
+        (["other", "--forge-login", "Taken"], "sample-password", "already linked to"),
+        (["other", "--email", "nowhere"], "sample-password", "not an email address"),
+        (["other"], "1", "too short"),
+        (["other"], "password123", "too common"),
         (["other"], "\n", "empty"),
         (["other"], "one\ntwo\n", "one line"),
         (["other"], "\udcff", "UTF-8"),
@@ -45,9 +46,13 @@ def test_a_password_given_as_an_argument_is_refused_without_being_repeated(run):
     assert "sample-secret" not in str(refusal.value)
 
 
-def test_away_from_the_shell_a_weak_password_is_refused(db):
-    with pytest.raises(Refused, match="too short"):
-        add_user(username="sample", role=Role.REVIEWER, password="short")
+def test_a_reset_link_is_printed_alone_and_works(run, client):
+    add(run, "sample")
+
+    (link,) = run("user", "reset-password", "sample").split()
+
+    client.post(client.get(link).url, {"password": "another-sample"})
+    assert client.login(username="sample", password="another-sample")
 
 
 def test_a_token_is_printed_alone_and_not_stored(run, hub):

@@ -68,12 +68,14 @@ def test_two_servers_share_one_throttle_behind_a_proxy_and_keep_their_files_priv
 
     guess = {"login": "lead", "password": "wrong", "csrfmiddlewaretoken": CSRF}
     with proxy:
-        guesses = [through(n, "POST", "/accounts/login/", n, data=guess) for n in range(7)]
+        guesses = [through(n, "POST", "/accounts/login/", 1, data=guess) for n in range(7)]
+        from_elsewhere = through(0, "POST", "/accounts/login/", 2, data=guess)
         links = [through(n, "GET", f"/join/?key={n}", 9) for n in range(31)]
         links.append(through(1, "GET", "/setup/admin/?key=guess", 9))
         assert through(0, "GET", "/join/?key=guess", 10).status_code == 302
 
     assert [reply.status_code for reply in guesses] == [200] * 5 + [429] * 2
+    assert from_elsewhere.status_code == 200
     assert [reply.status_code for reply in links] == [302] * 30 + [429] * 2
     assert (guesses[-1].headers["Retry-After"], links[-1].headers["Retry-After"]) == ("300", "60")
     assert "max-age" in guesses[0].headers["Strict-Transport-Security"]

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from reviewhub.actions import accounts, anonymising
+from reviewhub.actions import accounts, anonymising, resets
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.people import add_user
 from reviewhub.management.secret_input import add_secret_option, read_secret
@@ -10,7 +10,7 @@ from reviewhub.models import Role, User
 
 
 class Command(BaseCommand):
-    help = "Add, deactivate or anonymise an account."
+    help = "Add, reset, deactivate or anonymise an account."
 
     def add_arguments(self, parser: CommandParser) -> None:
         verbs = parser.add_subparsers(required=True, dest="verb")
@@ -23,6 +23,7 @@ class Command(BaseCommand):
         )
         add_secret_option(add, "password", required=True)
         for verb, summary in (
+            ("reset-password", "print a link that sets its password, once"),
             ("deactivate", "stop it signing in"),
             ("reactivate", "let it in again"),
         ):
@@ -38,7 +39,9 @@ class Command(BaseCommand):
         user = User.objects.filter(username__iexact=name).first() if name.isprintable() else None
         if user is None:
             raise Refused(f"There is no account named {name!r}.")
-        if verb == "deactivate":
+        if verb == "reset-password":
+            self.stdout.write(resets.make_link(user=user, actor=None))
+        elif verb == "deactivate":
             accounts.deactivate(user=user, actor=None)
             self.stdout.write(f"{user.username} can no longer sign in.")
         elif verb == "reactivate":
@@ -57,6 +60,5 @@ class Command(BaseCommand):
             password=read_secret("password"),
             email=email,
             forge_login=forge_login,
-            check_password=False,
         )
         self.stdout.write(f"Added {user.username} as {role}.")

@@ -5,10 +5,11 @@ from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from reviewhub.actions import accounts, anonymising, people
+from reviewhub.actions import accounts, anonymising, people, resets
 from reviewhub.actions.errors import Refused
 from reviewhub.models import User
 from reviewhub.queries import access, administration
+from reviewhub.web import shown_once
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings import invitations
 from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
@@ -51,6 +52,16 @@ def set_password(request: SignedInRequest, user_id: int) -> HttpResponse:
                 update_session_auth_hash(request, person)
             return _done(request, person, f"Set a new password for {person.username}.")
     return _page(request, person, password_form=form)
+
+
+def make_reset_link(request: SignedInRequest, user_id: int) -> HttpResponse:
+    person = _person(user_id)
+    try:
+        link = resets.make_link(user=person, actor=request.user)
+    except Refused as refusal:
+        return _refused(request, person, refusal)
+    shown_once.keep(request, f"reset:{person.pk}", link)
+    return redirect("settings:person", person.pk)
 
 
 def link(request: SignedInRequest, user_id: int) -> HttpResponse:
@@ -124,6 +135,7 @@ def _page(request: SignedInRequest, person: User, **given: object) -> HttpRespon
         "person": person,
         "account_form": AccountForm(initial={"role": person.role, "email": person.email}),
         "password_form": PasswordForm(),
+        "reset_link": shown_once.take(request, f"reset:{person.pk}"),
         "login_form": LoginForm(),
     }
     return show(request, "person", **context | given)
@@ -147,6 +159,7 @@ urlpatterns = [
     ),
     admin_path(_ONE, detail, READ + WRITE, name="person"),
     admin_path(f"{_ONE}password/", set_password, WRITE, name="person_password"),
+    admin_path(f"{_ONE}reset-link/", make_reset_link, WRITE, name="person_reset_link"),
     admin_path(f"{_ONE}logins/", link, WRITE, name="person_link"),
     admin_path(f"{_ONE}logins/<int:identity_id>/unlink/", unlink, WRITE, name="person_unlink"),
     admin_path(

@@ -20,6 +20,7 @@ ROUTES = [
     Route(f"GET {PERSON}/", ADMINS),
     Route(f"POST {PERSON}/", ADMINS, {"role": "admin"}),
     Route(f"POST {PERSON}/password/", ADMINS, PASSWORD),
+    Route(f"POST {PERSON}/reset-link/", ADMINS),
     Route(f"POST {PERSON}/logins/", ADMINS, {"login": "sample-other"}),
     Route(f"POST {PERSON}/logins/{{identity_id}}/unlink/", ADMINS),
     Route(f"POST {PERSON}/deactivate/", ADMINS),

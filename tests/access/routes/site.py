@@ -12,6 +12,9 @@ ROUTES = [
     # Signing out without a session only leads on to the sign-in page.
     Route("GET /accounts/logout/", EVERYONE),
     Route("POST /accounts/logout/", EVERYONE),
+    # Without a live key, the link is gone for everyone.
+    Route("GET /accounts/reset/", EVERYONE, answers=410),
+    Route("POST /accounts/reset/", EVERYONE, {"password": "a-new-sample"}, answers=410),
     Route("GET /accounts/password/change/", PEOPLE),
     Route("POST /accounts/password/change/", PEOPLE, CHANGE),
 ]
