@@ -1,9 +1,13 @@
 """Saving the policy."""
 
+from contextlib import suppress
+
 from django.db import IntegrityError, transaction
+from pydantic import ValidationError
 
 from reviewhub.actions import audit, work
 from reviewhub.actions.errors import Refused
+from reviewhub.domain.built_ins import with_built_ins
 from reviewhub.domain.policy import Policy, default_policy
 from reviewhub.models import PolicyVersion, Repository, User
 from reviewhub.queries import policies, repositories
@@ -15,7 +19,7 @@ class PolicyChanged(Refused):
 
 
 def version_id_in_force() -> int:
-    """The default is stored on first use, so that an upgrade never changes a team's policy."""
+    """The default is stored on first use, so that an upgrade keeps a team's tiers and points."""
     if version_id := policies.newest_version_id():
         return version_id
     first = {"document": default_policy().model_dump(mode="json"), "note": "The default policy"}
@@ -44,6 +48,19 @@ def save_policy(
     for repository in repositories.connected():
         owe_judging(repository)
     return version
+
+
+def add_new_built_ins() -> None:
+    """After an upgrade, saves the release's new rules and marks as a version of their own."""
+    newest = PolicyVersion.objects.order_by("number").last()
+    if newest is None:
+        return
+    # An unreadable policy must not stop the start, and a save made meanwhile has them already.
+    with suppress(ValidationError, PolicyChanged):
+        saved = policies.of_version(newest.pk)
+        if (policy := with_built_ins(saved)) != saved:
+            note = "New built-in rules and agent marks"
+            save_policy(policy=policy, author=None, note=note, based_on=newest.number)
 
 
 def owe_judging(repository: Repository) -> None:

@@ -11,7 +11,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from reviewhub.domain.policy import Override, Policy, Question, default_policy
+from reviewhub.domain.built_ins import built_in_marks, built_in_rules, with_built_ins
+from reviewhub.domain.policy import Override, Policy, PolicyDraft, Question, default_policy
 from reviewhub.domain.rules import Condition, Rule
 from reviewhub.domain.signals import AgentSignals
 from reviewhub.domain.tiers import Tier
@@ -24,6 +25,7 @@ _TOO_DEEP = "the file is nested too deeply; split the rule"
 
 _COMMENTS = {
     "stay_seconds": 'How long a reviewer must be in an environment for the grade "stayed".',
+    "disabled_rules": "Rules to switch off. A built-in rule that is merely left out stays on.",
     "tiers": """Tiers, lowest first. A pull gets the last one whose min_score it reaches.
 visit: the grade that a sign-off needs: none, opened, stayed or interacted.
 accept_ran: whether running it locally will do when there is no environment.
@@ -36,7 +38,10 @@ Keys: paths (as in .gitignore), kinds, except_kinds, min_lines, max_lines, min_f
 labels, agents, repositories, phrases, signals, mutation_below (percent),
 and all, any and not, which list conditions.
 Effects: points, lowest_tier, checklist.""",
-    "agents": "How each agent declares its work. Entries are plain text, and case is ignored.",
+    "agents": """How each agent declares its work. Entries are plain text, and case is ignored.
+pull_authors: logins of people whose pulls are always agent work.
+Built-in agents and marks that are left out stay on.
+Switch an agent off with enabled = false, and a mark by listing it in disabled_marks.""",
     "overrides": """What differs in one repository, named [HOST/]PATH.
 Its tiers and checklist replace those above; its rules and agents join them.
 disabled_rules names the rules to leave out.""",
@@ -63,7 +68,7 @@ class PolicyError(Exception):
 
 
 def read_policy(data: bytes) -> Policy:
-    """A top-level key that the file leaves out keeps the default policy's value."""
+    """What the file leaves out keeps its default, also each built-in rule and mark."""
     try:
         return _validated(_parse(data))
     except RecursionError as error:
@@ -72,11 +77,44 @@ def read_policy(data: bytes) -> Policy:
 
 def _validated(document: dict[str, Any]) -> Policy:
     try:
-        return Policy.model_validate(dict(default_policy()) | document)
+        defaults = dict(default_policy()) | {"rules": (), "agents": ()}
+        draft = PolicyDraft.model_validate(defaults | _with_switches_as_names(document))
+        _check_switches(draft)
+        return with_built_ins(draft)
     except ValidationError as error:
         # A misspelt key is also reported as a missing one, which would help less.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
         raise PolicyError(" ".join(_explain(first, document).split())) from error
+
+
+def _with_switches_as_names(document: dict[str, Any]) -> dict[str, Any]:
+    """A rule's table with only its name and `enabled = false` says what disabled_rules does."""
+    rules, disabled = document.get("rules"), document.get("disabled_rules", [])
+    if isinstance(rules, list) and isinstance(disabled, list):
+        names = [n for n in built_in_rules() if {"name": n, "enabled": False} in rules]
+        # In place, so that an error's position is looked up in the same list.
+        rules[:] = [r for r in rules if r not in [{"name": n, "enabled": False} for n in names]]
+        return document | {"disabled_rules": disabled + names}
+    return document
+
+
+def _check_switches(draft: PolicyDraft) -> None:
+    """A misspelt name would leave on what was meant to be off."""
+    known = [*built_in_rules(), *(rule.name for rule in draft.rules)]
+    for name in draft.disabled_rules:
+        if name not in known:
+            choices = ", ".join(dict.fromkeys(known))
+            raise PolicyError(
+                f"disabled_rules: there is no rule {name!r:.70}; use one of {choices}"
+            )
+    for agent in (*draft.agents, *(each for o in draft.overrides for each in o.agents)):
+        marks = {mark.lower() for each in built_in_marks(agent.name).values() for mark in each}
+        for mark in agent.disabled_marks:
+            if mark.lower() not in marks:
+                raise PolicyError(
+                    f"agents[{agent.name}].disabled_marks: {mark!r} is none of its built-in marks; "
+                    "copy it from an export"
+                )
 
 
 def write_policy(policy: Policy) -> str:

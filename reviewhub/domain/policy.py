@@ -38,7 +38,9 @@ class Override(BaseModel):
     disabled_rules: tuple[str, ...] = ()
 
 
-class Policy(BaseModel):
+class PolicyDraft(BaseModel):
+    """A policy as it was written, before the built-in rules and marks join it."""
+
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     stay_seconds: int = Field(default=20, ge=1, le=3600)
@@ -47,7 +49,11 @@ class Policy(BaseModel):
     rules: tuple[Rule, ...] = ()
     agents: tuple[AgentSignals, ...] = ()
     overrides: tuple[Override, ...] = ()
+    # Each becomes a rule with `enabled = false` when the built-in rules join.
+    disabled_rules: tuple[str, ...] = ()
 
+
+class Policy(PolicyDraft):
     def for_repository(self, name: str) -> "Policy":
         """The policy for HOST/PATH."""
         override = self.override_for(name)
@@ -74,7 +80,8 @@ class Policy(BaseModel):
         return next((each for each in above if each.sign_offs), None)
 
     def _with(self, override: Override) -> "Policy":
-        rules = {rule.name: rule for rule in (*self.rules, *override.rules)}
+        inherited = (self._in_tiers(rule, override.tiers) for rule in self.rules)
+        rules = {rule.name: rule for rule in (*inherited, *override.rules)}
         agents = {agent.name: agent for agent in (*self.agents, *override.agents)}
         return self.model_copy(
             update={
@@ -85,6 +92,12 @@ class Policy(BaseModel):
                 "overrides": (),
             }
         )
+
+    def _in_tiers(self, rule: Rule, tiers: tuple[Tier, ...] | None) -> Rule:
+        if not tiers or rule.lowest_tier is None or rule.lowest_tier in (t.name for t in tiers):
+            return rule
+        tier = matching_tier(rule.lowest_tier, among=self.tiers, within=tiers)
+        return rule.model_copy(update={"lowest_tier": tier})
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -138,6 +151,15 @@ def default_policy() -> Policy:
     for name in ("default_policy.toml", "default_agents.toml"):
         document.update(tomllib.loads(folder.joinpath(name).read_text(encoding="utf-8")))
     return Policy.model_validate(document)
+
+
+def matching_tier(name: str, *, among: tuple[Tier, ...], within: tuple[Tier, ...]) -> str:
+    """The tier in the same position. Once tiers are added or removed, a kept name is surer."""
+    names = [tier.name for tier in within]
+    if len(within) != len(among) and name in names:
+        return name
+    position = [tier.name for tier in among].index(name)
+    return names[min(position, len(names) - 1)]
 
 
 def _check_unique(key: str, names: Iterable[str]) -> None:

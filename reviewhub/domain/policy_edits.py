@@ -1,12 +1,16 @@
 """Changing part of a policy, and joining two changes made from the same version."""
 
 from bisect import insort
+from collections.abc import Iterable
 from operator import itemgetter
 from typing import Any
 
 from pydantic import ValidationError
 
 from reviewhub.domain.policy import Override, Policy
+from reviewhub.domain.rules import Rule
+from reviewhub.domain.signals import AgentSignals
+from reviewhub.domain.tiers import Tier
 
 # The lists whose entries can be changed apart, and the key that names an entry.
 _NAMED_BY = {
@@ -51,6 +55,45 @@ def merged(*, base: Policy, ours: Policy, theirs: Policy) -> Policy:
         return Policy.model_validate(_join(*documents, part=""))
     except ValidationError as error:
         raise Conflict(f"something that yours rests on ({cause_of(error)})") from None
+
+
+def overrides_left_behind(before: Policy, after: Policy) -> list[str]:
+    """A sentence for each repository whose override hides a change that is made for everyone."""
+    renamed = {}
+    if len(before.tiers) == len(after.tiers):
+        # A tier's new name is carried into the overrides, and into the rules that name it.
+        renamed = dict(zip(_names(before.tiers), _names(after.tiers), strict=True))
+    tiers = tuple(t.model_copy(update={"name": renamed.get(t.name, t.name)}) for t in before.tiers)
+    old_rules = {
+        rule.model_copy(update={"lowest_tier": renamed.get(tier, tier)})
+        if (tier := rule.lowest_tier)
+        else rule
+        for rule in before.rules
+    }
+    rules = set(_names(old_rules ^ set(after.rules)))
+    # Switching a rule off everywhere is nothing new where it was off already.
+    rules_on = {rule.name for rule in after.rules if rule.enabled}
+    agents = set(_names(set(before.agents) ^ set(after.agents)))
+    said = []
+    for override in after.overrides:
+        parts = []
+        if override.tiers is not None and tiers != after.tiers:
+            parts.append("the tiers")
+        if override.checklist is not None and before.checklist != after.checklist:
+            parts.append("the checklist")
+        own_rules = {*_names(override.rules), *rules_on.intersection(override.disabled_rules)}
+        parts += [f"the rule {name}" for name in sorted(rules & own_rules)]
+        parts += [f"the agent {name}" for name in _names(override.agents) if name in agents]
+        if parts:
+            listed = ", ".join(parts)
+            said.append(
+                f"{override.repository} will not follow this change: it overrides {listed}."
+            )
+    return said
+
+
+def _names(entries: Iterable[Tier | Rule | AgentSignals]) -> list[str]:
+    return [entry.name for entry in entries]
 
 
 def cause_of(error: ValidationError) -> str:

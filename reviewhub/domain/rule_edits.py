@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from reviewhub.domain.built_ins import built_in_rules
 from reviewhub.domain.policy import Override, Policy
 from reviewhub.domain.policy_edits import edited, own_parts
 from reviewhub.domain.rules import Rule
@@ -19,6 +20,8 @@ class ScopedRule:
     rule: Rule
     origin: Origin
     is_on: bool
+    # An inherited or built-in rule can only be switched off.
+    can_be_deleted: bool
 
     @property
     def is_inherited(self) -> bool:
@@ -34,12 +37,18 @@ def rules_in(policy: Policy, repository: str) -> dict[str, ScopedRule]:
     own = own_parts(policy, repository)
     disabled = own.disabled_rules if isinstance(own, Override) else ()
     inherited = policy.rules if repository else ()
+    built_in = built_in_rules()
     found: dict[str, ScopedRule] = {}
     for origin, rules in ((Origin.INHERITED, inherited), (Origin.OWN, own.rules)):
         for rule in rules:
             is_on = rule.enabled and rule.name not in disabled
             source = Origin.REPLACEMENT if rule.name in found else origin
-            found[rule.name] = ScopedRule(rule, source, is_on)
+            found[rule.name] = ScopedRule(
+                rule,
+                source,
+                is_on,
+                can_be_deleted=origin is Origin.OWN if repository else rule.name not in built_in,
+            )
     return found
 
 

@@ -17,7 +17,7 @@ KIND_WORDS = {
     FileKind.DOCS: "docs",
     FileKind.LOCK: "lock files",
     FileKind.GENERATED: "generated files",
-    FileKind.OTHER: "images, fonts and media",
+    FileKind.OTHER: "media files",
 }
 SIGNAL_WORDS = {
     RiskSignal.CODE_WITH_TESTS: "changes code and adds to tests",

@@ -24,10 +24,14 @@ MIGRATION_LOCK = int.from_bytes(b"revwhub")
 
 
 def migrate() -> None:
+    # This module is imported before Django is set up.
+    from reviewhub.actions.policies import add_new_built_ins
+
     # The check is inside the lock too: two first connections to SQLite race to switch it to WAL.
     with migration_lock():
         if not _is_current():
             apply_migrations()
+        add_new_built_ins()
 
 
 def apply_migrations() -> None:

@@ -5,6 +5,7 @@ import pytest
 
 from reviewhub.adapters.policy_file import PolicyError, read_policy, write_policy
 from reviewhub.domain.policy import default_policy
+from reviewhub.domain.signals import MARK_KEYS
 
 RULE = '[[rules]]\nname = "ours"\nreason = "Ours"\n'
 ANY = RULE + "when.min_files = 1\n"
@@ -32,13 +33,63 @@ def test_overrides_odd_text_and_empty_lists_survive_an_export():
         when.any = [{ not = { labels = ["a"] } }, { max_lines = 0 }]
         """
     )
-    assert policy.rules == policy.agents == ()
+    assert (policy.rules, policy.agents) == (default_policy().rules, default_policy().agents)
     assert read_policy(write_policy(policy).encode()) == policy
 
 
 def test_keys_left_out_keep_their_default():
     policy = read_policy(b"stay_seconds = 45")
     assert (policy.stay_seconds, policy.rules) == (45, default_policy().rules)
+
+
+@pytest.mark.parametrize(
+    "text", ['disabled_rules = ["large"]', '[[rules]]\nname = "large"\nenabled = false']
+)
+def test_a_built_in_rule_is_switched_off_by_name_and_stays_off_in_an_export(text):
+    policy = read_policy(text.encode())
+    assert [rule.name for rule in policy.rules if not rule.enabled] == ["large"]
+    assert read_policy(write_policy(policy).encode()) == policy
+
+
+def test_an_agents_table_joins_its_built_in_marks_less_those_it_names():
+    policy = read_policy(
+        b"""
+        [[agents]]
+        name = "codex"
+        labels = ["codex", "ours"]
+        disabled_marks = ["Codex", "codex/"]
+        """
+    )
+    codex = policy.agents[0]
+    assert (codex.labels, codex.branch_prefixes) == (("ours",), ())
+    assert "noreply@openai.com" in codex.emails
+    assert len(policy.agents) == len(default_policy().agents)
+    assert read_policy(write_policy(policy).encode()) == policy
+
+
+def test_a_built_in_mark_is_named_by_its_text_alone():
+    for agent in default_policy().agents:
+        marks = [mark.lower() for key in MARK_KEYS for mark in getattr(agent, key)]
+        assert len(marks) == len(set(marks)), agent.name
+
+
+@pytest.mark.parametrize("table", ["tiers", "overrides.tiers"])
+@pytest.mark.parametrize(
+    ("names", "for_medium", "for_high"),
+    [
+        ("green amber red", "amber", "red"),
+        ("skip check", "check", "check"),
+        ("trivial low medium high", "medium", "high"),
+    ],
+)
+def test_built_in_rules_find_renamed_tiers_by_position(table, names, for_medium, for_high):
+    text = '[[overrides]]\nrepository = "acme/shop"\n' + "".join(
+        f'[[{table}]]\nname = "{name}"\nmin_score = {20 * position}\n'
+        for position, name in enumerate(names.split())
+    )
+    policy = read_policy(text.encode()).for_repository("git.example/acme/shop")
+    tiers = {rule.name: rule.lowest_tier for rule in policy.rules}
+    assert (tiers["auth"], tiers["unspecified-flow"]) == (for_medium, for_high)
 
 
 def test_the_documented_example_is_a_policy():
@@ -55,6 +106,9 @@ def test_the_documented_example_is_a_policy():
         ("a = " + "[" * 5000, "nested too deeply"),
         ("stay_second = 5", "^stay_second: .*did you mean stay_seconds"),
         ("stay_seconds = -5", "^stay_seconds: -5 .*greater than"),
+        ('disabled_rules = ["lrage"]', "^disabled_rules: .*'lrage'.*large"),
+        ('agents = [{ name = "amp", disabled_marks = ["x"] }]', r"^agents\[amp\].disabled_marks"),
+        ("tiers = []", "^tiers: .*min_score = 0"),
         ("checklist = []", "^checklist: .*at least one"),
         (ANY, r"^rules\[ours\]: .*does nothing"),
         (ANY + "points = nan", r"^rules\[ours\].points"),

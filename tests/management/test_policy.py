@@ -33,6 +33,24 @@ def test_an_imported_policy_applies_to_pulls_that_are_already_open(run, hub, tmp
     assert "src/cart/**" in run("policy", "export")
 
 
+def test_importing_one_rule_keeps_the_built_in_ones(run, hub, tmp_path):
+    file = tmp_path / "policy.toml"
+    file.write_text(CARTS_ARE_RISKY)
+
+    run("policy", "import", file)
+
+    assert hub.pull(hub.ready_pull(files={"src/auth/limit.py": "LIMIT = 1\n"})).tier == "medium"
+    assert 'name = "auth"' in run("policy", "export")
+
+
+def test_an_import_names_the_override_that_hides_its_change(run, tmp_path):
+    file = tmp_path / "policy.toml"
+    override = '[[overrides]]\nrepository = "acme/shop"\nchecklist = [{ text = "Fast?" }]'
+    file.write_text(f'checklist = [{{ text = "Right?" }}]\n{override}')
+
+    assert "acme/shop will not follow this change" in run("policy", "import", file)
+
+
 @pytest.mark.parametrize(("text", "cause"), [(None, "No such file"), ("tiers = [", "not TOML")])
 def test_a_bad_file_is_named_and_not_saved(run, tmp_path, text, cause):
     file = tmp_path / "policy.toml"

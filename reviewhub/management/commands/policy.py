@@ -5,7 +5,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from reviewhub.actions.policies import save_policy, version_id_in_force
 from reviewhub.adapters.policy_file import PolicyError, read_policy, write_policy
-from reviewhub.queries import policies
+from reviewhub.domain.policy_edits import overrides_left_behind
+from reviewhub.queries import policies, policy_versions
 
 
 class Command(BaseCommand):
@@ -28,10 +29,13 @@ class Command(BaseCommand):
         except PolicyError as error:
             raise CommandError(f"{file}: {error}") from None
         before = version_id_in_force()
+        # An import is how an unreadable policy is replaced.
+        old = policy_versions.numbered(policy_versions.newest_number()) or policy
         version = save_policy(policy=policy, author=None, note="Imported from a file")
         if version.pk == before:
             return f"Nothing changed: this is version {version.number}, which is in force."
-        return (
+        saved = (
             f"Version {version.number} is in force. "
             "The server, or `reviewhub sync`, will judge the open pulls again."
         )
+        return "\n".join([saved, *overrides_left_behind(old, policy)])

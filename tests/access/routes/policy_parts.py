@@ -8,6 +8,8 @@ ROUTES = [
     Route("GET /settings/policy/agents/", ADMINS),
     Route("GET /settings/policy/agents/edit/", ADMINS),
     Route("POST /settings/policy/agents/edit/", ADMINS, send={"name": "ours", "labels": "ours"}),
+    Route("GET /settings/policy/agents/people/", ADMINS),
+    Route("POST /settings/policy/agents/people/", ADMINS, send={"logins": "a", "agent": "other"}),
     Route("GET /settings/policy/overrides/", ADMINS),
     Route("GET /settings/policy/overrides/remove/", ADMINS),
     Route("POST /settings/policy/overrides/remove/", ADMINS),

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from reviewhub.queries.policies import in_force
 from tests.browsing import signed_in
 
 
@@ -42,5 +43,38 @@ def test_an_admin_previews_a_rule_sees_the_queue_reorder_and_goes_back(
 
         page.goto(f"{live_server.url}/settings/policy/versions/")
         page.get_by_role("button", name="Return to version").first.click()
+        expect(preview).to_contain_text("Round the tax")
+        page.get_by_role("button", name="Save").click()
         expect(page.get_by_role("button", name="Return to version")).to_have_count(2)
         expect_queue("Shorten sessions", "Round the tax")
+
+
+def test_picking_a_repository_edits_that_repository_alone(live_server, hub, admin, page):
+    name = hub.repository().full_name
+    with signed_in(page, live_server, admin):
+        page.goto(f"{live_server.url}/settings/policy/checklist/")
+        picker, question = (
+            page.get_by_label("Where it applies"),
+            page.locator("#id_questions-0-text"),
+        )
+
+        # Playwright declines the question whether to leave what was typed.
+        question.fill("Is it right?")
+        picker.select_option(name)
+        expect(picker).to_have_value("")
+        expect(question).to_have_value("Is it right?")
+
+        page.reload()
+        picker.select_option(name)
+        expect(page.get_by_text(f"apply to {name} alone")).to_be_visible()
+        page.go_back()
+        expect(picker).to_have_value("")
+
+        picker.select_option(name)
+        expect(page.get_by_text(f"apply to {name} alone")).to_be_visible()
+        question.fill("Is it fast?")
+        page.get_by_role("button", name="Save").click()
+        expect(page.get_by_text("Saved as version")).to_be_visible()
+
+    assert in_force().checklist[0].text == "Does it do what was meant?"
+    assert in_force().for_repository(name).checklist[0].text == "Is it fast?"

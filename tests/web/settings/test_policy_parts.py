@@ -3,6 +3,8 @@ from html.parser import HTMLParser
 import pytest
 
 from reviewhub.actions.policies import save_policy
+from reviewhub.domain.authorship import detect
+from reviewhub.domain.changes import Change
 from reviewhub.domain.policy import default_policy
 from reviewhub.domain.policy_edits import edited
 from reviewhub.models import PolicyVersion
@@ -230,3 +232,57 @@ def test_one_repository_requires_evidence_and_the_version_shows_it(admin, here):
     assert in_force().tiers[2] == HIGH
     version = admin.get(f"/settings/policy/versions/{PolicyVersion.objects.count()}/")
     assert "+mutation_threshold = 62.5" in version.text
+
+
+def test_a_listed_logins_pulls_need_a_check_and_they_stay_the_requester(hub, admin):
+    number = hub.forge.open_pull(files={"src/auth/limit.py": "LIMIT = 1\n"})
+    hub.sync()
+    login = hub.pull(number).requester
+    assert hub.status(number) == "success"
+
+    assert save(admin, "agents/people/", {"logins": "two words"}).status_code == 422
+    save(admin, "agents/people/", {"logins": f"@{login.upper()}"})
+    hub.work()
+
+    pull = hub.pull(number)
+    assert (pull.agent, pull.requester, hub.status(number)) == ("other", login, "pending")
+    assert login.upper() in admin.get("/settings/policy/agents/").text
+
+
+@pytest.mark.parametrize("typed", [{"labels": ""}, {"is_off": "on"}])
+def test_a_built_in_mark_switched_off_in_its_form_stays_off_after_an_import(hub, admin, typed):
+    save(admin, "agents/edit/?agent=amp", typed)
+    saved = in_force()
+    assert saved != default_policy()
+
+    save(admin, "file/")
+
+    assert in_force() == saved
+    assert detect(Change(labels=("amp",)), saved.agents) is None
+
+
+@pytest.mark.parametrize(
+    ("page", "typed", "part"),
+    [
+        ("tiers/", {"tiers-1-sign_offs": "2"}, "the tiers"),
+        ("checklist/", {"questions-0-text": "Is it right?"}, "the checklist"),
+        ("rules/auth/switch/", {}, "the rule auth"),
+        ("agents/edit/?agent=amp", {"labels": "ours"}, "the agent amp"),
+        ("tiers/", {"tiers-1-name": "amber"}, ""),
+        ("rules/ci/switch/", {}, ""),
+    ],
+)
+def test_a_change_for_everyone_names_the_overrides_that_will_not_follow(admin, page, typed, part):
+    start_with(
+        "acme/shop",
+        tiers=[LOW, MEDIUM, dict(HIGH) | {"sign_offs": 2}],
+        checklist=[{"text": "Is it fast?"}],
+        rules=[dict(default_policy().rules[0]) | {"points": 9}],
+        agents=[{"name": "amp", "labels": ["theirs"]}],
+    )
+    warning = f"acme/shop will not follow this change: it overrides {part}"
+
+    previewed = save(admin, page, typed | {"do": "preview"})
+    saved = admin.client.get(save(admin, page, typed).url)
+
+    assert (warning in previewed.text, warning in saved.text) == (bool(part), bool(part))

@@ -131,12 +131,21 @@ def test_a_repository_adds_replaces_and_switches_off_rules_for_itself(admin):
 
 
 def test_a_rule_that_a_repository_switched_off_can_still_be_deleted(admin):
-    save(admin, f"{LIST}rules/ci/switch/{SHOP}")
+    save(admin, ADD, **TAX, name="tax")
+    save(admin, f"{LIST}rules/tax/switch/{SHOP}")
+
+    save(admin, f"{LIST}rules/tax/delete/")
+
+    assert "tax" not in rules()
+    assert admin.get(f"{LIST}rules/tax/edit/").status_code == 404
+
+
+def test_a_built_in_rule_is_switched_off_rather_than_deleted(admin):
+    assert "Delete" not in row(admin, "ci")
 
     save(admin, f"{LIST}rules/ci/delete/")
 
-    assert "ci" not in rules()
-    assert admin.get(f"{LIST}rules/ci/edit/").status_code == 404
+    assert not rules()["ci"].enabled
 
 
 def test_the_form_takes_every_condition_at_any_depth(admin):
@@ -153,15 +162,16 @@ def test_the_form_takes_every_condition_at_any_depth(admin):
 
 
 def test_an_edit_survives_another_admin_deleting_the_rule(admin):
-    address = f"{LIST}rules/ci/edit/"
+    save(admin, ADD, **TAX, name="tax")
+    address = f"{LIST}rules/tax/edit/"
     typed = FilledIn(admin.get(address).text).fields | {"points": "9"}
-    save(admin, f"{LIST}rules/ci/delete/")
+    save(admin, f"{LIST}rules/tax/delete/")
 
     told = admin.client.post(address, typed)
     assert told.status_code == 409
     admin.client.post(address, FilledIn(told.text).fields)
 
-    assert rules()["edits-ci"].points == 9
+    assert rules()["touches-tax-tables"].points == 9
 
 
 def test_a_rule_can_ask_for_a_low_mutation_score(admin):

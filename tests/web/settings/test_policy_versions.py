@@ -24,7 +24,7 @@ def points():
     return {rule.name: rule.points for rule in policies.in_force().rules}
 
 
-def test_a_save_is_a_version_with_author_and_diff_and_one_press_returns(hub, admin):
+def test_a_save_is_a_version_with_author_and_diff_and_returning_is_previewed(hub, admin):
     number = hub.ready_pull()
     save(admin, exported(admin) + RULE.format("everything", 60))
     hub.work()
@@ -32,7 +32,12 @@ def test_a_save_is_a_version_with_author_and_diff_and_one_press_returns(hub, adm
     assert "by admin" in admin.get("/settings/policy/versions/").text
     assert "+points = 60" in admin.get("/settings/policy/versions/2/").text
 
-    admin.client.post("/settings/policy/versions/1/return/")
+    back = "/settings/policy/versions/1/return/"
+    assert "-points = 60" in admin.get(back).text
+    assert "<strong>1 of 1</strong> would" in admin.client.post(back, {"do": "preview"}).text
+    assert points()["everything"] == 60
+
+    admin.client.post(back, {"do": "save"})
     hub.work()
 
     assert (hub.pull(number).tier, hub.pull(number).policy_version.number) == ("medium", 3)

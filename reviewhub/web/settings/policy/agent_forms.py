@@ -5,10 +5,13 @@ from django import forms
 from django.http import QueryDict
 from pydantic import TypeAdapter, ValidationError
 
+from reviewhub.domain.authorship import UNNAMED_AGENT
+from reviewhub.domain.built_ins import with_missing_marks_disabled
 from reviewhub.domain.signals import AgentSignals
 from reviewhub.web.settings.policy.row_forms import RemovableForm
 
 SIGNALS = {
+    "pull_authors": "People whose pulls always count",
     "logins": "Accounts",
     "emails": "Email addresses",
     "author_suffixes": "Author suffixes",
@@ -57,12 +60,18 @@ class AgentForm(RemovableForm):
         help_text=AgentSignals.model_fields["name"].description or "",
         error_messages={"invalid": "Use a to z, digits, and . - _ after the first character."},
     )
+    is_off = forms.BooleanField(
+        label="Switch this agent off",
+        required=False,
+        help_text="None of its signals then count. Pulls that are already marked keep their mark.",
+    )
 
     def __init__(
         self, data: QueryDict | None, *, agent: AgentSignals | None, taken: Collection[str]
     ) -> None:
         lists = {key: "\n".join(getattr(agent, key)) for key in SIGNALS} if agent else {}
-        super().__init__(data, initial={"name": agent.name, **lists} if agent else None)
+        initial = {"name": agent.name, "is_off": not agent.enabled, **lists} if agent else None
+        super().__init__(data, initial=initial)
         self.fields.update({key: SignalField(key) for key in SIGNALS})
         # Pulls keep the name that they were marked with, so a new one would split the reports.
         self.fields["name"].disabled = agent is not None
@@ -73,7 +82,9 @@ class AgentForm(RemovableForm):
         return [self[key] for key in SIGNALS]
 
     def agent(self) -> AgentSignals:
-        return AgentSignals(**{key: self.cleaned_data[key] for key in ("name", *SIGNALS)})
+        typed = {key: self.cleaned_data[key] for key in ("name", *SIGNALS)}
+        agent = AgentSignals(enabled=not self.cleaned_data["is_off"], **typed)
+        return with_missing_marks_disabled(agent)
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
@@ -82,6 +93,22 @@ class AgentForm(RemovableForm):
         return name
 
     def clean(self) -> dict[str, Any] | None:
-        if not (self._may_be_blank or self.errors or any(map(self.cleaned_data.get, SIGNALS))):
+        is_filled = any(map(self.cleaned_data.get, (*SIGNALS, "is_off")))
+        if not (self._may_be_blank or self.errors or is_filled):
             self.add_error(None, "Give at least one signal, or no pull can be detected.")
         return super().clean()
+
+
+class PullAuthorForm(forms.Form):
+    logins = SignalField("pull_authors")
+
+    def __init__(self, data: QueryDict | None, *, agents: Collection[str]) -> None:
+        super().__init__(data, initial={"agent": UNNAMED_AGENT})
+        self.fields["logins"].label = "Logins on the forge"
+        self.fields["logins"].help_text = "One a line."
+        self.fields["logins"].required = True
+        self.fields["agent"] = forms.ChoiceField(
+            label="Count them as the work of",
+            help_text=f"Choose {UNNAMED_AGENT} if it varies. A pull's own mark comes first.",
+            choices=[(name, name) for name in sorted(agents)],
+        )

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.policy_edits import EditsCollide, on_newest, save_edit
 from reviewhub.domain.policy import Override, Policy, default_policy
-from reviewhub.domain.policy_edits import cause_of
+from reviewhub.domain.policy_edits import cause_of, overrides_left_behind
 from reviewhub.domain.rule_matching import names_repository
 from reviewhub.queries import policy_preview, policy_versions
 from reviewhub.queries.repositories import connected
@@ -60,6 +60,7 @@ def show_policy(
     """`template` is a name under settings/policy/, without its ending."""
     scope = scope_of(request)
     query = f"?{urlencode({'repository': scope})}" if scope else ""
+    paths: dict[object, str] = {key: path for key, _, path in _SECTIONS}
     frame = {
         "scope": scope,
         "scope_query": query,
@@ -69,6 +70,8 @@ def show_policy(
             (key, label, f"/settings/policy/{path}{query if key in _SCOPED else ''}")
             for key, label, path in _SECTIONS
         ],
+        "section_path": f"/settings/policy/{paths.get(context.get('section'), '')}",
+        "has_overrides": bool(base_of(request).overrides),
         "based_on": _based_on(request),
     }
     return render(request, f"settings/policy/{template}.html", frame | context, status=status)
@@ -102,6 +105,8 @@ def edit(
     if version:
         saved = f"Saved as version {version.number}. Open pulls are being scored again."
         messages.success(request, saved)
+        if left_behind := overrides_left_behind(base, draft):
+            messages.warning(request, " ".join(left_behind))
     else:
         messages.info(request, "Nothing changed, so no version was saved.")
     return redirect(back)
@@ -114,10 +119,11 @@ def _preview(
     shown: dict[str, object]
     try:
         draft = _draft(base, forms, change)
+        shown = {"left_behind": overrides_left_behind(base, draft), "is_previewed": True}
         # Saving will tell of a collision; until then the draft is shown as it stands.
         with suppress(EditsCollide):
             draft, _ = on_newest(base=base, draft=draft)
-        shown = {"preview": policy_preview.of(draft), "is_previewed": True}
+        shown["preview"] = policy_preview.of(draft)
     except Refused as refusal:
         shown = {"obstacle": str(refusal)}
     if request.htmx:

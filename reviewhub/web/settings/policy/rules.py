@@ -59,7 +59,11 @@ def switch_rule(request: SignedInRequest, rule_name: str) -> HttpResponse:
     scoped = _rule_or_404(request, rule_name)
     # The page says which way, since another admin may have switched it meanwhile.
     on = request.POST["state"] == "on" if "state" in request.POST else not scoped.is_on
-    state = "on" if on else "off"
+    return _switch(request, scoped, on=on)
+
+
+def _switch(request: SignedInRequest, scoped: ScopedRule, *, on: bool) -> HttpResponse:
+    rule_name, state = scoped.rule.name, "on" if on else "off"
     return edit(
         request,
         "rule_switch",
@@ -76,8 +80,8 @@ def switch_rule(request: SignedInRequest, rule_name: str) -> HttpResponse:
 
 def delete_rule(request: SignedInRequest, rule_name: str) -> HttpResponse:
     scoped = _rule_or_404(request, rule_name)
-    if scoped.is_inherited:
-        raise Http404("An inherited rule can only be switched off or replaced here.")
+    if not scoped.can_be_deleted:
+        return _switch(request, scoped, on=False)
     return edit(
         request,
         "rule_delete",

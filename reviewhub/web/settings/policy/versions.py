@@ -3,13 +3,12 @@
 from difflib import unified_diff
 
 from django import forms
-from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
 
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.policies import save_policy
 from reviewhub.adapters.policy_file import PolicyError, read_policy, write_policy
+from reviewhub.domain.built_ins import with_built_ins
 from reviewhub.domain.policy import Policy
 from reviewhub.queries import policy_versions
 from reviewhub.web.listing import Address, Pager
@@ -46,15 +45,20 @@ def one(request: SignedInRequest, version: int) -> HttpResponse:
 
 
 def return_to(request: SignedInRequest, version: int) -> HttpResponse:
-    if (policy := policy_versions.numbered(version)) is None:
+    if (saved := policy_versions.numbered(version)) is None:
         raise Http404("There is no such version, or it cannot be read.")
-    note = f"Returned to version {version}"
-    try:
-        saved = save_policy(policy=policy, author=request.user, note=note)
-        messages.success(request, f"{note}. Version {saved.number} is in force.")
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-    return redirect("settings:policy_versions")
+    policy = with_built_ins(saved)
+    return edit(
+        request,
+        "version_return",
+        forms=[],
+        change=lambda _: policy,
+        note=f"Returned to version {version}",
+        back=reverse("settings:policy_versions"),
+        section="versions",
+        number=version,
+        lines=_differences(base_of(request), policy),
+    )
 
 
 def as_file(request: SignedInRequest) -> HttpResponse:
@@ -102,7 +106,9 @@ def _differences(before: Policy | None, after: Policy | None) -> list[tuple[str,
 urlpatterns = [
     admin_path("policy/versions/", index, READ, name="policy_versions"),
     admin_path("policy/versions/<int:version>/", one, READ, name="policy_version"),
-    admin_path("policy/versions/<int:version>/return/", return_to, WRITE, name="policy_return"),
+    admin_path(
+        "policy/versions/<int:version>/return/", return_to, READ + WRITE, name="policy_return"
+    ),
     admin_path("policy/file/", as_file, READ + WRITE, name="policy_file"),
     admin_path("policy/export/", export, READ, name="policy_export"),
 ]
