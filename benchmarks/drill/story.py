@@ -122,7 +122,7 @@ class Story:
         # A finding outlives pushes, so its fix belongs to no revision.
         act.text, act.revision_id = pull.unfixed.pop(0), 0
         if finding_id := page.finding_id(act.text):
-            self._people.send(act, f"/findings/{finding_id}/", state="fixed")
+            self._people.send(act, f"/findings/{finding_id}/", state="fixed", reason="Tried again")
         else:
             self._ledger.count("Forms", "fixes of a refused finding, not sent")
 

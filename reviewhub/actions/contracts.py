@@ -95,7 +95,7 @@ def sign(
     pull = locks.open_pull(pull) if pull else None
     if pull and pull.repository_id != contract.repository_id:
         raise Refused("That pull is in another repository.")
-    declared = _check_signer(signer, pull, asked_for_it)
+    declared = _check_signer(signer, contract, pull, blob, asked_for_it)
     _refuse_if_edited(contract, wording)
     if missing := contract.missing:
         raise Refused(f"Before it is signed, this contract needs {missing}.")
@@ -178,22 +178,22 @@ def _refuse_if_edited(contract: Contract, wording: str | None) -> None:
         raise Refused("Someone edited this contract meanwhile. Read it again before you send.")
 
 
-def _check_signer(signer: User, pull: Pull | None, asked_for_it: bool | None) -> str:
+def _check_signer(
+    signer: User, contract: Contract, pull: Pull | None, blob: str, asked_for_it: bool | None
+) -> str:
     """Gives what the audit log should add about the signer's independence."""
-    refusal = NotAllowed("Someone who did not ask for this pull must sign its version.")
-    if not access.may_sign_contract(signer, pull):
-        raise refusal
-    if pull is None:
-        return ""
-    known = people.independence_of(signer, pull, asked_for_it=asked_for_it)
-    if access.needs_independent_signer(pull):
-        if known is Independence.UNKNOWN:
-            raise Refused("Say whether you asked for this pull.")
-        if known.is_self_check:
-            raise refusal
-    if known is Independence.DECLARED_INDEPENDENT:
-        return ", declaring that they did not ask for the pull"
-    return ", on a pull that they asked for" if known.is_self_check else ""
+    guarded = access.pulls_needing_another_signer(signer, contract, pull, blob)
+    known = {people.independence_of(signer, each, asked_for_it=asked_for_it) for each in guarded}
+    if not access.may_sign_contract(signer, guarded) or any(each.is_self_check for each in known):
+        raise NotAllowed("Someone who did not ask for this pull must sign its version.")
+    if Independence.UNKNOWN in known:
+        raise Refused("Say whether you asked for this pull.")
+    if pull:
+        known.add(people.independence_of(signer, pull, asked_for_it=asked_for_it))
+    if any(each.is_self_check for each in known):
+        return ", on a pull that they asked for"
+    is_declared = Independence.DECLARED_INDEPENDENT in known
+    return ", declaring that they did not ask for the pull" if is_declared else ""
 
 
 def _fill(

@@ -13,6 +13,7 @@ from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
 from reviewhub.domain.tiers import Grade
 from reviewhub.models import Finding, Pull, Revision, User
+from reviewhub.models.screenshots import Screenshot
 from reviewhub.queries import access, pull_findings
 from reviewhub.queries import checks as check_queries
 
@@ -92,6 +93,18 @@ def resolve_finding(
     return finding
 
 
+@transaction.atomic
+def remove_screenshot(*, screenshot: Screenshot, actor: User) -> None:
+    """Also after the merge: it may show something that nobody should keep."""
+    finding = screenshot.finding
+    if not access.may_remove_screenshots(actor, finding):
+        raise NotAllowed("Only its finder or a lead can remove a screenshot.")
+    removed, _ = finding.screenshots.filter(pk=screenshot.pk).delete()
+    if removed:
+        summary = f"removed a screenshot from: {finding.title}"
+        audit.record("finding.screenshot_removed", summary, actor=actor, pull=finding.pull)
+
+
 def _require_may_resolve(
     finding: Finding, pull: Pull, actor: User, state: FindingState, reason: str
 ) -> None:
@@ -99,7 +112,9 @@ def _require_may_resolve(
         raise Refused(f"This finding is already {finding.state}.")
     if state is FindingState.FIXED:
         if not access.may_mark_fixed(actor, finding, pull):
-            raise NotAllowed("You asked for this change, so someone else has to see the fix.")
+            raise NotAllowed(
+                "You asked for this change or wrote part of it, so someone else has to see the fix."
+            )
         if not reason and pull_findings.needs_reason_to_fix(finding, pull):
             raise Refused("This is the commit where it was found. Say why it is fixed.")
     elif not access.may_set_aside(actor, finding):

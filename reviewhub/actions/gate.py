@@ -21,7 +21,14 @@ from reviewhub.actions import (
 from reviewhub.actions.pull_edits import PullEdits
 from reviewhub.config import clock
 from reviewhub.domain.checks import CheckState
-from reviewhub.domain.gate import Decision, GateFacts, Verdict, counting_sign_offs, decide
+from reviewhub.domain.gate import (
+    Decision,
+    GateFacts,
+    Verdict,
+    counting_sign_offs,
+    decide,
+    shortfall,
+)
 from reviewhub.domain.stages import Stage, outcome_of, stage_of
 from reviewhub.domain.suites import Suite
 from reviewhub.domain.tiers import Tier
@@ -79,7 +86,8 @@ def _derive(batch: PullBatch, *, rescore: bool) -> None:
     signers = {}
     for pull, facts in zip(batch.pulls, judge(batch.pulls), strict=True):
         _place_in_queue(pull, facts, batch, now)
-        signers[pull.pk] = {each.reviewer for each in facts.sign_offs}
+        terms = terms_for(pull) or _NO_TERMS
+        signers[pull.pk] = {each.reviewer: not shortfall(each, terms) for each in facts.sign_offs}
     involvements.refresh(batch, signers=signers)
     _record_rulings(batch, now)
     notifications.owe_notices(batch)

@@ -1,6 +1,6 @@
 """Storing where each reviewer stands with a pull, for the queue. The caller holds the lock."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from operator import attrgetter
 
@@ -13,8 +13,8 @@ from reviewhub.queries.pull_batch import PullBatch
 _STORED = ("pull_id", "reviewer_id", "footing", "declared_own")
 
 
-def refresh(batch: PullBatch, *, signers: Mapping[int, Collection[str]]) -> None:
-    """`signers` has, by pull id, the usernames of those whose sign-off stands."""
+def refresh(batch: PullBatch, *, signers: Mapping[int, Mapping[str, bool]]) -> None:
+    """`signers` has, by pull id and username, whether each standing sign-off counts."""
     due = [each for pull in batch.pulls for each in _involvements(pull, batch, signers[pull.pk])]
     if not due:
         return
@@ -27,13 +27,15 @@ def refresh(batch: PullBatch, *, signers: Mapping[int, Collection[str]]) -> None
     )
 
 
-def _involvements(pull: Pull, batch: PullBatch, signers: Collection[str]) -> Iterator[Involvement]:
+def _involvements(
+    pull: Pull, batch: PullBatch, signers: Mapping[str, bool]
+) -> Iterator[Involvement]:
     checks = batch.checks[pull.pk]
     replied_to = {each.finder_id for each in batch.findings_to_verify[pull.pk]}
     for reviewer in dict.fromkeys(check.reviewer for check in checks):
         submitted = [each for each in checks if each.reviewer == reviewer and each.submitted_at]
         found = [each for each in batch.open_findings[pull.pk] if each.finder_id == reviewer.pk]
-        work = _earlier_work(pull, submitted, found, sign_off_stands=reviewer.username in signers)
+        work = _earlier_work(pull, submitted, found, sign_off_counts=signers.get(reviewer.username))
         footing = footing_of(work, Stage(pull.stage))
         yield Involvement(
             pull_id=pull.pk,
@@ -45,8 +47,13 @@ def _involvements(pull: Pull, batch: PullBatch, signers: Collection[str]) -> Ite
 
 
 def _earlier_work(
-    pull: Pull, submitted: list[HumanCheck], findings: list[Finding], *, sign_off_stands: bool
+    pull: Pull,
+    submitted: list[HumanCheck],
+    findings: list[Finding],
+    *,
+    sign_off_counts: bool | None,
 ) -> EarlierWork:
+    """`sign_off_counts` is None where no sign-off of theirs stands."""
     last = submitted[-1] if submitted else None
     older = [each for each in findings if _is_before_push(pull, each.opened_at, each.revision_id)]
     has_submitted_since = bool(
@@ -55,7 +62,8 @@ def _earlier_work(
         and not _is_before_push(pull, last.submitted_at, last.revision_id)
     )
     return EarlierWork(
-        sign_off_stands=sign_off_stands,
+        sign_off_stands=sign_off_counts is not None,
+        sign_off_counts=bool(sign_off_counts),
         signed_off=last is not None and last.state == CheckState.SIGNED_OFF,
         requested_changes=last is not None and last.state == CheckState.CHANGES_REQUESTED,
         has_answered_push=has_submitted_since

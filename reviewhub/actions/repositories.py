@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import audit, locks, policies, previews, reading
+from reviewhub.actions import audit, disclosure, locks, policies, previews, reading
 from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import ForgeKind, PullFacts, PullState, RepositoryFacts
@@ -140,6 +140,7 @@ def follow_visibility(locked: Repository, facts: RepositoryFacts) -> None:
         summary = f"{locked.full_name} became private, so only admins see it"
         audit.record("repository.access_changed", summary, repository=locked)
     locked.save(update_fields=["is_private", "is_restricted"])
+    disclosure.repost(locked)
 
 
 def set_audience(locked: Repository, audience: Audience, *, actor: User | None) -> None:
@@ -149,6 +150,8 @@ def set_audience(locked: Repository, audience: Audience, *, actor: User | None) 
     locked.is_restricted, locked.is_access_confirmed = audience.is_restricted, True
     locked.save(update_fields=["is_restricted", "is_access_confirmed"])
     locked.teams.set(audience.teams)
+    if audience.is_restricted != before.is_restricted:
+        disclosure.repost(locked)
     if audience.is_restricted:
         names = ", ".join(sorted(team.name for team in audience.teams))
         summary = f"restricted {locked.full_name} to {names or 'admins'}"

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
+from collections import Counter
 from dataclasses import dataclass
 
 from reviewhub.domain.findings import Severity
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.gate import Decision, Verdict
 from reviewhub.domain.inert import inert
+from reviewhub.domain.reasons import counted
 
 MARKER = "<!-- reviewhub:comment "
 # GitHub takes 65,536 characters, and some databases behind Gitea as many bytes.
@@ -41,6 +43,8 @@ class Summary:
     head_sha: str
     page_url: str
     findings: tuple[OpenFinding, ...] = ()
+    # Otherwise they are only counted.
+    quotes_findings: bool = True
     state: PullState = PullState.OPEN
     is_draft: bool = False
     awaits_only_evidence: bool = False
@@ -58,7 +62,7 @@ def comment_text(summary: Summary) -> str:
     parts = [
         f"### ReviewHub: {_headline(summary)}",
         f"At `{summary.head_sha[:8]}`: {_line(summary.decision.reason)}",
-        *_findings(summary.findings),
+        *(_findings if summary.quotes_findings else _counts)(summary.findings),
         f"[Open in ReviewHub](<{summary.page_url}>)",
     ]
     return _marked("\n\n".join(parts))
@@ -85,7 +89,7 @@ def _marked(text: str) -> str:
 
 
 def _headline(summary: Summary) -> str:
-    verdict = summary.decision.verdict
+    verdict = Verdict.PASSED if summary.decision.is_signed_off else summary.decision.verdict
     if summary.state is PullState.CLOSED:
         return "Closed without merging"
     if summary.state is PullState.OPEN:
@@ -94,6 +98,12 @@ def _headline(summary: Summary) -> str:
     if verdict in (Verdict.WAITING, Verdict.BLOCKED, Verdict.ERROR):
         return "Merged past the gate"
     return f"Merged, {_HEADLINES[verdict].lower()}"
+
+
+def _counts(findings: tuple[OpenFinding, ...]) -> list[str]:
+    found = Counter(finding.severity for finding in findings)
+    parts = [counted(found[severity], severity) for severity in Severity if found[severity]]
+    return [f"Open findings: {', '.join(parts)}."] if parts else []
 
 
 def _findings(findings: tuple[OpenFinding, ...]) -> list[str]:

@@ -27,6 +27,7 @@ _STATUS = {
     Verdict.BLOCKED: StatusState.FAILURE,
     Verdict.WAITING: StatusState.PENDING,
 }
+_SIGNED_OFF = "Signed off by "
 _STRICTEST_FIRST = (
     Verdict.BLOCKED,
     Verdict.ERROR,
@@ -56,6 +57,8 @@ class SignOff:
     grade: Grade
     is_independent: bool
     had_environment: bool = True
+    # Nobody knows whether they asked for the change, and they have not said.
+    is_undeclared: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +84,21 @@ class Decision:
     verdict: Verdict
     reason: str
 
+    @property
+    def is_signed_off(self) -> bool:
+        return self.reason.startswith(_SIGNED_OFF)
+
+    def redacted(self) -> "Decision":
+        """Without what people typed, which follows the colon.
+
+        That is a blocker's title, a waiver's reason, or the name of a test or a contract, which
+        is often drafted from a finding.
+        """
+        quotes = self.verdict in (Verdict.BLOCKED, Verdict.WAIVED)
+        if quotes or self.reason.startswith("Contract "):
+            return Decision(self.verdict, self.reason.partition(": ")[0])
+        return self
+
 
 def decide(facts: GateFacts, terms: Tier) -> Decision:
     """`terms` is the pull's tier, or for a drawn pull the tier that it is held to."""
@@ -93,16 +111,16 @@ def decide(facts: GateFacts, terms: Tier) -> Decision:
         more = f" (and {others} more)" if others else ""
         return Decision(Verdict.BLOCKED, f"Open blocker{more}: {facts.open_blockers[0].title}")
     if not (facts.is_agent_work or facts.checks_every_pull):
-        return Decision(Verdict.NOT_REQUIRED, "No check needed: not agent work")
+        return _not_required(facts, "not agent work")
     if facts.failed_evidence:
         return Decision(Verdict.BLOCKED, facts.failed_evidence[0])
     if facts.missing_evidence:
         return Decision(Verdict.WAITING, facts.missing_evidence[0])
     if not terms.sign_offs:
-        return Decision(Verdict.NOT_REQUIRED, f"No check needed: {terms.name} risk")
+        return _not_required(facts, f"{terms.name} risk")
     counting = counting_sign_offs(facts.sign_offs, terms)
     if len(counting) >= terms.sign_offs:
-        return Decision(Verdict.PASSED, "Signed off by " + ", ".join(map(_signer, counting)))
+        return Decision(Verdict.PASSED, _signed_off(counting))
     why = "Drawn for a spot check" if facts.is_drawn else f"{terms.name.capitalize()} risk"
     return Decision(Verdict.WAITING, f"{why}: needs {needs(terms, have=len(counting))}")
 
@@ -113,10 +131,12 @@ def counting_sign_offs(sign_offs: Iterable[SignOff], terms: Tier) -> list[SignOf
 
 def shortfall(sign_off: SignOff, terms: Tier) -> str:
     """Why a sign-off does not meet the terms; empty when it does."""
+    if terms.independent and sign_off.is_undeclared:
+        return "This tier needs the signer to say whether they asked for the change"
     if terms.independent and not sign_off.is_independent:
-        return "This tier needs someone who did not ask for the change"
+        return "This tier needs someone who did not ask for the change or write its commits"
     if not terms.accepts(sign_off.grade):
-        return f"This tier needs {_VISITS[terms.visit]}"
+        return f"This tier needs {_visit(terms)}"
     return ""
 
 
@@ -127,7 +147,7 @@ def needs(terms: Tier, *, have: int = 0) -> str:
         "more" if have else "",
         "independent" if terms.independent else "",
         "sign-off" if missing == 1 else "sign-offs",
-        "" if terms.visit is Grade.NONE else f"with {_VISITS[terms.visit]}",
+        "" if terms.visit is Grade.NONE else f"with {_visit(terms)}",
     ]
     return " ".join(filter(None, words))
 
@@ -138,11 +158,26 @@ def strictness(verdict: Verdict) -> int:
 
 
 _VISITS = {
-    Grade.RAN: "a visit or a local run",
+    Grade.RAN: "a visit to the environment",
     Grade.OPENED: "a visit to the environment",
     Grade.STAYED: "time spent in the environment",
     Grade.INTERACTED: "real input in the environment",
 }
+
+
+def _visit(terms: Tier) -> str:
+    or_locally = " or, if none is up, a local run" if terms.accept_ran else ""
+    return _VISITS[terms.visit] + or_locally
+
+
+def _not_required(facts: GateFacts, why: str) -> Decision:
+    if facts.sign_offs:
+        return Decision(Verdict.NOT_REQUIRED, f"{_signed_off(facts.sign_offs)} (optional: {why})")
+    return Decision(Verdict.NOT_REQUIRED, f"No check needed: {why}")
+
+
+def _signed_off(sign_offs: Iterable[SignOff]) -> str:
+    return _SIGNED_OFF + ", ".join(map(_signer, sign_offs))
 
 
 def _waived(facts: GateFacts) -> Decision | None:
@@ -155,4 +190,5 @@ def _waived(facts: GateFacts) -> Decision | None:
 
 
 def _signer(sign_off: SignOff) -> str:
-    return sign_off.reviewer if sign_off.is_independent else f"{sign_off.reviewer} (self-check)"
+    is_self_check = not (sign_off.is_independent or sign_off.is_undeclared)
+    return f"{sign_off.reviewer} (self-check)" if is_self_check else sign_off.reviewer

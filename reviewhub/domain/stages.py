@@ -29,6 +29,7 @@ class Footing(StrEnum):
     FIX_IS_BACK = "fix_is_back"
     SIGN_OFF_ENDED = "sign_off_ended"
     SIGNED = "signed"
+    NOT_COUNTED = "not_counted"
 
     @property
     def is_back(self) -> bool:
@@ -38,6 +39,7 @@ class Footing(StrEnum):
 @dataclass(frozen=True, slots=True)
 class EarlierWork:
     sign_off_stands: bool
+    sign_off_counts: bool
     # Their last submitted check, if they have one, is one of these.
     signed_off: bool
     requested_changes: bool
@@ -77,7 +79,7 @@ def stage_of(
 
 def footing_of(work: EarlierWork, stage: Stage) -> Footing:
     if work.sign_off_stands:
-        return Footing.SIGNED
+        return Footing.SIGNED if work.sign_off_counts else Footing.NOT_COUNTED
     if work.has_answered_push:
         return Footing.NONE
     if work.has_finding_before_push or (work.requested_changes and stage is not Stage.DONE):

@@ -86,6 +86,8 @@ class Repository(models.Model):
     # Its own flag, so that deleting the last team does not open the repository to everyone.
     is_restricted = models.BooleanField(default=False)
     teams = models.ManyToManyField(Team, related_name="repositories", blank=True)
+    # An admin's choice to post findings in full, even where that is public or it is restricted.
+    always_posts_findings = models.BooleanField(default=False)
     # Patterns for the statuses that make up the suite; empty to tell by ourselves.
     suite_names = models.JSONField(default=list, blank=True)
     connected_at = models.DateTimeField(default=clock.now)
@@ -114,6 +116,11 @@ class Repository(models.Model):
     @property
     def is_enforced(self) -> bool:
         return self.mode == Mode.ENFORCE and self.removed_at is None
+
+    @property
+    def posts_findings(self) -> bool:
+        """Whether the forge gets their words. Otherwise it gets counts and a link."""
+        return self.always_posts_findings or (bool(self.is_private) and not self.is_restricted)
 
     @property
     def needs_access_confirmed(self) -> bool:

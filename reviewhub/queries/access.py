@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404
 from reviewhub.domain.checks import Independence
 from reviewhub.models import ApiToken, Contract, Finding, Pull, Repository, Scope, Tracker, User
 from reviewhub.models.notifications import ChatChannel
-from reviewhub.queries import people, policies
+from reviewhub.queries import contract_signing, people, policies
 from reviewhub.queries.prepared import prepared
 
 # A shared channel views the report, through its digest.
@@ -144,6 +144,10 @@ def may_set_aside(user: User, finding: Finding) -> bool:
     return not finding.is_blocker or user.is_lead or finding.finder_id == user.pk
 
 
+def may_remove_screenshots(user: User, finding: Finding) -> bool:
+    return user.is_lead or finding.finder_id == user.pk
+
+
 def may_mark_fixed(user: User, finding: Finding, pull: Pull) -> bool:
     if not finding.is_blocker or finding.finder_id == user.pk:
         return True
@@ -160,16 +164,21 @@ def may_alter_contract(user: User, contract: Contract) -> bool:
     return user.is_lead or not contract.signatures.exists()
 
 
-def may_sign_contract(viewer: Viewer, pull: Pull | None) -> bool:
-    """`pull` is the one whose version of the file is signed, if not the default branch's."""
-    if not isinstance(viewer, User):
-        return False
-    return not (pull and needs_independent_signer(pull) and _asked_for(viewer, pull))
+def may_sign_contract(user: User, guarded: Collection[Pull]) -> bool:
+    """`guarded` is the result of `pulls_needing_another_signer`."""
+    return not any(_asked_for(user, pull) for pull in guarded)
 
 
-def needs_independent_signer(pull: Pull) -> bool:
-    terms = policies.terms_for(pull)
-    return terms is None or terms.independent
+def pulls_needing_another_signer(
+    user: User, contract: Contract, pull: Pull | None, blob: str
+) -> list[Pull]:
+    """Whoever asked for one of these cannot sign `blob`, at the pull or on the default branch."""
+    pulls = contract_signing.rewriting_pulls(contract, pull, user, blob)
+    if pull and pull not in pulls:
+        terms = policies.terms_for(pull)
+        if terms is None or terms.independent:
+            pulls.append(pull)
+    return pulls
 
 
 def _asked_for(user: User, pull: Pull) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reviewhub.domain.comments import OpenFinding, Summary
 from reviewhub.domain.findings import Severity
 from reviewhub.domain.forge_facts import PullState
-from reviewhub.domain.gate import Decision, Verdict
+from reviewhub.domain.gate import Verdict
 from reviewhub.models import Pull
 from reviewhub.queries import gate, policies
 from reviewhub.queries.pull_batch import PullBatch
@@ -19,13 +19,14 @@ def summaries_of(batch: PullBatch) -> list[Summary]:
     awaiting_only_evidence = _awaiting_only_evidence(batch.pulls)
     return [
         Summary(
-            decision=Decision(Verdict(pull.verdict), pull.verdict_reason),
+            decision=gate.posted_decision(pull),
             head_sha=pull.head_sha,
             page_url=pull.page_url,
             findings=tuple(
                 OpenFinding(each.title, Severity(each.severity), each.steps)
                 for each in batch.open_findings[pull.pk]
             ),
+            quotes_findings=pull.repository.posts_findings,
             state=PullState(pull.state),
             is_draft=pull.is_draft,
             awaits_only_evidence=pull in awaiting_only_evidence,

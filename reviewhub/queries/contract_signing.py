@@ -3,10 +3,12 @@
 import hashlib
 import json
 from datetime import timedelta
+from itertools import chain
 
 from reviewhub.config import clock
+from reviewhub.domain.contracts import edit_of
 from reviewhub.domain.forge_facts import PullState
-from reviewhub.models import Contract, DefaultHead, FileVersion, Pull, Signature, Work
+from reviewhub.models import Contract, DefaultHead, FileVersion, Pull, Signature, User, Work
 from reviewhub.queries import contracts
 
 FRESH_FOR = timedelta(minutes=1)
@@ -37,13 +39,39 @@ def version_to_sign(contract: Contract, pull: Pull | None = None) -> FileVersion
 
 def last_signature(contract: Contract, pull: Pull | None) -> Signature | None:
     """What to compare with: another pull's version only if no other was ever signed."""
-    signatures = list(contract.signatures.select_related("signer", "pull"))
-    ours = (
+    return _last(list(contract.signatures.select_related("signer", "pull")), pull)
+
+
+def rewriting_pulls(contract: Contract, pull: Pull | None, signer: User, blob: str) -> list[Pull]:
+    """The pulls whose edits to a signed file would be accepted by signing `blob`.
+
+    We cannot tell a weaker test from a stronger one, so any edit counts. Merged pulls do too, or
+    their requester could wait and sign on the default branch.
+    """
+    signatures = contract.signatures.select_related("pull")
+    # Someone's own proposal is theirs to revise until it is merged.
+    vouched = [each for each in signatures if each.signer_id != signer.pk or _has_landed(each)]
+    last = _last(vouched, pull)
+    if last is None or last.blob == blob:
+        return []
+    merged = contract.repository.pulls.filter(state=PullState.MERGED)
+    since = merged.filter(ended_at__gte=last.signed_at.replace(microsecond=0))
+    candidates = chain([pull] if pull else [], since.select_related("revision").iterator())
+    paths = contracts.terms_of(contract).paths
+    return [
         each
-        for each in signatures
-        if each.pull is None or each.pull == pull or each.pull.state == PullState.MERGED
-    )
+        for each in candidates
+        if each.current.files_cut_short or edit_of(paths, each.current.file_changes)
+    ]
+
+
+def _last(signatures: list[Signature], pull: Pull | None) -> Signature | None:
+    ours = (each for each in signatures if _has_landed(each) or each.pull == pull)
     return next(ours, next(iter(signatures), None))
+
+
+def _has_landed(signature: Signature) -> bool:
+    return signature.pull is None or signature.pull.state == PullState.MERGED
 
 
 def wording_of(contract: Contract) -> str:

@@ -168,6 +168,7 @@ def as_sign_off(check: HumanCheck, pull: Pull) -> gate.SignOff:
         grade=Grade(check.grade),
         is_independent=independence.is_independent,
         had_environment=check.had_environment,
+        is_undeclared=independence is Independence.UNKNOWN,
     )
 
 
@@ -177,11 +178,10 @@ def is_gated(commit: Commit) -> bool:
 
 def status_owed(commit: Commit) -> GateStatus | None:
     """The strictest verdict of the open pulls at this commit or queued in it; None without any."""
-    pulls = Pull.objects.filter(repository_id=commit.repository_id).only(
-        "number", "state", "head_sha", "verdict", "verdict_reason"
-    )
+    pulls = Pull.objects.filter(repository_id=commit.repository_id).select_related("repository")
+    pulls = pulls.only("number", "state", "head_sha", "verdict", "verdict_reason", "repository")
     at_head = pulls.filter(head_sha=commit.sha, state=PullState.OPEN).order_by("pk")
-    decisions = [(_decision(pull), pull.page_url) for pull in at_head]
+    decisions = [(posted_decision(pull), pull.page_url) for pull in at_head]
     if not decisions:
         decisions = list(_of_members(commit, pulls))
     if not decisions:
@@ -198,11 +198,15 @@ def _of_members(commit: Commit, pulls: QuerySet[Pull]) -> Iterator[tuple[gate.De
         if pull and pull.state == PullState.MERGED:
             continue
         if pull and pull.is_open and pull.head_sha == head_sha:
-            yield _decision(pull, prefix=f"#{number}: "), pull.page_url
+            yield posted_decision(pull, prefix=f"#{number}: "), pull.page_url
         else:
             unread = gate.Decision(gate.Verdict.WAITING, f"#{number} is still being read")
             yield unread, pull.page_url if pull else f"{settings.BASE_URL}/"
 
 
-def _decision(pull: Pull, prefix: str = "") -> gate.Decision:
-    return gate.Decision(gate.Verdict(pull.verdict), prefix + pull.verdict_reason)
+def posted_decision(pull: Pull, prefix: str = "") -> gate.Decision:
+    """As much of the pull's verdict as its forge may be told."""
+    decision = gate.Decision(gate.Verdict(pull.verdict), pull.verdict_reason)
+    if not pull.repository.posts_findings:
+        decision = decision.redacted()
+    return replace(decision, reason=prefix + decision.reason)

@@ -20,7 +20,8 @@ def after(pull: Pull, viewer: User) -> Row | None:
             continue
         host = repositories[row.repository_id].host
         is_own = own.asked_for(row.id, requester=row.requester, host=host)
-        is_taken = row.id in own.taken_by_others or own.footing(row.id) is Footing.SIGNED
+        has_signed = own.footing(row.id) in (Footing.SIGNED, Footing.NOT_COUNTED)
+        is_taken = row.id in own.taken_by_others or has_signed
         if not (is_taken or (is_own and row.needs_independence)):
             return row
     return None

@@ -18,6 +18,7 @@ class ListedFinding:
     may_mark_fixed: bool
     needs_reason_to_fix: bool
     may_set_aside: bool
+    may_remove_screenshots: bool
     # Open, and there has been a push since it was last seen.
     is_to_verify: bool
 
@@ -47,6 +48,7 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
                 may_mark_fixed=may_fix[alike],
                 needs_reason_to_fix=needs_reason_to_fix(finding, pull),
                 may_set_aside=access.may_set_aside(viewer, finding),
+                may_remove_screenshots=access.may_remove_screenshots(viewer, finding),
                 is_to_verify=_is_to_verify(finding, pull),
             )
         )

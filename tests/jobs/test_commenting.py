@@ -33,6 +33,7 @@ def writes(forge):
 
 @on_both
 def test_one_comment_follows_the_pull_to_its_merge(hub, forge, reviewer):
+    Repository.objects.update(always_posts_findings=True)
     number = hub.ready_pull()
     (text,) = ours(forge, number)
     assert "needs 1 sign-off" in text

@@ -10,6 +10,7 @@ from reviewhub.actions import policies
 from reviewhub.domain.policy import default_policy
 from reviewhub.domain.tiers import Required
 from reviewhub.models import Contract
+from tests.stories.person import Person
 
 CODE = "src/billing/discount.py"
 FILE = "contracts/test_discount.py"
@@ -190,3 +191,57 @@ def test_a_catch_becomes_a_draft(hub, register, reviewer):
     assert "from hypothesis import" in page
     assert "needs a file and a test name" in read(reviewer, f"{draft.get_absolute_url()}sign/")
     assert "Already drafted from this finding" in reviewer.get(address).text
+
+
+@pytest.fixture
+def lenient_register(hub, forge):
+    """Under the default policy, where a small pull may be checked by its requester."""
+    forge.add_branch("main", {FILE: STRICT})
+    return f"/contracts/repositories/{hub.repository().pk}/"
+
+
+def test_a_requester_cannot_sign_what_their_pull_weakened_in_any_tier(
+    hub, forge, lenient_register, requester, reviewer
+):
+    contract = signed_contract(requester, lenient_register)
+    number = hub.ready_pull(files={FILE: LAX})
+    in_pull, on_main = f"{contract}sign/?pull={hub.pull(number).pk}", f"{contract}sign/"
+    assert not hub.pull(number).needs_independence
+
+    assert "someone else has to sign" in read(requester, in_pull)
+    assert sign(requester, in_pull, read(reviewer, in_pull)).status_code == 403
+    forge.merge(number)
+    hub.sync()
+    hub.wait(minutes=2)
+
+    assert sign(requester, on_main, read(reviewer, on_main)).status_code == 403
+    assert sign(reviewer, on_main).status_code == 302
+    assert Contract.objects.get().signatures.first().blob == git_id(LAX)
+
+
+def test_a_requester_revises_their_own_new_contract_until_someone_else_signs_it(
+    hub, forge, requester, reviewer
+):
+    number = hub.ready_pull(files={FILE: LAX})
+    register = f"/contracts/repositories/{hub.repository().pk}/"
+    contract = requester.client.post(f"{register}new/", TERMS).url
+    address = f"{contract}sign/?pull={hub.pull(number).pk}"
+    assert sign(requester, address).status_code == 302
+    forge.push(number, {FILE: STRICT})
+    hub.sync()
+    assert sign(requester, address).status_code == 302
+    sign(reviewer, address)
+
+    forge.push(number, {FILE: LAX})
+    hub.sync()
+
+    assert sign(requester, address, read(reviewer, address)).status_code == 403
+
+
+def test_an_unlinked_signer_of_an_edit_says_whether_they_asked(hub, lenient_register, reviewer):
+    contract = signed_contract(reviewer, lenient_register)
+    address = f"{contract}sign/?pull={hub.pull(hub.ready_pull(files={FILE: LAX})).pk}"
+    unlinked = Person(hub, hub.add_user("unlinked"))
+
+    assert "Did you ask for this pull?" in read(unlinked, address)
+    assert "Say whether you asked" in sign(unlinked, address).text

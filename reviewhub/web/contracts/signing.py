@@ -88,11 +88,12 @@ def _reading(
 ) -> dict[str, object]:
     text = text_of(contract.repository_id, version.blob)
     last = contract_signing.last_signature(contract, pull)
-    must_declare = (
-        pull
-        and access.needs_independent_signer(pull)
-        and people.independence_of(request.user, pull) is Independence.UNKNOWN
-    )
+    guarded = access.pulls_needing_another_signer(request.user, contract, pull, version.blob)
+    undeclared = [
+        each
+        for each in guarded
+        if people.independence_of(request.user, each) is Independence.UNKNOWN
+    ]
     before = text_of(contract.repository_id, last.blob) if last else ""
     return {
         "version": version,
@@ -101,8 +102,8 @@ def _reading(
         "changes": contract_texts.changes(before, text) if last else None,
         "results": contract_register.results_at(contract, version.sha),
         "wording": contract_signing.wording_of(contract),
-        "may_sign": access.may_sign_contract(request.user, pull),
-        "must_declare": must_declare,
+        "may_sign": access.may_sign_contract(request.user, guarded),
+        "undeclared": undeclared,
         "pulls": () if pull or version.blob else contract_register.pulls_editing(contract),
     }
 

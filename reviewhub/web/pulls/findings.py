@@ -69,8 +69,19 @@ def screenshot(request: SignedInRequest, screenshot_id: int) -> HttpResponse:
     return response
 
 
+@require_POST
+def remove_screenshot(request: SignedInRequest, screenshot_id: int) -> HttpResponse:
+    shot = screenshots.screenshot_or_404(request.user, screenshot_id)
+    try:
+        findings.remove_screenshot(screenshot=shot, actor=request.user)
+    except Refused as cause:
+        return page.refused(request, shot.finding.pull_id, f"finding-{shot.finding_id}", cause)
+    return page.accepted(request, shot.finding.pull_id)
+
+
 urlpatterns = [
     path("pulls/<int:pull_id>/findings/", report, name="pull-findings"),
     path("findings/<int:finding_id>/", resolve, name="finding"),
     path("screenshots/<int:screenshot_id>/", screenshot, name="screenshot"),
+    path("screenshots/<int:screenshot_id>/remove/", remove_screenshot, name="screenshot-remove"),
 ]

@@ -50,8 +50,11 @@ def _rendered(row: Row, repository: str, its_age: str, notes: tuple[Note, ...]) 
 
 
 def _top_reasons(reasons_json: str) -> str:
-    """The weightiest, then a rule if one matched, since a rule can set the tier with few points."""
-    raising = (reason for reason in json.loads(reasons_json) if reason["points"] >= 0)
+    """The first, which is whatever set the tier, then the weightiest other."""
+    reasons = json.loads(reasons_json)
+    raising = (reason for reason in reasons[1:] if reason["points"] >= 0)
     ranked = sorted(raising, key=itemgetter("points"), reverse=True)
-    rules = [reason for reason in ranked[1:] if reason.get("rule")]
-    return " · ".join(reason["text"] for reason in ranked[:1] + (rules or ranked[1:])[:1])
+    rules = [reason for reason in ranked if reason.get("rule")]
+    has_rule = any(reason.get("rule") for reason in reasons[:1])
+    others = ranked if has_rule else rules or ranked
+    return " · ".join(reason["text"] for reason in reasons[:1] + others[:1])

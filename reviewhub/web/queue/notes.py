@@ -28,6 +28,7 @@ _OF_FOOTING = {
     Footing.FIX_IS_BACK: Note("Back with a fix", Tone.YOURS),
     Footing.SIGN_OFF_ENDED: Note("Changed since you signed", Tone.YOURS),
     Footing.SIGNED: Note("You signed", Tone.QUIET),
+    Footing.NOT_COUNTED: Note("Your sign-off does not count", Tone.LATE),
 }
 _OF_STAGE: dict[str, Note] = {
     Stage.WAITING_ON_AGENT: Note("Waiting on the agent", Tone.QUIET),

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from reviewhub.actions import repository_settings
+from reviewhub.actions import disclosure, repository_settings
 from reviewhub.actions.errors import Refused
 from reviewhub.domain.probes import script_tag
 from reviewhub.jobs import connecting
@@ -14,7 +14,13 @@ from reviewhub.queries import administration
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings import forge_panel, github_apps
 from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
-from reviewhub.web.settings.repository_forms import AccessForm, ConnectForm, GateForm, ProbeForm
+from reviewhub.web.settings.repository_forms import (
+    AccessForm,
+    ConnectForm,
+    FindingsForm,
+    GateForm,
+    ProbeForm,
+)
 
 
 def index(request: SignedInRequest) -> HttpResponse:
@@ -73,6 +79,17 @@ def change_access(request: SignedInRequest, repository_id: int) -> HttpResponse:
     return redirect("settings:repository", repository_id)
 
 
+def choose_posted_findings(request: SignedInRequest, repository_id: int) -> HttpResponse:
+    repository, form = _repository(repository_id), FindingsForm(request.POST)
+    if not form.is_valid():
+        return _page(request, repository, findings_form=form)
+    disclosure.choose_posted_findings(
+        repository=repository, **form.cleaned_data, actor=request.user
+    )
+    messages.success(request, "Saved. Statuses and comments are being rewritten to match.")
+    return redirect("settings:repository", repository_id)
+
+
 def switch_probe(request: SignedInRequest, repository_id: int) -> HttpResponse:
     repository, form = _repository(repository_id), ProbeForm(request.POST)
     if form.is_valid():
@@ -105,6 +122,9 @@ def _page(request: SignedInRequest, repository: Repository, **given: object) -> 
         "app": repository.connection.app,
         "gate_form": GateForm.of(repository),
         "access_form": AccessForm.of(repository),
+        "findings_form": FindingsForm(
+            initial={"always_posts_findings": repository.always_posts_findings}
+        ),
         "probe_form": ProbeForm(initial={"uses_probe": repository.uses_probe}),
         "probe_tag": script_tag(settings.BASE_URL),
         "status_names": administration.recent_status_names(repository),
@@ -122,6 +142,7 @@ urlpatterns = [
     admin_path(f"{_ONE}forge/", press_forge_button, WRITE, name="repository_forge"),
     admin_path(f"{_ONE}gate/", change_gate, WRITE, name="repository_gate"),
     admin_path(f"{_ONE}access/", change_access, WRITE, name="repository_access"),
+    admin_path(f"{_ONE}findings/", choose_posted_findings, WRITE, name="repository_findings"),
     admin_path(f"{_ONE}probe/", switch_probe, WRITE, name="repository_probe"),
     admin_path(f"{_ONE}remove/", remove, WRITE, name="repository_remove"),
 ]

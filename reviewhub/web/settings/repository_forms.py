@@ -139,6 +139,14 @@ class GateForm(forms.Form):
         return str(self.cleaned_data["suite_names"]).splitlines()
 
 
+class FindingsForm(forms.Form):
+    always_posts_findings = forms.BooleanField(
+        label="Post findings in full, even if this repository is public or restricted",
+        required=False,
+        help_text="Anyone who can read a pull on the forge will read their titles and steps.",
+    )
+
+
 class ProbeForm(forms.Form):
     uses_probe = forms.BooleanField(
         label="Previews load the probe",

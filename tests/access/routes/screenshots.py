@@ -1,8 +1,16 @@
 from reviewhub.models.screenshots import Screenshot
-from tests.access.table import PEOPLE, Route
+from tests.access.table import ADMINS, LEADS, PEOPLE, Route
 from tests.web.pulls.images import image_bytes
 
-ROUTES = [Route("GET /screenshots/{screenshot_id}/", PEOPLE, inside=True)]
+ROUTES = [
+    Route("GET /screenshots/{screenshot_id}/", PEOPLE, inside=True),
+    Route("POST /screenshots/{screenshot_id}/remove/", LEADS, inside=True),
+    Route(
+        "POST /settings/repositories/{repository_id}/findings/",
+        ADMINS,
+        {"always_posts_findings": "on"},
+    ),
+]
 
 
 def arrange(scene):

@@ -77,3 +77,24 @@ def test_sending_a_finding_again_adds_only_its_new_screenshots(hub, reviewer):
     reviewer.report(number, screenshots=[upload(), upload(colour="blue")])
 
     assert Finding.objects.get().screenshots.count() == 2
+
+
+def test_its_finder_or_a_lead_removes_a_screenshot_even_after_the_merge(
+    hub, reviewer, requester, lead
+):
+    number = hub.ready_pull()
+    shots = [upload(image_bytes(colour=colour)) for colour in ("red", "green")]
+    finding = reviewer.report(number, severity="bug", screenshots=shots)
+    first, second = (f"/screenshots/{shot.pk}/" for shot in finding.screenshots.order_by("pk"))
+    hub.forge.merge(number)
+    hub.sync()
+
+    assert f"{first}remove/" not in requester.page(number)
+    assert requester.client.post(f"{first}remove/").status_code == 403
+    assert f"{first}remove/" in reviewer.page(number)
+    reviewer.client.post(f"{first}remove/")
+    assert (lead.get(first).status_code, lead.get(second).status_code) == (404, 200)
+    lead.client.post(f"{second}remove/")
+
+    assert not finding.screenshots.exists()
+    assert lead.page(number).count("removed a screenshot from") == 2
