@@ -10,7 +10,7 @@ from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.sql import emit_post_migrate_signal
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
 
@@ -30,8 +30,35 @@ def migrate() -> None:
     # The check is inside the lock too: two first connections to SQLite race to switch it to WAL.
     with migration_lock():
         if not _is_current():
+            if connection.vendor == "sqlite":
+                _snapshot()
             apply_migrations()
         add_new_built_ins()
+
+
+def _snapshot() -> None:
+    """Named for its schema, so trying again after half an upgrade keeps the first one."""
+    applied = [
+        name
+        for app, name in MigrationRecorder(connection).applied_migrations()
+        if app == "reviewhub"
+    ]
+    if not (applied and _unapplied()):
+        return
+    path = settings.DATA_DIR / f"snapshot-{max(applied)[:4]}.sqlite3"
+    draft = path.with_suffix(".partial")
+    try:
+        draft.unlink(missing_ok=True)
+        draft.touch(mode=0o600)
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(draft)])
+        draft.replace(path)
+    except (DatabaseError, OSError) as error:
+        draft.unlink(missing_ok=True)
+        raise CannotStart(
+            f"Not migrating the database: cannot copy it to {path} ({error})."
+        ) from error
+    logger.warning("Copied the database to %s before migrating it.", path)
 
 
 def apply_migrations() -> None:
