@@ -27,8 +27,11 @@ class ConfirmAccessForm(AudienceForm):
 def context() -> dict[str, object]:
     form = AudienceForm()
     form.fields["is_restricted"].label = "Who may see the ticked ones here"
+    repositories = administration.unconfirmed_repositories()
     return {
-        "unconfirmed_repositories": administration.unconfirmed_repositories(),
+        "unconfirmed_repositories": repositories,
+        # One kind at a time, or confirming the open ones would open the others too.
+        "ticks_restricted": all(each.is_restricted for each in repositories),
         "unconfirmed_tokens": administration.unconfirmed_tokens(),
         "audience_form": form,
     }
