@@ -37,10 +37,10 @@ def _owe_if_outdated(pull: Pull, known: PullComment | None, summary: Summary) ->
     if known is None or known.settled_at is None:
         _owe(pull)
     elif known.settled_digest != digest_of(comment_text(summary)):
-        _owe(pull, after=known.settled_at + BETWEEN_WRITES - clock.now())
-    elif pull.is_open and pull.read_at > known.settled_at:
+        _owe(pull, after=BETWEEN_WRITES - clock.age(known.settled_at))
+    elif pull.is_open and known.settled_at < pull.read_at <= clock.now():
         # A pull is read again when something happened on it: perhaps our comment was deleted.
-        _owe(pull, after=known.settled_at + BETWEEN_LOOKS - clock.now())
+        _owe(pull, after=BETWEEN_LOOKS - clock.age(known.settled_at))
 
 
 @transaction.atomic

@@ -5,23 +5,26 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import gate, locks, previews, report_entries, statuses
+from reviewhub.actions import gate, locks, previews, report_entries, statuses, work
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import CommitReport, ForgeKind, Run, RunState
 from reviewhub.domain.suites import Suite, whole_suite
-from reviewhub.models import Commit, Repository
+from reviewhub.models import Commit, Repository, Work
 from reviewhub.queries.gate import is_gated, status_owed
 
 FOLLOWED_FOR = timedelta(weeks=1)
 
 
 @transaction.atomic
-def record_report(*, commit: Commit, report: CommitReport, read_at: datetime) -> None:
-    """`read_at` is when the read began."""
+def record_report(
+    *, commit: Commit, report: CommitReport, read_at: datetime, job: Work | None = None
+) -> None:
+    """`commit` is as it stood at `read_at`, when the read began."""
     repository = locks.repository(commit.repository_id)
+    work.require_lease(job)
+    status_changed_at = commit.status_changed_at
     commit = Commit.objects.get(pk=commit.pk)
-    if commit.read_at and commit.read_at > read_at:
-        return
+    has_posted_meanwhile = commit.status_changed_at != status_changed_at
     commit.read_at = read_at
     runs_before, commit.runs = commit.runs, [asdict(run) for run in report.runs]
     suite_before, commit.suite = commit.suite, _suite(commit, repository)
@@ -34,8 +37,8 @@ def record_report(*, commit: Commit, report: CommitReport, read_at: datetime) ->
         report_entries.recount_commit(commit)
     if commit.runs != runs_before:
         previews.note_runs(repository, commit)
-    if is_gated(commit):
-        _mend_status(commit, repository, report, read_at)
+    if repository.is_enforced and not has_posted_meanwhile and is_gated(commit):
+        _mend_status(commit, repository, report)
 
 
 def note_tests(commit: Commit, repository: Repository, uploaded: Suite) -> None:
@@ -57,13 +60,8 @@ def _suite(commit: Commit, repository: Repository) -> Suite:
     return whole_suite(runs, uploaded=Suite(commit.uploaded_suite), named=repository.suite_names)
 
 
-def _mend_status(
-    commit: Commit, repository: Repository, report: CommitReport, read_at: datetime
-) -> None:
+def _mend_status(commit: Commit, repository: Repository, report: CommitReport) -> None:
     """Catches a status that someone else wrote, or a write of ours that landed late."""
-    posted_meanwhile = commit.status_changed_at and commit.status_changed_at > read_at
-    if posted_meanwhile or not repository.is_enforced:
-        return
     kind, owed = ForgeKind(repository.connection.kind), status_owed(commit)
     if report.gate != commit.shown_status:
         statuses.doubt(commit=commit)

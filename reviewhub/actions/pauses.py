@@ -1,6 +1,6 @@
 """Opening the gate everywhere in an emergency, and closing it again."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
 
@@ -8,7 +8,7 @@ from reviewhub.actions import audit, locks, policies, work
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
-from reviewhub.models import User, Work
+from reviewhub.models import Site, User, Work
 from reviewhub.queries.repositories import connected
 
 LONGEST = timedelta(hours=24)
@@ -27,10 +27,10 @@ def pause_gate(*, reason: str, length: timedelta, actor: User) -> None:
     if not timedelta(0) < length <= LONGEST:
         raise Refused("A pause lasts 24 hours at most.")
     site, now = locks.site(), clock.now()
-    if site.paused_until is None or site.paused_until <= now:
+    if not _seconds_left(site, now):
         site.paused_at = now
-    site.paused_until, site.pause_reason = now + length, reason
-    site.save(update_fields=["paused_at", "paused_until", "pause_reason"])
+    site.is_paused, site.paused_until, site.pause_reason = True, now + length, reason
+    site.save(update_fields=["is_paused", "paused_at", "paused_until", "pause_reason"])
     summary = f"paused the gate until {site.paused_until:%Y-%m-%d %H:%M} UTC: {reason}"
     audit.record("gate.paused", summary, actor=actor)
     work.owe(work.Job.END_PAUSE, "site", repository_id=None, delay_seconds=length.total_seconds())
@@ -40,11 +40,9 @@ def pause_gate(*, reason: str, length: timedelta, actor: User) -> None:
 @transaction.atomic
 def end_pause(*, actor: User) -> None:
     site, now = locks.site(), clock.now()
-    if site.paused_until is None or site.paused_until <= now:
+    if not _seconds_left(site, now):
         raise Refused("The gate is not paused.")
-    site.paused_until = now
-    site.save(update_fields=["paused_until"])
-    _cancel_expiry()
+    _end(site, now)
     audit.record("gate.resumed", "ended the pause early", actor=actor)
     _judge_everywhere()
 
@@ -53,18 +51,25 @@ def end_pause(*, actor: User) -> None:
 def expire_pause() -> float:
     """Returns the seconds left, if the pause has been made longer."""
     site, now = locks.site(), clock.now()
-    if site.paused_until and site.paused_until > now:
-        return (site.paused_until - now).total_seconds()
-    # The row goes with the audit entry, so a job that runs twice records one expiry.
-    if _cancel_expiry():
+    # If the clock was set back to before the pause, nothing tells how long it has lasted.
+    has_begun = site.paused_at is None or site.paused_at <= now + clock.SKEW
+    if has_begun and (left := _seconds_left(site, now)):
+        return left
+    if site.is_paused:
+        _end(site, now)
         audit.record("gate.resumed", "The pause expired")
         _judge_everywhere()
     return 0
 
 
-def _cancel_expiry() -> bool:
-    deleted, _ = Work.objects.filter(kind=work.Job.END_PAUSE).delete()
-    return bool(deleted)
+def _seconds_left(site: Site, now: datetime) -> float:
+    return max(((site.paused_until or now) - now).total_seconds(), 0) if site.is_paused else 0
+
+
+def _end(site: Site, now: datetime) -> None:
+    site.is_paused, site.paused_until = False, min(site.paused_until or now, now)
+    site.save(update_fields=["is_paused", "paused_until"])
+    Work.objects.filter(kind=work.Job.END_PAUSE).delete()
 
 
 def _judge_everywhere() -> None:

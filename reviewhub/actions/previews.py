@@ -41,7 +41,7 @@ def seconds_until_next_edit(pull: Pull) -> float:
     held = PreviewReading.objects.filter(pull=pull).first()
     if held is None or held.read_at is None:
         return 0
-    return max((held.read_at + BETWEEN_EDITS - clock.now()).total_seconds(), 0)
+    return max((BETWEEN_EDITS - clock.age(held.read_at)).total_seconds(), 0)
 
 
 def begin_reading_edit(*, pull: Pull) -> None:

@@ -17,11 +17,12 @@ from reviewhub.actions import (
     reading,
     revisions,
     statuses,
+    work,
 )
 from reviewhub.actions.tickets import FoundTicket, replace_tickets
 from reviewhub.domain.diffs import Diff
 from reviewhub.domain.forge_facts import PullFacts, PullState
-from reviewhub.models import Pull, Repository
+from reviewhub.models import Pull, Repository, Work
 from reviewhub.models.pulls import FORGE_FIELDS
 
 
@@ -37,10 +38,11 @@ class PullReading:
 
 
 @transaction.atomic
-def record_pull(*, repository: Repository, read: PullReading) -> Pull:
+def record_pull(*, repository: Repository, read: PullReading, job: Work | None = None) -> Pull:
     repository = locks.repository(repository.pk)
+    work.require_lease(job)
     pull = repository.pulls.filter(number=read.facts.number).first()
-    if pull and (pull.read_at > read.began_at or pull.state == PullState.MERGED):
+    if pull and pull.state == PullState.MERGED:
         return pull
     was_open = pull is None or pull.is_open
     left = pull.current.commit if pull and pull.is_open else None

@@ -1,24 +1,25 @@
 """The outbox: owing work, taking it under a lease, and finishing it."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
+from typing import NamedTuple
 
 from django.db import connection, transaction
-from django.db.models import Case, Count, F, Q, QuerySet, Value, When
+from django.db.models import Case, Count, F, Min, Q, QuerySet, Value, When
 
 from reviewhub.config import clock, wake
 from reviewhub.models import Work
+from reviewhub.models.work import LEASE_SECONDS
 from reviewhub.queries import kept_plans
 from reviewhub.queries.prepared import prepared
 
-# Renewed while the job runs, so this is how long a killed worker's job waits.
-LEASE_SECONDS = 15
 LONGEST_JOB_SECONDS = 300
 LONGEST_BACK_OFF_SECONDS = 300
 BROKEN_FROM_FAILURES = 3
+STARVED_AFTER = timedelta(seconds=1)
 
 
 class Job(StrEnum):
@@ -49,29 +50,51 @@ _ON_THE_FORGE = (Job.POLL_REPOSITORY, Job.READ_PULL, Job.READ_COMMIT, Job.POST_S
 # A poll asks again for each pull that differs, but for only a few commits.
 _RETRIED_TOGETHER = (Job.POST_STATUS, Job.READ_COMMIT)
 
+# Each group has its own spare workers on each forge, so that no post waits for a read.
+_SPARE_WORKERS = {"posts": 8, "local": 1, "reads": 4}
+_LOCAL = (Job.READ_DELIVERY, Job.END_PAUSE, Job.JUDGE_REPOSITORY, Job.WEIGH_REPOSITORY)
+# Reading the past can wait.
+_NEVER_STARVED = (Job.ESTIMATE, Job.RECOUNT_DAYS)
+
+
+class LeaseLost(Exception):
+    """Another worker has taken the job, and what it reads is newer."""
+
+
+class WaitingJob(NamedTuple):
+    id: int
+    kind: str
+    repository_id: int | None
+    host: str | None
+
+    @property
+    def group(self) -> str:
+        if self.kind == Job.POST_STATUS:
+            return "posts"
+        return "local" if self.kind in _LOCAL else "reads"
+
+
 # The ORM's upsert cannot add to the existing value.
 _UPSERT = """
     INSERT INTO reviewhub_work
-        (kind, key, repository_id, owed, owed_since, due_at, lease, failures, last_error)
-    VALUES (%s, {key}, %s, 1, %s, %s, '', 0, '')
+        (kind, key, repository_id, owed, owed_since, scheduled_at, due_at,
+            lease, failures, last_error)
+    VALUES (%s, {key}, %s, 1, %s, %s, %s, '', 0, '')
     ON CONFLICT (kind, key) DO UPDATE SET
         owed = reviewhub_work.owed + 1,
         due_at = CASE WHEN excluded.due_at < reviewhub_work.due_at
-            THEN excluded.due_at ELSE reviewhub_work.due_at END
+            THEN excluded.due_at ELSE reviewhub_work.due_at END,
+        scheduled_at = CASE WHEN excluded.scheduled_at > reviewhub_work.scheduled_at
+            THEN excluded.scheduled_at ELSE reviewhub_work.scheduled_at END
     RETURNING id
 """
 _OWE = _UPSERT.format(key="%s")
 _OWE_FOR_STORED = _UPSERT.format(key="(SELECT id::text FROM stored)")
-_TAKE = """
-    UPDATE reviewhub_work SET lease = %s, leased_until = %s
-    WHERE id = %s AND due_at <= %s AND (leased_until IS NULL OR leased_until <= %s)
-    RETURNING id
-"""
 
 
 def owe(job: Job, key: object, *, repository_id: int | None, delay_seconds: float = 0) -> None:
     now = clock.now()
-    times = (now, now + timedelta(seconds=delay_seconds))
+    times = (now, now, now + timedelta(seconds=delay_seconds))
     with connection.cursor() as cursor:
         stored_times = map(connection.ops.adapt_datetimefield_value, times)
         cursor.execute(_OWE, [job.value, str(key), repository_id, *stored_times])
@@ -85,7 +108,7 @@ def store_and_owe(job: Job, insert: str, values: Sequence[object]) -> None:
         # One statement is a transaction by itself, and takes one round trip instead of four.
         now = clock.now()
         both = f"WITH stored AS ({insert}) {_OWE_FOR_STORED}"
-        [(work_id,)] = kept_plans.fetch(both, [*values, job.value, None, now, now])
+        [(work_id,)] = kept_plans.fetch(both, [*values, job.value, None, now, now, now])
         _announce(work_id, 0)
         return
     with transaction.atomic():
@@ -106,8 +129,40 @@ def is_owed(job: Job) -> bool:
 def due_ids(*, most: int | None = None) -> list[int]:
     """The most urgent first."""
     now = clock.now()
-    part = None if most is None else range(most)
-    return [work_id for (work_id,) in _in_order(now, _held_back(now), part)]
+    # A verdict on its way out goes before any amount of reading.
+    urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.JUDGE_REPOSITORY, Job.WEIGH_REPOSITORY)
+    # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
+    is_retry = Q(kind__in=_ON_THE_FORGE, failures__gt=0)
+    urgency = Case(When(kind__in=urgent, then=0), When(is_retry, then=1), default=Value(2))
+    due = _due(now, _held_back(now)).order_by(urgency, "due_at", "pk")
+    return list(due.values_list("pk", flat=True)[:most])
+
+
+def starved(*, besides: Collection[WaitingJob]) -> list[WaitingJob]:
+    """Jobs for spare workers to take, given those that they have in hand.
+
+    A job starves if it waits while the regular workers do other kinds of job, or other
+    repositories'. A repository gets one spare worker of each group, so none can take them all.
+    """
+    now = clock.now()
+    rows = Work.objects.exclude(pk__in=[job.id for job in besides])
+    served = set(rows.filter(Work.is_running(now)).values_list("kind", "repository"))
+    if not served:
+        return []
+    waiting = rows.filter(Work.is_due(now, for_at_least=STARVED_AFTER), ~Work.is_running(now))
+    firsts = (
+        waiting.exclude(kind__in=_NEVER_STARVED)
+        .values_list("kind", "repository", "repository__connection__host")
+        .annotate(first=Min("pk"))
+    )
+    jobs = [WaitingJob(first, kind, repository, host) for kind, repository, host, first in firsts]
+    chosen = list(besides)
+    for job in sorted(jobs, key=lambda job: (job.kind not in _ON_THE_FORGE, job.id)):
+        alike = [x.repository_id for x in chosen if (x.host, x.group) == (job.host, job.group)]
+        has_room = job.repository_id not in alike and len(alike) < _SPARE_WORKERS[job.group]
+        if has_room and (job.kind, job.repository_id) not in served:
+            chosen.append(job)
+    return chosen[len(besides) :]
 
 
 def is_any_due(*, but: Job) -> bool:
@@ -115,16 +170,12 @@ def is_any_due(*, but: Job) -> bool:
     return _due(now, _held_back(now)).exclude(kind=but).exists()
 
 
-def take(work_id: int) -> Work | None:
+def take(work_id: int, *, is_spare: bool = False) -> Work | None:
     now, lease = clock.now(), secrets.token_hex(16)
-    if (ids := _held_back(now)) and Work.objects.filter(pk=work_id, repository__in=ids).exists():
+    row = _due(now, [] if is_spare else _held_back(now)).filter(pk=work_id)
+    if not row.update(lease=lease, leased_until=now + timedelta(seconds=LEASE_SECONDS)):
         return None
-    until, at = map(
-        connection.ops.adapt_datetimefield_value, (now + timedelta(seconds=LEASE_SECONDS), now)
-    )
-    if not kept_plans.fetch(_TAKE, [lease, until, work_id, at, at]):
-        return None
-    return next(iter(_under_lease(work_id, lease)), None)
+    return Work.objects.filter(pk=work_id, lease=lease).first()
 
 
 def renew(work: Work) -> bool:
@@ -134,6 +185,12 @@ def renew(work: Work) -> bool:
 
 def is_held(work: Work) -> bool:
     return _held(work).exists()
+
+
+def require_lease(work: Work | None) -> None:
+    """What orders two reads of one thing: only the job that took its row last may store."""
+    if work and not is_held(work):
+        raise LeaseLost
 
 
 def finish(work: Work) -> None:
@@ -146,12 +203,14 @@ def finish(work: Work) -> None:
 
 def postpone(work: Work, *, seconds: float, cause: str = "") -> None:
     """With a `cause`, it counts as a failure."""
-    later = clock.now() + timedelta(seconds=seconds)
+    now = clock.now()
+    later = now + timedelta(seconds=seconds)
     _held(work).update(
         lease="",
         leased_until=None,
         # What was owed during the job may be the very news that lets it succeed.
         due_at=Case(When(owed=work.owed, then=Value(later)), default=F("due_at")),
+        scheduled_at=Case(When(owed=work.owed, then=Value(now)), default=F("scheduled_at")),
         failures=work.failures + bool(cause),
         last_error=cause,
     )
@@ -163,7 +222,8 @@ def back_off_seconds(work: Work) -> float:
 
 
 def retry_now(rows: QuerySet[Work]) -> None:
-    rows.exclude(last_error="").update(due_at=clock.now())
+    now = clock.now()
+    rows.exclude(last_error="").update(due_at=now, scheduled_at=now)
 
 
 def retry_after_success(work: Work) -> None:
@@ -185,21 +245,8 @@ def retry_after_success(work: Work) -> None:
 
 
 def _due(now: datetime, held_back: list[int]) -> QuerySet[Work]:
-    is_free = Q(leased_until=None) | Q(leased_until__lte=now)
-    return Work.objects.filter(is_free, due_at__lte=now).exclude(repository__in=held_back)
-
-
-@prepared
-def _in_order(
-    now: datetime, held_back: list[int], part: range | None
-) -> QuerySet[Work, tuple[int]]:
-    # A verdict on its way out goes before any amount of reading.
-    urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.JUDGE_REPOSITORY, Job.WEIGH_REPOSITORY)
-    # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
-    is_retry = Q(kind__in=_ON_THE_FORGE, failures__gt=0)
-    urgency = Case(When(kind__in=urgent, then=0), When(is_retry, then=1), default=Value(2))
-    ids = _due(now, held_back).order_by(urgency, "due_at", "pk").values_list("pk")
-    return ids if part is None else ids[: part.stop]
+    due = Work.objects.filter(Work.is_due(now), ~Work.is_running(now))
+    return due.exclude(repository__in=held_back)
 
 
 def _held_back(now: datetime) -> list[int]:
@@ -207,7 +254,7 @@ def _held_back(now: datetime) -> list[int]:
     broken = [
         key for key, jobs, polls in _failing() if key and (polls or jobs >= BROKEN_FROM_FAILURES)
     ]
-    is_busy = broken and Work.objects.filter(repository__in=broken, leased_until__gt=now).exists()
+    is_busy = broken and Work.objects.filter(Work.is_running(now), repository__in=broken).exists()
     return broken if is_busy else []
 
 
@@ -218,11 +265,6 @@ def _failing() -> QuerySet[Work, tuple[int | None, int, int]]:
     return failing.values_list("repository_id").annotate(
         jobs=Count("pk"), polls=Count("pk", filter=Q(kind=Job.POLL_REPOSITORY))
     )
-
-
-@prepared
-def _under_lease(work_id: int, lease: str) -> QuerySet[Work]:
-    return Work.objects.filter(pk=work_id, lease=lease)
 
 
 def _held(work: Work) -> QuerySet[Work]:

@@ -3,13 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
+
+# Two machines' clocks may differ by this much without either being wrong.
+SKEW = timedelta(minutes=1)
 
 _fixed: ContextVar[datetime | None] = ContextVar("fixed_time", default=None)
 
 
 def now() -> datetime:
     return _fixed.get() or datetime.now(UTC)
+
+
+def age(moment: datetime) -> timedelta:
+    """For pacing. A moment from before the clock was set back must not count as yet to come."""
+    return abs(now() - moment)
 
 
 @contextmanager

@@ -27,12 +27,14 @@ def beat() -> None:
 def silent_seconds() -> float:
     """Without Redis, only the server itself can tell. Any other process gets zero."""
     global _latest
+    now = _now()
     if settings.REDIS_URL:
         from reviewhub.config import broker
 
         # Kept here too, so that a Redis that was just emptied does not look like a long silence.
-        _latest = max(_latest or 0, broker.latest_pulse())
-    return 0 if _latest is None else max(_now() - _latest, 0)
+        _latest = min(_latest or 0, broker.latest_pulse(), key=lambda beat: abs(now - beat))
+    # A beat from before the clock was set back is no sign of life now.
+    return 0 if _latest is None else abs(now - _latest)
 
 
 def _now() -> float:

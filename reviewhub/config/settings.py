@@ -118,8 +118,8 @@ if _database:
     _database["OPTIONS"] = {
         "connect_timeout": 5,
         **_database.get("OPTIONS", {}),
-        # One for each web thread and each thread of the embedded runner.
-        "pool": {"min_size": 1, "max_size": 10, "timeout": 10},
+        # Grows only with the threads that are busy. Spare workers must leave the pages theirs.
+        "pool": {"min_size": 1, "max_size": 50, "timeout": 10},
     }
 else:
     _database = {
@@ -138,7 +138,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # The sign-in throttle counts here, so every process has to see the same cache.
 CACHES = {
     "default": {
-        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "BACKEND": "reviewhub.server.cache.StrictDatabaseCache",
         "LOCATION": "reviewhub_cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     }

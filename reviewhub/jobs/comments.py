@@ -58,7 +58,7 @@ def post_comment(job: Work, repository: Repository) -> None:
 
 def _seconds_until_next_write(known: PullComment) -> float:
     assert known.settled_at is not None
-    return max((known.settled_at + comments.BETWEEN_WRITES - clock.now()).total_seconds(), 0)
+    return max((comments.BETWEEN_WRITES - clock.age(known.settled_at)).total_seconds(), 0)
 
 
 def _update(forge: Forge, job: Work, known: PullComment, text: str) -> int | None:
@@ -68,8 +68,8 @@ def _update(forge: Forge, job: Work, known: PullComment, text: str) -> int | Non
         return _edit(forge, job, known.pull, known.external_id, text)
     found = _find(forge, known) if known.external_id or known.creating_since else None
     if found is None:
-        if known.creating_since and (due := known.creating_since + TIME_TO_LAND) > clock.now():
-            raise NotYet((due - clock.now()).total_seconds())
+        if known.creating_since and (age := clock.age(known.creating_since)) < TIME_TO_LAND:
+            raise NotYet((TIME_TO_LAND - age).total_seconds())
         return None
     if digest_of(found.body) == digest_of(text):
         return found.id

@@ -22,7 +22,7 @@ def read_commit(job: Work, repository: Repository) -> None:
             if repository.pulls.filter(head_sha=commit.sha, state=PullState.OPEN).exists():
                 raise
             return
-    commits.record_report(commit=commit, report=report, read_at=read_at)
+    commits.record_report(commit=commit, report=report, read_at=read_at, job=job)
 
 
 def post_status(job: Work, repository: Repository) -> None:

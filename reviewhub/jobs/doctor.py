@@ -35,6 +35,7 @@ def installation_problems() -> Iterator[Problem]:
         yield Problem("Redis", "It does not answer.", "Start it, or correct REVIEWHUB_REDIS_URL.")
     if stalled := health.stalled_work(uses_workers=bool(settings.REDIS_URL)):
         yield stalled
+    yield from health.machine_problems()
     yield from health.tracker_problems()
     yield from _unconfirmed_access()
     for failed in health.failed_work():

@@ -65,8 +65,9 @@ def _open(connection: Connection, access: Access) -> Forge:
 def _wait_for_limits(connection: Connection, *, keep_reserve: bool) -> None:
     now = clock.now()
     advice = " A token raises the limit." if connection.is_anonymous else ""
-    if connection.limited_until and connection.limited_until > now:
-        wait = (connection.limited_until - now).total_seconds()
+    wait = ((connection.limited_until or now) - now).total_seconds()
+    # A wait that has grown since it was asked for means that the clock was set back.
+    if 0 < wait <= connection.limited_seconds + clock.SKEW.total_seconds():
         raise RateLimited(
             f"{connection.host} is limiting requests. "
             f"Work goes on at {connection.limited_until:%H:%M} UTC.{advice}",

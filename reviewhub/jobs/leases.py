@@ -11,10 +11,11 @@ from django.db import Error, connection
 
 from reviewhub.actions import work
 from reviewhub.models import Work
+from reviewhub.models.work import LEASE_SECONDS
 
 logger = logging.getLogger(__name__)
 
-RENEW_SECONDS = work.LEASE_SECONDS / 5
+RENEW_SECONDS = LEASE_SECONDS / 5
 
 
 @contextmanager
@@ -31,7 +32,7 @@ def kept(job: Work) -> Iterator[None]:
 
 def _renew(job: Work, ended: threading.Event) -> None:
     # A thread cannot be killed, so a job that hangs has to give up its row instead.
-    deadline = time.monotonic() + work.LONGEST_JOB_SECONDS - work.LEASE_SECONDS
+    deadline = time.monotonic() + work.LONGEST_JOB_SECONDS - LEASE_SECONDS
     while not ended.wait(RENEW_SECONDS) and time.monotonic() < deadline:
         try:
             work.renew(job)

@@ -51,7 +51,7 @@ def read_pull(job: Work, repository: Repository) -> None:
 def await_head(job: Work, repository: Repository) -> None:
     """An event can arrive before the API shows its commit; in the end the API is believed."""
     _, number, sha = job.key.split(":")
-    waited = (clock.now() - job.owed_since).total_seconds()
+    waited = clock.age(job.owed_since).total_seconds()
     if waited > HEAD_LAG_SECONDS or repository.pulls.filter(number=number, head_sha=sha).exists():
         return
     reading.owe_pull(repository.pk, int(number))
@@ -70,13 +70,13 @@ def _read_rest(
             # An ended pull is recorded once only, so its diff is worth waiting for.
             is_passing = isinstance(error, HeadMoved) or facts.state is not PullState.OPEN
             if not is_passing or job.failures >= PATIENT_TRIES:
-                pulls.record_pull(repository=repository, read=read)
+                pulls.record_pull(repository=repository, read=read, job=job)
             raise
     are_tickets_whole = True
     if _needs_tickets(held, facts) or job.failures:
         tickets, are_tickets_whole = find_tickets(forge, repository, facts)
         read = replace(read, tickets=tickets)
-    pull = pulls.record_pull(repository=repository, read=read)
+    pull = pulls.record_pull(repository=repository, read=read, job=job)
     watch_trackers(pull)
     if not are_tickets_whole:
         reading.owe_tickets(pull)

@@ -3,6 +3,7 @@
 import time
 from datetime import timedelta
 
+from django.conf import settings
 from django.db import connection
 
 from reviewhub.actions import gate, merge_groups, reading, repositories
@@ -26,7 +27,7 @@ SQLITE_POLL_SECONDS = 0.1
 
 def poll_repository(job: Work, repository: Repository) -> None:
     began_at = clock.now()
-    since = (repository.polled_at or repository.connected_at) - CLOCK_SLACK
+    since = min(repository.polled_at or repository.connected_at, began_at) - CLOCK_SLACK
     with forge_of(repository.connection) as forge:
         facts = forge.repository(repository.external_id)
         ref = RepositoryRef(facts.external_id, facts.path)
@@ -57,3 +58,13 @@ def owe_polls() -> None:
     for repository in connected():
         if polling.is_due(repository, now=clock.now()):
             reading.owe_poll(repository)
+
+
+def owe_late_polls() -> None:
+    """Celery's schedule needs a free worker, so it stops while slow jobs hold them all."""
+    now = clock.now()
+    if Work.objects.filter(Work.is_running(now)).exists():
+        late = timedelta(seconds=settings.POLL_SECONDS * 1.5)
+        for repository in connected().exclude(polled_at__range=(now - late, now)):
+            if polling.is_due(repository, now=now):
+                reading.owe_poll(repository)

@@ -83,14 +83,16 @@ def run_due() -> None:
         pass
 
 
-def run(work_id: int) -> bool:
+def run(work_id: int, *, is_spare: bool = False) -> bool:
     """False if the row is finished, not due or taken. A job's failure is recorded, not raised."""
-    job = work.take(work_id)
+    job = work.take(work_id, is_spare=is_spare)
     if job is None:
         return False
     try:
         with leases.kept(job):
             _do(job)
+    except work.LeaseLost:
+        pass
     except NotYet as later:
         work.postpone(job, seconds=later.seconds)
     except RateLimited as limit:

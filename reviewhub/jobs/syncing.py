@@ -55,7 +55,7 @@ def _finish(rows: QuerySet[Work]) -> list[str]:
         if turns.total() == turns_before:
             time.sleep(PAUSE_SECONDS)
             waited += PAUSE_SECONDS
-    held = rows.filter(leased_until__gt=clock.now()).values_list("repository_id", flat=True)
+    held = rows.filter(Work.is_running(clock.now())).values_list("repository_id", flat=True)
     unfinished = dict.fromkeys(held, "Another process has not finished its work there yet.")
     return _described(unfinished | _failures(rows) | unreachable)
 
@@ -63,7 +63,7 @@ def _finish(rows: QuerySet[Work]) -> list[str]:
 def _pending(rows: QuerySet[Work]) -> list[Work]:
     """Polls first. A row that another process holds is still due."""
     now = clock.now()
-    found = rows.filter(Q(due_at__lte=now) | Q(failures__gt=0, due_at__lte=now + NEAR_RETRY))
+    found = rows.filter(Work.is_due(now) | Q(failures__gt=0, due_at__lte=now + NEAR_RETRY))
     return sorted(found.order_by("pk"), key=lambda row: row.kind != Job.POLL_REPOSITORY)
 
 

@@ -6,6 +6,8 @@ class Site(models.Model):
 
     paused_at = models.DateTimeField(null=True)
     paused_until = models.DateTimeField(null=True)
+    # An ended pause stays ended, even if the clock is set back to before `paused_until`.
+    is_paused = models.BooleanField(default=False)
     pause_reason = models.TextField(blank=True)
 
     # Where the report's days and weeks begin.

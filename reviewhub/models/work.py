@@ -1,7 +1,13 @@
+from datetime import datetime, timedelta
+
 from django.db import models
+from django.db.models import Q
 
 from reviewhub.config import clock
 from reviewhub.models.repositories import Connection, Repository
+
+# Renewed while the job runs, so this is how long a killed worker's job waits.
+LEASE_SECONDS = 15
 
 
 class Work(models.Model):
@@ -14,6 +20,8 @@ class Work(models.Model):
     owed = models.PositiveIntegerField(default=1)
     owed_since = models.DateTimeField(default=clock.now)
     due_at = models.DateTimeField(default=clock.now, db_index=True)
+    # When `due_at` was set. If that is yet to come, the clock was set back, and the job is due.
+    scheduled_at = models.DateTimeField(default=clock.now)
     lease = models.CharField(max_length=32, blank=True)
     leased_until = models.DateTimeField(null=True)
     failures = models.PositiveIntegerField(default=0)
@@ -21,6 +29,16 @@ class Work(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_row_of_work")]
+
+    @staticmethod
+    def is_due(now: datetime, *, for_at_least: timedelta = timedelta()) -> Q:
+        return Q(due_at__lte=now - for_at_least) | Q(scheduled_at__gt=now)
+
+    @staticmethod
+    def is_running(now: datetime) -> Q:
+        """A lease that would last too long was taken before the clock was set back."""
+        longest = timedelta(seconds=LEASE_SECONDS) + clock.SKEW
+        return Q(leased_until__gt=now, leased_until__lte=now + longest)
 
 
 class Delivery(models.Model):

@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from django.db.models import Count, Max, Min, Q
+from django.db.models import Count, Max, Min
 
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.models import Connection, Delivery, Pull, Repository, Work
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries import trackers, vitals
+from reviewhub.queries import storage, trackers, vitals
 from reviewhub.queries.repositories import connected
 
 PIPELINES_MUST_SUCCEED = "GitLab holds no merge unless “Pipelines must succeed” is on."
@@ -118,7 +118,7 @@ def failed_work() -> list[FailedWork]:
 
 def stalled_work(*, uses_workers: bool) -> Problem | None:
     now = clock.now()
-    is_free = Q(leased_until=None) | Q(leased_until__lt=now)
+    is_free = ~Work.is_running(now)
     overdue = Work.objects.filter(is_free, last_error="", due_at__lt=now - STALLED_AFTER).count()
     if overdue:
         jobs = "1 job has" if overdue == 1 else f"{overdue} jobs have"
@@ -134,6 +134,24 @@ def stalled_work(*, uses_workers: bool) -> Problem | None:
         if uses_workers
         else "Check that `reviewhub serve` is running, or run `reviewhub sync`.",
     )
+
+
+def machine_problems() -> list[Problem]:
+    problems = []
+    if storage.is_full():
+        fix = "Make room in the data directory and on the database's disk."
+        problems.append(Problem("Disk", storage.FULL, fix))
+    # By the forge's clock, and by this one as it was.
+    stamps = Pull.objects.filter(state=PullState.OPEN).aggregate(Max("updated_at"), Max("read_at"))
+    now = clock.now()
+    if (ahead := max(filter(None, stamps.values()), default=now) - now) > 2 * clock.SKEW:
+        cause = (
+            f"This server's clock is {ahead // timedelta(minutes=1)} minutes or more behind the "
+            "forge's, or was set back."
+        )
+        fix = "Keep it right with NTP. The gate works meanwhile, but recorded times are off."
+        problems.append(Problem("Clock", cause, fix))
+    return problems
 
 
 def status_obstacles() -> dict[int, str]:

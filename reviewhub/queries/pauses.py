@@ -15,4 +15,4 @@ def current() -> Site | None:
 
 @prepared
 def _paused(now: datetime) -> QuerySet[Site]:
-    return Site.objects.filter(paused_until__gt=now)
+    return Site.objects.filter(is_paused=True, paused_until__gt=now)

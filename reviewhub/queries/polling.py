@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, Q, QuerySet, When
 
 from reviewhub.domain.forge_facts import PullFacts, PullState
 from reviewhub.domain.quotas import Quota
@@ -30,7 +30,7 @@ def is_due(repository: Repository, *, now: datetime) -> bool:
         return True
     sharing = connection.repositories.filter(removed_at=None).count()
     interval = timedelta(hours=2 * ANONYMOUS_POLL_COST * sharing / max(quota.limit, 1))
-    return now - repository.polled_at >= interval
+    return abs(now - repository.polled_at) >= interval
 
 
 def changed_numbers(repository: Repository, listed: Sequence[PullFacts]) -> list[int]:
@@ -63,7 +63,9 @@ def commits_to_read(repository: Repository, *, now: datetime) -> list[Commit]:
     quota = repository.connection.quota
     if quota and quota.is_low(now):
         return []
-    watched = watched_commits(repository, now=now).order_by(F("read_at").asc(nulls_first=True))
+    # Those read before the clock was set back count as never read.
+    read_at = Case(When(read_at__lte=now, then="read_at"))
+    watched = watched_commits(repository, now=now).order_by(read_at.asc(nulls_first=True))
     lively = _open(repository).filter(
         Q(revision__began_at__gt=now - JUST_PUSHED) | Q(viewed_at__gt=now - JUST_VIEWED)
     )

@@ -26,13 +26,13 @@ class Backlog:
 
 def is_work_stalled() -> bool:
     """A long backlog is no stall, and nor is a worker that waits for a slow forge."""
-    is_any_running = Work.objects.filter(leased_until__gt=clock.now()).exists()
+    is_any_running = Work.objects.filter(Work.is_running(clock.now())).exists()
     return not is_any_running and pulse.silent_seconds() > LONGEST_SILENCE.total_seconds()
 
 
 def backlogs() -> list[Backlog]:
     now = clock.now()
-    is_waiting = Q(due_at__lte=now) & (Q(leased_until=None) | Q(leased_until__lte=now))
+    is_waiting = Q(due_at__lte=now) & ~Work.is_running(now)
     rows = Work.objects.values_list("kind").annotate(
         jobs=Count("pk"),
         failing=Count("pk", filter=Q(failures__gt=0)),
@@ -53,5 +53,5 @@ def poll_ages() -> dict[int, float]:
     now = clock.now()
     ages: dict[int, float] = {}
     for key, polled, added in connected().values_list("connection", "polled_at", "connected_at"):
-        ages[key] = max(ages.get(key, 0), (now - (polled or added)).total_seconds())
+        ages[key] = max(ages.get(key, 0), abs(now - (polled or added)).total_seconds())
     return ages

@@ -6,6 +6,7 @@ import sys
 from typing import Any
 
 from celery import signals
+from celery.beat import PersistentScheduler
 from django.conf import settings
 
 from reviewhub.config import logs, pulse
@@ -30,8 +31,21 @@ def run_worker(*, concurrency: int) -> None:
     )
 
 
+class SteadyScheduler(PersistentScheduler):
+    """Celery's own would send nothing for an hour if the clock were set back by one."""
+
+    def tick(self, *args: Any, **options: Any) -> Any:
+        now = self.app.now()
+        if ahead := [each for each in self.schedule.values() if (each.last_run_at or now) > now]:
+            for entry in ahead:
+                entry.last_run_at = now
+            self.populate_heap()
+        return super().tick(*args, **options)
+
+
 def run_beat() -> None:
     _prepare()
+    app.conf.beat_scheduler = f"{__name__}:{SteadyScheduler.__name__}"
     app.conf.beat_schedule = tasks.beat_schedule()
     app.start(["--quiet", "beat", f"--schedule={settings.DATA_DIR / 'beat-schedule'}"])
 

@@ -31,18 +31,17 @@ class EmbeddedRunner:
         for thread in self._threads:
             thread.start()
 
-    def stop(self, *, grace_seconds: float) -> None:
-        """A job that outlasts the grace keeps its row, and runs again when its lease ends."""
+    def stop(self, *, deadline: float) -> None:
+        """A job that outlasts the deadline keeps its row, and runs again when its lease ends."""
         self._stopping.set()
         wake.work_waiting.set()
-        deadline = time.monotonic() + grace_seconds
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
 
     def _work(self) -> None:
         while not self._stopping.is_set():
             pulse.beat()
-            if not _survive(runner.run_next) and not self._stopping.is_set():
+            if not survive(runner.run_next) and not self._stopping.is_set():
                 wake.work_waiting.wait(IDLE_SECONDS)
                 # Cleared before the next look, so that a row announced meanwhile is seen.
                 wake.work_waiting.clear()
@@ -50,13 +49,13 @@ class EmbeddedRunner:
 
     def _repeat(self, job: schedule.Periodic) -> None:
         while True:
-            _survive(job.run)
+            survive(job.run)
             if self._stopping.wait(job.seconds):
                 break
         connection.close()
 
 
-def _survive(step: Callable[[], bool | None]) -> bool:
+def survive(step: Callable[[], bool | None]) -> bool:
     try:
         try:
             return bool(step())

@@ -34,8 +34,7 @@ def load(address: Address) -> Callable[..., Any]:
     threading.Thread(target=_end_with_parent, name="parent-watch", daemon=True).start()
     for name in settings.STARTED_WITH_SERVER:
         import_string(name)()
-    if not settings.REDIS_URL:
-        threading.Thread(target=_run_background_work, name="embedded-runner").start()
+    threading.Thread(target=_run_background_work, name="background-work").start()
     # With no bound on the queue, a thread never waits for a client that is slow to read.
     return BufferedRequests(WSGIMiddleware(application, WEB_THREADS, send_queue_size=0))
 
@@ -43,12 +42,18 @@ def load(address: Address) -> Callable[..., Any]:
 def _run_background_work() -> None:
     # This loads the models, so it has to wait until Django is set up.
     from reviewhub.server.embedded_runner import EmbeddedRunner
+    from reviewhub.server.spare_workers import SpareWorkers
 
-    runner = EmbeddedRunner()
-    runner.start()
+    runners: list[SpareWorkers | EmbeddedRunner] = [SpareWorkers()]
+    if not settings.REDIS_URL:
+        runners.append(EmbeddedRunner())
+    for runner in runners:
+        runner.start()
     # The main thread ends when granian stops serving; the process then waits for this one.
     threading.main_thread().join()
-    runner.stop(grace_seconds=GRACE_SECONDS)
+    deadline = time.monotonic() + GRACE_SECONDS
+    for runner in reversed(runners):
+        runner.stop(deadline=deadline)
 
 
 def _end_with_parent() -> None:

@@ -2,9 +2,11 @@
 
 import sys
 
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, InternalError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
+
+from reviewhub.queries import storage
 
 _DETAILS = {
     500: "Something went wrong on the server. The cause is in its log.",
@@ -14,7 +16,12 @@ _DETAILS = {
 
 def answer(request: HttpRequest) -> HttpResponse:
     # Django calls this while it handles the exception, and logs that itself.
-    status = 503 if isinstance(sys.exception(), OperationalError | InterfaceError) else 500
+    error = sys.exception()
+    is_full = isinstance(error, storage.StorageFull) or not storage.takes_a_file()
+    # PostgreSQL refuses a write with the last of these when it has been made read-only.
+    is_database = isinstance(error, OperationalError | InterfaceError | InternalError)
+    status = 503 if is_full or is_database else 500
     if request.path_info.startswith("/api/"):
-        return JsonResponse({"detail": _DETAILS[status]}, status=status)
-    return HttpResponse(render_to_string(f"{status}.html"), status=status)
+        detail = storage.FULL if is_full else _DETAILS[status]
+        return JsonResponse({"detail": detail}, status=status)
+    return HttpResponse(render_to_string(f"{status}.html", {"is_full": is_full}), status=status)

@@ -9,12 +9,12 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from reviewhub.queries import vitals
+from reviewhub.queries import storage, vitals
 
 PATIENCE_SECONDS = 2
 
 _asking = threading.Lock()
-_question: Future[bool] | None = None
+_question: Future[tuple[bool, bool]] | None = None
 
 
 @require_safe
@@ -27,9 +27,11 @@ def ping(request: HttpRequest) -> HttpResponse:
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
-        is_stalled = _ask().result(PATIENCE_SECONDS)
+        is_full, is_stalled = _ask().result(PATIENCE_SECONDS)
     except (Error, TimeoutError):
         return _unwell("down", "The database does not answer.")
+    if is_full:
+        return _unwell("full", storage.FULL)
     if is_stalled and request.GET.get("only") != "web":
         return _unwell("stalled", vitals.STALLED)
     return JsonResponse({"status": "ok"})
@@ -39,7 +41,7 @@ def _unwell(status: str, cause: str) -> HttpResponse:
     return JsonResponse({"status": status, "cause": cause}, status=503)
 
 
-def _ask() -> Future[bool]:
+def _ask() -> Future[tuple[bool, bool]]:
     """On a thread, since a frozen database never times out. Probes share the one that waits."""
     global _question
     with _asking:
@@ -49,13 +51,13 @@ def _ask() -> Future[bool]:
         return _question
 
 
-def _answer(question: Future[bool]) -> None:
+def _answer(question: Future[tuple[bool, bool]]) -> None:
     try:
         try:
-            is_stalled = vitals.is_work_stalled()
+            found = storage.is_full(), vitals.is_work_stalled()
         finally:
             connection.close()
     except Exception as error:
         question.set_exception(error)
     else:
-        question.set_result(is_stalled)
+        question.set_result(found)
