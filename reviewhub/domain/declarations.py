@@ -10,7 +10,7 @@ _TRAILER = re.compile(
 )
 # What fills a trailer when no agent helped: a denial, a template's blank, a person or a script.
 _NO_AGENT = re.compile(
-    r"[\W_]*+(?:$|(?:no(?:ne|body|thing|pe|t)?|n/?a|nil|null|false|me|myself|humans?|hand"
+    r"[\W_]*+(?:$|(?:no(?:ne|body|thing|pe|t)?|n/?a|nil|null|false|i|me|myself|humans?|hand"
     r"|manual(?:ly)?|todo|tbd|(?:agent|tool|model)[_ ]name|coccinelle|protoc|openapi-generator)"
     r"(?![^\W_]))|<[^<>]*>|\[[^\[\]]*\](?!\()|\{|@|\S+\.(?:py|sh|[cm]?js|ts|rb|pl|go)\b",
     re.IGNORECASE,

@@ -75,7 +75,7 @@ _USER_FACING = re.compile(
 )
 
 _GENERATED_NAME = re.compile(
-    r"\.min\.(js|css)$|\.([cm]?js|css)\.map$|\.(snap|mo)$|_pb2(_grpc)?\.pyi?$"
+    r"\.min\.(js|css)$|\.([cm]?js|css)\.map$|\.snap$|/lc_messages/.*\.mo$|_pb2(_grpc)?\.pyi?$"
     r"|\.pb(\.gw)?\.(go|cc|h)$|\.(generated|gen)\.\w+$|_generated\.(go|h)$|\.(g|freezed)\.dart$"
     r"|\.designer\.cs$|(^|/)zz_generated|/meta/\d+_snapshot\.json$"
     r"|(^|/)(node_modules|bower_components|__generated__|__snapshots__)/"
@@ -86,7 +86,8 @@ _THIRD_PARTY = re.compile(
     r"(^|/)vendor/(modules\.txt$|autoload\.php$|composer/|bundle/|cache/[^/]+\.gem$"
     r"|[a-z0-9.-]+\.(com|org|net|io|in|dev)/)"
     r"|^vendor/(?!(src|app|api|lib|admin|migrations|management|templates|static|tests?|models"
-    r"|services|views|pages|components|routes|controllers)/)[a-z0-9][^/]*/[^/]+/"
+    r"|services|views|pages|components|routes|controllers)/)[a-z0-9][^/]*/[a-z0-9][^/]*/"
+    r"(?!.*\.([jt]sx|vue|svelte)$)"
     r"|(^|/)(static|assets|public)/((js|css)/)?vendor/.*\.(js|css)$"
     r"|^(third[_-]party|Pods)/[^/]+/"
 )
@@ -122,6 +123,7 @@ _AGENT_INSTRUCTIONS = re.compile(
     r"^(agents?|claude|gemini|qwen|crush|warp|skill|soul|system|persona|rules|instructions"
     r"|[\w-]*prompt[\w-]*)(\.\w+)?\.(md|txt)$"
 )
+_OF_THE_PRODUCT = re.compile(r"(^|/)(agents?|commands|rules|personas|templates|views)/")
 _ROUTED_MDX = re.compile(r"(^|/)(app|pages|routes|components)/.*\.mdx$")
 
 
@@ -186,9 +188,12 @@ def _is_prose(path: str) -> bool:
     folder, _, name = path.rpartition("/")
     if _READ_BY_A_PROGRAM.search(lower):
         return False
+    in_docs = _DOCS_FOLDER.search(lower)
+    # `docs/commands/` describes the product; `commands/` and `templates/docs/` are part of it.
+    if _OF_THE_PRODUCT.search(lower[: in_docs.start() + 1] if in_docs else lower):
+        return False
     if _DOCUMENT.search(lower):
         return True
-    in_docs = _DOCS_FOLDER.search(lower)
     # In a manual, `agents.md` is a page about agents, and only `AGENTS.md` is for them.
     if _AGENT_INSTRUCTIONS.search(name.lower()) and (not in_docs or name[:2].isupper()):
         return False

@@ -100,6 +100,7 @@ def test_declared_work_names_its_agent(change, agent):
             for key in ("Assisted-by", "Generated-by")
             for value in ("none", "N/A", "_No AI_", "-", "<tool>", "[Tool Name]", "@dana", "gen.py")
         ),
+        Change(body="Assisted-by: I did not use any"),
         Change(body="Assisted-by: <!-- the tool, if any -->"),
         Change(body="<!--\nIf a tool helped, add:\nAssisted-by: Claude Code\n-->"),
         Change(body=f"<!-- Keep the `footer`: {FOOTER}, https://claude.ai/share/0a1b -->"),

@@ -103,7 +103,8 @@ docs/CLAUDE.md skills/pdf/SKILL.md skills/pdf/docs/forms.md .claude/commands/rel
 Vendor/Profile.php app/Http/Controllers/Vendor/Orders/List.php vendor/views.py
 vendor/templates/vendor/home.html src/pages/vendor/orders/list.tsx resources/views/vendor/a/b.php
 app/third_party/crm/client.py src/dist/normal.js cmd/dist/build.go app/generated/page.tsx
-tools/image_gen.py app/models/user_generated.rb
+src/agents/PLANNER.md templates/docs/letter.md vendor/dashboard/orders/index.tsx
+vendor/shop/Http/Orders.php models/Pump.mo tools/image_gen.py app/models/user_generated.rb
 """
 NOT_BEHAVIOUR = """
 README.md packages/api/README.zh-CN.md skills/README.md CHANGELOG.md packages/api/CHANGELOG.md
