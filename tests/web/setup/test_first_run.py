@@ -32,6 +32,7 @@ def test_from_the_printed_link_to_a_gated_gitea_pull(install, gitea, gitea_serve
     press(page, "Continue")
     expect(page.get_by_label("Token permissions")).to_contain_text("write:repository")
     page.get_by_label("Access token").fill(gitea.token)
+    page.get_by_label("Everyone: every account").check()
     press(page, "Test and connect")
     expect(page.get_by_text("Works", exact=True)).to_have_count(4)
     press(page, "Next: reviewers")
