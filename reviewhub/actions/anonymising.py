@@ -2,6 +2,7 @@
 
 from itertools import count
 
+from allauth.mfa.models import Authenticator
 from django.db import transaction
 
 from reviewhub.actions import accounts, audit, comments, locks, renaming, statuses
@@ -64,6 +65,7 @@ def _rename_identities(user: User, identities: list[ForgeIdentity], pseudonym: s
 
 def _forget_account(user: User, pseudonym: str) -> None:
     user.linked_accounts.all().delete()
+    Authenticator.objects.filter(user=user).delete()
     user.notices.all().delete()
     user.opt_outs.all().delete()
     ChatChannel.objects.filter(owner=user).delete()

@@ -3,6 +3,7 @@
 import secrets
 from datetime import timedelta
 
+from allauth.mfa.models import Authenticator
 from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
@@ -51,6 +52,24 @@ def reset_password(*, digest: str, password: str) -> User:
     user = owner_of_link(digest)
     accounts.set_password(user=user, password=password, actor=user)
     user.password_reset.delete()
+    return user
+
+
+@transaction.atomic
+def reset_second_factor(*, user: User, actor: User | None) -> User:
+    """Also ends the account's sessions, since a lost phone may hold one."""
+    user = _locked(user.pk)
+    deleted, _ = Authenticator.objects.filter(user=user).delete()
+    if not deleted:
+        raise Refused(f"{user.username} has no second factor.")
+    open_link = PasswordReset.objects.filter(user=user, session_hash=user.get_session_auth_hash())
+    user.session_version += 1
+    user.save(update_fields=["session_version"])
+    # Someone who has lost both needs both resets, in either order.
+    open_link.update(session_hash=user.get_session_auth_hash())
+    accounts.clear_second_factor_lock(user)
+    summary = f"reset the second factor of {user.username}"
+    audit.record("user.second_factor_reset", summary, actor=actor)
     return user
 
 

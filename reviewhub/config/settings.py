@@ -64,6 +64,7 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
     "django_htmx",
     "template_partials",
     "ninja",
@@ -167,6 +168,10 @@ LOGIN_REDIRECT_URL = "/"
 ACCOUNT_ADAPTER = "reviewhub.web.accounts.ClosedSignUp"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
+MFA_ADAPTER = "reviewhub.web.second_factor.EncryptedSecrets"
+MFA_TOTP_ISSUER = "ReviewHub"
+# The code before and the code after count too, for clocks that drift and people who type slowly.
+MFA_TOTP_TOLERANCE = 1
 ACCOUNT_RATE_LIMITS = {
     "login": "30/m/ip",
     "wrong_password": "5/5m/key",

@@ -1,8 +1,10 @@
 """Sign-in providers, and which forge a login belongs to."""
 
+from allauth.mfa.models import Authenticator
 from django.db.models import QuerySet
 
 from reviewhub.domain.sign_in import ProviderKind
+from reviewhub.models import User
 from reviewhub.models.sign_in import SignInProvider
 from reviewhub.queries import administration
 
@@ -33,3 +35,7 @@ def _connected_hosts() -> set[str]:
 
 def _provider_hosts() -> set[str]:
     return set(providers().exclude(kind=ProviderKind.OIDC).values_list("issuer", flat=True))
+
+
+def has_second_factor(user: User) -> bool:
+    return bool(Authenticator.objects.filter(user=user).exists())

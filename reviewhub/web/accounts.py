@@ -68,6 +68,8 @@ urlpatterns = [
         name="account_login",
     ),
     path("providers/", include("reviewhub.web.sign_in")),
+    path("2fa/", include("reviewhub.web.second_factor")),
+    path("reauthenticate/", views.reauthenticate, name="account_reauthenticate"),
     path("logout/", views.logout, name="account_logout"),
     path("reset/", password_resets.reset_password, name="reset_password"),
     path("password/change/", change_password, name="account_change_password"),

@@ -2,11 +2,11 @@
 
 import logging
 
+from allauth.account.utils import perform_login
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -19,7 +19,7 @@ from reviewhub.adapters.forges.errors import ForgeError
 from reviewhub.domain.sign_in import ProviderKind, Registration
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.sign_in import SignInProvider
-from reviewhub.queries.sign_in import offered
+from reviewhub.queries.sign_in import has_second_factor, offered
 from reviewhub.web.requests import SignedInRequest
 
 logger = logging.getLogger(__name__)
@@ -78,15 +78,20 @@ def callback(request: HttpRequest, provider_id: int) -> HttpResponse:
     except Refused as refusal:
         heading = "That account was not linked" if "link_to" in state else "You were not let in"
         return _stopped(request, heading, str(refusal), 403)
-    login(request, user)
-    return HttpResponseRedirect(state["next"])
+    # Through allauth, which asks for the account's second factor.
+    response: HttpResponse = perform_login(request, user, redirect_url=state["next"])
+    return response
 
 
 @require_safe
 def ways(request: SignedInRequest) -> HttpResponse:
     linked = {each.issuer: each for each in request.user.linked_accounts.all()}
     rows = [(provider, linked.get(provider.issuer)) for provider in offered()]
-    return render(request, "socialaccount/ways.html", {"rows": rows})
+    return render(
+        request,
+        "socialaccount/ways.html",
+        {"rows": rows, "has_second_factor": has_second_factor(request.user)},
+    )
 
 
 def _send_off(request: HttpRequest, provider_id: int, **purpose: object) -> HttpResponse:

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from datetime import datetime
 
 import pytest
+from allauth.mfa.models import Authenticator
 
 from reviewhub import models
 from reviewhub.actions import (
@@ -17,14 +18,17 @@ from reviewhub.actions import (
     invitations,
     notice_settings,
     notifications,
+    resets,
     teams,
 )
 from reviewhub.config import clock
 from reviewhub.domain.notices import Topic
 from reviewhub.models import Role
 from reviewhub.queries import contract_signing
+from reviewhub.server.backups import key_file
 from reviewhub.server.backups.making import back_up
 from reviewhub.server.backups.schema import Schema
+from reviewhub.web.second_factor import EncryptedSecrets
 from tests.backups import files
 from tests.installation import ROOT
 from tests.reports import worked_example
@@ -59,7 +63,8 @@ def test_make_a_sample_backup(hub, forge, reviewer, lead, admin, settings):
     text = str(files.tables(path))
     assert str(ROOT) not in text
     assert str(settings.DATA_DIR) not in text
-    path.chmod(0o644)
+    for file in (path, key_file.beside(path)):
+        file.chmod(0o644)
 
 
 def _open_pull(hub, reviewer, lead):
@@ -129,6 +134,9 @@ def _about_the_site(admin, repository):
         name="Sample", address="json://127.0.0.1:9", team=team, actor=admin
     )
     notifications.owe_to_channel(channel, Topic.TEST)
+    resets.make_link(user=admin, actor=admin)
+    secret = EncryptedSecrets().encrypt("SAMPLE" * 4)
+    Authenticator.objects.create(user=admin, type="totp", data={"secret": secret})
     admin.opt_outs.create(topic=Topic.DIGEST)
     admin.linked_accounts.create(issuer="127.0.0.1:9", subject="1", login="sample-admin")
     bunnyshell.save_account(api_url=NOWHERE, token="sample-token", actor=admin)

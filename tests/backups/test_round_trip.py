@@ -35,6 +35,8 @@ def comparable(path):
                     row[field.column] = json.loads(row[field.column])
                 elif field.column.startswith("sealed_"):
                     row[field.column] = bool(row[field.column])
+    for row in tables["mfa_authenticator"]:
+        row["data"] = sorted(json.loads(row["data"]))
     counted = files.manifest(path)["tables"]
     return {name: (counted[name]["last_id"], tables[name]) for name in tables.keys() - RESUMED}
 

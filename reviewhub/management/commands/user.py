@@ -24,6 +24,7 @@ class Command(BaseCommand):
         add_secret_option(add, "password", required=True)
         for verb, summary in (
             ("reset-password", "print a link that sets its password, once"),
+            ("reset-second-factor", "remove its second factor and recovery codes"),
             ("deactivate", "stop it signing in"),
             ("reactivate", "let it in again"),
         ):
@@ -41,6 +42,9 @@ class Command(BaseCommand):
             raise Refused(f"There is no account named {name!r}.")
         if verb == "reset-password":
             self.stdout.write(resets.make_link(user=user, actor=None))
+        elif verb == "reset-second-factor":
+            resets.reset_second_factor(user=user, actor=None)
+            self.stdout.write(f"{user.username} is signed out, and no longer has a second factor.")
         elif verb == "deactivate":
             accounts.deactivate(user=user, actor=None)
             self.stdout.write(f"{user.username} can no longer sign in.")

@@ -36,7 +36,7 @@ def back_up(path: Path, *, with_key: bool) -> Manifest:
         models = current.models()
         # Holds back a migration, and nothing else.
         schema.lock(models, "ACCESS SHARE")
-        has_credentials = credentials.are_stored(models.values())
+        has_credentials = credentials.are_stored(models)
         manifest = Manifest(
             version=VERSION,
             made_at=clock.now(),

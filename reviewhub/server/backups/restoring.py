@@ -123,7 +123,7 @@ def _load(backup: Reader, model: type[Model], key: str) -> None:
     name, manifest = model._meta.db_table, backup.manifest
     table, stored = manifest.tables[name], backup.rows(name)
     if key and key != sealing_key():
-        stored = credentials.resealed(stored, table.columns, key=key)
+        stored = credentials.resealed(name, stored, table.columns, key=key)
     try:
         rows.write(model, stored)
     except (DataError, IntegrityError, IndexError, TypeError, ValueError) as error:

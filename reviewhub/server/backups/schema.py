@@ -8,6 +8,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
 APP = "reviewhub"
+SECOND_FACTORS = "mfa"
 # What a server leaves behind when it has started and nobody has used it.
 _FILLED_BY_STARTING = {
     "auth_permission",
@@ -47,7 +48,8 @@ class Schema:
     def models(self) -> dict[str, type[Model]]:
         """By the name of the table."""
         apps = self._loader.project_state(self.latest()).apps
-        ours = apps.get_app_config(APP).get_models(include_auto_created=True)
+        every = apps.get_models(include_auto_created=True)
+        ours = [each for each in every if each._meta.app_label in (APP, SECOND_FACTORS)]
         return {each._meta.db_table: each for each in sorted(ours, key=lambda m: m._meta.db_table)}
 
 

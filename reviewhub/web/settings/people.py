@@ -8,7 +8,7 @@ from django.shortcuts import get_object_or_404, redirect
 from reviewhub.actions import accounts, anonymising, people, resets
 from reviewhub.actions.errors import Refused
 from reviewhub.models import User
-from reviewhub.queries import access, administration
+from reviewhub.queries import access, administration, sign_in
 from reviewhub.web import shown_once
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings import invitations
@@ -62,6 +62,16 @@ def make_reset_link(request: SignedInRequest, user_id: int) -> HttpResponse:
         return _refused(request, person, refusal)
     shown_once.keep(request, f"reset:{person.pk}", link)
     return redirect("settings:person", person.pk)
+
+
+def reset_second_factor(request: SignedInRequest, user_id: int) -> HttpResponse:
+    person = _person(user_id)
+    try:
+        person = resets.reset_second_factor(user=person, actor=request.user)
+    except Refused as refusal:
+        return _refused(request, person, refusal)
+    update_session_auth_hash(request, person)
+    return _done(request, person, f"{person.username} no longer has a second factor.")
 
 
 def link(request: SignedInRequest, user_id: int) -> HttpResponse:
@@ -136,6 +146,7 @@ def _page(request: SignedInRequest, person: User, **given: object) -> HttpRespon
         "account_form": AccountForm(initial={"role": person.role, "email": person.email}),
         "password_form": PasswordForm(),
         "reset_link": shown_once.take(request, f"reset:{person.pk}"),
+        "has_second_factor": sign_in.has_second_factor(person),
         "login_form": LoginForm(),
     }
     return show(request, "person", **context | given)
@@ -160,6 +171,9 @@ urlpatterns = [
     admin_path(_ONE, detail, READ + WRITE, name="person"),
     admin_path(f"{_ONE}password/", set_password, WRITE, name="person_password"),
     admin_path(f"{_ONE}reset-link/", make_reset_link, WRITE, name="person_reset_link"),
+    admin_path(
+        f"{_ONE}reset-second-factor/", reset_second_factor, WRITE, name="person_second_factor"
+    ),
     admin_path(f"{_ONE}logins/", link, WRITE, name="person_link"),
     admin_path(f"{_ONE}logins/<int:identity_id>/unlink/", unlink, WRITE, name="person_unlink"),
     admin_path(

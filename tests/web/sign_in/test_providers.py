@@ -10,6 +10,7 @@ from reviewhub.models import Role, User
 from reviewhub.queries.people import logins_on
 from tests.sign_in_provider import CLIENT_ID, SECRET, Account, FakeProvider
 from tests.stories.person import Person
+from tests.stories.second_factor import code_for, turn_on
 
 every_kind = pytest.mark.parametrize("kind", ["github", "gitlab", "oidc"])
 NEWCOMER = Account(41, "Sample-New", email="sample@example.com")
@@ -136,6 +137,18 @@ def test_a_deactivated_member_stays_out(add, admin):
 
     assert reply.who is None
     assert "deactivated" in reply.text
+
+
+def test_a_provider_does_not_skip_the_second_factor(add, new_hub):
+    fake, person, client = add(), Person(new_hub, new_hub.add_user("reviewer")), Client()
+    arrive(fake, NEWCOMER, person.client, by="link")
+    key, _ = turn_on(person)
+
+    asked = arrive(fake, NEWCOMER, client, next="/reports/")
+
+    assert asked.who is None
+    assert client.post(asked.url, {"code": code_for(key)}).url == "/reports/"
+    assert get_user(client) == person.user
 
 
 def test_a_person_links_a_provider_and_an_admin_unlinks_it(add, admin, new_hub):
