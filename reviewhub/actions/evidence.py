@@ -5,6 +5,7 @@ from datetime import datetime
 
 from reviewhub.actions import commits, contract_results, gate
 from reviewhub.domain.evidence import Case, Kind, Report, SuiteReport
+from reviewhub.domain.evidence_packing import free_name
 from reviewhub.domain.evidence_weighing import weigh
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.pull_evidence import PullEvidence
@@ -90,11 +91,15 @@ def _adopt_early_uploads(pull: Pull) -> None:
     meant = dict.fromkeys([*sent.abbreviations(head), *merges], head)
     meant |= dict.fromkeys(sent.abbreviations(base), base)
     uploads = Upload.objects.filter(repository_id=pull.repository_id).defer("content")
-    for early in uploads.filter(sha__in=meant.keys() - {head, base}).order_by("received_at"):
+    for early in uploads.filter(sha__in=meant.keys() - {head, base}).order_by("pk"):
         early.sha = meant[early.sha]
-        twins = uploads.filter(sha=early.sha, shard=early.shard, name=early.name, kind=early.kind)
-        if twins.filter(received_at__gt=early.received_at).exists():
+        beside = uploads.filter(sha=early.sha, shard=early.shard, kind=early.kind)
+        twins = beside.filter(name=early.name)
+        if early.run and twins.filter(run=early.run, attempt=early.attempt).exists():
+            early.name = free_name(early.name, set(beside.values_list("name", flat=True)))
+        elif twins.filter(pk__gt=early.pk).exists():
             early.delete()
+            continue
         else:
             twins.delete()
-            early.save(update_fields=["sha"])
+        early.save(update_fields=["sha", "name"])

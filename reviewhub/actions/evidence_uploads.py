@@ -1,8 +1,9 @@
 """Keeping the reports that CI sends."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from django.db import transaction
 
@@ -10,12 +11,10 @@ from reviewhub.actions import audit, evidence, locks, reading
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.domain.environments import is_commit_id
-from reviewhub.domain.evidence_packing import PackedReport
+from reviewhub.domain.evidence_packing import PackedReport, free_name, name_as_sent
 from reviewhub.models import Pull, Repository, Upload
 from reviewhub.queries.evidence import commit_meant
 
-# Tells apart files of one name in one request, since curl sends no folders.
-_COPY = " #"
 _NAMED_IN_TIMELINE = 3
 
 
@@ -37,8 +36,16 @@ def commit_id(text: str) -> str:
 
 @transaction.atomic
 def add_reports(
-    *, repository: Repository, sha: str, shard: str, reports: Sequence[PackedReport], sent_by: str
+    *,
+    repository: Repository,
+    sha: str,
+    shard: str,
+    reports: Sequence[PackedReport],
+    sent_by: str,
+    run: str = "",
+    attempt: int = 1,
 ) -> Receipt:
+    run = cleaned(run, name="The run", limit=100)
     shard = cleaned(shard, name="The shard", limit=200)
     reports = [
         replace(each, name=cleaned(each.name, name="A file's name", limit=400)) for each in reports
@@ -47,14 +54,16 @@ def add_reports(
     sha = commit_meant(repository, commit_id(sha))
     place = {"repository": repository, "sha": sha, "shard": shard}
 
-    keys = {_key(each.name, each.kind) for each in reports}
-    held = Upload.objects.filter(**place).values_list("pk", "name", "kind")
-    outdated = {pk: (name, kind) for pk, name, kind in held if _key(name, kind) in keys}
-    Upload.objects.filter(pk__in=outdated).delete()
-    reports = _numbered(reports)
+    held = list(Upload.objects.filter(**place).defer("content").order_by("pk"))
+    outdated = _outdated(held, reports, run, attempt)
+    kept = [each for each in held if each not in outdated]
+    Upload.objects.filter(pk__in=[each.pk for each in outdated]).delete()
+    reports = _numbered(reports, kept)
     Upload.objects.bulk_create(
         Upload(
             **place,
+            run=run,
+            attempt=attempt,
             name=each.name,
             kind=each.kind,
             figures=each.figures,
@@ -72,24 +81,42 @@ def add_reports(
     if not pulls and not repository.commits.filter(sha=sha).exists():
         # It may be a push or a test merge made since the pulls were read.
         reading.owe_poll(repository)
-    replaced = set(outdated.values())
+    replaced = {(each.name, each.kind) for each in outdated}
     return Receipt(sha, shard, [(r, (r.name, r.kind) in replaced) for r in reports], pulls)
 
 
-def _key(name: str, kind: str) -> tuple[str, str]:
-    stem, _, number = name.rpartition(_COPY)
-    return stem if stem and number.isdigit() else name, kind
+def _outdated(
+    held: Sequence[Upload], reports: Sequence[PackedReport], run: str, attempt: int
+) -> set[Upload]:
+    by_name = defaultdict(list)
+    for upload in held:
+        by_name[name_as_sent(upload.name), upload.kind].append(upload)
+    outdated: set[Upload] = set()
+    for report in reports:
+        twins = by_name[name_as_sent(report.name), report.kind]
+        outdated.update(each for each in twins if not run or each.run != run)
+        # A later attempt may repeat only some of the jobs, so each report stands in for just one.
+        if earlier := [each for each in twins if each.attempt < attempt and each not in outdated]:
+            outdated.add(max(earlier, key=partial(_likeness, report)))
+    return outdated
 
 
-def _numbered(reports: Sequence[PackedReport]) -> list[PackedReport]:
-    seen: Counter[tuple[str, str]] = Counter()
+def _likeness(rerun: PackedReport, earlier: Upload) -> tuple[bool, bool]:
+    """A job that is run again has as many tests as before, and had most likely failed."""
+    figures = earlier.figures
+    has_failed = figures.get("failed") or figures.get("error") or earlier.shortfall
+    return figures.get("tests") == rerun.figures.get("tests"), bool(has_failed)
+
+
+def _numbered(reports: Sequence[PackedReport], kept: Sequence[Upload]) -> list[PackedReport]:
+    taken: defaultdict[str, set[str]] = defaultdict(set)
+    for upload in kept:
+        taken[upload.kind].add(upload.name)
     numbered = []
     for report in reports:
-        name, _ = key = _key(report.name, report.kind)
-        seen[key] += 1
-        numbered.append(
-            replace(report, name=f"{name}{_COPY}{seen[key]}" if seen[key] > 1 else name)
-        )
+        name = free_name(report.name, taken[report.kind])
+        taken[report.kind].add(name)
+        numbered.append(replace(report, name=name))
     return numbered
 
 

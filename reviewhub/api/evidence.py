@@ -25,6 +25,10 @@ class Destination(Schema):
     repository: str = Field(description="[HOST/]PATH")
     sha: str = Field(description="The commit that was tested, or its pull's test merge")
     shard: str = Field(default="", description="Tells apart jobs whose files have the same name")
+    run: str = Field(
+        default="", max_length=100, description="Reports of one run never replace each other"
+    )
+    attempt: int = Field(default=1, ge=1, le=10_000, description="Which try of that run this is")
 
 
 class ReportItem(Schema):
@@ -44,7 +48,8 @@ class UploadReply(Schema):
 
 @router.post("/evidence", response={200: UploadReply, FAILURES: Failure}, openapi_extra=_BODY)
 def upload_evidence(request: TokenRequest, to: Query[Destination]) -> UploadReply:
-    """Keeps all the reports or none. Each replaces the commit's one of the same shard and name."""
+    """Keeps all the reports or none. Each replaces the commit's one of the same shard and name,
+    unless that is of the same run and attempt."""
     if not access.may_write_as_ci(request.auth):
         raise AuthorizationError(message="Uploading evidence needs a token of scope ci.")
     repository = visible_repository(request.auth, to.repository)
@@ -54,6 +59,8 @@ def upload_evidence(request: TokenRequest, to: Query[Destination]) -> UploadRepl
         repository=repository,
         sha=commit_id(to.sha),
         shard=to.shard,
+        run=to.run,
+        attempt=to.attempt,
         reports=reports_in(request),
         sent_by=request.auth.name,
     )

@@ -10,6 +10,13 @@ from reviewhub.adapters.evidence.documents import text_at
 
 # https://HOST/PATH, ssh://git@HOST:22/PATH or git@HOST:PATH
 _REMOTE = re.compile(r"(?:(?:https?|ssh|git)://[^/]+/|[^/:]+:(?!//))/?(.+?)(?:\.git)?/?")
+_COMMIT_VARIABLES = (
+    "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA",
+    "CI_COMMIT_SHA",
+    "GITHUB_SHA",
+    "CIRCLE_SHA1",
+    "DRONE_COMMIT_SHA",
+)
 
 
 def repository() -> str:
@@ -22,17 +29,30 @@ def repository() -> str:
 
 def sha() -> str:
     """The pull's head where the job runs on a test merge, which changes as the base moves."""
-    return (
-        _head_in_event()
-        or _variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", "CI_COMMIT_SHA", "GITHUB_SHA")
-        or _git("rev-parse", "--verify", "HEAD")
-    )
+    # A comment or a dispatch starts its job on the default branch, whatever it then checks out.
+    if _variable("GITHUB_EVENT_NAME") in ("issue_comment", "repository_dispatch"):
+        return checked_out_sha()
+    return _head_in_event() or _variable(*_COMMIT_VARIABLES)
+
+
+def checked_out_sha() -> str:
+    return _git("rev-parse", "--verify", "HEAD")
 
 
 def shard() -> str:
     """GitLab's name for a job tells its parallel copies apart; GitHub's does not."""
     job = "/".join(filter(None, (_variable("GITHUB_WORKFLOW"), _variable("GITHUB_JOB"))))
     return (_variable("CI_JOB_NAME") or job)[-200:]
+
+
+def run() -> dict[str, str]:
+    """For GitHub's matrix jobs, which share a shard: those of one attempt must add up."""
+    if _variable("CI_JOB_NAME") or not _variable("GITHUB_JOB"):
+        return {}
+    return {
+        "run": _variable("GITHUB_RUN_ID") or "1",
+        "attempt": _variable("GITHUB_RUN_ATTEMPT") or "1",
+    }
 
 
 def workspace() -> Path:

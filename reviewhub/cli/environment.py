@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from reviewhub.adapters.previews.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
+from reviewhub.cli import ci_job
 from reviewhub.cli.arguments import OneLineParser, filled
 from reviewhub.cli.output import say
 from reviewhub.cli.server_client import ServerClient, ServerError
@@ -15,6 +16,7 @@ MOST_BYTES = 1024 * 1024
 
 def main(argv: list[str]) -> int:
     arguments = _parser().parse_args(argv)
+    arguments.sha = arguments.sha or ci_job.sha() or None
     try:
         server = ServerClient()
         addresses = _addresses(arguments)
@@ -42,7 +44,9 @@ def _parser() -> ArgumentParser:
     )
     command.add_argument("--repository", required=True, metavar="[HOST/]PATH")
     command.add_argument("--number", required=True, type=int, help="the pull's number")
-    command.add_argument("--sha", type=filled, help="the commit that it runs")
+    command.add_argument(
+        "--sha", type=filled, help="the commit that it runs; in CI, the job's by default"
+    )
     command.add_argument("--name", help="default: preview; without --url, the one to keep")
     command.add_argument("--url", type=filled, help="where a reviewer opens it")
     states = [state.value for state in EnvironmentState]
@@ -79,4 +83,5 @@ def _announce(server: ServerClient, arguments: Namespace, name: str, url: str) -
         "state": arguments.state,
     }
     server.call("PUT", "/environments", json=announcement)
-    say(f"{name} is {arguments.state}" + (f" at {url}" if url else ""))
+    runs = f", for commit {arguments.sha[:8]}" if arguments.sha else ""
+    say(f"{name} is {arguments.state}" + (f" at {url}" if url else "") + runs)

@@ -53,9 +53,12 @@ def _upload(arguments: Namespace) -> None:
     server = ServerClient()
     destination = {
         "repository": arguments.repository or ci_job.repository(),
-        "sha": arguments.sha or ci_job.sha(),
-        "shard": ci_job.shard() if arguments.shard is None else arguments.shard,
+        "sha": arguments.sha or ci_job.sha() or ci_job.checked_out_sha(),
     }
+    if arguments.shard is None:
+        destination |= {"shard": ci_job.shard(), **ci_job.run()}
+    else:
+        destination["shard"] = arguments.shard
     for name in ("repository", "sha"):
         if not destination[name]:
             raise CannotStart(f"Give --{name}: neither CI's variables nor git name one here.")

@@ -119,7 +119,11 @@ class AnalysisReport:
 
     @property
     def shortfall(self) -> str:
-        return "" if self.has_finished else "The analyser failed, or did not run."
+        if not self.has_finished:
+            return "The analyser failed, or did not run."
+        if any(each.level is Level.ERROR and not each.path for each in self.remarks):
+            return "An error names no file, so it may or may not be in the change."
+        return ""
 
 
 Report = SuiteReport | MutationReport | AnalysisReport

@@ -2,10 +2,10 @@
 
 import gzip
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from io import BytesIO
-from itertools import islice
+from itertools import chain, count, islice
 from sys import intern
 
 from reviewhub.domain.evidence import (
@@ -26,6 +26,8 @@ from reviewhub.domain.evidence import (
 # Written and read a line at a time, so that a large report is never held twice.
 _ROWS_A_LINE = 2000
 _LONGEST_TEXT = 2000
+# Tells apart reports of one name, since curl sends no folders and a matrix no job names.
+_COPY = " #"
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,17 @@ class PackedReport:
     figures: dict[str, float | None]
     shortfall: str
     content: bytes
+
+
+def name_as_sent(name: str) -> str:
+    stem, _, number = name.rpartition(_COPY)
+    return stem if stem and number.isdigit() else name
+
+
+def free_name(name: str, taken: Container[str]) -> str:
+    stem = name_as_sent(name)
+    names = chain([stem], (f"{stem}{_COPY}{number}" for number in count(2)))
+    return next(each for each in names if each not in taken)
 
 
 def pack(name: str, report: Report) -> PackedReport:
@@ -55,7 +68,7 @@ def unpack(kind: Kind, content: bytes) -> Report:
             cases = (Case(intern(group), name, CaseResult(result)) for group, name, result in rows)
             return SuiteReport(tuple(cases))
         if kind is Kind.MUTATION:
-            counts = {Fate(fate): count for fate, count in heading["counts"].items()}
+            counts = {Fate(fate): total for fate, total in heading["counts"].items()}
             mutants = (Mutant(Fate(fate), intern(path), line) for fate, path, line in rows)
             return MutationReport(counts, tuple(mutants), heading.get("is_cut_short", False))
         remarks = (

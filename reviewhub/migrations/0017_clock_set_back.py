@@ -1,9 +1,10 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 import reviewhub.config.clock
 
 
-def mark_running_pause(apps, schema_editor):
+def mark_running_pause(apps: Apps, schema_editor: object) -> None:
     # A pause has this job until it ends.
     if apps.get_model("reviewhub", "Work").objects.filter(kind="end_pause").exists():
         apps.get_model("reviewhub", "Site").objects.update(is_paused=True)

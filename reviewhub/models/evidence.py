@@ -11,6 +11,9 @@ class Upload(models.Model):
     sha = models.CharField(max_length=64)
     # A report with the same shard and name replaces this one; any other adds to it.
     shard = models.CharField(max_length=200, blank=True)
+    # Where jobs share a shard: the reports of one attempt of one run add up.
+    run = models.CharField(max_length=100, blank=True)
+    attempt = models.PositiveIntegerField(default=1)
     name = models.CharField(max_length=500)
     kind = models.CharField(max_length=16)
     figures = models.JSONField(default=dict)

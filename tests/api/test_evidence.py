@@ -26,8 +26,8 @@ def send(hub, caller):
     hub.connect()
     client = caller()
 
-    def send(sha, body, **environ):
-        address = f"/api/v1/evidence?repository={hub.forge.path}&sha={sha}"
+    def send(sha, body, query="", **environ):
+        address = f"/api/v1/evidence?repository={hub.forge.path}&sha={sha}{query}"
         return client.generic("POST", address, body, MULTIPART, **environ)
 
     return send
@@ -54,6 +54,34 @@ def test_shards_and_folders_add_up_and_a_rerun_replaces_its_own(hub, send):
     assert counts(hub, number) == (4, 1)
     send(sha, form(("junit.xml", junit(b="passed", e="passed"))))
     assert counts(hub, number) == (5, 0)
+
+
+def test_a_matrix_jobs_pass_never_overwrites_anothers_failure(hub, send):
+    number = hub.ready_pull()
+
+    def job(result, run, attempt):
+        report = form(("junit.xml", junit(a=result)))
+        send(hub.forge.head(number), report, f"&shard=CI/test&run={run}&attempt={attempt}")
+        return counts(hub, number)
+
+    assert [job(each, 7, 1) for each in ("failed", "passed", "failed")][-1] == (1, 2)
+    assert job("passed", 7, 2) == (2, 1), "one of the two failed jobs was run again"
+    assert hub.pull(number).suite == "red"
+    assert job("passed", 7, 3) == (3, 0)
+    assert job("passed", 8, 1) == (1, 0), "a new run starts afresh"
+
+
+def test_the_c_sharp_compilers_error_stands_on_its_line(hub, send, shared_dir):
+    number = hub.ready_pull(files={"src/Cart.cs": "// A line\n" * 20})
+
+    hub.upload(number, "out.sarif", (shared_dir / "data/ordinary/compiler.sarif").read_bytes())
+
+    analysis = hub.pull(number).current.evidence.analysis
+    assert (analysis.errors, analysis.remarks[0].path, analysis.remarks[0].line) == (
+        1,
+        "src/Cart.cs",
+        12,
+    )
 
 
 def test_a_failure_keeps_the_suite_red_until_a_rerun_passes(hub, send, admin):

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 
 import pytest
 from django.test import Client
@@ -49,6 +50,9 @@ def server(monkeypatch):
 
 @pytest.fixture
 def run(monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("CI_", "GITHUB_", "CIRCLE_"))]:
+        monkeypatch.delenv(name)
+
     def run(*more, stdin=b"", repository="sample/shop"):
         monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         return main(["environment", "set", "--repository", repository, "--number", "1", *more])
@@ -138,3 +142,15 @@ def test_the_api_accepts_what_is_sent(server, run, hub, forge, monkeypatch):
         ("api", API, "ready", "a" * 40),
         ("preview", WEB, "stopped", ""),
     }
+
+
+def test_in_ci_it_takes_the_jobs_commit(server, run, monkeypatch, tmp_path):
+    head, merge = "a" * 40, "b" * 40
+    run("--url", WEB)
+    (tmp_path / "event.json").write_text(json.dumps({"pull_request": {"head": {"sha": head}}}))
+    monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "event.json"))
+    monkeypatch.setenv("GITHUB_SHA", merge)
+    run("--url", WEB)
+    run("--url", WEB, "--sha", "c" * 40)
+
+    assert [json.loads(each.body)["sha"] for each in server.received] == [None, head, "c" * 40]

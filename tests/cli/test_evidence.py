@@ -64,7 +64,11 @@ def test_a_job_on_a_test_merge_names_the_head(received, monkeypatch, tmp_path, c
 
     assert main(["evidence", "upload", "junit.xml"]) == 0
 
-    assert received[0].query == {"repository": "sample/shop", "sha": HEAD, "shard": "unit"}
+    assert received[0].query.items() >= {
+        ("repository", "sample/shop"),
+        ("sha", HEAD),
+        ("shard", "unit"),
+    }
     assert "No evidence: No test ran." in capsys.readouterr().out
 
 
@@ -85,3 +89,15 @@ def test_a_directory_in_a_clone_sends_its_reports_or_none(received, tmp_path, ca
     assert request.query["repository"] == "a/b/c"
     assert re.findall(rb'filename="(.+)"', request.body) == [b"junit.xml", b"web/junit.xml"]
     assert "web/cut.xml: It is not well-formed XML" in capsys.readouterr().err
+
+
+def test_a_github_job_names_its_attempt_unless_it_has_a_shard_of_its_own(received, monkeypatch):
+    job = {"REPOSITORY": "sample/shop", "SHA": HEAD, "JOB": "unit", "RUN_ID": 81, "RUN_ATTEMPT": 2}
+    for name, value in job.items():
+        monkeypatch.setenv(f"GITHUB_{name}", str(value))
+
+    assert main(["evidence", "upload", "junit.xml"]) == 0
+    assert main(["evidence", "upload", "junit.xml", "--shard", "linux"]) == 0
+
+    assert (received[0].query["run"], received[0].query["attempt"]) == ("81", "2")
+    assert "run" not in received[1].query

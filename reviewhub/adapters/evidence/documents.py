@@ -20,6 +20,11 @@ _LARGEST_READ = 1024 * 1024
 _LONG_NAMESPACE = re.compile(
     rb"""xmlns(?::[^\s=<]{200}|(?::[^\s=<]*+)?\s*+=\s*+(?:"[^"<]{2000}|'[^'<]{2000}))"""
 )
+# Test runners copy a program's output, with its colour codes, into a format that forbids them.
+_FORBIDDEN_IN_XML = re.compile(
+    r"(?:\x1b|&#0*27;|&#x0*1[bB];)(?:\[[0-9;]{0,40}[A-Za-z])?|[\x00-\x08\x0b\x0c\x0e-\x1f]"
+    r"|&#0*(?:[0-8]|1[124-9]|2[0-9]|3[01]);|&#x0*(?:[0-8bcefBCEF]|1[0-9a-fA-F]);"
+)
 
 
 class UnreadableReport(Exception):
@@ -49,6 +54,8 @@ def xml_elements(content: bytes, *, whole: Collection[str]) -> Iterator[Element]
     From bytes, so that the file's own declaration of its encoding holds.
     """
     content = content.lstrip(b" \t\r\n")
+    units = _code_units(content)
+    content = _FORBIDDEN_IN_XML.sub("", content.decode(units, "replace")).encode(units)
     opened: list[Element] = []
     kept = held = 0
     try:
@@ -94,11 +101,17 @@ def _refuse_declarations(content: bytes) -> None:
 
 def _refuse_long_namespaces(content: bytes) -> None:
     """One is copied into the name of every element, before the parser can be stopped."""
-    if b"\0" in content[:4]:
-        is_big_endian = content.startswith((b"\0", codecs.BOM_UTF16_BE))
-        content = content.decode("utf-16-be" if is_big_endian else "utf-16-le", "replace").encode()
+    if (units := _code_units(content)) != "latin-1":
+        content = content.decode(units, "replace").encode()
     if _LONG_NAMESPACE.search(content):
         raise UnreadableReport("It declares an XML namespace that is too long.")
+
+
+def _code_units(content: bytes) -> str:
+    """A codec that shows the markup and changes nothing else. The parser does the real decoding."""
+    if b"\0" not in content[:4]:
+        return "latin-1"
+    return "utf-16-be" if content.startswith((b"\0", codecs.BOM_UTF16_BE)) else "utf-16-le"
 
 
 def json_value(text: str) -> Any:

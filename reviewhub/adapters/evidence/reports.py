@@ -54,13 +54,13 @@ def _from_xml(content: bytes) -> Report:
         return mutation_xml.read_pit(elements)
     if root.tag not in junit.ROOTS:
         raise NotAReport(f"{_EXPECTED}: its root element is <{root.tag[:50]}>.")
-    cases = []
-    for element in chain([root], elements):
+    reader = junit.CaseReader()
+    # The root came as it opened, and closes last.
+    for element in chain(elements, [root]):
         if mutation_xml.gives_itself_away(element):
             return mutation_xml.read_as_cases(xml_elements(content, whole=_RECORDS))
-        if element.tag == "testcase":
-            cases.append(junit.case_of(element))
-    return SuiteReport(tuple(cases))
+        reader.read(element)
+    return SuiteReport(tuple(reader.cases))
 
 
 def _from_object(document: dict[str, Any], name: str) -> Report:

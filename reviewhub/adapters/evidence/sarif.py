@@ -1,4 +1,4 @@
-"""SARIF 2.1."""
+"""SARIF 2.1, its 2.0 drafts, and 1.0, which is the C# compiler's default."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -26,15 +26,24 @@ def _remarks(run: Any) -> Iterator[Remark]:
         named = text_at(result, "ruleId") or text_at(result, "rule", "id")
         rule = rules.find(result, named)
         level = text_at(result, "level") or rules.level_of(rule, named)
-        if level != "none":
-            place = at(result, "locations", 0, "physicalLocation")
+        if level not in ("none", "pass", "notApplicable"):
+            path, line = _place(run, at(result, "locations", 0))
             yield Remark(
                 level=Level(level) if level in tuple(Level) else Level.WARNING,
                 rule=named or text_at(rule, "id"),
-                message=text_at(result, "message", "text"),
-                path=unquote(text_at(place, "artifactLocation", "uri").removeprefix("file://")),
-                line=line_number(at(place, "region", "startLine")),
+                message=text_at(result, "message", "text") or text_at(result, "message"),
+                path=unquote(path.removeprefix("file://")),
+                line=line,
             )
+
+
+def _place(run: Any, location: Any) -> tuple[str, int | None]:
+    names = ("physicalLocation", "resultFile", "analysisTarget")
+    place = next(filter(None, (at(location, name) for name in names)), None)
+    file = at(place, "artifactLocation") or at(place, "fileLocation") or place
+    index = at(file, "index")
+    listed = text_at(run, "artifacts", index, "location", "uri") if isinstance(index, int) else ""
+    return text_at(file, "uri") or listed, line_number(at(place, "region", "startLine"))
 
 
 def _stands(result: Any) -> bool:
@@ -44,6 +53,7 @@ def _stands(result: Any) -> bool:
         and result.get("kind", "fail") == "fail"
         and result.get("baselineState") != "absent"
         and set(statuses) != {"accepted"}
+        and not list_at(result, "suppressionStates")
     )
 
 
@@ -53,6 +63,9 @@ class _Rules:
         self._extensions = [list_at(each, "rules") for each in list_at(run, "tool", "extensions")]
         every = (rule for rules in (*self._extensions, self._driver) for rule in rules)
         self._by_id = {text_at(rule, "id"): rule for rule in every if text_at(rule, "id")}
+        # Before 2.1, a run has its rules by id.
+        for rules in (at(run, "rules"), at(run, "resources", "rules")):
+            self._by_id |= rules if isinstance(rules, dict) else {}
         self._overrides = {
             self._id_of(at(each, "descriptor")): text_at(each, "configuration", "level")
             for invocation in list_at(run, "invocations")
@@ -65,7 +78,12 @@ class _Rules:
 
     def level_of(self, rule: Any, named: str) -> str:
         overridden = self._overrides.get(text_at(rule, "id") or named)
-        return overridden or text_at(rule, "defaultConfiguration", "level") or "warning"
+        default = (
+            text_at(rule, "defaultConfiguration", "level")
+            or text_at(rule, "configuration", "defaultLevel")
+            or text_at(rule, "defaultLevel")
+        )
+        return overridden or default or "warning"
 
     def _id_of(self, reference: Any) -> str:
         return text_at(reference, "id") or text_at(self._indexed(reference), "id")

@@ -113,3 +113,60 @@ def test_the_command_prints_the_figures_or_one_line(tmp_path, capsys):
 
     assert main(["evidence", "inspect", str(file)]) == 1
     assert capsys.readouterr().err == f"reviewhub: {file}: It is over 50 MB.\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("code", ["\x1b[31m", "&#27;[1;32m", "&#x1B;[0m", "\x00", "\x08", "&#7;"])
+def test_colour_and_control_codes_change_nothing(code, encoding):
+    report = (
+        f'<testsuite><testcase name="{code}é"><failure>{code}no</failure></testcase></testsuite>'
+    )
+
+    [case] = read_report(report.encode(encoding)).cases
+
+    assert (case.name, case.result) == ("é", "failed")
+
+
+@pytest.mark.parametrize(
+    ("suites", "passed", "failed"),
+    [
+        ("<testsuite><failure/><testcase/></testsuite>", 1, 1),
+        ("<testsuite><testcase><error/></testcase><error/></testsuite>", 0, 2),
+        ('<testsuite errors="1"><testsuite errors="1"><error/></testsuite></testsuite>', 0, 1),
+        ("<testsuite><testcase/></testsuite><error/>", 1, 1),
+        ('<testsuite><testcase status="failed"/></testsuite>', 0, 1),
+        ('<testsuite errors="0"/><testsuite><testcase/></testsuite>', 1, 0),
+    ],
+)
+def test_a_failure_outside_any_case_counts(suites, passed, failed):
+    figures = read_report(f"<testsuites>{suites}</testsuites>".encode()).figures()
+
+    assert (figures["passed"], figures["failed"]) == (passed, failed)
+
+
+@pytest.mark.parametrize(
+    "location",
+    [
+        {"resultFile": {"uri": "a.cs", "region": {"startLine": 3}}},
+        {"analysisTarget": {"uri": "a.cs", "region": {"startLine": 3}}},
+        {"physicalLocation": {"fileLocation": {"uri": "a.cs"}, "region": {"startLine": 3}}},
+        {"physicalLocation": {"artifactLocation": {"index": 0}, "region": {"startLine": 3}}},
+    ],
+)
+def test_every_version_of_sarif_keeps_its_locations(location):
+    result = {"ruleId": "A1", "message": "Unsafe", "locations": [location]}
+    suppressed = {**result, "suppressionStates": ["suppressedInSource"]}
+    run = {"rules": {"A1": {"defaultLevel": "error"}}, "artifacts": [{"location": {"uri": "a.cs"}}]}
+
+    [remark] = read_report(sarif(result, suppressed, {**result, "level": "pass"}, **run)).remarks
+
+    assert (remark.level, remark.message, remark.path, remark.line) == (
+        "error",
+        "Unsafe",
+        "a.cs",
+        3,
+    )
+
+
+def test_an_error_with_no_place_is_never_called_clean():
+    assert "names no file" in read_report(sarif({"level": "error"})).shortfall
