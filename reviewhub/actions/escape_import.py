@@ -29,7 +29,7 @@ class Effect(StrEnum):
 class ImportedRow:
     row: EscapeRow
     pull: Pull
-    # Unsaved if it is new.
+    # As it will be stored, which for one that is already there is not as the row has it.
     escape: Escape
     effect: Effect
 
@@ -134,6 +134,10 @@ def _with_effects(checked: list[tuple[EscapeRow, Escape]]) -> list[ImportedRow]:
         identity = (escape.pull_id, sameness(escape.title))
         effect = Effect.REPEAT if identity in seen else _effect_on(escape)
         seen.add(identity)
+        if effect is Effect.CONFIRMS:
+            # A suggestion's day and severity were only guesses.
+            escape.found_on, escape.severity = described.found_on, described.severity
+            escape.link = described.link or escape.link
         rows.append(ImportedRow(row, described.pull, escape, effect))
     return rows
 
@@ -153,6 +157,7 @@ def _save(rows: list[ImportedRow], actor: User | None) -> None:
     audit.record_each("escape.recorded", said, actor=actor)
 
     confirming = [row for row in rows if row.effect is Effect.CONFIRMS]
+    Escape.objects.bulk_update([row.escape for row in confirming], ["found_on", "severity", "link"])
     suggestions = Escape.objects.filter(pk__in=[row.escape.pk for row in confirming])
     suggestions.update(state=EscapeState.CONFIRMED, decided_by=actor, decided_at=clock.now())
     said = ((row.pull, f"Confirmed an escape: {row.escape.title}") for row in confirming)

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from reviewhub.actions import recounting
@@ -76,3 +77,18 @@ def test_a_long_file_is_previewed_without_a_write_and_counted_in_turns(
         hub.work()
     assert counted.count() == 150
     assert sum(hub.repository().file_records.values_list("bugs", flat=True)) == 3
+
+
+@pytest.mark.parametrize(("state", "severity"), [("suggested", "blocker"), ("confirmed", "note")])
+def test_the_preview_shows_the_severity_that_will_be_stored(hub, lead, state, severity):
+    pull = merged_pull(hub)
+    held = {"title": "Total is off", "found_on": today(), "severity": "note", "source": "revert"}
+    Escape.objects.create(pull=pull, state=state, **held)
+    row = f"{pull.repository.path}#{pull.number},{today()},Total is off,Critical"
+
+    page = upload(lead, f"pull,found_on,title,severity\n{row}\n".encode())
+    if state == "suggested":
+        lead.client.post(PAGE, previewed(page))
+
+    assert f"<td>{severity.capitalize()}</td>" in page.text
+    assert Escape.objects.get().severity == severity

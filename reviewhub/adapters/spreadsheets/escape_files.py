@@ -11,12 +11,22 @@ from reviewhub.adapters.spreadsheets.tables import Row, Table, key, read_table, 
 from reviewhub.domain.findings import Severity
 from reviewhub.domain.imports import EscapeFile, EscapeRow, Problem
 
+_PULL_WORDS = ("pull", "pull request", "pr", "merge request", "mr")
+# When the bug was found is better than when its ticket was made, which is better than any date.
+_DAY_WORDS = ("found", "discovered", "detected", "reported", "created", "creation", "opened")
 HEADINGS = {
-    "pull": ("pull", "pull request", "pull url", "pull request url", "pr", "merge request", "mr"),
-    "found_on": ("found on", "found", "date found", "found at", "created", "created at", "date"),
-    "title": ("title", "summary"),
-    "severity": ("severity", "priority"),
-    "link": ("link", "issue url", "url"),
+    "pull": [f"{word} {end}" for word in _PULL_WORDS for end in ("", "url", "link")],
+    "found_on": [
+        *(
+            form.format(word)
+            for word in _DAY_WORDS
+            for form in ("{} on", "{}", "date {}", "{} date", "{} at", "{} time")
+        ),
+        "date",
+    ],
+    "title": ["title", "summary", "subject", "short description", "issue title", "name"],
+    "severity": ["severity", "bug severity", "priority"],
+    "link": ["link", "issue url", "issue link", "ticket url", "url"],
 }
 REQUIRED = ("pull", "found_on", "title")
 # Every repeat of a heading is read in every row.
@@ -28,7 +38,8 @@ _SEVERITY_WORDS = {
     Severity.NOTE: "note minor low lowest trivial cosmetic p3 p4 p5 s4 s5 sev4 sev5",
 }
 _SEVERITIES = {word: each for each, words in _SEVERITY_WORDS.items() for word in words.split()}
-_PULL = re.compile(r"\w[#!]\d|/(?:pulls?|merge_requests)/\d")
+_PULL = re.compile(r"\S*(?:\w[#!]\d|/(?:pulls?|merge_requests)/\d)\S*")
+_DATE = re.compile(r"\d{4}|\d[-/.]\w+[-/.]\d")
 # Exports put this mark before text that a spreadsheet would take for a formula.
 _TEXT_MARK = re.compile(r"^'(?=[-=+@])")
 
@@ -77,12 +88,22 @@ def _misalignment(row: Row, table: Table, usual_width: int) -> str:
         separator = table.separator.replace("\t", "tab")
         return f"It has more cells than the header. Put quotes around text with a “{separator}”."
     for at, cell in enumerate(row.cells):
-        # A long description may well name a pull, so it takes more to look like a row there.
-        least = max(len(REQUIRED), 0 if at in read else len(table.header.cells) // 2)
-        lines = (line for line in cell.split("\n")[1:] if _PULL.search(line))
-        if any(len(line.split(table.separator)) >= least for line in lines):
-            return "A quote is not closed, so a cell holds the next row too."
+        if "\n" in cell:
+            # The rows that there would be, if its line breaks were the file's.
+            first, *middle, last = (line.split(table.separator) for line in cell.split("\n"))
+            ends = ([*row.cells[:at], *first], [*last, *row.cells[at + 1 :]])
+            if any(_is_row(each, table) for each in middle) or all(_is_row(e, table) for e in ends):
+                return "A quote is not closed, so a cell holds the next row too."
     return ""
+
+
+def _is_row(cells: list[str], table: Table) -> bool:
+    """Prose may name a pull, but not alone in the pull's column with a date in the date's."""
+    pulls, days = (
+        [tidy(cells[at]) for at in table.columns[name] if at < len(cells)]
+        for name in ("pull", "found_on")
+    )
+    return any(map(_PULL.fullmatch, pulls)) and any(map(_DATE.search, days))
 
 
 def _value(name: str, row: Row, table: Table, problems: list[Problem]) -> str:

@@ -99,7 +99,7 @@ def _columns(row: Row, headings: Headings) -> dict[str, list[int]]:
     keys = [key(cell).removeprefix("customfield") for cell in row.cells]
     columns = {}
     for field, names in headings.items():
-        if found := next((key(name) for name in names if key(name) in keys), None):
+        if found := next((each for each in map(key, names) if each in keys), None):
             columns[field] = [position for position, each in enumerate(keys) if each == found]
     return columns
 

@@ -53,10 +53,11 @@ class Command(BaseCommand):
 
     def _list(self, imported: Imported) -> None:
         for each in imported.rows:
-            row = each.row
-            cells = [each.pull_name, row.found_on, row.severity, row.title, row.link, each.effect]
+            escape = each.escape
+            details = (escape.found_on, escape.severity, escape.title, escape.link)
+            cells = [each.pull_name, *details, each.effect]
             line = " | ".join(str(cell) for cell in cells if cell)
-            self.stdout.write(_printable(f"Row {row.number}: {line}"))
+            self.stdout.write(_printable(f"Row {each.row.number}: {line}"))
 
 
 def _read(file: Path, encoding: str, order: DateOrder | None) -> EscapeFile:

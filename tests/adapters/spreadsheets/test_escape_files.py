@@ -218,3 +218,41 @@ REFUSED = {
 def test_a_file_that_cannot_be_read_is_refused_with_the_cause(cause):
     with pytest.raises(UnreadableFile, match=cause):
         read(REFUSED[cause]())
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Created Date", "Date Created", "Created On", "Creation date", "Opened", "Reported at"],
+)
+def test_trackers_headings_for_the_day(heading):
+    assert understood(read(PLAIN.replace("found_on", heading))) == MEANT
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "Short.\nSince a/b#2, it happens in euros, pounds, yen and dollars.",
+        "Related:\na/b#2\na/b#3, a/b#4, a/b#5, a/b#6\nSee https://example.com/a/b/pull/7, a, b, c",
+    ],
+)
+@pytest.mark.parametrize("layout", ["{p},{d},{t},{x}", "{t},{d},{x},{p}", "{x},{t},{p},{d}"])
+def test_a_description_with_commas_and_pulls_is_only_a_description(prose, layout):
+    header = layout.format(p="PR", d="Created", t="Summary", x="Description")
+    row = layout.format(p="a/b#2", d="2026-03-12", t="Bug", x=f'"{prose}"')
+
+    assert understood(read(f"{header}\n{row}\n")) == [
+        ("a/b#2", date(2026, 3, 12), "Bug", "bug", "")
+    ]
+
+
+def test_an_open_quote_is_found_wherever_the_pulls_column_stands():
+    file = read('title,found_on,pull\n"Open,2026-03-12,a/b#1\nBreaks at 5",2026-03-12,a/b#2\n')
+
+    assert "quote is not closed" in file.problems[0].cause
+
+
+@pytest.mark.parametrize("name", ["escapes-description.csv", "escapes-heading.csv"])
+def test_ordinary_exports_hold_one_escape(shared_dir, name):
+    [row] = understood(read((shared_dir / "data" / "ordinary" / name).read_bytes()))
+
+    assert (row[0], row[2], row[3]) == ("owner/shop#2", "Refunds round down", "bug")
