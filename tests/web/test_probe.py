@@ -41,7 +41,10 @@ def test_the_script_is_public_and_under_three_kilobytes(client):
 
 def test_no_token_travels_until_the_probe_is_switched_on(hub, reviewer, admin):
     assert "reviewhub=" not in reviewer.visit(hub.ready_pull()).text
-    assert "/probe.js" in admin.get(f"/settings/repositories/{hub.repository().pk}/").text
+    form = admin.get(f"/settings/repositories/{hub.repository().pk}/").text
+    assert form.count("/probe.js") == 2
+    assert "only during a visit" in form
+    assert "Chrome asks" in form
 
 
 def test_a_token_is_exchanged_once_and_neither_secret_is_stored(reviewer, number):

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.actions import disclosure, repository_settings
 from reviewhub.actions.errors import Refused
-from reviewhub.domain.probes import script_tag
+from reviewhub.domain.probes import loader_hash, loader_tag, script_tag
 from reviewhub.jobs import connecting
 from reviewhub.models import Repository
 from reviewhub.queries import administration
@@ -126,6 +126,8 @@ def _page(request: SignedInRequest, repository: Repository, **given: object) -> 
             initial={"always_posts_findings": repository.always_posts_findings}
         ),
         "probe_form": ProbeForm(initial={"uses_probe": repository.uses_probe}),
+        "loader_tag": loader_tag(settings.BASE_URL),
+        "loader_hash": loader_hash(settings.BASE_URL),
         "probe_tag": script_tag(settings.BASE_URL),
         "status_names": administration.recent_status_names(repository),
         "secret": forge_panel.take_secret(request, repository),
