@@ -11,6 +11,7 @@ from django.db.models import Q
 
 from reviewhub.actions import audit, disclosure, locks, policies, previews, reading
 from reviewhub.actions.errors import Refused
+from reviewhub.actions.work import Job
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import ForgeKind, PullFacts, PullState, RepositoryFacts
 from reviewhub.domain.quotas import Quota
@@ -96,12 +97,15 @@ def record_poll(
     repository = locks.repository(repository.pk)
     follow_rename(repository, facts)
     follow_visibility(repository, facts)
+    is_first = repository.polled_at is None
     repository.default_branch, repository.polled_at = facts.default_branch, began_at
     repository.save(update_fields=["default_branch", "polled_at"])
 
     # What ended before we came is none of the gate's doing.
     since = repository.connected_at.replace(microsecond=0)
     ours = [pull for pull in listed if pull.ended_at is None or pull.ended_at >= since]
+    if not is_first:
+        _note_lost_events(repository, ours)
     for number in polling.changed_numbers(repository, ours):
         reading.owe_pull(repository.pk, number)
     commits = polling.commits_to_read(repository, now=clock.now())
@@ -116,6 +120,20 @@ def record_poll(
     )
     for pull in in_turn.filter(has_ticket).distinct():
         reading.owe_tickets(pull)
+
+
+def note_event(*, connection: Connection, external_id: int) -> None:
+    unproven = connection.repositories.exclude(has_working_webhook=True)
+    unproven.filter(external_id=external_id).update(has_working_webhook=True)
+
+
+def _note_lost_events(locked: Repository, listed: Sequence[PullFacts]) -> None:
+    if locked.has_working_webhook is False:
+        return
+    keys = {f"{locked.pk}:{number}" for number in polling.unannounced_numbers(locked, listed)}
+    if keys and keys - set(locked.work.filter(kind=Job.READ_PULL).values_list("key", flat=True)):
+        locked.has_working_webhook = False
+        locked.save(update_fields=["has_working_webhook"])
 
 
 def follow_rename(locked: Repository, facts: RepositoryFacts) -> None:

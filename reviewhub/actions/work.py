@@ -37,6 +37,7 @@ class Job(StrEnum):
     READ_BUNNYSHELL = "read_bunnyshell"
     START_ENVIRONMENT = "start_environment"
     READ_INSTALLATIONS = "read_installations"
+    CHECK_SETUP = "check_setup"
     ESTIMATE = "estimate"
     END_PAUSE = "end_pause"
     JUDGE_REPOSITORY = "judge_repository"

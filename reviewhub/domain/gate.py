@@ -8,6 +8,8 @@ from enum import StrEnum
 from reviewhub.domain.forge_facts import StatusState
 from reviewhub.domain.tiers import Grade, Tier
 
+PAUSED = "The gate is paused: "
+
 
 class Verdict(StrEnum):
     WAIVED = "waived"
@@ -185,7 +187,7 @@ def _waived(facts: GateFacts) -> Decision | None:
     if waiver and all(blocker.opened_at <= waiver.given_at for blocker in facts.open_blockers):
         return Decision(Verdict.WAIVED, f"Waived by {waiver.lead}: {waiver.reason}")
     if facts.pause_reason:
-        return Decision(Verdict.WAIVED, f"The gate is paused: {facts.pause_reason}")
+        return Decision(Verdict.WAIVED, PAUSED + facts.pause_reason)
     return None
 
 

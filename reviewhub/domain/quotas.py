@@ -17,6 +17,9 @@ class Quota:
     def is_low(self, now: datetime) -> bool:
         return now < self.resets_at and self.remaining < self.limit * ROTATION_SHARE
 
+    def is_half_spent(self, now: datetime) -> bool:
+        return now < self.resets_at and self.remaining < self.limit / 2
+
     def wait_seconds(self, now: datetime, *, keep_reserve: bool) -> float:
         """Zero if a request may be sent now."""
         reserve = min(KEPT_FOR_POSTING, self.limit // 10) if keep_reserve else 0

@@ -2,7 +2,7 @@
 
 import json
 
-from reviewhub.actions import reading
+from reviewhub.actions import reading, repositories
 from reviewhub.adapters.forges.hints import says_private
 from reviewhub.adapters.forges.registry import webhooks_for
 from reviewhub.domain.forge_facts import ForgeKind
@@ -21,4 +21,5 @@ def read_delivery(job: Work) -> None:
         if says_private(payload):
             for repository in held_public.filter(external_id=hint.repository_id):
                 reading.owe_poll(repository)
+        repositories.note_event(connection=delivery.connection, external_id=hint.repository_id)
         reading.follow_hint(connection=delivery.connection, hint=hint)

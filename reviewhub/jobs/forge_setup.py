@@ -10,6 +10,7 @@ from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.errors import (
     ForgeError,
     ForgeRefused,
+    ForgeUnavailable,
     NotFound,
     NotOnThisPlan,
     RateLimited,
@@ -17,29 +18,53 @@ from reviewhub.adapters.forges.errors import (
 from reviewhub.adapters.forges.setup import ForgeSetup
 from reviewhub.adapters.forges.setup_registry import GUIDES, open_setup
 from reviewhub.domain.forge_facts import GATE_CONTEXT, ForgeKind, RepositoryFacts
-from reviewhub.domain.forge_setup import Answer, Reach, Survey, reach
+from reviewhub.domain.forge_setup import Answer, Reach, Survey, Trial, reach
 from reviewhub.jobs.forges import current_token, forge_of
-from reviewhub.models import Repository, User
+from reviewhub.models import Repository, User, Work
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.queries import setup as known
 
 
 def survey_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) -> Survey:
     """Without `will_post`, only reads are sent."""
-    trials = setup.try_reading(facts)
-    if will_post:
-        trials += [setup.try_posting(facts), setup.try_commenting(facts)]
-    return replace(_protection(setup, facts), trials=tuple(trials))
+    trials = _try_token(setup, facts, will_post=will_post)
+    try:
+        return replace(_protection(setup, facts), trials=trials)
+    except ForgeUnavailable:
+        return Survey(trials)
 
 
 def check_again(*, repository: Repository) -> Survey:
-    url = repository.connection.webhook_url
-    with _opened(repository) as (setup, facts):
-        survey = survey_token(setup, facts, will_post=repository.is_enforced)
-        survey = replace(survey, has_webhook=_ask(lambda: setup.has_webhook(facts, url)))
-    if survey.has_webhook is Answer.UNKNOWN:
+    with _refusing(repository):
+        return _check(repository)
+
+
+def check_setup(job: Work, repository: Repository) -> None:
+    _check(repository)
+
+
+def _check(repository: Repository) -> Survey:
+    connection = repository.connection
+    try:
+        with _setup_of(repository) as (setup, facts):
+            survey = _protection(setup, facts)
+            # Without a token there is nothing to test, and very little quota to spend.
+            if not connection.is_anonymous:
+                trials = _try_token(setup, facts, will_post=repository.is_enforced)
+                survey = replace(survey, trials=trials)
+            has_webhook = Answer.UNKNOWN
+            if connection.sealed_token:
+                has_webhook = _ask(lambda: setup.has_webhook(facts, connection.webhook_url))
+    except RateLimited:
+        raise
+    except (ForgeError, UnreadableSecret):
+        records.record_failed_check(repository=repository)
+        raise
+    if has_webhook is Answer.UNKNOWN:
         # It may have been added with a token that was not kept.
-        survey = replace(survey, has_webhook=known.survey_of(repository).has_webhook)
+        has_webhook = known.survey_of(repository).has_webhook
+    survey = replace(survey, has_webhook=has_webhook)
+    records.record_token_answer(connection=connection, is_rejected=False)
     records.record_survey(repository=repository, survey=survey)
     return survey
 
@@ -86,22 +111,32 @@ def _refuse_unless_enforced(repository: Repository) -> None:
 
 
 @contextmanager
-def _opened(
-    repository: Repository, token: str = ""
-) -> Iterator[tuple[ForgeSetup, RepositoryFacts]]:
-    connection = repository.connection
+def _opened(repository: Repository, token: str) -> Iterator[tuple[ForgeSetup, RepositoryFacts]]:
+    with _refusing(repository), _setup_of(repository, token) as opened:
+        yield opened
+
+
+@contextmanager
+def _refusing(repository: Repository) -> Iterator[None]:
     if repository.removed_at:
         raise Refused(f"{repository.path} has been removed. Connect it again first.")
     try:
-        access = Access(connection.web_url, token or current_token(connection))
-        with (
-            closing(open_setup(ForgeKind(connection.kind), access)) as setup,
-            forge_of(connection) as forge,
-        ):
-            # By id, so that we never change another repository that has taken the name.
-            yield setup, forge.repository(repository.external_id)
+        yield
     except (ForgeError, UnreadableSecret) as error:
         raise Refused(str(error)) from None
+
+
+@contextmanager
+def _setup_of(
+    repository: Repository, token: str = ""
+) -> Iterator[tuple[ForgeSetup, RepositoryFacts]]:
+    connection = repository.connection
+    with forge_of(connection) as forge:
+        # By id, so that we never change another repository that has taken the name.
+        facts = forge.repository(repository.external_id)
+        access = Access(connection.web_url, token or current_token(connection))
+        with closing(open_setup(ForgeKind(connection.kind), access)) as setup:
+            yield setup, facts
 
 
 @contextmanager
@@ -111,6 +146,11 @@ def _needing_an_admin(repository: Repository) -> Iterator[None]:
     except (ForgeRefused, NotFound) as error:
         needed = GUIDES[ForgeKind(repository.connection.kind)].admin_permission
         raise Refused(f"This takes a token with {needed}. {error}") from None
+
+
+def _try_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) -> tuple[Trial, ...]:
+    writes = [setup.try_posting, setup.try_commenting] if will_post else []
+    return (*setup.try_reading(facts), *(attempt(facts) for attempt in writes))
 
 
 def _protection(setup: ForgeSetup, facts: RepositoryFacts) -> Survey:
@@ -123,7 +163,8 @@ def _protection(setup: ForgeSetup, facts: RepositoryFacts) -> Survey:
 def _ask(question: Callable[[], bool]) -> Answer:
     try:
         return Answer.YES if question() else Answer.NO
-    except (RateLimited, NotOnThisPlan):
+    except (RateLimited, NotOnThisPlan, ForgeUnavailable):
+        # A passing failure must not take the place of the last answer.
         raise
     except ForgeError:
         return Answer.UNKNOWN

@@ -5,9 +5,9 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 
-from reviewhub.actions import github_apps, replies, repositories
+from reviewhub.actions import github_apps, replies, repositories, setup
 from reviewhub.adapters.forges.base import Access, Forge
-from reviewhub.adapters.forges.errors import ForgeRefused, RateLimited
+from reviewhub.adapters.forges.errors import ForgeRefused, RateLimited, TokenRejected
 from reviewhub.adapters.forges.github_app_forge import InstallationForge
 from reviewhub.adapters.forges.registry import open_forge
 from reviewhub.config import clock
@@ -23,7 +23,8 @@ def forge_of(connection: Connection, *, to_post: bool = False) -> Iterator[Forge
     """A limit met by one job holds back every job on the connection."""
     _wait_for_limits(connection, keep_reserve=not connection.is_anonymous and not to_post)
     quotas: list[Quota] = []
-    # An installation has no token of its own, so its replies outlive each one minted for it.
+    # An installation has no token of its own, so each reply is kept once. Its ETag ends with the
+    # token that read it, and GitHub then sends the reply again, at a cost.
     cache = StoredReplies(connection, identity=connection.token)
     access = Access(connection.web_url, connection.token, cache, quotas.append)
     try:
@@ -32,10 +33,12 @@ def forge_of(connection: Connection, *, to_post: bool = False) -> Iterator[Forge
     except RateLimited as limit:
         hold(connection, limit)
         raise
-    except ForgeRefused:
+    except ForgeRefused as refusal:
         if connection.app_id:
             # It may be a suspension whose webhook was lost.
             github_apps.owe_read_unless_owed(connection.app_id)
+        elif isinstance(refusal, TokenRejected):
+            setup.record_token_answer(connection=connection, is_rejected=True)
         raise
     finally:
         if quotas and quotas[-1] != connection.quota:

@@ -11,7 +11,7 @@ from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.adapters.forges.github_setup import GitHubSetup
 from reviewhub.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
 from reviewhub.domain.forge_setup import Answer
-from reviewhub.jobs.forge_setup import survey_token
+from reviewhub.jobs import forge_setup
 from reviewhub.jobs.forges import current_token, forge_of
 from reviewhub.models import Repository, User
 from reviewhub.models.fields import UnreadableSecret
@@ -22,11 +22,10 @@ _PERMISSION = "Administration: read and write, from an admin of the repository"
 
 def check_again(*, repository: Repository) -> bool:
     """Whether the status is required with the App as its source."""
+    if forge_setup.check_again(repository=repository).is_required is not Answer.YES:
+        return False
     with _opened(repository) as (setup, facts, app_id):
-        survey = survey_token(setup, facts, will_post=repository.is_enforced)
-        is_pinned = not survey.plan_limit and setup.is_gate_pinned(facts, app_id)
-    records.record_survey(repository=repository, survey=survey)
-    return is_pinned
+        return setup.is_gate_pinned(facts, app_id)
 
 
 def pin_gate(*, repository: Repository, admin_token: str, actor: User) -> None:

@@ -89,7 +89,8 @@ def _needs_diff(held: Pull | None, facts: PullFacts) -> bool:
     if (revision.sha, revision.base_branch) != (facts.head_sha, facts.base_branch):
         return True
     # Merging moves the base, but what merged is the diff that we hold.
-    return facts.state is PullState.OPEN and revision.base_sha != facts.base_sha
+    is_outdated = revision.base_sha != facts.base_sha or not revision.diff.has_modes
+    return facts.state is PullState.OPEN and is_outdated
 
 
 def _needs_tickets(held: Pull | None, facts: PullFacts) -> bool:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import connection
 
-from reviewhub.actions import gate, merge_groups, reading, repositories
+from reviewhub.actions import gate, merge_groups, reading, repositories, setup
 from reviewhub.adapters.forges.merge_queues import HasMergeQueue
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import PullState, RepositoryRef
@@ -36,6 +36,7 @@ def poll_repository(job: Work, repository: Repository) -> None:
         if repository.is_enforced and isinstance(forge, HasMergeQueue):
             entries = forge.queue_entries(ref)
         listed = [*forge.open_pulls(ref), *forge.ended_pulls(ref, since=since)]
+    setup.record_token_answer(connection=repository.connection, is_rejected=False)
     repositories.record_poll(repository=repository, facts=facts, listed=listed, began_at=began_at)
     heads = {pull.number: pull.head_sha for pull in listed}
     merge_groups.record_queue(repository=repository, entries=entries, heads=heads)

@@ -16,6 +16,7 @@ from reviewhub.jobs import (
     deliveries,
     environments,
     estimates,
+    forge_setup,
     github_apps,
     leases,
     notifications,
@@ -57,6 +58,7 @@ _REPOSITORY_JOBS: dict[str, Callable[[Work, Repository], None]] = {
     Job.READ_PREVIEWS: previews.read_previews,
     Job.READ_BUNNYSHELL: bunnyshell.read_environments,
     Job.START_ENVIRONMENT: bunnyshell.start_environment,
+    Job.CHECK_SETUP: forge_setup.check_setup,
     Job.ESTIMATE: estimates.estimate,
 }
 

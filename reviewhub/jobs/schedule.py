@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from reviewhub.actions import digests, github_apps
+from reviewhub.actions import digests, github_apps, setup
 from reviewhub.jobs import pruning, repositories
 
 # Installations change seldom, and an App without a webhook is read on return from GitHub.
 POLLS_PER_READ_OF_INSTALLATIONS = 10
 DIGEST_SECONDS = 300
 PRUNE_SECONDS = 900
+SETUP_SECONDS = 300
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,7 @@ def periodic() -> list[Periodic]:
             github_apps.owe_reads,
         ),
         Periodic("digest", DIGEST_SECONDS, digests.owe_digests),
+        Periodic("setup", SETUP_SECONDS, setup.enqueue_checks),
         Periodic("prune", PRUNE_SECONDS, pruning.prune),
     ]
     return [each for each in everything if each.seconds > 0]

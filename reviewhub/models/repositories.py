@@ -1,3 +1,4 @@
+import hashlib
 from enum import StrEnum
 
 from django.conf import settings
@@ -17,6 +18,8 @@ class Connection(models.Model):
     # With its port, if it has one.
     host = models.CharField(max_length=255)
     sealed_token = models.TextField(blank=True)
+    # The `token_mark` of a token that the forge rejected, so that a new token starts clean.
+    rejected_token_mark = models.CharField(max_length=64, blank=True, default="")
     sealed_webhook_secret = models.TextField()
     created_at = models.DateTimeField(default=clock.now)
     # No call is made before this; set when the forge asks us to wait.
@@ -49,6 +52,14 @@ class Connection(models.Model):
     @property
     def is_anonymous(self) -> bool:
         return not self.sealed_token and self.app_id is None
+
+    @property
+    def token_mark(self) -> str:
+        return hashlib.sha256(self.sealed_token.encode()).hexdigest()
+
+    @property
+    def is_token_rejected(self) -> bool:
+        return self.rejected_token_mark == self.token_mark
 
     @property
     def is_suspended(self) -> bool:
@@ -92,6 +103,8 @@ class Repository(models.Model):
     suite_names = models.JSONField(default=list, blank=True)
     connected_at = models.DateTimeField(default=clock.now)
     polled_at = models.DateTimeField(null=True)
+    # True once an event arrives, and false once a poll finds a push that none announced.
+    has_working_webhook = models.BooleanField(null=True)
     removed_at = models.DateTimeField(null=True)
     # Removed because its App lost access, not by an admin, so it returns when the access does.
     is_withdrawn = models.BooleanField(default=False)

@@ -2,18 +2,19 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from django.db.models import Count, Max, Min
 
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
+from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.models import Connection, Delivery, Pull, Repository, Work
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.queries import storage, trackers, vitals
+from reviewhub.queries.forge_problems import GateProblem, gate_problem, gate_problems
 from reviewhub.queries.repositories import connected
 
-PIPELINES_MUST_SUCCEED = "GitLab holds no merge unless “Pipelines must succeed” is on."
 STALLED_AFTER = timedelta(minutes=6)
 
 
@@ -60,7 +61,7 @@ class RepositoryHealth:
     failed: list[FailedWork]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ConnectionHealth:
     connection: Connection
     last_event: datetime | None
@@ -87,6 +88,16 @@ class ConnectionHealth:
                 if each.repository.path not in outage.paths:
                     outage.paths.append(each.repository.path)
         return list(outages.values())
+
+    @cached_property
+    def gate_problems(self) -> list[GateProblem]:
+        return gate_problems(each.repository for each in self.repositories)
+
+    @property
+    def is_failing(self) -> bool:
+        hangs = any(problem.holds_every_merge for problem in self.gate_problems)
+        is_locked_out = self.has_unreadable_secrets or self.connection.is_token_rejected
+        return hangs or is_locked_out or bool(self.failing)
 
     @property
     def has_unreadable_secrets(self) -> bool:
@@ -181,13 +192,7 @@ def problems_in(survey: Survey, repository: Repository) -> list[Problem]:
         for trial in survey.trials
         if trial.answer is Answer.NO
     ]
-    if repository.is_enforced and survey.is_required is Answer.NO:
-        is_gitlab = repository.connection.kind == ForgeKind.GITLAB
-        cause = (
-            PIPELINES_MUST_SUCCEED
-            if is_gitlab
-            else f"The forge does not hold merges for {GATE_CONTEXT}."
-        )
-        fix = "Make it required from the repository's page in Settings."
-        problems.append(Problem(name, cause, fix, is_advice=True))
+    if found := gate_problem(repository, survey):
+        is_advice = not found.holds_every_merge
+        problems.append(Problem(name, found.cause, found.fix, is_advice=is_advice))
     return problems

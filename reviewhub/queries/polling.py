@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
+from django.conf import settings
 from django.db.models import Case, Q, QuerySet, When
 
 from reviewhub.domain.forge_facts import PullFacts, PullState
@@ -18,6 +19,9 @@ JUST_VIEWED = timedelta(minutes=5)
 # Without a token even an unchanged reply costs quota. A poll takes about this many requests,
 # with its one commit in rotation, and polls may have half the quota.
 ANONYMOUS_POLL_COST = 7
+# Where webhooks work, polls only make up for lost events, and a connection's take turns.
+POLLS_A_CYCLE = 10
+SLOWEST_POLL = timedelta(minutes=15)
 
 _COMPARED = ("state", "head_sha", "base_branch", "title", "body", "is_draft", "updated_at")
 
@@ -26,11 +30,28 @@ def is_due(repository: Repository, *, now: datetime) -> bool:
     connection = repository.connection
     if connection.is_suspended:
         return False
-    if repository.polled_at is None or (quota := _anonymous_quota(connection)) is None:
-        return True
-    sharing = connection.repositories.filter(removed_at=None).count()
-    interval = timedelta(hours=2 * ANONYMOUS_POLL_COST * sharing / max(quota.limit, 1))
-    return abs(now - repository.polled_at) >= interval
+    return repository.polled_at is None or abs(now - repository.polled_at) >= _interval(repository)
+
+
+def _interval(repository: Repository) -> timedelta:
+    connection = repository.connection
+    sharing = connection.repositories.filter(removed_at=None)
+    if quota := _anonymous_quota(connection):
+        return timedelta(hours=2 * ANONYMOUS_POLL_COST * sharing.count() / max(quota.limit, 1))
+    has_webhook = repository.has_working_webhook
+    if has_webhook is None and connection.app_id:
+        # An App has one webhook for all its repositories, and a quiet one never shows it.
+        has_webhook = sharing.filter(has_working_webhook=True).exists()
+    if not has_webhook or (cycles := sharing.count() / POLLS_A_CYCLE) <= 1:
+        return timedelta()
+    return min(timedelta(seconds=settings.POLL_SECONDS * cycles), SLOWEST_POLL)
+
+
+def unannounced_numbers(repository: Repository, listed: Sequence[PullFacts]) -> list[int]:
+    """Pulls opened, pushed to or ended since we read them. Each of those has its event."""
+    numbers = Q(state=PullState.OPEN) | Q(number__in=[x.number for x in listed if x.ended_at])
+    held = set(repository.pulls.filter(numbers).values_list("number", "state", "head_sha"))
+    return [pull.number for pull in listed if (pull.number, pull.state, pull.head_sha) not in held]
 
 
 def changed_numbers(repository: Repository, listed: Sequence[PullFacts]) -> list[int]:
@@ -76,7 +97,9 @@ def commits_to_read(repository: Repository, *, now: datetime) -> list[Commit]:
     )
     first = list(watched.filter(unsettled)[:MOST_UNSETTLED])
     rest = watched.exclude(pk__in=[commit.pk for commit in first])
-    commits = [*first, *rest[:MOST_IN_ROTATION]]
+    # ETags end with an App's token, so each hour's first turn of the rotation is paid for.
+    is_saving = repository.connection.app_id and quota and quota.is_half_spent(now)
+    commits = first if is_saving else [*first, *rest[:MOST_IN_ROTATION]]
     if _anonymous_quota(repository.connection):
         return sorted(commits, key=lambda each: each.read_at or repository.connected_at)[:1]
     return commits

@@ -11,13 +11,11 @@ from reviewhub.domain import estimates
 from reviewhub.domain.estimates import Load, Obstacle, Tally
 from reviewhub.domain.forge_facts import ForgeKind, PullState
 from reviewhub.domain.forge_setup import Answer, Survey
-from reviewhub.domain.gate import Verdict
 from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, User, Work
 from reviewhub.models.estimates import PastPull, PastReading
-from reviewhub.queries import health, policies
+from reviewhub.queries import forge_problems, health, policies
 from reviewhub.queries.setup import SURVEY
 
-_HOLDING = (Verdict.WAITING, Verdict.BLOCKED, Verdict.ERROR)
 # The kind of work that reads the past.
 _ESTIMATE = "estimate"
 
@@ -106,7 +104,9 @@ def _lines(repositories: QuerySet[Repository]) -> Iterator[Line]:
     surveys = dict(ForgeSurvey.objects.filter(ours).values_list("repository_id", "document"))
     jobs = Work.objects.filter(ours, kind=_ESTIMATE)
     troubles = dict(jobs.values_list("repository_id", "last_error"))
-    waiting = Pull.objects.filter(ours, state=PullState.OPEN, is_draft=False, verdict__in=_HOLDING)
+    waiting = Pull.objects.filter(
+        ours, state=PullState.OPEN, is_draft=False, verdict__in=forge_problems.HOLDING
+    )
     held = dict(waiting.values_list("repository_id").annotate(Count("pk")))
     previews = Environment.objects.filter(ours).values_list("repository_id", flat=True)
     with_environments = set(previews.distinct())
@@ -183,6 +183,8 @@ def _token_obstacles(
         yield Obstacle(f"The token cannot {trial.permission.purpose.lower()}. {trial.advice}")
     if cannot_sign_in(repository):
         yield Obstacle("There is no token, so no status can be posted.")
+    elif repository.connection.is_token_rejected:
+        yield Obstacle("The forge refuses the token. Replace it on the repository's page.")
     elif repository.connection.is_suspended:
         yield Obstacle("The GitHub App is suspended here, so no status can be posted.")
     # GitHub reports no account permissions to an App.
@@ -193,5 +195,8 @@ def _token_obstacles(
 def _forge_obstacles(repository: Repository, survey: Survey, unpostable: str) -> Iterator[Obstacle]:
     if unpostable:
         yield Obstacle(unpostable)
-    if repository.connection.kind == ForgeKind.GITLAB and survey.is_required is not Answer.YES:
-        yield Obstacle(health.PIPELINES_MUST_SUCCEED, is_certain=survey.is_required is Answer.NO)
+    if problem := forge_problems.gate_problem(repository, survey):
+        yield Obstacle(f"{problem.cause} {problem.fix}", is_certain=problem.is_certain)
+    elif repository.connection.kind == ForgeKind.GITLAB and survey.is_required is not Answer.YES:
+        is_certain = survey.is_required is Answer.NO
+        yield Obstacle(forge_problems.PIPELINES_MUST_SUCCEED, is_certain=is_certain)

@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest
 
-from reviewhub.queries import pauses
+from reviewhub.queries import forge_problems, pauses
 
 _AREAS = {"": "queue", "pulls": "queue", "escapes": "reports", "setup": "settings"}
 
@@ -10,4 +10,8 @@ _AREAS = {"": "queue", "pulls": "queue", "escapes": "reports", "setup": "setting
 def site(request: HttpRequest) -> dict[str, object]:
     first = request.path.split("/")[1]
     # Not called here, so only a template that shows the banner pays for the query.
-    return {"area": _AREAS.get(first, first), "current_pause": pauses.current}
+    return {
+        "area": _AREAS.get(first, first),
+        "current_pause": pauses.current,
+        "still_held": forge_problems.still_held,
+    }

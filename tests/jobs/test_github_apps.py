@@ -431,3 +431,36 @@ def test_an_apps_page_is_never_on_another_host(new_hub, forge, browser):
     create(new_hub, browser)
 
     assert GitHubApp.objects.get().page_url == f"{forge.web_url}/github-apps/{forge.app.slug}"
+
+
+def test_one_event_slows_the_polling_of_an_apps_quiet_repositories(hub, forge, settings):
+    settings.POLL_SECONDS = 30
+    quiet = [forge.add_repository() for _ in range(19)][-1]
+    forge.open_pull()
+    deliver(hub)
+    tick(hub)
+    polled_at = hub.repository(quiet).polled_at
+
+    hub.wait(seconds=31)
+    hub.poll()
+    assert hub.repository(quiet).polled_at == polled_at
+
+    hub.wait(seconds=31)
+    hub.poll()
+    assert hub.repository(quiet).polled_at > polled_at
+
+
+def test_rereading_settled_pulls_leaves_half_an_apps_quota(hub, forge):
+    settled = hub.ready_pull()
+    hub.wait(minutes=20)
+    hub.poll()
+    forge.limit_primary(remaining=2400)
+    pushed = forge.open_agent_pull()
+    hub.poll()
+    forge.requests.clear()
+
+    hub.poll()
+
+    read = " ".join(path for _, path in forge.requests)
+    assert forge.head(pushed) in read
+    assert forge.head(settled) not in read

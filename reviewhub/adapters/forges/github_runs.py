@@ -150,7 +150,7 @@ class _History:
     def __init__(self, check_runs: Sequence[CheckRun], workflow_runs: Sequence[CheckRun]) -> None:
         self._runs = check_runs
         # A run for a push does not redo the same workflow's run for a pull.
-        self._workflows = {
+        self._workflows: dict[int | None, tuple[int, str]] = {
             each.suite_id: (each.workflow_id, each.event)
             for each in (*check_runs, *workflow_runs)
             if each.workflow_id and each.suite_id

@@ -34,7 +34,9 @@ class GitHubWebhooks:
         repository_id = number_at(payload, "repository", "id", below=2**63)
         if repository_id is None:
             return []
-        if event == "merge_group":
+        # Only an App hears of a merge group, and the next poll may be far off.
+        is_queued = event == "pull_request" and payload.get("action") in ("enqueued", "dequeued")
+        if event == "merge_group" or is_queued:
             return [Hint(repository_id)]
         if event in ("check_run", "check_suite", "workflow_run"):
             # A suite is requested on every push, before it has anything to report.

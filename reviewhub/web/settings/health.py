@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.actions.health import read_again
 from reviewhub.models import Connection
-from reviewhub.queries import health
+from reviewhub.queries import forge_problems, health
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings import access_review
 from reviewhub.web.settings.pages import READ, WRITE, admin_path, show
@@ -21,6 +21,7 @@ def page(request: SignedInRequest) -> HttpResponse:
         stalled=health.stalled_work(uses_workers=bool(settings.REDIS_URL)),
         other_failures=[each for each in health.failed_work() if each.repository_id is None],
         tracker_problems=health.tracker_problems(),
+        still_passing=forge_problems.still_passing,
         poll_seconds=settings.POLL_SECONDS,
         **access_review.context(),
     )

@@ -9,7 +9,7 @@ from reviewhub.actions import estimates, pauses, rollout
 from reviewhub.actions.errors import Refused
 from reviewhub.jobs import bulk_adding, enforcing
 from reviewhub.models import Mode
-from reviewhub.queries import administration
+from reviewhub.queries import administration, forge_problems
 from reviewhub.queries.repositories import connected
 from reviewhub.queries.rollout import summary
 from reviewhub.web.requests import SignedInRequest
@@ -88,14 +88,20 @@ def pause(request: SignedInRequest) -> HttpResponse:
 def end_pause(request: SignedInRequest) -> HttpResponse:
     try:
         pauses.end_pause(actor=request.user)
-        messages.success(request, "The pause is over. Open pulls are being judged again.")
+        messages.success(
+            request, "The pause is over. Each pull is held again once its forge takes the status."
+        )
     except Refused as refusal:
         messages.info(request, str(refusal))
     return redirect("settings:rollout")
 
 
 def _page(request: SignedInRequest, **given: object) -> HttpResponse:
-    context: dict[str, object] = {"summary": summary(connected()), "pause_form": PauseForm()}
+    context: dict[str, object] = {
+        "summary": summary(connected()),
+        "pause_form": PauseForm(),
+        "still_passing": forge_problems.still_passing,
+    }
     return show(request, "rollout", **context | given)
 
 
