@@ -80,7 +80,7 @@ def record_pull(*, repository: Repository, read: PullReading, job: Work | None =
 def _copy_facts(pull: Pull, read: PullReading) -> Pull:
     for name in FORGE_FIELDS:
         setattr(pull, name, getattr(read.facts, name))
-    pull.labels, pull.assignees = list(read.facts.labels), list(read.facts.assignees)
+    pull.labels = list(read.facts.labels)
     pull.web_url, pull.checkout_ref, pull.read_at = read.web_url, read.checkout_ref, read.began_at
     if pull.pk is None:
         pull.save()

@@ -23,10 +23,12 @@ def in_repository(repository: Repository, new: Renaming, logins: Collection[str]
     def commits(stored: list[dict[str, Any]]) -> list[dict[str, Any]]:
         return [new.commit(each, logins) for each in stored]
 
+    def authors(stored: list[str]) -> list[str]:
+        return [new.pseudonym if name in new.emails else login(name) for name in stored]
+
     def change(stored: dict[str, Any]) -> dict[str, Any]:
         return stored | {
             "author_login": login(stored["author_login"]),
-            "assignees": list(map(login, stored["assignees"])),
             "commits": commits(stored["commits"]),
         }
 
@@ -45,7 +47,7 @@ def in_repository(repository: Repository, new: Renaming, logins: Collection[str]
     columns: list[tuple[QuerySet[Any], str, Callable[[Any], Any]]] = [
         (pulls, "author_login", login),
         (pulls, "requester", login),
-        (pulls, "assignees", lambda stored: list(map(login, stored))),
+        (pulls, "commit_authors", authors),
         (pulls, "agent_signal", sentence),
         (pulls, "requester_source", new.sentence),
         (pulls, "verdict_reason", new.sentence),

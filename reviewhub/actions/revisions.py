@@ -6,6 +6,7 @@ from reviewhub.actions import audit
 from reviewhub.config import clock
 from reviewhub.domain.diffs import Diff
 from reviewhub.domain.forge_facts import PullFacts
+from reviewhub.domain.requesters import commit_authors
 from reviewhub.models import Commit, Pull, Revision
 
 
@@ -27,7 +28,7 @@ def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
     if revision != previous:
         revision.began_at = clock.now()
     revision.save()
-    pull.revision = revision
+    pull.revision, pull.commit_authors = revision, commit_authors(revision.commit_infos)
     if previous and revision != previous:
         audit.record("pull.revised", _describe(previous, revision), pull=pull)
 

@@ -1,6 +1,7 @@
 """A change as detection and scoring see it, wherever it came from."""
 
 from bisect import bisect_left
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -50,6 +51,13 @@ class CommitInfo:
     author_email: str = ""
     author_login: str = ""
     sha: str = ""
+    # It only brings the base branch in, as a forge's "Update branch" button does.
+    is_base_merge: bool = False
+
+
+def is_base_merge(parents: Sequence[str], own_commits: Container[str]) -> bool:
+    """A merged-in parent that is not one of the pull's own commits is on its base."""
+    return any(parent not in own_commits for parent in parents[1:])
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +67,6 @@ class Change:
     branch: str = ""
     author_login: str = ""
     author_email: str = ""
-    assignees: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
     created_at: datetime | None = None
     commits: tuple[CommitInfo, ...] = ()

@@ -1,5 +1,6 @@
 """The words for one reviewer's pass over one revision."""
 
+from collections.abc import Collection
 from enum import StrEnum
 
 
@@ -16,7 +17,7 @@ class Answer(StrEnum):
 
 
 class Independence(StrEnum):
-    """Whether the signer asked for the change, and how we know."""
+    """Whether the signer asked for the change or wrote a commit of it, and how we know."""
 
     INDEPENDENT = "independent"
     SELF = "self"
@@ -34,9 +35,16 @@ class Independence(StrEnum):
 
 
 def independence(
-    *, requester: str, logins: frozenset[str], asked_for_it: bool | None = None
+    *,
+    requester: str,
+    authors: Collection[str],
+    logins: frozenset[str],
+    email: str,
+    asked_for_it: bool | None = None,
 ) -> Independence:
     """`logins` are the signer's on this forge. A declaration counts only where we cannot tell."""
+    if any(name in authors for name in (*logins, email.lower())):
+        return Independence.SELF
     if requester and logins:
         return Independence.SELF if requester.lower() in logins else Independence.INDEPENDENT
     if asked_for_it is None:

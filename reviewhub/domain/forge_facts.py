@@ -92,7 +92,6 @@ class PullFacts:
     is_draft: bool = False
     is_fork: bool = False
     labels: tuple[str, ...] = ()
-    assignees: tuple[str, ...] = ()
     # How many files the forge says it has, where the forge says.
     file_count: int | None = None
 

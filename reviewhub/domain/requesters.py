@@ -1,11 +1,14 @@
-"""Finds who asked for a change: its human author, or whoever started the agent."""
+"""Finds who asked for a change: its human author, or whoever started the agent.
+
+An assignee is no clue, since many teams assign a pull to its reviewer.
+"""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reviewhub.domain.authorship import detect
-from reviewhub.domain.changes import Change
+from reviewhub.domain.changes import Change, CommitInfo
 from reviewhub.domain.declarations import is_bot, login_in_address, own_words, trailers
 from reviewhub.domain.signal_index import SignalIndex, index_signals
 from reviewhub.domain.signals import AgentSignals
@@ -34,12 +37,21 @@ def find_requester(change: Change, agents: Sequence[AgentSignals]) -> Requester 
     for source, logins in (
         ("is named in the description", _named(change.body, phrases)),
         ("co-authored the agent's commit", _first_coauthors(change, index)),
-        ("is the only person assigned", change.assignees),
     ):
         people = {login.lower(): login for login in logins if _is_person(login, index)}
         if len(people) == 1:
             return Requester(people.popitem()[1], source)
     return None
+
+
+def commit_authors(commits: Iterable[CommitInfo]) -> list[str]:
+    """In lower case: each author's login, or their address where the forge names no account."""
+    names = (
+        commit.author_login or login_in_address(commit.author_email) or commit.author_email
+        for commit in commits
+        if not commit.is_base_merge
+    )
+    return sorted({name.lower() for name in names if name})
 
 
 def _is_person(login: str, index: SignalIndex) -> bool:

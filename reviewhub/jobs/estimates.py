@@ -114,7 +114,6 @@ def _change(forge: Forge, repository: Repository, number: int) -> Change:
         body=facts.body,
         branch=facts.branch,
         author_login=facts.author_login,
-        assignees=facts.assignees,
         labels=facts.labels,
         created_at=facts.opened_at,
         commits=diff.commits,

@@ -50,7 +50,6 @@ class Pull(models.Model):
     body = models.TextField(blank=True)
     state = models.CharField(max_length=16, choices=choices(PullState))
     author_login = models.TextField(blank=True)
-    assignees = models.JSONField(default=list)
     labels = models.JSONField(default=list)
     branch = models.TextField(blank=True)
     base_branch = models.TextField(blank=True)
@@ -75,6 +74,8 @@ class Pull(models.Model):
     agent_cleared = models.BooleanField(default=False)
     requester = models.TextField(blank=True)
     requester_source = models.TextField(blank=True)
+    # Of the current revision, from `requesters.commit_authors`. Kept here for the queue.
+    commit_authors = models.JSONField(default=list)
     pasted_request = models.TextField(blank=True)
     pasted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     # Fixed at first sight; the pull is drawn if this is below its tier's sample rate.
@@ -156,7 +157,6 @@ class Pull(models.Model):
             number=self.number,
             base_sha=self.current.base_sha,
             labels=tuple(self.labels),
-            assignees=tuple(self.assignees),
         )
 
 

@@ -81,7 +81,6 @@ def _change(pull: Pull, revision: Revision, requests: list[str]) -> Change:
         body=pull.body,
         branch=pull.branch,
         author_login=pull.author_login,
-        assignees=tuple(pull.assignees),
         labels=tuple(pull.labels),
         created_at=pull.opened_at,
         commits=revision.commit_infos,

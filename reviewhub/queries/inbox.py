@@ -1,5 +1,6 @@
 """What makes the queue one viewer's own: whose turn each pull is, and who has taken it."""
 
+import json
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from reviewhub.models import User
 from reviewhub.models.pulls import Involvement
 from reviewhub.queries import people
 from reviewhub.queries.prepared import prepared
+from reviewhub.queries.queue_rows import Row
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,7 @@ class Inbox:
     declared_own: frozenset[int]
     # Each is a host, empty for every forge, and the viewer's login there.
     identities: list[tuple[str, str]]
+    email: str
 
     @property
     def your_turn(self) -> frozenset[int]:
@@ -34,10 +37,15 @@ class Inbox:
     def footing(self, pull_id: int) -> Footing:
         return self.footings.get(pull_id, Footing.NONE)
 
-    def asked_for(self, pull_id: int, *, requester: str, host: str) -> bool:
-        logins = frozenset(login for on, login in self.identities if on in ("", host))
-        declared = pull_id in self.declared_own
-        return independence(requester=requester, logins=logins, asked_for_it=declared).is_self_check
+    def is_own(self, row: Row, *, host: str) -> bool:
+        """Whether the viewer asked for the pull, or wrote a commit of it."""
+        return independence(
+            requester=row.requester,
+            authors=json.loads(row.authors_json),
+            logins=frozenset(login for on, login in self.identities if on in ("", host)),
+            email=self.email,
+            asked_for_it=row.id in self.declared_own,
+        ).is_self_check
 
 
 def of(viewer: User) -> Inbox:
@@ -58,6 +66,7 @@ def of(viewer: User) -> Inbox:
         taken_by_others={pull_id: sorted(names) for pull_id, names in others.items()},
         declared_own=frozenset(declared_own),
         identities=[(each.host, each.login) for each in people.identities_of([viewer.pk])],
+        email=viewer.email,
     )
 
 

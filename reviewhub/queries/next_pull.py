@@ -19,7 +19,7 @@ def after(pull: Pull, viewer: User) -> Row | None:
         if row.id == pull.pk or row.stage not in (Stage.READY, Stage.DONE):
             continue
         host = repositories[row.repository_id].host
-        is_own = own.asked_for(row.id, requester=row.requester, host=host)
+        is_own = own.is_own(row, host=host)
         has_signed = own.footing(row.id) in (Footing.SIGNED, Footing.NOT_COUNTED)
         is_taken = row.id in own.taken_by_others or has_signed
         if not (is_taken or (is_own and row.needs_independence)):

@@ -15,7 +15,13 @@ def logins_on(user: User, host: str) -> frozenset[str]:
 
 def independence_of(user: User, pull: Pull, *, asked_for_it: bool | None = None) -> Independence:
     logins = logins_on(user, pull.repository.connection.host)
-    return independence(requester=pull.requester, logins=logins, asked_for_it=asked_for_it)
+    return independence(
+        requester=pull.requester,
+        authors=pull.commit_authors,
+        logins=logins,
+        email=user.email,
+        asked_for_it=asked_for_it,
+    )
 
 
 def read_identities(users: list[User]) -> None:

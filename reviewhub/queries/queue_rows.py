@@ -49,6 +49,7 @@ class Row(NamedTuple):
     opened_at: datetime
     # Not parsed, since the queue seldom meets a text that it has not summed up already.
     reasons_json: str
+    authors_json: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,4 +133,6 @@ def _any_of(slices: Sequence[QuerySet[Pull]]) -> QuerySet[Pull]:
 
 
 def _columns(pulls: QuerySet[Pull]) -> QuerySet[Pull, tuple[Any, ...]]:
-    return pulls.annotate(reasons_json=Cast("reasons", TextField())).values_list(*Row._fields)
+    return pulls.annotate(
+        reasons_json=Cast("reasons", TextField()), authors_json=Cast("commit_authors", TextField())
+    ).values_list(*Row._fields)

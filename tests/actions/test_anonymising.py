@@ -86,7 +86,9 @@ def test_anonymising_removes_the_names_and_moves_no_figure_or_verdict(hub, forge
     accounts.owe_judging_where_signed(user)
     hub.work()
     assert dict(Pull.objects.values_list("number", "verdict")) == verdicts
-    assert forge.gate(forge.head(signed)).description == f"Signed off by former-person-{user.pk}"
+    # They wrote its commit.
+    signer = f"former-person-{user.pk} (self-check)"
+    assert forge.gate(forge.head(signed)).description == f"Signed off by {signer}"
     assert "Leaver" not in forge.comments(signed)[0][1]
     recount_all()
     assert every_report(actor, user) == before

@@ -35,7 +35,7 @@ def test_a_person_who_opens_the_pull_asked_for_it():
     ],
 )
 def test_the_agents_footer_names_the_requester(author, body):
-    change = Change(author_login=author, body=body, assignees=("reviewer",))
+    change = Change(author_login=author, body=body)
 
     assert find_requester(change, AGENTS) == Requester("dev", "is named in the description")
 
@@ -50,18 +50,12 @@ def test_the_first_coauthor_asked_and_not_the_reviewer_who_followed_up():
     assert find_requester(Change(author_login="Copilot", commits=commits), AGENTS).login == "dev"
 
 
-def test_the_only_person_assigned_is_the_last_resort():
-    change = Change(author_login="Copilot", assignees=("Copilot", "dev", "renovate[bot]"))
-
-    assert find_requester(change, AGENTS) == Requester("dev", "is the only person assigned")
-
-
 @pytest.mark.parametrize(
     "change",
     [
         Change(),
-        Change(author_login="dependabot[bot]", assignees=("dev",)),
-        Change(author_login="Copilot", assignees=("dev", "reviewer")),
+        Change(author_login="dependabot[bot]"),
+        Change(author_login="Copilot"),
         Change(author_login=DEVIN, body="Requested by: Name (name@example.com)"),
         Change(author_login=DEVIN, body="Requested by: @github-actions[bot]"),
         Change(author_login=DEVIN, body="Requested by: @acme/team"),

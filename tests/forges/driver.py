@@ -19,8 +19,6 @@ class Driver:
     gate_is_a_job = False
     # The API takes the repository's id in every address, so a reused name misleads nobody.
     is_addressed_by_id = False
-    # A commit comes with its author's account, not only a name and an address.
-    names_commit_authors = True
     # The list of pulls gives each one's base commit, as a single pull does.
     lists_base_commits = True
 

@@ -81,6 +81,15 @@ class FakeDriver(Driver):
             tip = self.repository.commit(tip, files, commit.message, commit.author, modes)
         return self._point(pull.branch, tip.sha)
 
+    @atomic
+    def push_as(self, number, login, message="Apply a suggestion", merging=None):
+        """With `merging`, a merge of that commit which changes no file."""
+        pull, files = self.repository.items[number], {} if merging else self._new_line("src/cart")
+        commit = self.repository.commit(pull.head, files, message, login)
+        if merging:
+            self.repository.second_parents[commit.sha] = merging
+        return self._point(pull.branch, commit.sha)
+
     def force_push(self, number, sha):
         self._point(self.repository.items[number].branch, sha)
 

@@ -122,7 +122,9 @@ class GiteaLayer:
     def _commits(self, request, repository, number):
         pull = repository.diffed(int(number))
         page, headers = self._page(request, pull.head.since(pull.merge_base))
-        return json_response([shapes.commit(commit) for commit in page], headers=headers)
+        return json_response(
+            [shapes.commit(repository, commit) for commit in page], headers=headers
+        )
 
     def _pull_ref(self, request, repository, number):
         sha = repository.diffed(int(number)).head.sha

@@ -68,7 +68,8 @@ def pull(repo, item, listed=False):
     }
 
 
-def commit(item):
+def commit(repository, item):
+    parents = (item.parent and item.parent.sha, repository.second_parents.get(item.sha))
     return {
         "sha": item.sha,
         "commit": {
@@ -76,7 +77,7 @@ def commit(item):
             "author": {"name": item.author, "email": f"{item.author}@example.com"},
         },
         "author": user(item.author),
-        "parents": [{"sha": item.parent.sha}] if item.parent else [],
+        "parents": [{"sha": sha} for sha in parents if sha],
     }
 
 

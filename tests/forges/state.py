@@ -122,6 +122,8 @@ class Repository:
     # Per commit, oldest first.
     statuses: dict[str, list[Status]] = field(default_factory=dict)
     comments: dict[int, Comment] = field(default_factory=dict)
+    # Of merge commits.
+    second_parents: dict[str, str] = field(default_factory=dict)
     gate_required: bool = False
     # Pulls as the API still shows them, and as its diffs still see them.
     lagging_heads: dict[int, Pull] = field(default_factory=dict)

@@ -93,7 +93,7 @@ class GiteaForge(IssueComments):
             raise moved
         if _compared(self.pull(repository, pull.number)) != _compared(pull):
             raise moved
-        return Diff(patch.files, tuple(each.info() for each in reversed(commits)), patch.cut_short)
+        return Diff(patch.files, replies.commit_infos(commits[::-1]), patch.cut_short)
 
     def closing_references(self, repository: RepositoryRef, pull: PullFacts) -> list[TicketRef]:
         web_urls = [self._web_url]

@@ -1,11 +1,12 @@
 """The parts of Gitea's replies that we read."""
 
+from collections.abc import Container, Sequence
 from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
 
 from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.changes import CommitInfo
+from reviewhub.domain.changes import CommitInfo, is_base_merge
 from reviewhub.domain.forge_facts import (
     GateStatus,
     PullFacts,
@@ -90,7 +91,6 @@ class Pull(BaseModel):
     merge_commit_sha: Sha = ""
     draft: bool | None = None
     labels: list[Label] | None = None
-    assignees: list[User | None] | None = None
     changed_files: int | None = None
     created_at: AwareDatetime
     updated_at: AwareDatetime
@@ -121,7 +121,6 @@ class Pull(BaseModel):
             is_draft=titled_as_draft if self.draft is None else self.draft,
             is_fork=self.head.repo_id != self.base.repo_id,
             labels=tuple(label.name for label in self.labels or ()),
-            assignees=tuple(user.login for user in self.assignees or () if user),
             file_count=self.changed_files,
         )
 
@@ -151,7 +150,7 @@ class Commit(BaseModel):
     author: User | None = None
     parents: list[GitObject] | None = None
 
-    def info(self) -> CommitInfo:
+    def info(self, own_commits: Container[str]) -> CommitInfo:
         signature = self.commit.author or Signature()
         return CommitInfo(
             message=self.commit.message,
@@ -159,7 +158,14 @@ class Commit(BaseModel):
             author_email=signature.email,
             author_login=self.author.login if self.author else "",
             sha=self.sha,
+            is_base_merge=is_base_merge([each.sha for each in self.parents or ()], own_commits),
         )
+
+
+def commit_infos(commits: Sequence[Commit]) -> tuple[CommitInfo, ...]:
+    """Of all of one pull's commits."""
+    shas = {commit.sha for commit in commits}
+    return tuple(commit.info(shas) for commit in commits)
 
 
 class Comparison(BaseModel):

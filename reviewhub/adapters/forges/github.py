@@ -13,7 +13,7 @@ from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.comments import IssueComments
 from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
 from reviewhub.adapters.forges.files import contents_route, read_branch_head, read_file
-from reviewhub.adapters.forges.gitea_replies import COMMITS, ISSUE, REPOSITORY, Commit
+from reviewhub.adapters.forges.gitea_replies import COMMITS, ISSUE, REPOSITORY, Commit, commit_infos
 from reviewhub.adapters.forges.github_addresses import github_api_url
 from reviewhub.adapters.forges.github_deployments import GitHubDeployments
 from reviewhub.adapters.forges.github_files import FILES
@@ -111,7 +111,7 @@ class GitHubForge(IssueComments):
         files = GitHubModes(self._client, repository_route=home, sha=pull.head_sha).add_to(files)
         is_capped = len(files) == MAX_FILES and after.file_count != MAX_FILES
         cut_short = is_capped or len(files) < (after.file_count or 0)
-        return Diff(files, tuple(commit.info() for commit in commits), cut_short)
+        return Diff(files, commit_infos(commits), cut_short)
 
     def closing_references(self, repository: RepositoryRef, pull: PullFacts) -> list[TicketRef]:
         # GitHub links keywords only on a pull into the default branch, and a moment late.

@@ -31,7 +31,6 @@ class Pull(BaseModel):
     mergeable: bool | None = True
     draft: bool | None = None
     labels: list[Label] | None = None
-    assignees: list[User | None] | None = None
     changed_files: int | None = None
     created_at: AwareDatetime
     updated_at: AwareDatetime
@@ -61,7 +60,6 @@ class Pull(BaseModel):
             is_draft=bool(self.draft),
             is_fork=self.head.repo != self.base.repo,
             labels=tuple(label.name for label in self.labels or ()),
-            assignees=tuple(user.login for user in self.assignees or () if user and user.login),
             file_count=self.changed_files,
         )
 

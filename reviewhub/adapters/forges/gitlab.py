@@ -7,6 +7,7 @@ from reviewhub.adapters.forges import gitlab_replies as replies
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.errors import ForgeError, NotFound
 from reviewhub.adapters.forges.files import read_branch_head, read_file
+from reviewhub.adapters.forges.gitlab_authors import CommitAuthors
 from reviewhub.adapters.forges.gitlab_deployments import GitLabDeployments
 from reviewhub.adapters.forges.gitlab_diffs import GitLabDiff
 from reviewhub.adapters.forges.gitlab_pipelines import GitLabPipelines
@@ -41,6 +42,7 @@ def gitlab_client(access: Access) -> ForgeClient:
 class GitLabForge:
     def __init__(self, access: Access) -> None:
         self._web_url = access.web_url.rstrip("/")
+        self._access = access
         self._has_token = bool(access.token)
         self._client = gitlab_client(access)
         # A note can be reached only through its merge request.
@@ -76,7 +78,10 @@ class GitLabForge:
         return request.facts()
 
     def diff(self, repository: RepositoryRef, pull: PullFacts) -> Diff:
-        return GitLabDiff(self._client, project_id=repository.external_id, pull=pull).read()
+        authors = CommitAuthors(self._access, self._client, repository, pull.number)
+        return GitLabDiff(
+            self._client, authors, project_id=repository.external_id, pull=pull
+        ).read()
 
     def closing_references(self, repository: RepositoryRef, pull: PullFacts) -> list[TicketRef]:
         # GitLab lists none for a merge request into a branch other than the default one.

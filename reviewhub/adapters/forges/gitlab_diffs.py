@@ -16,6 +16,7 @@ from reviewhub.adapters.forges.errors import (
     HeadMoved,
     RateLimited,
 )
+from reviewhub.adapters.forges.gitlab_authors import CommitAuthors
 from reviewhub.adapters.forges.http import ForgeClient
 from reviewhub.adapters.forges.patches import MAX_FILES, Hunks, read_hunks
 from reviewhub.adapters.forges.text import Text
@@ -78,8 +79,11 @@ _FILES = TypeAdapter(list[File])
 class GitLabDiff:
     """One reading of one merge request."""
 
-    def __init__(self, client: ForgeClient, *, project_id: int, pull: PullFacts) -> None:
+    def __init__(
+        self, client: ForgeClient, authors: CommitAuthors, *, project_id: int, pull: PullFacts
+    ) -> None:
         self._client = client
+        self._authors = authors
         self._project = f"/projects/{project_id}"
         self._route = f"{self._project}/merge_requests/{pull.number}"
         self._pull = pull
@@ -92,6 +96,7 @@ class GitLabDiff:
         commits = [commit for page in pages for commit in page.read(replies.COMMITS)]
         pages = self._client.pages(f"{self._route}/diffs", _DIFF_PAGES, keep=False)
         files = list(islice((file for page in pages for file in page.read(_FILES)), MAX_FILES))
+        infos = self._authors.describe(commits[::-1])
         after = self._unmoved()
         if (files or commits) and self._pull.head_sha not in {commit.id for commit in commits}:
             raise self._moved()
@@ -101,7 +106,7 @@ class GitLabDiff:
         lacks_lines = any(file.is_withheld and not file.generated_file for file in files)
         return Diff(
             files=tuple(map(self._change, files)),
-            commits=tuple(commit.info() for commit in reversed(commits)),
+            commits=infos,
             cut_short=lacks_files or lacks_lines,
         )
 

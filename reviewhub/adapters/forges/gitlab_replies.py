@@ -8,7 +8,6 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, 
 
 from reviewhub.adapters.forges.gitea_replies import Id, Sha
 from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.changes import CommitInfo
 from reviewhub.domain.forge_facts import Comment, PullFacts, PullState, RepositoryFacts
 
 FULL_PAGES = {"per_page": 100}
@@ -102,7 +101,6 @@ class MergeRequest(BaseModel):
     draft: bool = False
     work_in_progress: bool = False
     labels: list[Text] | None = None
-    assignees: list[User] | None = None
     created_at: Moment
     updated_at: Moment
     merged_at: Moment | None = None
@@ -138,7 +136,6 @@ class MergeRequest(BaseModel):
             is_draft=self.draft or self.work_in_progress,
             is_fork=self.source_project_id != self.target_project_id,
             labels=tuple(self.labels or ()),
-            assignees=tuple(user.username for user in self.assignees or ()),
             file_count=int(self.changes_count) if self.changes_count.isdecimal() else None,
         )
 
@@ -149,16 +146,6 @@ class Commit(BaseModel):
     author_name: Text = ""
     author_email: Text = ""
     parent_ids: list[Sha] | None = None
-
-    def info(self) -> CommitInfo:
-        """GitLab does not say whose account wrote a commit."""
-        return CommitInfo(
-            message=self.message,
-            author_name=self.author_name,
-            author_email=self.author_email,
-            author_login="",
-            sha=self.id,
-        )
 
 
 class _References(BaseModel):
@@ -199,6 +186,7 @@ PROJECT = TypeAdapter(Project)
 PIPELINES = TypeAdapter(list[Pipeline])
 MERGE_REQUEST = TypeAdapter(MergeRequest)
 MERGE_REQUESTS = TypeAdapter(list[MergeRequest])
+COMMIT = TypeAdapter(Commit)
 COMMIT = TypeAdapter(Commit)
 COMMITS = TypeAdapter(list[Commit])
 ISSUE = TypeAdapter(Issue)

@@ -51,5 +51,5 @@ def notes_on(row: Row, inbox: Inbox, *, host: str, now: datetime) -> Iterator[No
     if is_long_wait(row.stage, since=row.stage_since, now=now):
         yield Note(f"Waiting {age(row.stage_since)} for a check", Tone.LATE)
     needs_another = row.needs_independence and row.stage != Stage.DONE
-    if needs_another and inbox.asked_for(row.id, requester=row.requester, host=host):
+    if needs_another and inbox.is_own(row, host=host):
         yield Note("Yours: needs someone else", Tone.QUIET)

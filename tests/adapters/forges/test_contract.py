@@ -128,7 +128,7 @@ def test_a_diff_has_every_kind_of_change_and_its_commits_oldest_first(adapter, d
         "new é.py": (FileStatus.RENAMED, "old.py", 0, 0),
     }
     assert [commit.message.strip() for commit in diff.commits] == ["First", "Second"]
-    assert diff.commits[-1].author_login == (driver.author if driver.names_commit_authors else "")
+    assert diff.commits[-1].author_login == driver.author
     assert len({"", before.fingerprint, diff.fingerprint}) == 3
 
 

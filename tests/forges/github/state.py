@@ -109,7 +109,6 @@ class GitHubRepository(Repository):
     forks: dict[int, dict | None] = field(default_factory=dict)
     paths_without_patch: set[str] = field(default_factory=set)
     test_merges: dict[tuple[int, str, str], str] = field(default_factory=dict)
-    second_parents: dict[str, str] = field(default_factory=dict)
     # Per pull, in the queue's order.
     merge_queue: dict[int, MergeGroup] = field(default_factory=dict)
 

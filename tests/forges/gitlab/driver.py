@@ -22,7 +22,6 @@ class GitLabDriver(FakeDriver):
     namespace = "sample-group/web"
     gate_is_a_job = True
     is_addressed_by_id = True
-    names_commit_authors = False
     lists_base_commits = False
 
     def __init__(self, fake, name=None):

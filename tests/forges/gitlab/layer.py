@@ -14,6 +14,7 @@ from reviewhub.domain.forge_facts import ForgeKind
 from tests.forges.gitlab import (
     account,
     environments,
+    graphql,
     issues,
     merge_requests,
     pipelines,
@@ -41,6 +42,9 @@ class GitLabLayer:
         self.limited_until = None
 
     def answer(self, request):
+        if (request.method, request.path) == ("POST", "/api/graphql"):
+            with self.state.lock:
+                return self._throttled() or graphql.answer(request, self.state, self.tokens)
         if not request.path.startswith("/api/v4/"):
             return Response(404, b"<html>Not found</html>", {"Content-Type": "text/html"})
         with self.state.lock:

@@ -118,7 +118,6 @@ class Project(Repository):
     role: Role | None = Role.MAINTAINER
     has_ci: bool = True
     merges_when_skipped: bool = False
-    second_parents: dict[str, str] = field(default_factory=dict)
     # Oldest first.
     pipelines: dict[int, Pipeline] = field(default_factory=dict)
     # Per merge request. It stays behind after a push until another pipeline starts.
