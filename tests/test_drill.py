@@ -18,6 +18,7 @@ from tests.installation import ROOT
 
 def test_a_tiny_drill_holds_and_leaves_nothing_behind(tmp_path):
     size = ["--events", "24", "--pulls", "3", "--poll-seconds", "1", "--seconds", "0"]
+    size += ["--only", "storm"]
     command = [sys.executable, "-m", "benchmarks.drill", "--mode", "embedded", "--no-kills", *size]
     environment = os.environ | {"TMPDIR": str(tmp_path)}
 

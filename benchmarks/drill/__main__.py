@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from benchmarks.drill.run import Drill
+from benchmarks.drill.scenes import Scenes
 from benchmarks.drill.servers import MissingProgram
 
 MODES = ("embedded", "celery")
@@ -19,16 +20,30 @@ def main():
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))
     try:
-        held = [_holds(options, mode) for mode in ([options.mode] if options.mode else MODES)]
+        held = [
+            part(options, mode)
+            for mode in ([options.mode] if options.mode else MODES)
+            for name, part in (("storm", _storm), ("scenes", _scenes))
+            if options.only in (None, name)
+        ]
     except MissingProgram as cause:
         return str(cause)
     return 0 if all(held) else 1
 
 
-def _holds(options, mode):
+def _storm(options, mode):
     size = f"{options.events} events over {options.pulls} pulls"
     print(f"== {mode}: {size}, seed {options.seed}", flush=True)
-    drill, began = Drill(options, mode), time.monotonic()
+    return _holds(Drill(options, mode))
+
+
+def _scenes(options, mode):
+    print(f"== {mode}: a full disk, a slow forge and a clock set back", flush=True)
+    return _holds(Scenes(mode))
+
+
+def _holds(drill):
+    began = time.monotonic()
     try:
         drill.run()
     except AssertionError as cause:
@@ -47,6 +62,7 @@ def _options():
     parser = argparse.ArgumentParser(prog="scripts/drill", description=__doc__)
     add = parser.add_argument
     add("--mode", choices=MODES, help="SQLite alone, or PostgreSQL, Redis and Celery; else both")
+    add("--only", choices=("storm", "scenes"), help="random events and crashes, or lasting faults")
     add("--seed", type=int, default=1)
     add("--events", type=int, default=2000)
     add("--pulls", type=int, default=200)

@@ -158,6 +158,9 @@ class Servers(Installation):
         if set(missing) - {"web"}:
             wait_until(lambda: self._has_swept_since(began), "beat and a worker", seconds=120)
 
+    def product_processes(self):
+        return [self._running[role] for role in self.roles]
+
     def ended_by_themselves(self):
         return [role for role, process in self._running.items() if process.poll() is not None]
 

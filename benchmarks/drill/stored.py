@@ -78,6 +78,13 @@ def pulls(hub):
     return {number: (pull_id, sha) for number, pull_id, sha in rows}
 
 
+def pull_id(hub, number):
+    """In the repository that was connected first."""
+    first = "SELECT min(id) FROM reviewhub_repository"
+    query = f"SELECT number, id FROM reviewhub_pull WHERE repository_id = ({first})"
+    return dict(_rows(hub, query))[number]
+
+
 def backlog(hub):
     """Jobs that wait their turn, leaving out those that wait on purpose."""
     purposeful = "failures > 0 OR kind IN ('await_head', 'post_comment', 'notify')"

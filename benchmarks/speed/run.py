@@ -4,12 +4,12 @@ import sys
 from collections import defaultdict
 from contextlib import closing
 
-from benchmarks.speed import footprint, on_a_forge, pages, sample, tables
+from benchmarks.speed import footprint, on_a_forge, pages, sample, slow_clients, tables
 from benchmarks.speed.browser import Browser
 from benchmarks.speed.hub import DATABASES, private_hub
 from benchmarks.speed.tables import judged
 
-_SERVED = (*pages.ROWS, "weight", "sign-off", "memory")
+_SERVED = (*pages.ROWS, "weight", "sign-off", "memory", "slow-clients")
 MEASURES = (*_SERVED, "scoring", "workers")
 
 
@@ -43,7 +43,7 @@ class Benchmark:
                 hub.settle()
                 with closing(Browser(hub)) as browser:
                     medians = self._time_pages(hub, browser, hook)
-                    found = dict(self._after_the_load(hub, browser, server))
+                    found = dict(self._after_the_load(hub, browser, server, hook))
                 hub.stop_processes()
             if "scoring" in self._wanted:
                 scored = hub.inside("score_again")
@@ -60,7 +60,7 @@ class Benchmark:
             rows = pages.ROWS
         return pages.Pages(hub, browser, hook).medians(rows, self._options.rounds) if rows else {}
 
-    def _after_the_load(self, hub, browser, server):
+    def _after_the_load(self, hub, browser, server, hook):
         if "weight" in self._wanted:
             kilobytes = footprint.queue_kilobytes(browser)
             yield "weight", judged(f"{kilobytes:.0f} KB", kilobytes < 100)
@@ -71,3 +71,7 @@ class Benchmark:
         if "memory" in self._wanted and not hub.postgres and sys.platform == "linux":
             shared_once, summed = footprint.megabytes(server.pid)
             yield "memory", judged(f"{shared_once:.0f} MB (RSS {summed:.0f} MB)", shared_once < 300)
+        if "slow-clients" in self._wanted:
+            timed = pages.Pages(hub, browser, hook)
+            ratio, name = slow_clients.worst_ratio(hub, browser, timed, self._options.rounds)
+            yield "slow-clients", judged(f"{ratio:.2f}× (`{name}`)", ratio <= 3)

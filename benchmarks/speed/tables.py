@@ -15,6 +15,7 @@ _OTHERS = {
     "scoring": ("Open pulls scored again", "10,000 in under 60 s"),
     "memory": ("Embedded server's memory", "under 300 MB"),
     "weight": ("Queue with its assets, compressed", "under 100 KB"),
+    "slow-clients": ("Pages beside 50 slow uploads, against idle", "at most 3×"),
     "workers": ("Two Celery workers against one", "at least 1.7×"),
 }
 

@@ -19,6 +19,7 @@ def page(request: SignedInRequest) -> HttpResponse:
         "health",
         connections=health.connections(),
         stalled=health.stalled_work(uses_workers=bool(settings.REDIS_URL)),
+        machine_problems=health.machine_problems(),
         other_failures=[each for each in health.failed_work() if each.repository_id is None],
         tracker_problems=health.tracker_problems(),
         still_passing=forge_problems.still_passing,
