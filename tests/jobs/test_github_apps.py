@@ -131,6 +131,20 @@ def test_a_wrong_state_or_a_spent_code_creates_nothing(forge, browser):
     assert not GitHubApp.objects.exists()
 
 
+def test_only_admins_see_a_private_repository_that_the_app_adds(new_hub, forge, browser):
+    public = forge.add_repository()
+    public.repository.is_private = False
+    forge.open_agent_pull(title="In the private one")
+    public.open_agent_pull(title="In the public one")
+
+    create(new_hub, browser)
+
+    queue = new_hub.client(new_hub.add_user("sample")).get("/").text
+    assert ("In the public one" in queue, "In the private one" in queue) == (True, False)
+    assert "In the private one" in browser.get("/").text
+    assert "now seen by admins only" in browser.get("/settings/health/").text
+
+
 def test_installing_adds_every_repository_to_be_observed(new_hub, forge, browser):
     others = [forge.add_repository() for _ in range(2)]
     others[1].deselect()
