@@ -221,7 +221,7 @@ def _has_finding(check: HumanCheck) -> bool:
 def _submit(
     check: HumanCheck, pull: Pull, state: CheckState, grade: Grade, independence: Independence
 ) -> None:
-    check.state, check.submitted_at = state, clock.now()
+    check.state, check.submitted_at, check.sequence = state, clock.now(), pull.next_sequence()
     check.tier, check.grade, check.independence = pull.tier, grade, independence
     was_visited = grade.strength >= Grade.OPENED.strength
     is_on_offer = environments.overall(environments.offers(pull)) is Standing.ON_OFFER

@@ -55,6 +55,7 @@ def report_finding(*, pull: Pull, finder: User, revision_id: int, report: Report
     page, errors = _probed(finder, pull, revision) if seen_in is SeenIn.ENVIRONMENT else ("", [])
     finding = pull.findings.create(
         human_check=checks.start(pull, finder, revision),
+        sequence=pull.next_sequence(),
         kind=report.kind,
         seen_in=seen_in,
         page=page,
@@ -80,6 +81,7 @@ def resolve_finding(
         return finding
     if state is FindingState.OPEN:
         finding.opened_at, finding.resolved_at, finding.resolved_by = clock.now(), None, None
+        finding.sequence = pull.next_sequence()
     else:
         _require_may_resolve(finding, pull, actor, state, reason)
         finding.resolved_at, finding.resolved_by = clock.now(), actor

@@ -130,13 +130,13 @@ def _place_in_queue(pull: Pull, facts: GateFacts, batch: PullBatch, now: datetim
 
 def _has_new_fix(pull: Pull, facts: GateFacts, checks: Sequence[HumanCheck]) -> bool:
     """A push since a blocker, which nobody has tried and sent back yet."""
-    began_at = pull.current.began_at
-    if not any(each.opened_at < began_at for each in facts.open_blockers):
+    pushed = pull.current.sequence
+    if not any(each.sequence < pushed for each in facts.open_blockers):
         return False
     return not any(
         check.state == CheckState.CHANGES_REQUESTED and check.revision_id == pull.revision_id
         for check in checks
-        if check.submitted_at and check.submitted_at >= began_at
+        if check.sequence > pushed
     )
 
 

@@ -1,7 +1,6 @@
 """Storing where each reviewer stands with a pull, for the queue. The caller holds the lock."""
 
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 from operator import attrgetter
 
 from reviewhub.domain.checks import CheckState, Independence
@@ -55,12 +54,8 @@ def _earlier_work(
 ) -> EarlierWork:
     """`sign_off_counts` is None where no sign-off of theirs stands."""
     last = submitted[-1] if submitted else None
-    older = [each for each in findings if _is_before_push(pull, each.opened_at, each.revision_id)]
-    has_submitted_since = bool(
-        last
-        and last.submitted_at
-        and not _is_before_push(pull, last.submitted_at, last.revision_id)
-    )
+    older = [each for each in findings if each.sequence < pull.current.sequence]
+    has_submitted_since = last is not None and last.sequence > pull.current.sequence
     return EarlierWork(
         sign_off_stands=sign_off_counts is not None,
         sign_off_counts=bool(sign_off_counts),
@@ -70,9 +65,3 @@ def _earlier_work(
         or any(each.is_blocker and each not in older for each in findings),
         has_finding_before_push=bool(older),
     )
-
-
-def _is_before_push(pull: Pull, moment: datetime, revision_id: int) -> bool:
-    """By time, since a force-push can bring a revision back; the revision settles a tie."""
-    began_at = pull.current.began_at
-    return moment < began_at or (moment == began_at and revision_id != pull.revision_id)

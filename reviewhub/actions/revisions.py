@@ -26,7 +26,7 @@ def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
         revision.files = [asdict(file) for file in diff.files]
         revision.commits = [asdict(commit) for commit in diff.commits]
     if revision != previous:
-        revision.began_at = clock.now()
+        revision.began_at, revision.sequence = clock.now(), pull.next_sequence()
     revision.save()
     pull.revision, pull.commit_authors = revision, commit_authors(revision.commit_infos)
     if previous and revision != previous:
@@ -36,7 +36,7 @@ def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
 def _find(pull: Pull, facts: PullFacts, diff: Diff | None) -> Revision | None:
     """A force-push back to an earlier head finds that revision again, with its sign-offs."""
     same_head = pull.revisions.filter(sha=facts.head_sha, base_branch=facts.base_branch)
-    known = list(same_head.order_by("-is_read", "-began_at"))
+    known = list(same_head.order_by("-is_read", "-sequence"))
     if diff is None:
         return next(iter(known), None)
     return next((each for each in known if not each.is_read or _has(each, diff)), None)

@@ -15,7 +15,9 @@ def waive(*, pull: Pull, lead: User, revision_id: int, reason: str) -> Waiver:
         raise NotAllowed("Only a lead can waive a check.")
     reason = cleaned(reason, name="The reason", limit=2000, if_empty="Say why you are waiving it.")
     pull = locks.open_pull(pull, revision_id=revision_id)
-    waiver = pull.waivers.create(revision=pull.current, lead=lead, reason=reason)
+    waiver = pull.waivers.create(
+        revision=pull.current, lead=lead, reason=reason, sequence=pull.next_sequence()
+    )
     audit.record("pull.waived", f"waived the check: {reason}", actor=lead, pull=pull)
     gate.refresh(pull)
     return waiver

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
 from enum import StrEnum
 
 from reviewhub.domain.forge_facts import StatusState
@@ -43,14 +42,14 @@ _STRICTEST_FIRST = (
 @dataclass(frozen=True, slots=True)
 class Blocker:
     title: str
-    opened_at: datetime
+    sequence: int
 
 
 @dataclass(frozen=True, slots=True)
 class Waiver:
     lead: str
     reason: str
-    given_at: datetime
+    sequence: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,7 +183,7 @@ def _signed_off(sign_offs: Iterable[SignOff]) -> str:
 
 def _waived(facts: GateFacts) -> Decision | None:
     waiver = facts.waiver
-    if waiver and all(blocker.opened_at <= waiver.given_at for blocker in facts.open_blockers):
+    if waiver and all(blocker.sequence < waiver.sequence for blocker in facts.open_blockers):
         return Decision(Verdict.WAIVED, f"Waived by {waiver.lead}: {waiver.reason}")
     if facts.pause_reason:
         return Decision(Verdict.WAIVED, PAUSED + facts.pause_reason)

@@ -22,6 +22,8 @@ class HumanCheck(models.Model):
 
     # Frozen when it is submitted.
     submitted_at = models.DateTimeField(null=True, db_index=True)
+    # Its place among the pull's events, as of `submitted_at`.
+    sequence = models.PositiveIntegerField(default=0)
     tier = models.CharField(max_length=30, blank=True)
     grade = models.CharField(max_length=16, choices=choices(Grade), default=Grade.NONE.value)
     had_environment = models.BooleanField(default=False)
@@ -94,3 +96,5 @@ class Waiver(models.Model):
     lead = models.ForeignKey(User, models.PROTECT, related_name="+")
     reason = models.TextField()
     given_at = models.DateTimeField(default=clock.now)
+    # Its place among the pull's events, as of `given_at`.
+    sequence = models.PositiveIntegerField(default=0)

@@ -110,6 +110,8 @@ class Pull(models.Model):
     cleared_at = models.DateTimeField(null=True)
 
     viewed_at = models.DateTimeField(null=True)
+    # Orders its revisions, findings, checks and waivers, since a clock can be set back.
+    last_sequence = models.PositiveIntegerField(default=0)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "number"], name="one_pull")]
@@ -151,6 +153,11 @@ class Pull(models.Model):
         assert self.revision is not None
         return self.revision
 
+    def next_sequence(self) -> int:
+        """The caller holds the lock, and saves the pull."""
+        self.last_sequence += 1
+        return self.last_sequence
+
     def as_facts(self) -> PullFacts:
         return PullFacts(
             **{name: getattr(self, name) for name in FORGE_FIELDS},
@@ -175,6 +182,8 @@ class Revision(models.Model):
     commits = models.JSONField(default=list)
     # When it last became the pull's revision; a force-push can bring one back.
     began_at = models.DateTimeField(default=clock.now)
+    # Its place among the pull's events, as of `began_at`.
+    sequence = models.PositiveIntegerField(default=0)
     # Weighed when its sources change, so that scoring, the gate and the page read no report.
     weighed = models.JSONField(default=dict)
 

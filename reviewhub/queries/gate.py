@@ -39,12 +39,12 @@ def facts_for_each(
     pause = next(iter(_pauses(until)), None) if until else pauses.current()
     pull_ids, at = [pull.pk for pull in pulls], until or _END_OF_TIME
     waivers = {
-        each.pull_id: gate.Waiver(each.lead.username, each.reason, each.given_at)
+        each.pull_id: gate.Waiver(each.lead.username, each.reason, each.sequence)
         for each in _on_current_diffs(_waivers(pull_ids, at), pulls)
     }
     blockers = defaultdict(list)
     for finding in _blockers(pull_ids, at):
-        blockers[finding.pull_id].append(gate.Blocker(finding.title, finding.opened_at))
+        blockers[finding.pull_id].append(gate.Blocker(finding.title, finding.sequence))
     sign_offs = _standing_sign_offs(pulls, at)
     every = [
         gate.GateFacts(
@@ -85,7 +85,7 @@ def _blockers(pull_ids: list[int], at: datetime) -> QuerySet[Finding]:
 def _submitted_checks(pull_ids: list[int], at: datetime) -> QuerySet[HumanCheck]:
     checks = HumanCheck.objects.filter(pull__in=pull_ids, submitted_at__lte=at)
     checks = checks.select_related("reviewer", "revision").defer(*_DIFF)
-    return checks.order_by("submitted_at", "pk")
+    return checks.order_by("sequence", "pk")
 
 
 def _with_evidence(facts: gate.GateFacts, revision: Revision, terms: Tier) -> gate.GateFacts:

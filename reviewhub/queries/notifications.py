@@ -53,9 +53,9 @@ def awaiting_fix(pull: Pull) -> set[int]:
     reply to verify."""
     this_diff = same_diff(pull.current)
     finders = pull.findings.filter(
-        state=FindingState.OPEN, opened_at__lte=pull.current.began_at
+        state=FindingState.OPEN, sequence__lt=pull.current.sequence
     ).exclude(this_diff)
-    submitted = pull.human_checks.exclude(submitted_at=None).order_by("submitted_at", "pk")
+    submitted = pull.human_checks.exclude(submitted_at=None).order_by("sequence", "pk")
     last_words = dict(submitted.values_list("reviewer_id", "state"))
     objectors = {who for who, state in last_words.items() if state == CheckState.CHANGES_REQUESTED}
     objectors |= set(finders.values_list("finder_id", flat=True))

@@ -71,7 +71,7 @@ class PullBatch:
 @prepared
 def _checks(pull_ids: list[int]) -> QuerySet[HumanCheck]:
     checks = HumanCheck.objects.filter(pull__in=pull_ids).select_related("reviewer")
-    return checks.order_by("submitted_at", "pk")
+    return checks.order_by("sequence", "pk")
 
 
 @prepared

@@ -62,7 +62,7 @@ def needs_reason_to_fix(finding: Finding, pull: Pull) -> bool:
 
 def _is_to_verify(finding: Finding, pull: Pull) -> bool:
     is_older = finding.revision_id != pull.revision_id
-    return finding.is_open and is_older and finding.opened_at <= pull.current.began_at
+    return finding.is_open and is_older and finding.sequence < pull.current.sequence
 
 
 @prepared

@@ -50,7 +50,7 @@ def of_pull(pull: Pull, terms: Tier | None) -> list[SubmittedCheck]:
 def among(checks: list[HumanCheck], pull: Pull, terms: Tier | None) -> list[SubmittedCheck]:
     """Newest first. `checks` are those of `pull_checks.of_pull`."""
     submitted = sorted(
-        (check for check in checks if check.submitted_at), key=attrgetter("submitted_at", "pk")
+        (check for check in checks if check.submitted_at), key=attrgetter("sequence", "pk")
     )
     standing = gate.standing_among(submitted, pull)
     sign_offs = [check.pk for check in submitted if check.state == CheckState.SIGNED_OFF]

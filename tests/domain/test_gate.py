@@ -1,5 +1,4 @@
 from dataclasses import replace
-from datetime import UTC, datetime, timedelta
 
 import pytest
 
@@ -7,7 +6,6 @@ from reviewhub.domain.gate import Blocker, Decision, GateFacts, SignOff, Verdict
 from reviewhub.domain.statuses import status_for
 from reviewhub.domain.tiers import Grade, Tier
 
-NOON = datetime(2026, 1, 5, 12, tzinfo=UTC)
 LOW = Tier(name="low", min_score=0)
 MEDIUM = Tier(name="medium", min_score=20, sign_offs=1)
 HIGH = Tier(name="high", min_score=40, sign_offs=1, independent=True, visit=Grade.STAYED)
@@ -17,9 +15,9 @@ SIGNED = (SignOff("reviewer", Grade.STAYED, is_independent=True),)
 def test_the_first_matching_row_wins():
     facts = GateFacts(
         is_agent_work=False,
-        waiver=Waiver("lead", "urgent", NOON),
+        waiver=Waiver("lead", "urgent", sequence=2),
         failure="unread",
-        open_blockers=(Blocker("Wrong total", NOON - timedelta(hours=1)),),
+        open_blockers=(Blocker("Wrong total", sequence=1),),
         failed_evidence=("A contract failed",),
         missing_evidence=("No mutation report",),
     )
@@ -62,8 +60,8 @@ def test_a_repository_can_check_peoples_pulls_too():
 def test_a_newer_blocker_ends_a_waiver_but_not_a_pause():
     facts = GateFacts(
         is_agent_work=True,
-        waiver=Waiver("lead", "urgent", NOON),
-        open_blockers=(Blocker("Wrong total", NOON + timedelta(seconds=1)),),
+        waiver=Waiver("lead", "urgent", sequence=2),
+        open_blockers=(Blocker("Wrong total", sequence=3),),
     )
     assert decide(facts, MEDIUM).verdict == "blocked"
     assert decide(replace(facts, pause_reason="outage"), MEDIUM).verdict == "waived"

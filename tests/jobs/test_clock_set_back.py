@@ -1,12 +1,17 @@
 """The server's clock is set back an hour. The forge's is not."""
 
 from datetime import timedelta
+from importlib import import_module
 
 import pytest
+from django.apps import apps
 
-from reviewhub.actions import pauses, repositories, work
+from reviewhub.actions import gate, pauses, repositories, work
 from reviewhub.jobs import doctor
-from reviewhub.models import Work
+from reviewhub.models import Finding, Pull, Revision, Waiver, Work
+from tests.installation import ROOT
+
+MIGRATIONS = ROOT / "reviewhub" / "migrations"
 
 
 def test_a_push_still_gets_its_status(hub, forge, reviewer):
@@ -76,6 +81,58 @@ def test_a_pause_is_neither_revived_nor_lengthened(hub, admin, is_over):
     hub.wait(hours=-1)
 
     assert hub.status(hub.ready_pull()) == "pending"
+
+
+def test_a_later_blocker_ends_a_waiver(hub, reviewer, lead):
+    number = hub.ready_pull()
+    lead.waive(number)
+
+    hub.wait(hours=-1)
+    reviewer.report(number)
+
+    assert hub.status(number) == "failure"
+
+
+def test_a_reviewers_last_word_counts(hub, reviewer):
+    number = hub.ready_pull()
+    reviewer.check(number)
+
+    hub.wait(hours=-1)
+    finding = reviewer.report(number)
+    reviewer.request_changes(number)
+    reviewer.resolve(finding, "dismissed", reason="Another bug is the cause")
+
+    assert hub.status(number) == "pending"
+
+
+def test_a_push_after_a_blocker_brings_the_pull_back(hub, forge, reviewer):
+    number = hub.ready_pull()
+    reviewer.report(number)
+
+    hub.wait(hours=-1)
+    forge.push(number)
+    hub.make_ready(number)
+
+    assert hub.pull(number).stage == "ready"
+
+
+@pytest.mark.parametrize(("minutes", "status"), [(1, "failure"), (-1, "success")])
+def test_the_upgrade_numbers_stored_events_by_their_times(hub, reviewer, lead, minutes, status):
+    number = hub.ready_pull()
+    lead.waive(number)
+    hub.wait(minutes=minutes)
+    reviewer.report(number)
+    for model in (Finding, Waiver, Revision):
+        model.objects.update(sequence=0)
+    Pull.objects.update(last_sequence=0)
+
+    [name] = [each.stem for each in MIGRATIONS.glob("*_event_order.py")]
+    import_module(f"reviewhub.migrations.{name}").number_events(apps, None)
+    gate.judge_again(pull=hub.pull(number))
+
+    assert hub.status(number) == status
+    reviewer.report(number, "A second bug")
+    assert hub.status(number) == "failure"
 
 
 def test_doctor_and_health_name_the_clock(hub, admin):
