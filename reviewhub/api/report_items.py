@@ -17,6 +17,7 @@ from reviewhub.domain.statistics import Rate
 from reviewhub.domain.tiers import Grade
 
 _NOT_TRACKED = "Null until a first escape is confirmed"
+_WITHHELD = "Null where it would single out one or two reviewers"
 
 
 class RateItem(Schema):
@@ -44,7 +45,7 @@ class FiguresItem(Schema):
     sign_offs_by_grade: dict[str, int]
     sign_offs_without_environment: int
     checks: int
-    total_minutes: float
+    total_minutes: float | None = Field(description=_WITHHELD)
     median_minutes: float | None
     minutes_per_catch: float | None
     escapes: int | None = Field(description=_NOT_TRACKED)
@@ -74,7 +75,7 @@ class RiskiestItem(Schema):
 
 class SpotChecksItem(Schema):
     sign_offs_without_visit: int
-    hasty_sign_offs: int
+    hasty_sign_offs: int | None = Field(description=_WITHHELD)
     bypasses: int
     waivers: int
     unconfirmed_catches: int
@@ -104,8 +105,9 @@ class AdviceItem(Schema):
 
 class HiddenBugsItem(Schema):
     unchecked: int
+    escaped: int = Field(description="Unchecked pulls with a confirmed escape")
     sample: RateItem
-    estimate: float | None = Field(description="Unchecked pulls with a bug; null with no sample")
+    estimate: float | None = Field(description="Unchecked pulls with a bug, if anything is known")
     low: int | None
     high: int | None
 
@@ -115,6 +117,7 @@ class HiddenBugsItem(Schema):
         is_known = hidden.estimate is not None
         return cls(
             unchecked=hidden.unchecked,
+            escaped=hidden.escaped,
             sample=RateItem.from_rate(hidden.sample),
             estimate=hidden.estimate,
             low=hidden.low if is_known else None,
@@ -150,7 +153,7 @@ def figure_fields(figures: Figures, *, tracks_escapes: bool) -> dict[str, object
         "sign_offs_by_grade": split(Figure.OPEN_RATE, Grade),
         "sign_offs_without_environment": figures.sign_offs_without_environment,
         "checks": figures.checks,
-        "total_minutes": figures.check_seconds / 60,
+        "total_minutes": figures.total_minutes,
         "median_minutes": figures.median_minutes,
         "minutes_per_catch": figures.minutes_per_catch,
         **(escapes if tracks_escapes else dict.fromkeys(escapes)),

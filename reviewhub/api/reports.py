@@ -30,7 +30,7 @@ class ReportQuery(Schema):
     """All text, since the report page's own parser reads them."""
 
     repository: str = Field(default="", description="[HOST/]PATH")
-    team: str = Field(default="", description="Its members' work; it needs three or more")
+    team: str = Field(default="", description="Refused: it can give away one person's figures")
     tier: str = ""
     agent: str = ""
     reviewer: str = Field(default="", description="Refused: a token sees no one person's figures")
@@ -40,7 +40,7 @@ class ReportQuery(Schema):
     weeks: str = Field(default="", description="How far back from `until`; 12 if left out")
     since: str = Field(default="", description="The first day, as 2026-01-31; wins over `weeks`")
     until: str = Field(default="", description="The last day; today if left out")
-    group: str = Field(default="", description="repository, team, tier, agent, checker or mutation")
+    group: str = Field(default="", description="repository, tier, agent, checker or mutation")
 
 
 class ReportSummary(PeriodItem):
@@ -100,10 +100,11 @@ def _summary(report: Report, filters: reports.Filters) -> dict[str, object]:
 
 def _spot_checks(report: Report) -> SpotChecksItem:
     count = report.figures.count
+    hides_hasty = report.figures.withheld.covers(Figure.HASTY_SIGN_OFFS)
     recent_bypasses = report.recent_merges.get(Outcome.BYPASSED, 0)
     return SpotChecksItem(
         sign_offs_without_visit=count(Figure.OPEN_RATE, Grade.NONE, Grade.RAN),
-        hasty_sign_offs=count(Figure.HASTY_SIGN_OFFS),
+        hasty_sign_offs=None if hides_hasty else count(Figure.HASTY_SIGN_OFFS),
         bypasses=count(Figure.MERGES, Outcome.BYPASSED) + recent_bypasses,
         waivers=count(Figure.WAIVERS),
         unconfirmed_catches=count(Figure.CATCHES, Caught.UNCONFIRMED),

@@ -11,11 +11,13 @@ from reviewhub.domain.advice import (
     conclude,
 )
 from reviewhub.domain.figures import HASTY_SECONDS, Caught, Figure
-from reviewhub.domain.report import Figures
+from reviewhub.domain.report import Figures, Withheld
 from reviewhub.domain.sentences import Counted, Sentence, duration, fraction, share, so_many
 
 NEARLY_ALWAYS = 0.9
 POOLED = "Checked pulls are the riskier ones, so this says nothing of the pulls nobody checked."
+LEADS_ONLY = "Leads only"
+TOO_FEW = "So few other people checked these pulls that the figure would be about one of them."
 
 
 class Tone(StrEnum):
@@ -64,6 +66,8 @@ def catching(figures: Figures) -> Answer:
 
 def proportion(figures: Figures, break_even: float) -> Answer:
     question, median = "Is the time in proportion?", figures.median_check_seconds
+    if Withheld.MEDIAN_TIME in figures.withheld:
+        return Answer("proportion", question, LEADS_ONLY, Tone.QUIET, (TOO_FEW,))
     if median is None:
         said: Sentence = ("No check was submitted in this period.",)
         return Answer("proportion", question, "Too early to say", Tone.QUIET, said)
@@ -84,17 +88,17 @@ def proportion(figures: Figures, break_even: float) -> Answer:
         headline, tone = "Too early to say", Tone.QUIET
         caveat = f"It takes more checks to tell whether catches are above {level}."
     checks = Counted(so_many(figures.checks, "check"), Figure.CHECKS)
-    said = (
-        checks,
-        f" took {duration(figures.check_seconds)}, with a median of {duration(median)}.",
-    )
+    total = "" if figures.total_minutes is None else f"{duration(figures.check_seconds)}, with "
+    said = (checks, f" took {total}a median of {duration(median)}.")
     if figures.minutes_per_catch is not None:
         said += (f" That is {duration(figures.minutes_per_catch * 60)} per catch.",)
     return Answer("proportion", question, headline, tone, said, caveat)
 
 
 def opening(figures: Figures) -> Answer:
-    rate = figures.open_rate
+    question, rate = "Are people really opening the environment?", figures.open_rate
+    if Withheld.OPEN_RATE in figures.withheld:
+        return Answer("opening", question, LEADS_ONLY, Tone.QUIET, (TOO_FEW,))
     if rate.value is None:
         headline, tone = "Too early to say", Tone.QUIET
         said: Sentence = ("Nobody signed off with an environment on offer in this period.",)
@@ -112,4 +116,4 @@ def opening(figures: Figures) -> Answer:
     if apart := figures.sign_offs_without_environment:
         counted = Counted(so_many(apart, "sign-off"), Figure.SIGN_OFFS_WITHOUT_ENVIRONMENT)
         said += (" That leaves out ", counted, " with no environment.")
-    return Answer("opening", "Are people really opening the environment?", headline, tone, said)
+    return Answer("opening", question, headline, tone, said)

@@ -1,6 +1,6 @@
 """One week of the report, as a few lines of plain text."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import date, timedelta
 
 from reviewhub.domain import advice_wording, answers
@@ -20,12 +20,12 @@ def subject(since: date, until: date) -> str:
     return f"Human checks, {since.day} {since:%b} to {until.day} {until:%b %Y}"
 
 
-def week_lines(figures: Figures, break_even: float, *, tells_of_habits: bool) -> list[str]:
-    """Habits are how long people check, and whether they open the environment."""
-    said = answers.answers(figures, break_even) if tells_of_habits else [answers.catching(figures)]
+def week_lines(figures: Figures, break_even: float) -> list[str]:
+    said = answers.answers(figures, break_even)
     lines = [
         f"{each.question} {each.headline}. {plain(each.evidence)} {each.caveat}".strip()
         for each in said
+        if each.headline != answers.LEADS_ONLY
     ]
     came, cleared = figures.count(Figure.BACKLOG_IN), figures.count(Figure.BACKLOG_OUT)
     lines.append(f"Backlog: {came:,} came to need a check, {cleared:,} cleared.")
@@ -36,13 +36,13 @@ def week_lines(figures: Figures, break_even: float, *, tells_of_habits: bool) ->
     return lines
 
 
-def advice_lines(advice: Sequence[Advice], *, warns_of: Collection[str]) -> list[str]:
+def advice_lines(advice: Sequence[Advice]) -> list[str]:
     lines = []
     for each in advice:
         if each.rate.of:
             tier, rate = each.record.tier, each.rate
             line = f"- {tier}: {each.conclusion} ({rate.count:,} of {rate.of:,})."
-            cautions = advice_wording.cautions(each) if tier in warns_of else []
+            cautions = advice_wording.cautions(each)
             lines.append(" ".join([line, *(f"Warning: {one.name.lower()}." for one in cautions)]))
     heading = f"Advice, from pulls with a confirmed catch in {ADVICE_DAYS} days:"
     return [heading, *lines] if lines else []

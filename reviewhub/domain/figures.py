@@ -48,6 +48,13 @@ class Figure(StrEnum):
 HASTY_SECONDS = 20
 # These count a merge only once it is `ESCAPE_DAYS` old.
 JUDGED_LATER = (Figure.MERGES, Figure.ESCAPED_MERGES)
+# These measure the person who checked, not the pull.
+HABITS = (
+    Figure.CHECKS,
+    Figure.OPEN_RATE,
+    Figure.SIGN_OFFS_WITHOUT_ENVIRONMENT,
+    Figure.HASTY_SIGN_OFFS,
+)
 
 
 class Caught(StrEnum):
@@ -57,11 +64,14 @@ class Caught(StrEnum):
 
 
 class Sampled(StrEnum):
-    """The draw decides the first two, so a pull that somebody chose to check is in neither."""
+    """A pull that somebody chose to check is in none: it was not picked at random."""
 
     DRAWN_WITH_CATCH = "drawn-with-catch"
     DRAWN_CLEAN = "drawn-clean"
     UNCHECKED = "unchecked"
+    # With no catch, and a confirmed escape.
+    DRAWN_ESCAPED = "drawn-escaped"
+    UNCHECKED_ESCAPED = "unchecked-escaped"
 
 
 class Checker(StrEnum):

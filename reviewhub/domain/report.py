@@ -1,10 +1,11 @@
 """A report's numbers, before any wording."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from enum import Flag, auto
 
-from reviewhub.domain.figures import Caught, Figure
+from reviewhub.domain.figures import Caught, Figure, Grouping
 from reviewhub.domain.stages import Outcome
 from reviewhub.domain.statistics import Rate
 from reviewhub.domain.tiers import Grade
@@ -12,6 +13,21 @@ from reviewhub.domain.tiers import Grade
 OPENED_GRADES = (Grade.OPENED, Grade.STAYED, Grade.INTERACTED)
 CAUGHT = (Caught.CONFIRMED, Caught.UNCONFIRMED)
 RISKIEST_PERCENTS = (10, 20, 50)
+
+
+class Withheld(Flag):
+    """What a viewer is not shown, since it would give away a colleague's figures."""
+
+    NOTHING = 0
+    OPEN_RATE = auto()
+    MEDIAN_TIME = auto()
+    # With the count of hasty sign-offs. Two totals can be subtracted to leave one check's time.
+    TOTAL_TIME = auto()
+
+    def covers(self, figure: str) -> bool:
+        if figure == Figure.HASTY_SIGN_OFFS:
+            return Withheld.TOTAL_TIME in self
+        return figure == Figure.OPEN_RATE and Withheld.OPEN_RATE in self
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +39,19 @@ class Figures:
     check_seconds: float = 0
     median_check_seconds: float | None = None
     median_wait_seconds: float | None = None
+    withheld: Withheld = Withheld.NOTHING
+
+    def without(self, withheld: Withheld) -> "Figures":
+        if not withheld:
+            return self
+        median = None if Withheld.MEDIAN_TIME in withheld else self.median_check_seconds
+        return replace(
+            self,
+            counts={name: each for name, each in self.counts.items() if not withheld.covers(name)},
+            check_seconds=0 if Withheld.TOTAL_TIME in withheld else self.check_seconds,
+            median_check_seconds=median,
+            withheld=withheld,
+        )
 
     def count(self, figure: Figure, *parts: str) -> int:
         """Of all its parts, if none is given."""
@@ -69,8 +98,13 @@ class Figures:
         return None if self.median_check_seconds is None else self.median_check_seconds / 60
 
     @property
+    def total_minutes(self) -> float | None:
+        return None if Withheld.TOTAL_TIME in self.withheld else self.check_seconds / 60
+
+    @property
     def minutes_per_catch(self) -> float | None:
-        return self.check_seconds / 60 / self.catches if self.catches else None
+        total = self.total_minutes
+        return total / self.catches if total is not None and self.catches else None
 
     def escape_rate(self, *outcomes: Outcome) -> Rate:
         escaped = self.count(Figure.ESCAPED_MERGES, *outcomes)
@@ -95,11 +129,15 @@ class Group:
     key: str
     name: str
     figures: Figures
+    # With an empty key: what its entries lack, if not the grouping's own value.
+    lacks: Grouping | None = None
+    # A team's members whose work counts in another row too.
+    shared: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Riskiest:
-    """Pulls tied at the cut are all in, so `pulls` can be more than `percent` of them."""
+    """A tie that does not fit in the cut is left out, so `pulls` can be under `percent`."""
 
     percent: int
     min_score: int
@@ -117,6 +155,10 @@ class TierRecord:
     # These leave out checks of grade `ran`.
     timed_checks: int
     median_check_seconds: float | None
+
+    def without(self, withheld: Withheld) -> "TierRecord":
+        median = None if Withheld.MEDIAN_TIME in withheld else self.median_check_seconds
+        return replace(self, figures=self.figures.without(withheld), median_check_seconds=median)
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,7 +2,7 @@
 
 import math
 import struct
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
@@ -33,10 +33,14 @@ _PARTS: dict[Figure, Iterable[str]] = {
     Figure.MERGES: Outcome,
     Figure.ESCAPED_MERGES: Outcome,
     Figure.ESCAPES: Outcome,
-    Figure.SAMPLE: Sampled,
+    Figure.SAMPLE: (Sampled.DRAWN_WITH_CATCH, Sampled.DRAWN_CLEAN, Sampled.UNCHECKED),
 }
-# Stored tallies depend on this order: a change needs a migration that counts history again.
-SLOTS = tuple((str(figure), str(part)) for figure in Figure for part in _PARTS.get(figure, [""]))
+# Stored tallies depend on this order, so a new slot goes at the end.
+SLOTS = (
+    *((str(figure), str(part)) for figure in Figure for part in _PARTS.get(figure, [""])),
+    (str(Figure.SAMPLE), str(Sampled.DRAWN_ESCAPED)),
+    (str(Figure.SAMPLE), str(Sampled.UNCHECKED_ESCAPED)),
+)
 _LAYOUT = struct.Struct(f"<{len(SLOTS)}I")
 _ONE = {slot: 1 << 32 * position for position, slot in enumerate(SLOTS)}
 _JUDGED_AT_ONCE = sum(one * 0xFFFFFFFF for slot, one in _ONE.items() if slot[0] not in JUDGED_LATER)
@@ -152,8 +156,12 @@ class Sum:
     def riskiest(self) -> tuple[Riskiest, ...]:
         pulls, bugs = _from_the_top(self.pull_scores), _from_the_top(self.bug_scores)
         found = []
-        for percent in RISKIEST_PERCENTS if pulls[-1] else ():
-            down = bisect_left(pulls, math.ceil(pulls[-1] * percent / 100))
+        for percent in RISKIEST_PERCENTS:
+            fitting = bisect_right(pulls, math.ceil(pulls[-1] * percent / 100))
+            size = pulls[fitting - 1] if fitting else 0
+            if size in (0, pulls[-1]):
+                continue
+            down = bisect_left(pulls, size)
             shares = Rate(pulls[down], pulls[-1]), Rate(bugs[down], bugs[-1])
             found.append(Riskiest(percent, 100 - down, *shares))
         return tuple(found)

@@ -15,7 +15,8 @@ from reviewhub.queries.prepared import prepared
 # A shared channel views the report, through its digest.
 Viewer = User | ApiToken | ChatChannel
 
-SMALLEST_OPEN_TEAM = 3
+# People whose figures must be pooled for none of them to show.
+SMALLEST_POOL = 3
 _WITH_A_PULL = ("repository__connection", "revision__commit")
 
 
@@ -120,9 +121,9 @@ def may_see_figures_about(viewer: Viewer, reviewer: User) -> bool:
     return isinstance(viewer, User) and (viewer.is_lead or viewer.pk == reviewer.pk)
 
 
-def may_see_figures_about_team(viewer: Viewer, members: Collection[int]) -> bool:
-    """A small team's figures would give away its members'."""
-    return len(members) >= SMALLEST_OPEN_TEAM or (isinstance(viewer, User) and viewer.is_lead)
+def may_see_everyones_figures(viewer: Viewer) -> bool:
+    """And so a team's: taken from the total or from another team's, they can leave one person."""
+    return isinstance(viewer, User) and viewer.is_lead
 
 
 def may_decide_escapes(user: User) -> bool:

@@ -1,6 +1,5 @@
 """Who gets the weekly digest, and what it says to each."""
 
-from collections import defaultdict
 from datetime import date, timedelta
 from urllib.parse import urlencode
 
@@ -52,19 +51,14 @@ def message_for(notice: Notice, week: date, opt_out_link: str) -> Message:
     viewer, zone = _viewer(notice), site.time_zone()
     filters = Filters(week, _sunday(week), today=clock.now().astimezone(zone).date(), zone=zone)
     break_even = site.current().break_even_percent / 100
-    report = reports.report(viewer, filters)
+    # Anyone may read a chat, even a lead's own.
+    report = reports.report(viewer, filters, is_shared=notice.medium == Medium.CHAT)
     tiers, _ = advice.tiers_in_force(filters)
     per_tier = advice.advice_per_tier(report, filters, tiers, break_even)
-    tells_of_habits, warns_of = True, {each.record.tier for each in per_tier}
-    if notice.medium == Medium.CHAT:
-        # Anyone may read a chat, and the habits of one or two people are figures about them.
-        tells_of_habits = _hides_each(set().union(*_reviewers(viewer, filters).values()))
-        by_tier = _reviewers(viewer, filters.for_advice)
-        warns_of = {tier for tier, reviewers in by_tier.items() if _hides_each(reviewers)}
     lines = (
-        *digest.week_lines(report.figures, break_even, tells_of_habits=tells_of_habits),
+        *digest.week_lines(report.figures, break_even),
         *_catches(viewer, filters),
-        *digest.advice_lines(per_tier, warns_of=warns_of),
+        *digest.advice_lines(per_tier),
     )
     period = urlencode({"since": filters.since, "until": filters.until})
     link = f"{settings.BASE_URL}/reports/?{period}"
@@ -80,19 +74,6 @@ def _viewer(notice: Notice) -> User | ChatChannel:
 
 def _sunday(week: date) -> date:
     return week + timedelta(days=6)
-
-
-def _hides_each(reviewers: set[int]) -> bool:
-    return len(reviewers) >= access.SMALLEST_OPEN_TEAM
-
-
-def _reviewers(viewer: access.Viewer, filters: Filters) -> dict[str, set[int]]:
-    """Those who signed off with an environment on offer, by tier. All of them are timed too."""
-    by_tier = defaultdict(set)
-    sign_offs = counted(viewer, filters, Figure.OPEN_RATE).order_by()
-    for tier, reviewer_id in sign_offs.values_list("tier", "reviewer_id").distinct():
-        by_tier[tier].add(reviewer_id)
-    return by_tier
 
 
 def _catches(viewer: access.Viewer, filters: Filters) -> list[str]:

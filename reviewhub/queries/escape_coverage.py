@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from reviewhub.domain.intent_items import FROM_TICKET
 from reviewhub.models import CheckItem, Finding, Pull, User, Waiver
-from reviewhub.queries import policies, submitted_checks, tickets
+from reviewhub.queries import access, policies, submitted_checks, tickets
 from reviewhub.queries.submitted_checks import SubmittedCheck
 
 
@@ -14,6 +14,8 @@ class CoveredCheck:
     items: list[CheckItem]
     # They quote a ticket that the viewer may not read.
     hidden_items: int
+    # The time spent and what the probe saw are figures about the reviewer.
+    shows_figures: bool
 
     @property
     def minutes(self) -> float:
@@ -38,6 +40,7 @@ def of_pull(viewer: User, pull: Pull) -> Coverage:
     for submitted in submitted_checks.of_pull(pull, policies.terms_for(pull)):
         own = [item for item in items if item.human_check_id == submitted.check.pk]
         shown = [i for i in own if i.source in readable or not i.source.startswith(FROM_TICKET)]
-        checks.append(CoveredCheck(submitted, shown, hidden_items=len(own) - len(shown)))
+        shows_figures = access.may_see_figures_about(viewer, submitted.check.reviewer)
+        checks.append(CoveredCheck(submitted, shown, len(own) - len(shown), shows_figures))
     waiver = pull.waivers.select_related("lead").last()
     return Coverage(checks, list(pull.findings.order_by("pk")), waiver)

@@ -72,5 +72,4 @@ def test_groups_give_away_no_colleague(hub, reviewer, lead, admin):
     assert checks(lead, group="reviewer") == [("lead", 1), ("reviewer", 1)]
     assert checks(reviewer, group="reviewer") == [("reviewer", 1)]
     assert checks(lead, group="team") == [("all", 2), ("one", 1), ("overlap", 1)]
-    assert checks(reviewer, group="team") == [("all", 2), ("overlap", 1)]
-    assert checks(reviewer, group="team", team="all") == [("all", 2)]
+    assert checks(lead, group="team", team="all") == [("all", 2)]

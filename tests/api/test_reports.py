@@ -63,4 +63,3 @@ def test_a_token_gets_nothing_about_one_reviewer(caller, hub, reviewer):
 
     for params in ({"reviewer": "reviewer"}, {"group": "reviewer"}, {"team": "Alone"}):
         assert client.get(SUMMARY, params).status_code == 422
-    assert "Alone" not in client.get(SUMMARY, {"group": "team"}).text

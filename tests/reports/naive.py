@@ -125,9 +125,9 @@ class PullStory:
         elif self.pull.state != "merged":
             return
         elif self.pull.is_drawn and self.on_green:
-            part = "drawn-clean"
+            part = "drawn-escaped" if self.escapes else "drawn-clean"
         elif not self.submitted:
-            part = "unchecked"
+            part = "unchecked-escaped" if self.escapes else "unchecked"
         else:
             return
         yield self._fact("sample", part, self.pull.ended_at, self.pull.tier)
@@ -224,11 +224,6 @@ class Recount:
     def is_recent(self, fact):
         return fact.figure in ("merges", "escaped-merges") and (self.today - fact.day).days < 30
 
-    def leaves_whole(self, team, params):
-        members = self.teams[team]
-        is_in_team = members <= self.teams[params.get("team", team)]
-        return is_in_team and ("reviewer" not in params or members == {params["reviewer"]})
-
     def _fits(self, fact, params):
         if not fact.agent and "everyone" not in params:
             return False
@@ -269,7 +264,11 @@ def riskiest(facts):
     pulls, bugs = sorted(values(facts, "ranked-pulls"), reverse=True), values(facts, "ranked-bugs")
     cuts = []
     for percent in (10, 20, 50) if pulls else ():
-        lowest = pulls[ceil(len(pulls) * percent / 100) - 1]
+        room = min(ceil(len(pulls) * percent / 100), len(pulls) - 1)
+        fitting = [score for score in pulls[:room] if score > pulls[room]]
+        if not fitting:
+            continue
+        lowest = fitting[-1]
         shares = [(sum(score >= lowest for score in each), len(each)) for each in (pulls, bugs)]
         cuts.append((percent, *shares))
     return cuts

@@ -136,12 +136,12 @@ def compare_rates(figures, facts):
 
 
 def compare_groups(groups, grouping, recount, params):
-    """A group is what its filter would pick. Part of a team is not shown under its name."""
+    """A group is what its filter would pick."""
     period = params["since"], params["until"]
     by_key = {group.key.removeprefix("/demo/forge/"): group for group in groups if group.key}
     assert set(by_key) <= set(CHOICES[grouping])
     for key in CHOICES[grouping]:
-        if grouping == "team" and not recount.leaves_whole(key, params):
+        if grouping == "team" and params.get("team", key) != key:
             assert key not in by_key, (key, params)
             continue
         picked = set(recount.judged({**params, grouping: key}, *period))

@@ -130,7 +130,7 @@ def test_every_chart_has_its_table_and_file_and_every_number_opens_rows(hub, for
     reviewer.report(number, severity="bug")
     reviewer.check(number)
     forge.merge(number)
-    forge.merge(hub.ready_pull(title="Slipped through"))
+    forge.merge(hub.ready_pull(title="Slipped through", files=NEW_FLOW))
     hub.sync()
 
     page = lead.get("/reports/", weeks="1").text
@@ -195,7 +195,8 @@ def test_filters_offer_only_what_the_viewer_may_see(hub, forge, reviewer, lead, 
 
     own, whole = (person.get("/reports/").text for person in (reviewer, admin))
 
-    assert (options(own, "team"), options(whole, "team")) == (["Trio"], ["&lt;Pair&gt;", "Trio"])
+    assert "Trio" not in own
+    assert options(whole, "team") == ["&lt;Pair&gt;", "Trio"]
     assert options(own, "reviewer") == ["reviewer"]
     assert {"reviewer", "lead", "admin"} <= set(options(whole, "reviewer"))
     assert (options(own, "repository"), options(whole, "repository")) == ([], [forge.path])

@@ -13,30 +13,41 @@ from reviewhub.queries.access import Viewer
 from reviewhub.queries.bugs import confirmed_escapes
 from reviewhub.queries.reports import groups, tallies
 from reviewhub.queries.reports.filters import Filters
+from reviewhub.queries.reports.privacy import Privacy
 
 
 def summary(viewer: Viewer, filters: Filters) -> Figures:
-    return Sum(tallies.read(viewer, filters, by="tier").values()).figures()
+    withheld = Privacy(viewer, filters, by="tier").withheld(filters.since, filters.until)
+    return Sum(tallies.read(viewer, filters, by="tier").values()).figures().without(withheld)
 
 
-def report(viewer: Viewer, filters: Filters) -> Report:
+def report(viewer: Viewer, filters: Filters, *, is_shared: bool = False) -> Report:
+    """`is_shared` withholds what any reader but a lead must not see."""
     before, advice = filters.before, filters.for_advice
     starts = (filters.since, before.since, advice.since)
-    sums = tallies.read(viewer, replace(filters, since=min(starts)), by="tier", cuts=starts)
+    span = replace(filters, since=min(starts))
+    sums = tallies.read(viewer, span, by="tier", cuts=starts)
+    # After the tallies, so that a check submitted in between is not counted unseen.
+    privacy = Privacy(viewer, span, by="tier", is_shared=is_shared)
     period = _within(sums, filters)
     by_tier = groups.by_key(period.items())
     records = groups.by_key(_within(sums, advice).items())
     order = _highest_first(by_tier.keys() | records.keys())
-    whole = Sum(by_tier.values())
-    figures = whole.figures()
+    whole, earlier = Sum(by_tier.values()), Sum(_within(sums, before).values())
+    figures = whole.figures().without(privacy.withheld(filters.since, filters.until))
+    tiers = groups.shown({t: by_tier[t] for t in order if t in by_tier}, privacy, filters)
     return Report(
         figures=figures,
-        before=Sum(_within(sums, before).values()).figures(),
-        weeks=tuple(_weeks(period, filters)),
-        tiers=tuple(groups.named(Grouping.TIER, {t: by_tier[t] for t in order if t in by_tier})),
+        before=earlier.figures().without(privacy.withheld(before.since, before.until)),
+        weeks=tuple(_weeks(period, filters, privacy)),
+        tiers=tuple(groups.named(Grouping.TIER, tiers)),
         groups=groups.groups(viewer, filters, filters.group) if filters.group else (),
         riskiest=whole.riskiest(),
-        records=tuple(records[tier].record(tier) for tier in order if tier and tier in records),
+        records=tuple(
+            records[tier].record(tier).without(privacy.withheld(advice.since, advice.until, tier))
+            for tier in order
+            if tier and tier in records
+        ),
         recent_merges=whole.recent_merges(),
         tracks_escapes=figures.count(Figure.ESCAPES) > 0 or confirmed_escapes().exists(),
     )
@@ -46,14 +57,16 @@ def _within(sums: tallies.Sums, filters: Filters) -> tallies.Sums:
     return {run: each for run, each in sums.items() if filters.since <= run[0] <= filters.until}
 
 
-def _weeks(period: tallies.Sums, filters: Filters) -> Iterator[Week]:
+def _weeks(period: tallies.Sums, filters: Filters, privacy: Privacy) -> Iterator[Week]:
     parts = defaultdict(list)
     for (day, _), part in period.items():
         parts[day - timedelta(days=day.weekday())].append(part)
     first = filters.since.toordinal() - filters.since.weekday()
     for monday in map(date.fromordinal, range(first, filters.until.toordinal() + 1, 7)):
         until = min(monday + timedelta(days=6), filters.until)
-        yield Week(max(monday, filters.since), until, Sum(parts[monday]).figures())
+        since = max(monday, filters.since)
+        figures = Sum(parts[monday]).figures()
+        yield Week(since, until, figures.without(privacy.withheld(since, until)))
 
 
 def _highest_first(tiers: Collection[str]) -> list[str]:

@@ -27,6 +27,7 @@ class Filters:
     agent: str = ""
     # People's pulls too.
     everyone: bool = False
+    team: str = ""
     # Those that the reviewer and team filters leave; None if neither is set.
     reviewer_ids: frozenset[int] | None = None
     checker: Checker | None = None
@@ -71,6 +72,8 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
     group = parameters.choice(params, "group", Grouping)
     if group is Grouping.REVIEWER and not isinstance(viewer, User):
         raise ValueError(_PRIVATE)
+    if group is Grouping.TEAM:
+        require_team_access(viewer)
     return Filters(
         since=since,
         until=until,
@@ -80,6 +83,7 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
         tier=parameters.text(params, "tier").lower(),
         agent=parameters.text(params, "agent"),
         everyone=parameters.flag(params, "everyone"),
+        team=parameters.text(params, "team"),
         reviewer_ids=_reviewer_ids(viewer, params),
         checker=parameters.choice(params, "checker", Checker),
         mutation=parameters.choice(params, "mutation", Strength),
@@ -90,14 +94,18 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
 _PRIVATE = "Figures about one reviewer are seen only by that reviewer and by leads."
 
 
+def require_team_access(viewer: access.Viewer) -> None:
+    if not access.may_see_everyones_figures(viewer):
+        raise ValueError("Figures by team are seen only by leads: they can give away one person's.")
+
+
 def _reviewer_ids(viewer: access.Viewer, params: Mapping[str, str]) -> frozenset[int] | None:
     found: frozenset[int] | None = None
     if name := parameters.text(params, "team"):
+        require_team_access(viewer)
         if (team := Team.objects.filter(name=name).first()) is None:
             raise ValueError(f"There is no team {name!r}.")
         found = frozenset(team.members.values_list("pk", flat=True))
-        if not access.may_see_figures_about_team(viewer, found):
-            raise ValueError("Figures about so small a team are seen only by leads.")
     if name := parameters.text(params, "reviewer"):
         reviewer = User.objects.filter(username__iexact=name).first()
         if not access.may_see_figures_about(viewer, reviewer or User()):

@@ -1,6 +1,5 @@
 """What the report's filters offer to a viewer, without reading any pull."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 from django.db.models import QuerySet
@@ -35,14 +34,13 @@ def offered_to(user: User) -> Options:
 
 
 def _teams(user: User) -> list[str]:
-    members: dict[str, list[int]] = defaultdict(list)
-    for name, member in _memberships():
-        members[name] += [member] if member else []
-    return [name for name, ids in members.items() if access.may_see_figures_about_team(user, ids)]
+    if not access.may_see_everyones_figures(user):
+        return []
+    return list(Team.objects.order_by("name").values_list("name", flat=True))
 
 
 def _reviewers(user: User) -> dict[str, bool]:
-    if not access.may_see_figures_about(user, User()):
+    if not access.may_see_everyones_figures(user):
         return {user.username: True}
     return dict(_everyone())
 
@@ -50,11 +48,6 @@ def _reviewers(user: User) -> dict[str, bool]:
 @prepared
 def _repositories(user_id: int, *, is_admin: bool) -> QuerySet[Repository, tuple[int, str, str]]:
     return filter_options.name_columns(access.repositories_of_user(user_id, is_admin=is_admin))
-
-
-@prepared
-def _memberships() -> QuerySet[Team, tuple[str, int | None]]:
-    return Team.objects.order_by("name").values_list("name", "members")
 
 
 @prepared

@@ -148,10 +148,12 @@ def _sampled(history: History, catch_rate: _Count | None) -> Sampled | None:
     if tier is None or tier.sign_offs or not pull.is_queued:
         return None
     if not history.bugs and not any(check.submitted_at for check in history.checks.values()):
-        return Sampled.UNCHECKED
+        return Sampled.UNCHECKED_ESCAPED if history.escapes else Sampled.UNCHECKED
     if catch_rate is None or pull.draw >= tier.sample_rate:
         return None
-    return Sampled.DRAWN_CLEAN if catch_rate.part == Caught.NOTHING else Sampled.DRAWN_WITH_CATCH
+    if catch_rate.part != Caught.NOTHING:
+        return Sampled.DRAWN_WITH_CATCH
+    return Sampled.DRAWN_ESCAPED if history.escapes else Sampled.DRAWN_CLEAN
 
 
 def _submitted(history: History) -> Iterator[tuple[HumanCheck, _Event]]:

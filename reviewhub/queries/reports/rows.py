@@ -7,11 +7,11 @@ from enum import StrEnum
 
 from django.db.models import QuerySet
 
-from reviewhub.domain.figures import ESCAPE_DAYS, JUDGED_LATER, Figure
-from reviewhub.models import Pull, ReportEntry
+from reviewhub.domain.figures import ESCAPE_DAYS, HABITS, JUDGED_LATER, Figure
+from reviewhub.models import Pull, ReportEntry, User
 from reviewhub.queries import access, parameters
 from reviewhub.queries.reports.entries import counted
-from reviewhub.queries.reports.filters import Filters
+from reviewhub.queries.reports.filters import Filters, require_team_access
 
 NAMES = ("figure", "part", "min_score", "merged", "without")
 SCORED_FIGURES = (Figure.RANKED_PULLS, Figure.RANKED_BUGS)
@@ -37,6 +37,8 @@ class Lacking(StrEnum):
     AGENT = "agent"
     CHECKER = "checker"
     MUTATION = "mutation"
+    REVIEWER = "reviewer"
+    TEAM = "team"
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,9 +91,16 @@ def parse_selection(params: Mapping[str, str]) -> Selection:
 
 
 class Rows:
-    def __init__(self, viewer: access.Viewer, filters: Filters, selection: Selection) -> None:
+    def __init__(self, viewer: User, filters: Filters, selection: Selection) -> None:
+        """Raises ValueError with the cause."""
+        if selection.without is Lacking.TEAM:
+            require_team_access(viewer)
         self._viewer = viewer
         self._entries = _entries(viewer, filters, selection)
+        # Leaving the name out would hide nothing: a row's pull says who checked it.
+        self.is_own = selection.figure in HABITS and not access.may_see_everyones_figures(viewer)
+        if self.is_own:
+            self._entries = self._entries.filter(reviewer=viewer)
 
     def count(self) -> int:
         return self._entries.count()
@@ -134,6 +143,10 @@ def _entries(viewer: access.Viewer, filters: Filters, wanted: Selection) -> Quer
         found = found.filter(part__in=wanted.parts)
     if wanted.min_score:
         found = found.filter(value__gte=wanted.min_score)
+    if wanted.without is Lacking.REVIEWER:
+        return found.filter(reviewer=None)
+    if wanted.without is Lacking.TEAM:
+        return found.filter(reviewer__in=User.objects.filter(teams=None))
     return found.filter(**{wanted.without.value: ""}) if wanted.without else found
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from reviewhub.domain.figures import Checker, Grouping
 from reviewhub.domain.pull_evidence import Strength
 from reviewhub.models import User
+from reviewhub.queries import access
 from reviewhub.queries.reports import options
 from reviewhub.queries.reports.filters import DEFAULT_WEEKS
 from reviewhub.web.listing import Address, Select, as_labelled_options, as_options, select
@@ -35,6 +36,9 @@ def for_user(user: User, address: Address) -> Choices:
         name: name if is_active else f"{name} (deactivated)"
         for name, is_active in offered.reviewers.items()
     }
+    groupings = dict(_GROUPINGS)
+    if not access.may_see_everyones_figures(user):
+        del groupings[Grouping.TEAM]
     narrowing = [
         select(address, "repository", "All repositories", as_options(offered.repositories)),
         select(address, "tier", "Any tier", as_labelled_options(offered.tiers)),
@@ -46,9 +50,11 @@ def for_user(user: User, address: Address) -> Choices:
         replace(select(address, "checker", "Any check", _CHECKERS), label="Independence"),
         replace(select(address, "mutation", "Any score", _STRENGTHS), label="Mutation score"),
     ]
+    if not (offered.teams or "team" in address.params):
+        del folded[0]
     in_force = [each.name for each in folded] + ["since", "until", "everyone"]
     return Choices(
-        usual=[_period(address), *narrowing, select(address, "group", "No groups", _GROUPINGS)],
+        usual=[_period(address), *narrowing, select(address, "group", "No groups", groupings)],
         folded=folded,
         folded_in_force=sum(name in address.params for name in in_force),
         in_words=" · ".join(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from reviewhub.domain.figures import ESCAPE_DAYS, HASTY_SECONDS, JUDGED_LATER, Caught, Figure
+from reviewhub.domain.hidden_bugs import DRAWN, UNCHECKED
 from reviewhub.domain.report import CAUGHT, OPENED_GRADES
 from reviewhub.domain.stages import Outcome
 from reviewhub.domain.tiers import Grade
@@ -153,6 +154,8 @@ _HEADINGS: dict[tuple[Figure, frozenset[str]], str] = {
     (Figure.OPEN_RATE, frozenset(OPENED_GRADES)): "Sign-offs after a visit",
     (Figure.OPEN_RATE, frozenset({Grade.NONE, Grade.RAN})): "Sign-offs without a visit",
     (Figure.MERGES, frozenset({Outcome.BYPASSED})): "Bypasses",
+    (Figure.SAMPLE, frozenset(DRAWN)): "Pulls drawn at random",
+    (Figure.SAMPLE, frozenset(UNCHECKED)): "Pulls merged unchecked",
 }
 _MERGED = {
     None: f" Only merges at least {ESCAPE_DAYS} days old are listed.",

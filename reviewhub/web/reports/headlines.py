@@ -1,9 +1,10 @@
 """The main figures, against the period before."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from reviewhub.domain.answers import LEADS_ONLY
 from reviewhub.domain.figures import ESCAPE_DAYS, Figure
-from reviewhub.domain.report import Figures, Report
+from reviewhub.domain.report import Figures, Report, Withheld
 from reviewhub.domain.statistics import Rate
 from reviewhub.web.reports import wording
 from reviewhub.web.reports.charts.chart import Link
@@ -27,6 +28,7 @@ class Headline:
 
 
 _NO_DATA = Reading("No data")
+_WITHHELD = Reading(LEADS_ONLY)
 
 
 def headlines(report: Report, link: Link, link_before: Link) -> list[Headline]:
@@ -47,13 +49,18 @@ def headlines(report: Report, link: Link, link_before: Link) -> list[Headline]:
     elif not now.escape_rate().of:
         why = f"A merge counts once it is {ESCAPE_DAYS} days old."
         escapes = Headline(escapes.name, Reading(_NO_DATA.value, "", why), escapes.before)
+    opening = compared("Open rate", Figure.OPEN_RATE, now.open_rate, before.open_rate, "sign-offs")
+    if Withheld.OPEN_RATE in now.withheld:
+        opening = replace(opening, now=_WITHHELD)
+    if Withheld.OPEN_RATE in before.withheld:
+        opening = replace(opening, before=_WITHHELD)
     then = _of_median(before, link_before)
     return [
         compared(
             "Catch rate", Figure.CATCH_RATE, now.catch_rate, before.catch_rate, "checked pulls"
         ),
-        compared("Open rate", Figure.OPEN_RATE, now.open_rate, before.open_rate, "sign-offs"),
-        Headline("Median check", _of_median(now, link), then if then.link else None),
+        opening,
+        Headline("Median check", _of_median(now, link), None if then is _NO_DATA else then),
         escapes,
     ]
 
@@ -68,6 +75,8 @@ def _of_rate(rate: Rate, noun: str, link: str) -> Reading:
 
 
 def _of_median(figures: Figures, link: Link) -> Reading:
+    if Withheld.MEDIAN_TIME in figures.withheld:
+        return _WITHHELD
     if figures.median_minutes is None:
         return _NO_DATA
     checks = wording.counted(figures.checks, "submitted check")

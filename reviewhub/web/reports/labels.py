@@ -49,4 +49,6 @@ SAMPLED: dict[str, str] = {
     Sampled.DRAWN_WITH_CATCH: "Drawn, with a catch",
     Sampled.DRAWN_CLEAN: "Drawn, no catch",
     Sampled.UNCHECKED: "Not checked",
+    Sampled.DRAWN_ESCAPED: "Drawn, no catch, with an escape",
+    Sampled.UNCHECKED_ESCAPED: "Not checked, with an escape",
 }

@@ -52,6 +52,7 @@ def page(request: SignedInRequest) -> HttpResponse:
         "filters": asked.filters,
         "in_force": _in_force(asked),
         "pager": pager,
+        "is_own": asked.rows.is_own,
         "lines": [
             (
                 row,

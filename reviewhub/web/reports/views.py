@@ -5,8 +5,9 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from reviewhub.domain.report import Report
-from reviewhub.queries import escapes, reports
+from reviewhub.domain.answers import LEADS_ONLY
+from reviewhub.domain.report import Report, Withheld
+from reviewhub.queries import access, escapes, reports
 from reviewhub.queries.reports.filters import NAMES, Filters
 from reviewhub.web import jinja
 from reviewhub.web.listing import Address
@@ -39,6 +40,8 @@ def page(request: SignedInRequest) -> HttpResponse:
         "period_before": wording.days(before.since, before.until),
         "is_empty": report.figures.is_empty and not any(report.recent_merges.values()),
         "suggested_escapes": escapes.count_suggested(request.user),
+        "own_figures": report.figures.withheld and address.but(reviewer=request.user.username),
+        "smallest_pool": access.SMALLEST_POOL,
         "headlines": headlines(report, link, link_before),
         "charts": _charts(report, filters, link),
         "tables": Tables(report, filters, address),
@@ -71,4 +74,11 @@ def _charts(report: Report, filters: Filters, link: Link) -> dict[str, Chart]:
         why = "This has no reviewer. Clear the reviewer, team and independence filters to see it."
         for name in ("backlog", "ranking"):
             charts[name] = replace(charts[name], if_empty=why)
+    if any(Withheld.OPEN_RATE in week.figures.withheld for week in report.weeks):
+        why = "Only leads see a week in which few other people checked."
+        for name in ("open_rate", "minutes"):
+            chart = charts[name]
+            charts[name] = replace(chart, meaning=f"{chart.meaning} {why}", if_empty=LEADS_ONLY)
+    if Withheld.OPEN_RATE in report.figures.withheld:
+        charts["grades"] = replace(charts["grades"], if_empty=LEADS_ONLY)
     return charts

@@ -1,7 +1,9 @@
 """The report's numbers in plain words."""
 
+from collections.abc import Iterable
 from datetime import date
 
+from reviewhub.domain.report import Riskiest
 from reviewhub.domain.statistics import Rate
 
 # Under this many cases a rate is drawn hollow, and a headline gives the count first.
@@ -32,6 +34,15 @@ def minutes(amount: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def riskiest(cuts: Iterable[Riskiest]) -> dict[str, Riskiest]:
+    """Named by the share of pulls that each really holds. Ties can make two cuts the same."""
+    named = {}
+    for cut in cuts:
+        share = (cut.pulls.value or 0) * 100
+        named[f"Riskiest {share:.{2 if share < 1 else 0}f}%"] = cut
+    return named
 
 
 def days(since: date, until: date) -> str:

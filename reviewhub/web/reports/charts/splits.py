@@ -79,13 +79,13 @@ def riskiest(report: Report, link: Link) -> Chart:
     title = "Known bugs in the riskiest pulls"
     cuts = [
         Strip(
-            f"Riskiest {cut.percent}%",
+            name,
             cut.bugs,
             wording.in_full(cut.bugs),
             link(Figure.RANKED_BUGS, min_score=str(cut.min_score)),
             reference=cut.pulls.value,
         )
-        for cut in report.riskiest
+        for name, cut in wording.riskiest(report.riskiest).items()
         if cut.bugs.of
     ]
     return Chart(
@@ -93,8 +93,10 @@ def riskiest(report: Report, link: Link) -> Chart:
         "The ranking works for you where the interval lies right of the tick. Riskier pulls"
         " are checked more, so more of their bugs are known.",
         [Drawing(strips.intervals(title, cuts, scales.of_shares(1)))] if cuts else [],
-        "No bug is known in the pulls that ended in this period.",
-        legend=(*_INTERVALS, ("reference", "Share of pulls, with ties")),
+        "These pulls' scores are too alike, or too few, to pick out the riskiest."
+        if report.figures.count(Figure.RANKED_BUGS)
+        else "No bug is known in the pulls that ended in this period.",
+        legend=(*_INTERVALS, ("reference", "Share of pulls")),
     )
 
 

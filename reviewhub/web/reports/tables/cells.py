@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
 
+from reviewhub.domain.answers import LEADS_ONLY
 from reviewhub.domain.statistics import Rate
 
 Value = str | int | float | None
@@ -47,6 +48,7 @@ class Column(NamedTuple):
 
 NO_DATA = Cell("No data")
 NOT_TRACKED = Cell("Not tracked", "not tracked")
+WITHHELD = Cell(LEADS_ONLY, LEADS_ONLY.lower())
 _RATE_FIELDS = ("of", "percent", "95% low", "95% high")
 
 
@@ -124,7 +126,7 @@ def _rate_fields(found: Rate | None) -> list[Value]:
 
 
 def _markup(cell: Cell) -> str:
-    if cell.value is None:
+    if cell.value is None or cell is WITHHELD:
         return f'<span class="muted">{escape(cell.text)}</span>'
     shown = _linked(escape(cell.text), cell.link)
     if cell.rate is None:

@@ -2,7 +2,7 @@
 
 from reviewhub.domain import advice_wording, sentences
 from reviewhub.domain.figures import ADVICE_DAYS, Figure, Grouping, Sampled
-from reviewhub.domain.hidden_bugs import ASSUMPTION, HiddenBugs
+from reviewhub.domain.hidden_bugs import ASSUMPTION, DRAWN, DRAWN_WITH_BUG, UNCHECKED, HiddenBugs
 from reviewhub.queries import site
 from reviewhub.queries.advice import advice_per_tier, tiers_in_force
 from reviewhub.web.reports.tables import cells
@@ -41,12 +41,15 @@ def advice(source: Source) -> Table:
 
 def hidden_bugs(source: Source) -> Table:
     hidden = HiddenBugs.of(source.report.figures)
-    caught = source.links.to(Figure.SAMPLE, Sampled.DRAWN_WITH_CATCH)
-    drawn = source.links.to(Figure.SAMPLE, Sampled.DRAWN_WITH_CATCH, Sampled.DRAWN_CLEAN)
+    caught = source.links.to(Figure.SAMPLE, *DRAWN_WITH_BUG)
+    drawn = source.links.to(Figure.SAMPLE, *DRAWN)
     is_known = hidden.estimate is not None
     found = {
-        "Pulls merged unchecked": source.whole.count(Figure.SAMPLE, Sampled.UNCHECKED),
-        "Drawn pulls with a catch": cells.rate(hidden.sample, caught, drawn),
+        "Pulls merged unchecked": source.whole.count(Figure.SAMPLE, *UNCHECKED),
+        "Unchecked pulls with an escape": source.whole.count(
+            Figure.SAMPLE, Sampled.UNCHECKED_ESCAPED
+        ),
+        "Drawn pulls with a catch or an escape": cells.rate(hidden.sample, caught, drawn),
         "Unchecked pulls with a bug, estimated": cells.amount(hidden.estimate, ""),
         "Low end of the estimate": cells.amount(hidden.low if is_known else None, ""),
         "High end of the estimate": cells.amount(hidden.high if is_known else None, ""),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reviewhub.domain.figures import Caught, Figure
-from reviewhub.domain.report import CAUGHT, OPENED_GRADES, Figures, Report
+from reviewhub.domain.report import CAUGHT, OPENED_GRADES, Figures, Report, Withheld
 from reviewhub.domain.statistics import Rate
 from reviewhub.queries.reports.filters import Filters
 from reviewhub.web.reports.links import Links
@@ -18,9 +18,13 @@ class Measures:
     tracks_escapes: bool
 
     def count(self, figure: Figure, *parts: str) -> Cell:
+        if self.figures.withheld.covers(figure):
+            return cells.WITHHELD
         return cells.count(self.figures.count(figure, *parts), self.links.to(figure, *parts))
 
     def rate(self, figure: Figure, *parts: str) -> Cell:
+        if self.figures.withheld.covers(figure):
+            return cells.WITHHELD
         found = self.figures.rate(figure, *parts)
         return cells.rate(found, self.links.to(figure, *parts), self.links.to(figure))
 
@@ -34,13 +38,18 @@ class Measures:
         return self.rate(Figure.OPEN_RATE, *OPENED_GRADES)
 
     def median_minutes(self) -> Cell:
-        return cells.amount(self.figures.median_minutes, self.links.to(Figure.CHECKS))
+        return self._minutes(self.figures.median_minutes, Withheld.MEDIAN_TIME)
 
     def total_minutes(self) -> Cell:
-        return cells.amount(self.figures.check_seconds / 60, self.links.to(Figure.CHECKS))
+        return self._minutes(self.figures.total_minutes, Withheld.TOTAL_TIME)
 
     def minutes_per_catch(self) -> Cell:
-        return cells.amount(self.figures.minutes_per_catch, self.links.to(Figure.CHECKS))
+        return self._minutes(self.figures.minutes_per_catch, Withheld.TOTAL_TIME)
+
+    def _minutes(self, minutes: float | None, kind: Withheld) -> Cell:
+        if kind in self.figures.withheld:
+            return cells.WITHHELD
+        return cells.amount(minutes, self.links.to(Figure.CHECKS))
 
     def median_wait_hours(self) -> Cell:
         seconds = self.figures.median_wait_seconds

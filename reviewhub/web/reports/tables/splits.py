@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from reviewhub.domain.figures import ESCAPE_DAYS, Figure, Grouping
-from reviewhub.web.reports import labels
+from reviewhub.web.reports import labels, wording
 from reviewhub.web.reports.tables import cells
 from reviewhub.web.reports.tables.cells import Column, Holds, Table, text
 from reviewhub.web.reports.tables.measures import Source
@@ -68,11 +68,11 @@ def escapes_by_tier(source: Source) -> Table:
 def ranking(source: Source) -> Table:
     pulls, bugs = Figure.RANKED_PULLS, Figure.RANKED_BUGS
     rows = []
-    for cut in source.report.riskiest:
+    for name, cut in wording.riskiest(source.report.riskiest).items():
         above = source.links.but(min_score=cut.min_score)
         rows.append(
             (
-                text(f"Riskiest {cut.percent}%"),
+                text(name),
                 cells.count(cut.min_score, ""),
                 cells.rate(cut.pulls, above.to(pulls), source.links.to(pulls)),
                 cells.rate(cut.bugs, above.to(bugs), source.links.to(bugs)),
@@ -87,7 +87,7 @@ def ranking(source: Source) -> Table:
             Column("Known bugs", Holds.RATES),
         ],
         rows,
-        note="Pulls tied at a cut are all in, so it can hold more than its share.",
+        note="The cuts aim at 10, 20 and 50% of pulls, and stop short of a tie that does not fit.",
     )
 
 

@@ -6,18 +6,20 @@ from reviewhub.domain.figures import HASTY_SECONDS, Caught, Figure, Grouping
 from reviewhub.domain.report import Group
 from reviewhub.domain.stages import Outcome
 from reviewhub.domain.tiers import Grade
-from reviewhub.queries.access import SMALLEST_OPEN_TEAM
 from reviewhub.web.reports.tables import cells
 from reviewhub.web.reports.tables.cells import Cell, Column, Holds, Table, text
 from reviewhub.web.reports.tables.measures import Measures, Source
 
 _POOLED = "Checked pulls are the riskier ones, so their rates do not describe the unchecked."
-# Why a group that a reader expects may be missing.
-_LIMITS = {
-    Grouping.REVIEWER: "Only leads see other reviewers.",
-    Grouping.TEAM: "An admin makes teams under Settings. Only leads see those of fewer than "
-    f"{SMALLEST_OPEN_TEAM} people.",
+_CREDIT = (
+    "A pull counts for whoever made its first catch, or else its first check; a merge for the "
+    "last sign-off that counted, or else under No reviewer."
+)
+_NOTES = {
+    Grouping.REVIEWER: f"{_CREDIT} Only leads see other reviewers' rows.",
+    Grouping.TEAM: f"{_CREDIT} Teams, which an admin makes, are taken as they are today.",
 }
+_OVERLAP = "Someone in several teams counts in each, so the rows add up to more than the total."
 
 
 def summary(source: Source) -> Table:
@@ -88,9 +90,10 @@ def _headlines(period: Measures) -> dict[str, Cell]:
 
 
 def _grouped(source: Source, grouping: Grouping, found: Sequence[Group]) -> Table:
-    rows = []
+    rows, has_overlap = [], any(group.shared for group in found)
     for group in found:
-        within = source.measures(group.figures, source.links.within(grouping, group.key))
+        links = source.links.within(group.lacks or grouping, group.key)
+        within = source.measures(group.figures, links)
         rows.append(
             (
                 text(group.name),
@@ -99,6 +102,7 @@ def _grouped(source: Source, grouping: Grouping, found: Sequence[Group]) -> Tabl
                 within.count(Figure.CHECKS),
                 within.median_minutes(),
                 within.escape_rate(),
+                *([text(", ".join(group.shared))] if has_overlap else []),
             )
         )
     columns = [
@@ -110,6 +114,9 @@ def _grouped(source: Source, grouping: Grouping, found: Sequence[Group]) -> Tabl
         Column("Escape rate", Holds.RATES),
     ]
     note = "" if grouping is Grouping.TIER else "Groups differ in risk, so compare within a tier."
-    if limit := _LIMITS.get(grouping):
-        note = f"{note} {limit}" if rows else limit
+    if grouping in _NOTES:
+        note = f"{note} {_NOTES[grouping]}"
+    if has_overlap:
+        columns.append(Column("Also counted in another team", Holds.TEXT))
+        note = f"{_OVERLAP} {note}"
     return Table(f"By {grouping}", columns, rows, note=note)
