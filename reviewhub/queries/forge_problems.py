@@ -85,9 +85,9 @@ def due_for_a_check() -> list[Repository]:
     ]
 
 
-def still_held() -> int:
+def still_held() -> QuerySet[Pull]:
     """During a pause: open pulls whose forge is not known to show a passing status."""
-    return _enforced_pulls().exclude(_SHOWS_SUCCESS & _IS_KNOWN).count()
+    return _enforced_pulls().exclude(_SHOWS_SUCCESS & _IS_KNOWN)
 
 
 def still_passing() -> int:

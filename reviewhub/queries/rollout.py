@@ -13,7 +13,7 @@ from reviewhub.domain.forge_facts import ForgeKind, PullState
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, User, Work
 from reviewhub.models.estimates import PastPull, PastReading
-from reviewhub.queries import forge_problems, health, policies
+from reviewhub.queries import forge_problems, health, pauses, policies
 from reviewhub.queries.setup import SURVEY
 
 # The kind of work that reads the past.
@@ -107,6 +107,8 @@ def _lines(repositories: QuerySet[Repository]) -> Iterator[Line]:
     waiting = Pull.objects.filter(
         ours, state=PullState.OPEN, is_draft=False, verdict__in=forge_problems.HOLDING
     )
+    if pauses.current():
+        waiting = forge_problems.still_held().filter(ours)
     held = dict(waiting.values_list("repository_id").annotate(Count("pk")))
     previews = Environment.objects.filter(ours).values_list("repository_id", flat=True)
     with_environments = set(previews.distinct())

@@ -122,7 +122,8 @@ class GateForm(forms.Form):
         max_length=10_000,
         widget=forms.Textarea({"rows": 3, "placeholder": "ci/*", "spellcheck": "false"}),
         help_text="One a line; * matches anything. "
-        "Left empty, all count but those of preview hosts and review bots.",
+        "Left empty, all count but those of preview hosts and review bots, "
+        "and scanners or linters alone do not make it green.",
     )
 
     @classmethod

@@ -162,9 +162,9 @@ def test_a_pause_claims_only_what_reached_the_forge(hub, forge, admin, reviewer)
     number = hub.ready_pull()
     forge.down = True
     admin.client.post(f"{ROLLOUT}pause/", {"reason": "Outage", "minutes": 120})
-    assert "1 open pull is still held" in reviewer.get("/").text
+    assert "Some pulls are still held" in reviewer.get("/").text
     assert hub.status(number) == "pending"
-    assert "1 open pull is still held" in reviewer.get("/").text
+    assert "Some pulls are still held" in reviewer.get("/").text
     assert "can merge unchecked" not in reviewer.get("/").text
     assert "has not reached 1 open pull" in admin.get(ROLLOUT).text
 
