@@ -133,7 +133,7 @@ def test_a_wrong_state_or_a_spent_code_creates_nothing(forge, browser):
 
 def test_only_admins_see_a_private_repository_that_the_app_adds(new_hub, forge, browser):
     public = forge.add_repository()
-    public.repository.is_private = False
+    forge.make_private()
     forge.open_agent_pull(title="In the private one")
     public.open_agent_pull(title="In the public one")
 
