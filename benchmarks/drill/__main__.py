@@ -39,7 +39,7 @@ def _storm(options, mode):
 
 def _scenes(options, mode):
     print(f"== {mode}: a full disk, a slow forge and a clock set back", flush=True)
-    return _holds(Scenes(mode))
+    return _holds(Scenes(options, mode))
 
 
 def _holds(drill):

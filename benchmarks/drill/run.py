@@ -1,6 +1,5 @@
 """One drill, from set-up to the oracle's findings."""
 
-import shutil
 import tempfile
 import threading
 import time
@@ -15,7 +14,7 @@ from benchmarks.drill.oracle import Oracle
 from benchmarks.drill.outages import Outages
 from benchmarks.drill.pace import Pace
 from benchmarks.drill.people import People
-from benchmarks.drill.servers import Servers
+from benchmarks.drill.servers import Servers, copy_logs
 from benchmarks.drill.story import Story
 from tests.forges.fake import FakeDriver, FakeForge
 from tests.forges.gitea_layer import GiteaLayer
@@ -58,7 +57,7 @@ class Drill:
         options = self.options
         directory = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="drill-")))
         if options.logs:
-            cleanup.callback(_copy_logs, directory, options.logs / self.mode)
+            cleanup.callback(copy_logs, directory, options.logs / self.mode)
         fake = FakeForge(GiteaLayer)
         cleanup.callback(fake.stop)
         self.forge = FakeDriver(fake)
@@ -146,9 +145,3 @@ class Drill:
     def _name(self, sha):
         numbers = sorted({place.number for place in self.ledger.changes if place.sha == sha})
         return f"{sha[:8]} ({', '.join(f'#{number}' for number in numbers)})"
-
-
-def _copy_logs(directory, target):
-    target.mkdir(parents=True, exist_ok=True)
-    for log in directory.glob("*.log"):
-        shutil.copy(log, target)

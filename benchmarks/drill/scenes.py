@@ -14,7 +14,7 @@ import psycopg
 from benchmarks.drill import plan, stored
 from benchmarks.drill.ledger import Act, Ledger
 from benchmarks.drill.people import People
-from benchmarks.drill.servers import MissingProgram, Servers
+from benchmarks.drill.servers import Servers, copy_logs
 from tests.forges.fake import FakeDriver, FakeForge
 from tests.forges.gitea_layer import GiteaLayer
 from tests.installation import wait_until
@@ -29,8 +29,8 @@ REVIEWER = plan.REVIEWERS[0]
 class Scenes:
     """No webhooks are sent, so that polling and its schedule are put to the test too."""
 
-    def __init__(self, mode):
-        self._mode, self._ending = mode, threading.Event()
+    def __init__(self, options, mode):
+        self._logs, self._mode, self._ending = options.logs, mode, threading.Event()
         self.ledger, self.checks, self.breaches = Ledger(), {}, []
 
     def run(self):
@@ -42,6 +42,8 @@ class Scenes:
 
     def _set_up(self, cleanup):
         directory = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="drill-")))
+        if self._logs:
+            cleanup.callback(copy_logs, directory, self._logs / f"{self._mode}-scenes")
         self._forge, self._slow = (FakeDriver(FakeForge(GiteaLayer)) for _ in range(2))
         for forge in (self._forge, self._slow):
             cleanup.callback(forge.fake.stop)
@@ -51,16 +53,9 @@ class Scenes:
         *_, token = self._servers.set_up(self._forge)
         where = [self._slow.path, "--url", self._slow.web_url, "--token-stdin"]
         assert not self._servers.run("connect", "gitea", *where, stdin=self._slow.token).returncode
-        self._offset = directory / "clock-offset"
-        self._offset.write_text("+0")
-        self._servers.env |= {
-            "LD_PRELOAD": str(_libfaketime()),
-            "FAKETIME_TIMESTAMP_FILE": str(self._offset),
-            "FAKETIME_CACHE_DURATION": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
-            "NO_FAKE_STAT": "1",
-        }
+        self._clock_file = directory / "clock-set-back"
+        self._servers.env["DRILL_CLOCK_FILE"] = str(self._clock_file)
+        self._servers.env["PYTHONPATH"] += f"{os.pathsep}{Path(__file__).with_name('clock')}"
         self._servers.start_missing()
         self._people = People(self._servers, self.ledger, self._ending, ci_token=token)
         cleanup.callback(self._people.close)
@@ -115,7 +110,7 @@ class Scenes:
         self._send(plan.LEAD, waived, "waive", reason="Sample waiver")
         wait_until(lambda: self._shown(waived) == "success", "the waiver")
 
-        self._offset.write_text("-1h")
+        self._clock_file.touch()
         time.sleep(2)
         self._forge.push(pushed, {"high/late.py": "LATE = 1\n"})
         self._time("Clock set back: seconds until a push is held", pushed, "pending")
@@ -167,9 +162,3 @@ class Scenes:
                 setting = f"default_transaction_read_only = {not is_allowed}"
                 database.execute(f"ALTER SYSTEM SET {setting}")
                 database.execute("SELECT pg_reload_conf()")
-
-
-def _libfaketime():
-    if found := sorted(Path("/usr/lib").glob("**/faketime/libfaketimeMT.so.1")):
-        return found[0]
-    raise MissingProgram("Setting the clock back needs libfaketime. --only storm does without.")

@@ -47,6 +47,12 @@ def signal_group(process, number):
     process.wait()
 
 
+def copy_logs(directory, target):
+    target.mkdir(parents=True, exist_ok=True)
+    for log in directory.glob("*.log"):
+        shutil.copy(log, target)
+
+
 class Postgres:
     def __init__(self, directory):
         self._programs = _postgres_programs()
