@@ -81,18 +81,22 @@ def start(pull: Pull, reviewer: User, revision: Revision | None = None) -> Human
 def save_answers(
     *, pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
 ) -> None:
-    """`replies` are by item key. A refusal for a push or a conflict still stores the rest."""
+    """`replies` are by item key. A refusal of some of them still stores the rest."""
     with transaction.atomic():
         pull = locks.open_pull(pull)
         revision = seen_revision(pull, revision_id)
-        conflict = None
+        conflict, unasked = None, set()
         # A save that was overtaken by the sign-off must not start another check.
         if not _repeated(reviewer, pull, revision, replies):
-            conflict = _answer(start(pull, reviewer, revision), replies)
+            check = start(pull, reviewer, revision)
+            conflict = _answer(check, replies)
+            unasked = replies.keys() - set(check.items.values_list("key", flat=True))
     if revision != pull.current:
         raise OutdatedRevision
     if conflict:
         raise conflict
+    if any(replies[key].replaces is not None for key in unasked):
+        raise Refused("A question that you answered is no longer on the checklist.")
 
 
 def sign_off(

@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from reviewhub.actions import policies
+from reviewhub.domain.policy import default_policy
 from reviewhub.models import CheckItem, Finding, HumanCheck
 from tests.browsing import signed_in
 from tests.web.pulls.test_browser import answer_all, button, leave_and_return
@@ -101,6 +103,18 @@ def test_a_first_answer_given_after_an_unseen_push_stays_with_the_old_commit(hub
     expect(tab.get_by_text("Kept with the earlier commit only")).to_be_visible()
     expect(radio(tab, "OK")).to_be_checked()
     assert stored() == stored(human_check__revision=old) == [("ok", "")]
+
+
+def test_an_answer_to_a_question_that_has_gone_is_not_called_saved(hub, tab):
+    policy = default_policy()
+    kept = tuple(each for each in policy.checklist if FEEL not in each.text)
+    policies.save_policy(policy=policy.model_copy(update={"checklist": kept}), author=None)
+    hub.work()
+
+    radio(tab, "OK").click()
+
+    expect(tab.get_by_text("no longer on the checklist")).to_be_visible()
+    expect(tab.get_by_role("group", name=FEEL)).to_have_count(0)
 
 
 @pytest.fixture
