@@ -1,15 +1,15 @@
 """The policy as a TOML file."""
 
 import codecs
-import json
 import re
 import tomllib
-from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import Any
 
+import tomlkit
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
+from tomlkit.items import AoT, Table
 
 from reviewhub.domain.built_ins import built_in_marks, built_in_rules, with_built_ins
 from reviewhub.domain.policy import Override, Policy, PolicyDraft, Question, default_policy
@@ -18,7 +18,7 @@ from reviewhub.domain.signals import AgentSignals
 from reviewhub.domain.tiers import Tier
 
 _LARGEST_FILE = 1_000_000
-_LINE_WIDTH = 100
+_LONGEST_INLINE_LIST = 80
 # tomllib takes time and memory by the square of the number of parts in a dotted key.
 _DEEP_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){50}""")
 _TOO_DEEP = "the file is nested too deeply; split the rule"
@@ -128,7 +128,7 @@ def write_policy(policy: Policy) -> str:
         if key == "overrides" and key not in document:
             # Left out, so that a table can be added at the end of the file.
             continue
-        sections.append(comment + "\n".join(_lines({key: document.get(key, [])}, "")).strip())
+        sections.append(comment + tomlkit.dumps(_table({key: document.get(key, [])})).strip())
     return "\n\n".join(sections) + "\n"
 
 
@@ -193,31 +193,24 @@ def _holds_tables(value: object) -> bool:
     return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
-def _lines(table: dict[str, Any], parent: str) -> Iterator[str]:
-    for key, value in table.items():
+def _table(values: dict[str, Any]) -> Table:
+    """Laid out as people write it: `when.paths = ...`, and a [[heading]] for each entry."""
+    table = tomlkit.table()
+    for key in sorted(values, key=lambda key: _holds_tables(values[key])):
+        value = values[key]
         if isinstance(value, dict):
-            yield from (f"{key}.{inner} = {_value(each)}" for inner, each in value.items())
-        elif not _holds_tables(value):
-            yield f"{key} = {_value(value)}"
-    for key, value in table.items():
-        for entry in value if _holds_tables(value) else ():
-            yield f"\n[[{parent}{key}]]"
-            yield from _lines(entry, f"{parent}{key}.")
+            for inner, each in value.items():
+                table.add(tomlkit.key([key, inner]), _value(each))
+        elif _holds_tables(value):
+            table.add(key, AoT([_table(entry) for entry in value]))
+        else:
+            table.add(key, _value(value))
+    return table
 
 
-def _value(value: object) -> str:
-    text = _inline(value)
-    if isinstance(value, list) and len(text) > _LINE_WIDTH - 20:
-        return "[\n" + "".join(f"    {_inline(each)},\n" for each in value) + "]"
-    return text
-
-
-def _inline(value: object) -> str:
-    if isinstance(value, dict):
-        return "{ " + ", ".join(f"{key} = {_inline(each)}" for key, each in value.items()) + " }"
+def _value(value: Any) -> Any:
     if isinstance(value, list):
-        return "[" + ", ".join(map(_inline, value)) + "]"
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    # JSON spells these values as TOML does, except that it leaves DEL unescaped.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+        array = tomlkit.array()
+        array.extend(value)
+        return array.multiline(len(array.as_string()) > _LONGEST_INLINE_LIST)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
