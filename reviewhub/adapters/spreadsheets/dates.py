@@ -1,11 +1,14 @@
-"""A column of dates. A general parser would guess at 03/04/2026, which is never done here."""
+"""A column of dates. dateutil would guess at 03/04/2026, so each order is tried in turn."""
 
 import re
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, timezone
 from enum import StrEnum
+
+from dateutil import parser
 
 from reviewhub.domain.imports import Problem
 
@@ -20,29 +23,19 @@ class DateOrder(StrEnum):
         return "/".join({"d": "day", "m": "month", "y": "year"}[letter] for letter in self)
 
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june", "july"),
-    *("august", "september", "october", "november", "december"),
-)
 _LONGEST = 80
 # Spreadsheets count days from here.
 _SERIAL_ZERO = date(1899, 12, 30)
 _SERIAL = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")
-_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
-_TIME = re.compile(
-    r"(?:t|,? (?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?"
-    r"(?: ?(?P<half>[ap])\.?m\.?)? ?(?P<utc>z|utc|gmt)?"
-    r"(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?(?: utc)?)?(?: \([a-z ]+\))?$"
-)
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. 年] ?(\d\d?)[-/. 月] ?(\d\d?)[.日]?|(\d\d)(\d\d))")
-_NUMBERS = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)\.?")
-_DAY, _MONTH = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<month>[a-z]{3,9})"
-_YEAR, _GAP = r"(?P<year>\d{4}|\d\d)", r"(?:[-/., ]+| of )"
-_NAMED = [
-    re.compile(f"{_DAY}{_GAP}?{_MONTH}{_GAP}?{_YEAR}"),
-    re.compile(f"{_MONTH}{_GAP}{_DAY}{_GAP}{_YEAR}"),
-    re.compile(rf"(?P<year>\d{{4}}){_GAP}{_MONTH}{_GAP}{_DAY}"),
-]
+# Three numbers in an order that the cell does not show.
+_NUMBERS = re.compile(r"(?<![\w:/.-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_YEAR_FIRST = re.compile(r"\D*(?:\d{4}|\d{8})(?!\d)")
+# The offset says it all, and dateutil reads GMT+1 the POSIX way, as an hour behind.
+_ZONE_NAME = re.compile(r"(?:GMT|UTC)(?=[+-])|(?<=[+-]\d{4}) [A-Z]+$| \(.*\)$")
+
+
+class _Words(parser.parserinfo):
+    JUMP = [*parser.parserinfo.JUMP, "年", "月", "日"]
 
 
 @dataclass
@@ -113,55 +106,59 @@ def _doubt(cell: _Cell, days: set[date], order: DateOrder | None) -> str:
 def _read(row: int, text: str, order: DateOrder | None, today: date) -> _Cell:
     if len(text) > _LONGEST:
         raise ValueError
-    words, moment = _WEEKDAY.sub("", text.lower().removeprefix("'")), None
-    if clock := _TIME.search(words):
-        words, moment = words[: clock.start()], _zoned_time(clock)
-    if not (numbers := _NUMBERS.fullmatch(words)):
-        return _Cell(row, text, dict.fromkeys(DateOrder, _plain_date(words)), moment=moment)
-    first, mark, second, third = numbers.groups()
-    parts = {DateOrder.DMY: (third, second, first), DateOrder.MDY: (third, first, second)}
-    # Unless it is asked for, a short year in front is only believed of this year and the last.
-    is_recent = today.year % 100 - int(first) in (0, 1)
-    if len(third) == 2 and (is_recent or order is DateOrder.YMD):
-        parts[DateOrder.YMD] = (first, second, third)
-    readings = {}
-    for each, (year, month, day) in parts.items():
-        try:
-            readings[each] = _date(year, int(month), day)
-        except ValueError:
-            continue
+    words = _ZONE_NAME.sub("", text.upper().removeprefix("'"))
+    if serial := _SERIAL.fullmatch(words):
+        day = _SERIAL_ZERO + timedelta(days=int(serial[1]))
+        return _Cell(row, text, dict.fromkeys(DateOrder, day))
+    if numbers := _NUMBERS.search(words):
+        readings, mark = _readings(words, numbers, order, today), numbers[2]
+    else:
+        readings, mark = dict.fromkeys(DateOrder, _parse(words, DateOrder.MDY)), ""
+        if not _YEAR_FIRST.match(words) and _parse(words, DateOrder.DMY) not in readings.values():
+            raise ValueError
     if not readings:
         raise ValueError
-    return _Cell(row, text, readings, mark, moment)
+    moment = next(iter(readings.values())).timetz()
+    days = {each: reading.date() for each, reading in readings.items()}
+    return _Cell(row, text, days, mark, moment if moment.tzinfo else None)
 
 
-def _plain_date(words: str) -> date:
-    if found := _YEAR_FIRST.fullmatch(words):
-        year, month, day = filter(None, found.groups())
-        return _date(year, int(month), day)
-    if found := _SERIAL.fullmatch(words):
-        return _SERIAL_ZERO + timedelta(days=int(found[1]))
-    for pattern in _NAMED:
-        if found := pattern.fullmatch(words):
-            for number, name in enumerate(_MONTHS, 1):
-                if name.startswith(found["month"]):
-                    return _date(found["year"], number, found["day"])
-    raise ValueError
+def _readings(
+    words: str, numbers: re.Match[str], order: DateOrder | None, today: date
+) -> dict[DateOrder, datetime]:
+    first, _, second, third = numbers.groups()
+    written = {DateOrder.DMY: (second, first), DateOrder.MDY: (first, second)}
+    # Unless it is asked for, a short year in front is only believed of this year and the last.
+    if len(third) == 2 and (today.year % 100 - int(first) in (0, 1) or order is DateOrder.YMD):
+        written[DateOrder.YMD] = (second, third)
+    words = words.replace(numbers[0], f"{first}/{second}/{third}")
+    readings = {}
+    for each, (month, day) in written.items():
+        with suppress(ValueError):
+            found = _parse(words, each)
+            # dateutil changes to another order when the one asked for does not fit.
+            if (found.month, found.day) == (int(month), int(day)):
+                readings[each] = found
+    return readings
 
 
-def _date(year: str, month: int, day: str) -> date:
-    full_year = int(year) + (2000 if len(year) <= 2 else 0)
-    if not 1970 <= full_year < 2100:
+def _parse(words: str, order: DateOrder) -> datetime:
+    info = _Words(dayfirst=order is DateOrder.DMY, yearfirst=order is DateOrder.YMD)
+    try:
+        # What a cell leaves out comes from the default, and so differs between the two.
+        found, again = (
+            parser.parse(words, info, default=default, tzinfos=_zone)
+            for default in (datetime(2000, 1, 1), datetime(2004, 3, 28))  # noqa: DTZ001
+        )
+    except ArithmeticError:
+        raise ValueError from None
+    if found != again or not 1970 <= found.year < 2100:
         raise ValueError
-    return date(full_year, month, int(day))
+    return found
 
 
-def _zoned_time(clock: re.Match[str]) -> time | None:
-    hour = int(clock["hour"])
-    if clock["half"]:
-        hour = hour % 12 + (12 if clock["half"] == "p" else 0)
-    moment = time(hour, int(clock["minute"]), int(clock["second"] or 0))
-    if not (clock["utc"] or clock["sign"]):
-        return None
-    offset = timedelta(hours=int(clock["hours"] or 0), minutes=int(clock["minutes"] or 0))
-    return moment.replace(tzinfo=timezone(-offset if clock["sign"] == "-" else offset))
+def _zone(name: str | None, offset: int | None) -> timezone | None:
+    """A name such as IST stands for several zones."""
+    if name and offset is None:
+        raise ValueError
+    return None if offset is None else timezone(timedelta(seconds=offset))

@@ -1,8 +1,6 @@
 """A saved table's bytes as text."""
 
-import codecs
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 
 from charset_normalizer import from_bytes
@@ -11,7 +9,7 @@ from reviewhub.adapters.spreadsheets.errors import UnreadableFile
 
 LARGEST = 10 * 1024 * 1024
 
-# What spreadsheets save in, commonest first. Given every code page, guesses are often exotic.
+# What spreadsheets save in, commonest first.
 ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
@@ -25,6 +23,8 @@ ENCODINGS = {
     "gb18030": "GB18030",
     "cp949": "CP949",
 }
+# Given every code page, guesses are often exotic, and Western text passes for Windows-1250.
+_GUESSED = [*(name for name in ENCODINGS if name != "cp1250"), "utf_32"]
 
 _SAVE_AS_CSV = "Save the sheet as CSV, and import that."
 _OTHER_FORMATS = {
@@ -34,7 +34,6 @@ _OTHER_FORMATS = {
     b"\x1f\x8b": "This file is compressed. Unpack it first.",
 }
 _WORD_BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f\s][^\s,;|\"]{0,20}")
-_BROKEN_WORD = re.compile(r"[a-z][À-ÖØ-ÞŒŠŽŸ]|[A-Za-z][^\x00-\x7f\w\s’—][a-z]")
 
 
 @dataclass(frozen=True)
@@ -69,37 +68,14 @@ def _as_named(content: bytes, encoding: str) -> Decoded:
 
 
 def _as_detected(content: bytes) -> Decoded:
-    # Unicode proves itself, whereas the guesser may pass it over for looking untidy.
-    if content.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return _as_named(content, "UTF-32")
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return _as_named(content, "UTF-16")
-    if b"\0" not in content:
-        with suppress(UnicodeDecodeError):
-            return Decoded(content.decode())
-    return _as_guessed(content)
-
-
-def _as_guessed(content: bytes) -> Decoded:
-    matches = from_bytes(content, cp_isolation=list(ENCODINGS), preemptive_behaviour=False)
-    fits = [
-        ((match.chaos, _broken_words(str(match)), rank), name, match)
-        for match in matches
-        for rank, name in enumerate(ENCODINGS)
-        if name in match.could_be_from_charset
-    ]
-    if not fits:
+    best = from_bytes(content, cp_isolation=_GUESSED).best()
+    if best is None:
         raise UnreadableFile(
             "This is not text in a usual encoding. Name its encoding, or save it as UTF-8 CSV."
         )
-    # A few titles say little about their language, so the library's own tie-break is not used.
-    _, name, best = min(fits, key=lambda fit: fit[0])
     text = str(best)
+    if best.bom or best.encoding == "utf_8":
+        return Decoded(text)
     words = ", ".join(list(dict.fromkeys(_WORD_BEYOND_ASCII.findall(text)))[:5])
     check = f" If these look wrong, name the encoding: {words}" if words else ""
-    return Decoded(text, f"The encoding was guessed: {ENCODINGS[name]}.{check}")
-
-
-def _broken_words(text: str) -> int:
-    """A capital or a symbol inside a word: Mac Roman's "Café" is Windows-1252's "CafŽ"."""
-    return len(_BROKEN_WORD.findall(text))
+    return Decoded(text, f"The encoding was guessed: {ENCODINGS[best.encoding]}.{check}")
