@@ -179,7 +179,7 @@ ACCOUNT_RATE_LIMITS = {
     "wrong_password_from_strangers": "100/h/key,10/m/ip",
     # allauth counts wrong second-factor codes here, by account.
     "login_failed": "5/5m/key",
-    "open_link": "30/m/ip",
+    "open_link": "30/m/key",
 }
 
 # Cookies ignore ports, so a preview on the same host must not overwrite ours.

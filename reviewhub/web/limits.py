@@ -1,9 +1,11 @@
 """Refusing what is too large or comes too often. The API does so itself, in JSON."""
 
 from collections.abc import Callable
+from ipaddress import IPv6Address, IPv6Network, ip_address
 from typing import Any
 
-from allauth.core.internal import ratelimit
+from allauth.account.adapter import get_adapter
+from allauth.core import ratelimit
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
@@ -23,7 +25,10 @@ LARGEST_UPLOADS = {
 
 def address_of(request: HttpRequest) -> str:
     """As sign-in sees it: the proxy's word if there is one, and a whole IPv6 network as one."""
-    return str(ratelimit.get_ip(request))
+    address = ip_address(get_adapter().get_client_ip(request))
+    if isinstance(address, IPv6Address):
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False)[0])
+    return str(address)
 
 
 def declared_bytes(request: HttpRequest) -> int:
@@ -36,7 +41,8 @@ def declared_bytes(request: HttpRequest) -> int:
 
 def refuse_link_guessing(request: HttpRequest) -> HttpResponse | None:
     """Counted in the database, like sign-in, so that every process sees the same count."""
-    if ratelimit.consume(request, app="allauth.account", action="open_link", limit_get=True):
+    # A blank request, since allauth does not count a GET.
+    if ratelimit.consume(HttpRequest(), action="open_link", key=address_of(request)):
         return None
     return render(request, "429.html", status=429)
 

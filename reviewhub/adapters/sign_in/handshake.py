@@ -3,18 +3,23 @@
 allauth's provider classes are not used: those for GitHub and Gitea serve one host, fixed at start.
 """
 
+import secrets
 from collections.abc import Mapping
 from typing import Any
 
-from allauth.socialaccount.internal import statekit
 from allauth.socialaccount.providers.oauth2.client import OAuth2Client, OAuth2Error
 from allauth.socialaccount.providers.oauth2.utils import generate_code_challenge
 from django.http import HttpRequest
 
 from reviewhub.adapters.forges.errors import ForgeRefused, ForgeUnavailable
 from reviewhub.adapters.sign_in import forges, openid
+from reviewhub.config import clock
 from reviewhub.domain.sign_in import Profile, ProviderKind, Registration
 
+_SESSION_KEY = "sign_in_states"
+_STATE_SECONDS = 600
+# One for each tab that is signing in.
+_MOST_STATES = 10
 _FORGE_PATHS = {
     ProviderKind.GITHUB: ("/login/oauth/authorize", "/login/oauth/access_token"),
     ProviderKind.GITEA: ("/login/oauth/authorize", "/login/oauth/access_token"),
@@ -32,7 +37,9 @@ def begin(request: HttpRequest, app: Registration, purpose: Mapping[str, Any]) -
     challenge = generate_code_challenge()
     state = {**purpose, "verifier": challenge.pop("code_verifier")}
     client = OAuth2Client(request, app.client_id, "", "POST", "", app.callback_url)
-    client.state = statekit.stash_state(request, provider_id=app.callback_url, state=state)
+    client.state = secrets.token_urlsafe(16)
+    begun = [client.state, app.callback_url, clock.now().timestamp(), state]
+    request.session[_SESSION_KEY] = [*request.session.get(_SESSION_KEY, []), begun][-_MOST_STATES:]
     # Sorted, since Gitea refuses a returning person whose scopes come in another order.
     query = client.get_redirect_url("", [], {**challenge, "scope": " ".join(sorted(set(scopes)))})
     return f"{address}{'&' if '?' in address else '?'}{query.removeprefix('?')}"
@@ -40,10 +47,12 @@ def begin(request: HttpRequest, app: Registration, purpose: Mapping[str, Any]) -
 
 def take_state(request: HttpRequest, app: Registration) -> dict[str, Any] | None:
     """What `begin` kept, once only."""
-    state: dict[str, Any] | None = statekit.unstash_state(
-        request, provider_id=app.callback_url, state_id=request.GET.get("state", "")
-    )
-    return state
+    pending = request.session.get(_SESSION_KEY, [])
+    for position, (state_id, callback_url, began_at, state) in enumerate(pending):
+        if (state_id, callback_url) == (request.GET.get("state"), app.callback_url):
+            request.session[_SESSION_KEY] = pending[:position] + pending[position + 1 :]
+            return dict(state) if clock.now().timestamp() - began_at <= _STATE_SECONDS else None
+    return None
 
 
 def finish(

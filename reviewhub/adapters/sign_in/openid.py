@@ -3,8 +3,7 @@
 from contextlib import closing
 from typing import Annotated, Any
 
-from allauth.socialaccount.internal import jwtkit
-from allauth.socialaccount.providers.oauth2.client import OAuth2Error
+import jwt
 from pydantic import BaseModel, Field, TypeAdapter
 
 from reviewhub.adapters.forges.errors import ForgeError
@@ -57,15 +56,18 @@ def _id_claims(app: Registration, found: Discovery, id_token: str) -> dict[str, 
     try:
         # It came straight from the token endpoint, so OpenID Connect Core (3.1.3.7) lets the
         # connection stand in for the signature.
-        claims: dict[str, Any] = jwtkit.verify_and_decode(
-            credential=id_token,
+        claims = jwt.decode(
+            id_token,
             issuer=found.issuer,
             audience=app.client_id,
-            keys_url=None,
-            lookup_kid=None,
-            verify_signature=False,
+            options={
+                "verify_signature": False,
+                "verify_iss": True,
+                "verify_aud": True,
+                "verify_exp": True,
+            },
         )
-    except OAuth2Error:
+    except jwt.PyJWTError:
         raise ForgeError(
             "The ID token is missing, has expired, or names another issuer or client."
         ) from None
