@@ -94,11 +94,19 @@ def _outdated(
     outdated: set[Upload] = set()
     for report in reports:
         twins = by_name[name_as_sent(report.name), report.kind]
-        outdated.update(each for each in twins if not run or each.run != run)
+        outdated.update(each for each in twins if _replaces(run, each.run))
         # A later attempt may repeat only some of the jobs, so each report stands in for just one.
-        if earlier := [each for each in twins if each.attempt < attempt and each not in outdated]:
+        own = [each for each in twins if each.run == run and each not in outdated]
+        if earlier := [each for each in own if each.attempt < attempt]:
             outdated.add(max(earlier, key=partial(_likeness, report)))
     return outdated
+
+
+def _replaces(run: str, held: str) -> bool:
+    """A push and its pull start two runs at once, which must not take turns at deleting reports."""
+    if run.isdecimal() and held.isdecimal():
+        return int(run) > int(held)
+    return not run or run != held
 
 
 def _likeness(rerun: PackedReport, earlier: Upload) -> tuple[bool, bool]:

@@ -17,6 +17,11 @@ _COMMIT_VARIABLES = (
     "CIRCLE_SHA1",
     "DRONE_COMMIT_SHA",
 )
+_JOB_VARIABLES = (
+    *("GITHUB_WORKFLOW", "GITHUB_JOB"),
+    *("CIRCLE_JOB", "CIRCLE_NODE_INDEX"),
+    *("DRONE_STAGE_NAME", "DRONE_STEP_NAME"),
+)
 
 
 def repository() -> str:
@@ -41,7 +46,7 @@ def checked_out_sha() -> str:
 
 def shard() -> str:
     """GitLab's name for a job tells its parallel copies apart; GitHub's does not."""
-    job = "/".join(filter(None, (_variable("GITHUB_WORKFLOW"), _variable("GITHUB_JOB"))))
+    job = "/".join(filter(None, map(_variable, _JOB_VARIABLES)))
     return (_variable("CI_JOB_NAME") or job)[-200:]
 
 

@@ -35,6 +35,7 @@ _TOOLS = (
     "|checkmarx|veracode|aikido|fossa|whitesource|codacy|deepsource|codeclimate|codefactor|qodana"
     "|codecov|coveralls|ruff|flake8|black|isort|mypy|pyright|tsc|prettier|biome|rubocop|phpstan"
     "|clippy|shellcheck|codespell|typos|pre commit|readthedocs|dependabot|renovate|danger"
+    "|gosec|govulncheck"
 )
 _CHORES = (
     r"\w*lint(s|ers?|ing)?|\w*fmt|format(ter|ting)?|style|type ?check(s|ing)?|spell\w*"
@@ -42,7 +43,9 @@ _CHORES = (
     "|links? ?check|secret detection|licen[sc]es?|cla|dco|review|title|label(s|l?er)?"
     "|triage|assign|stale|changes|paths filter|changelog|changeset|semantic|conventional"
     "|docs?|documentation|pages|deploy(ment)?|preview|publish|release"
-    "|notify|auto ?merge|placeholder|no tests?|no ?op"
+    "|notify|auto ?merge|placeholder|no tests?|no ?op|greetings?|size limit|lighthouse"
+    # An agent's own run is a job on the commit too.
+    "|claude|copilot|codex"
 )
 _KNOWN_TOOL = re.compile(rf"\b({_TOOLS})\b")
 _OTHER_WORK = re.compile(rf"\b({_TOOLS}|{_CHORES})\b")

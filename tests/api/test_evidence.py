@@ -71,6 +71,16 @@ def test_a_matrix_jobs_pass_never_overwrites_anothers_failure(hub, send):
     assert job("passed", 8, 1) == (1, 0), "a new run starts afresh"
 
 
+def test_two_runs_at_once_do_not_delete_each_others_failures(hub, send):
+    number = hub.ready_pull()
+
+    for result, run in (("failed", 9), ("failed", 10), ("passed", 9), ("passed", 10)):
+        report = form(("junit.xml", junit(a=result)))
+        send(hub.forge.head(number), report, f"&shard=CI/test&run={run}")
+
+    assert counts(hub, number) == (1, 1)
+
+
 def test_the_c_sharp_compilers_error_stands_on_its_line(hub, send, shared_dir):
     number = hub.ready_pull(files={"src/Cart.cs": "// A line\n" * 20})
 

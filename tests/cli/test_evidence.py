@@ -101,3 +101,15 @@ def test_a_github_job_names_its_attempt_unless_it_has_a_shard_of_its_own(receive
 
     assert (received[0].query["run"], received[0].query["attempt"]) == ("81", "2")
     assert "run" not in received[1].query
+
+
+@pytest.mark.parametrize(
+    "variable", ["CIRCLE_JOB", "CIRCLE_NODE_INDEX", "DRONE_STAGE_NAME", "DRONE_STEP_NAME"]
+)
+def test_parallel_jobs_of_other_services_get_a_shard_each(received, monkeypatch, variable):
+    command = ["evidence", "upload", "junit.xml", "--repository", "sample/shop", "--sha", HEAD]
+    for job in "01":
+        monkeypatch.setenv(variable, job)
+        assert main(command) == 0
+
+    assert received[0].query["shard"] != received[1].query["shard"]

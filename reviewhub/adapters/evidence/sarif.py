@@ -17,7 +17,11 @@ def read(document: dict[str, Any]) -> AnalysisReport:
 def _has_finished(run: Any) -> bool:
     """An analyser that ran and found nothing gives an empty list, not none."""
     outcomes = (at(each, "executionSuccessful") for each in list_at(run, "invocations"))
-    return at(run, "results") is not None and False not in outcomes
+    # 1.0 has no such flag, and reports a run that broke off as an error of the tool's own.
+    has_crashed = any(
+        text_at(each, "level") == "error" for each in list_at(run, "toolNotifications")
+    )
+    return at(run, "results") is not None and False not in outcomes and not has_crashed
 
 
 def _remarks(run: Any) -> Iterator[Remark]:

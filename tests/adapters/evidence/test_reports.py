@@ -50,6 +50,7 @@ def test_survivors_keep_their_place_in_the_source(shared_dir, name, path, lines)
         b'{"files": {"a.js": {"mutants": [{"status": "Killed"}, {"status": "Pending"}]}}}',
         b'{"runs": [{}]}',
         sarif(invocations=[{"executionSuccessful": False}]),
+        sarif(toolNotifications=[{"level": "error", "message": "The analyser crashed"}]),
     ],
 )
 def test_a_run_that_was_empty_unfinished_or_failed_is_no_evidence(content):
