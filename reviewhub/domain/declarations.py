@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-# In a description, a trailer may follow a ticked box or be set in bold.
+# In a description, a trailer may follow a bullet or a ticked box, or be set in bold.
 _TRAILER = re.compile(
-    r"^[ \t]*(?:[-*+] \[[xX]\] +)?\*{0,2}([A-Za-z][\w-]*)\*{0,2}:\*{0,2}+[ \t]*(\S.*)", re.MULTILINE
+    r"^[ \t]*(?:[-*+] (?:\[[xX]\] +)?)?\*{0,2}([A-Za-z][\w-]*)\*{0,2}:\*{0,2}+[ \t]*(\S.*)",
+    re.MULTILINE,
 )
 # What fills a trailer when no agent helped: a denial, a template's blank, a person or a script.
 _NO_AGENT = re.compile(
     r"[\W_]*+(?:$|(?:no(?:ne|body|thing|pe|t)?|n/?a|nil|null|false|i|me|myself|humans?|hand"
-    r"|manual(?:ly)?|todo|tbd|(?:agent|tool|model)[_ ]name|coccinelle|protoc|openapi-generator)"
+    r"|manual(?:ly)?|todo|tbd|(?:agent|tool|model)[_ ]name|coccinelle|protoc|openapi-generator"
+    r"|did(?: not|n.t)|without|never|unassisted|make|cargo|npm|go generate|sqlc|openrewrite)"
     r"(?![^\W_]))|<[^<>]*>|\[[^\[\]]*\](?!\()|\{|@|\S+\.(?:py|sh|[cm]?js|ts|rb|pl|go)\b",
     re.IGNORECASE,
 )
@@ -26,7 +28,7 @@ _QUOTED = re.compile(
     r"```.*?```|~~~.*?~~~|`[^`\n]*`|^[ ]{0,3}>[^\n]*"
     r"|<blockquote>.*?(?:</blockquote>|\Z)|<!--(?:(?!<!--).)*?-->"
     # An unticked box, with the lines that are indented under it.
-    r"|^(?P<indent>[ \t]*+)(?:[-*+]|\d+[.)]) +\[ ?\][^\n]*"
+    r"|^(?P<indent>[ \t]*+)(?:(?:[-*+]|\d+[.)]) +)?(?:\[ ?\]|☐)[^\n]*"
     r"(?:\n(?P=indent)[ \t]++(?![-*+] \[[xX]\])[^\r\n]+\r?)*",
     re.DOTALL | re.MULTILINE,
 )

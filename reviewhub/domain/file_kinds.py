@@ -84,10 +84,11 @@ _GENERATED_NAME = re.compile(
 # They are matched with their capitals: no package manager writes `Vendor/`.
 _THIRD_PARTY = re.compile(
     r"(^|/)vendor/(modules\.txt$|autoload\.php$|composer/|bundle/|cache/[^/]+\.gem$"
-    r"|[a-z0-9.-]+\.(com|org|net|io|in|dev)/)"
+    r"|[a-z0-9.-]+\.[a-z]{2,}/)"
     r"|^vendor/(?!(src|app|api|lib|admin|migrations|management|templates|static|tests?|models"
     r"|services|views|pages|components|routes|controllers)/)[a-z0-9][^/]*/[a-z0-9][^/]*/"
-    r"(?!.*\.([jt]sx|vue|svelte)$)"
+    # Composer and Cargo write this layout; the tools of these languages do not.
+    r"(?!.*\.([cm]?[jt]sx?|vue|svelte|py|rb|go|java|kt|cs|exs?)$)"
     r"|(^|/)(static|assets|public)/((js|css)/)?vendor/.*\.(js|css)$"
     r"|^(third[_-]party|Pods)/[^/]+/"
 )
@@ -106,6 +107,12 @@ _STANDARD_NAME = re.compile(
     r"(^|/)(\w+-)?(change_?log|changes|history|news|release[_-]?notes|licen[cs]e|copying|notice"
     r"|authors|contributors|contributing|maintainers|install|todo)(-\w+)?(\.(md|markdown|txt))?$"
 )
+# Capitals alone are not enough: prompts and mail templates are named that way too.
+_DOCUMENT_WORD = re.compile(
+    r"(^|[_-])(README|ARCHITECTURE|DESIGN|SECURITY|CONDUCT|GOVERNANCE|SUPPORT|ROADMAP|FAQ|GUIDE"
+    r"|USAGE|SETUP|QUICKSTART|OVERVIEW|NOTES|API|TESTING|BUILDING|DEVELOP(MENT|ING)|DEPLOYMENT"
+    r"|RELEAS(E|ING)|UPGRAD(E|ING)|MIGRATION|IMPLEMENTATION|TROUBLESHOOTING)($|[._-])"
+)
 _DOCS_FOLDER = re.compile(
     r"(^|/)(_?docs?|[\w-]+[_-]docs|documentation|wiki|guides?|manual|handbook|tutorials?|adrs?"
     r"|rfcs?|proposals|blog|_posts|changelogs?|changelog\.d|newsfragments|release[_-]?notes"
@@ -115,6 +122,8 @@ _DOCS_FOLDER = re.compile(
 _READ_BY_A_PROGRAM = re.compile(
     r"(^|/)([\w-]*prompts?|skills)/|\.(prompt|instructions|agent|chatmode)\.md$"
     r"|(^|/)(copilot-instructions\.md|(cmakelists|robots|constraints)\.txt)$"
+    # An app may be called `blog` or `wiki`.
+    r"|(^|/)templates/.*\.txt$"
     # Tools keep their commands and rules in hidden folders.
     r"|(^|/)\.(?!(github|gitlab|gitea|forgejo|changeset)/)[^/]+/"
     r"|^\.github/(agents|instructions|chatmodes)/"
@@ -203,4 +212,6 @@ def _is_prose(path: str) -> bool:
     if in_docs:
         return bool(_TEXT.search(lower)) and not _ROUTED_MDX.search(lower)
     stem, _, extension = name.rpartition(".")
-    return extension.lower() in ("md", "markdown") and (not folder or stem.isupper())
+    return extension.lower() in ("md", "markdown") and (
+        not folder or _DOCUMENT_WORD.search(stem) is not None
+    )

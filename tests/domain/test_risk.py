@@ -105,6 +105,8 @@ vendor/templates/vendor/home.html src/pages/vendor/orders/list.tsx resources/vie
 app/third_party/crm/client.py src/dist/normal.js cmd/dist/build.go app/generated/page.tsx
 src/agents/PLANNER.md templates/docs/letter.md vendor/dashboard/orders/index.tsx
 vendor/shop/Http/Orders.php models/Pump.mo tools/image_gen.py app/models/user_generated.rb
+src/llm/SUMMARIZE.md emails/WELCOME.md blog/templates/blog/mail.txt vendor/dashboard/orders/list.py
+vendor/shop/handlers/order.go vendor/shop/orders/index.js
 """
 NOT_BEHAVIOUR = """
 README.md packages/api/README.zh-CN.md skills/README.md CHANGELOG.md packages/api/CHANGELOG.md
@@ -115,6 +117,7 @@ _posts/2024-01-01-hello.md .changeset/brave-cats.md .github/ISSUE_TEMPLATE/bug.m
 vendor/github.com/pkg/errors/errors.go api/vendor/golang.org/x/net/http2/frame.go
 vendor/guzzlehttp/guzzle/src/Client.php vendor/bundle/ruby/gems/rack/lib/rack.rb
 static/vendor/chart.js third_party/zlib/inflate.c node_modules/left-pad/index.js dist/index.js
+vendor/mvdan.cc/sh/syntax/parser.go vendor/serde/src/lib.rs packages/api/MIGRATION_GUIDE.md
 src/generated/client.ts src/routeTree.gen.ts poetry.lock
 """
 
@@ -271,3 +274,20 @@ def test_a_rule_that_is_switched_off_does_nothing():
 def test_a_fix_is_told_by_whole_words():
     assert is_fix("fix(cart): round the total")
     assert not is_fix("Add a prefix to fixtures")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "db/migrations_v2/add_notes.py",
+        "alembic_tenants/versions/add_notes.py",
+        "db/patches/add_notes.sql",
+        "sql/updates/add_notes.sql",
+        "db/scripts/Script0001.sql",
+        "mod/shop/db/upgrade.php",
+        "addons/shop/upgrades/17.0.1/pre-notes.py",
+        "shop/patches/v14_0/add_notes.py",
+    ],
+)
+def test_a_short_migration_in_a_less_usual_folder_is_checked(path):
+    assert scored(FileChange(path, 3)).tier == "medium"
