@@ -13,12 +13,10 @@ from reviewhub.actions import (
     merge_groups,
     notifications,
     policies,
-    queue_tallies,
     report_entries,
     scoring,
     statuses,
 )
-from reviewhub.actions.pull_edits import PullEdits
 from reviewhub.config import clock
 from reviewhub.domain.checks import CheckState
 from reviewhub.domain.gate import (
@@ -43,6 +41,7 @@ _NO_TERMS = Tier(name="unscored", min_score=0, sign_offs=1)
 _RULED = attrgetter("revision_id", "verdict", "reason", "outcome", "tier", "policy_version_id")
 # All of a ruling that a status shows.
 _POSTED = attrgetter("revision_id", "verdict", "reason")
+_COLUMNS = [field.attname for field in Pull._meta.concrete_fields]
 # All that a new policy or score can change in the report.
 _COUNTED = {"agent", "needed_check_at", "cleared_at"}
 
@@ -56,13 +55,16 @@ def judge_each_again(*, repository_id: int, pull_ids: Sequence[int]) -> None:
     pulls = [pull for pull in locks.pulls(repository_id, pull_ids) if pull.is_open]
     if not pulls:
         return
-    batch, edits = PullBatch(pulls), PullEdits(pulls)
+    batch, before = PullBatch(pulls), [vars(pull).copy() for pull in pulls]
     _derive(batch, rescore=True)
-    changed = edits.save()
-    if any(name in queue_tallies.COLUMNS for names in changed.values() for name in names):
-        queue_tallies.recount(repository_id)
+    to_recount = []
+    for pull, held in zip(pulls, before, strict=True):
+        changed = [name for name in _COLUMNS if getattr(pull, name) != held[name]]
+        pull.save(update_fields=changed)
+        if _COUNTED.intersection(changed):
+            to_recount.append(pull)
     comments.owe_comments(batch)
-    report_entries.recount_each([pull for pull in pulls if _COUNTED.intersection(changed[pull])])
+    report_entries.recount_each(to_recount)
 
 
 def refresh(pull: Pull, *, rescore: bool = False) -> None:
@@ -70,10 +72,7 @@ def refresh(pull: Pull, *, rescore: bool = False) -> None:
     batch = PullBatch([pull])
     if pull.is_open:
         _derive(batch, rescore=rescore)
-    is_moving = queue_tallies.is_moving(pull)
     pull.save()
-    if is_moving:
-        queue_tallies.recount(pull.repository_id)
     comments.owe_comments(batch)
     report_entries.recount(pull)
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from django.db import connection as database
 from django.db import transaction
 from django.db.models import Q
 
@@ -11,20 +10,8 @@ from reviewhub.actions import previews, work
 from reviewhub.actions.work import Job
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import ForgeKind, Hint, PullState
-from reviewhub.models import Commit, Connection, Pull, Repository
-from reviewhub.queries import kept_plans, polling
-
-# The ORM takes longer to build this than the database takes to run it, and the forge is waiting.
-_STORE_DELIVERY = """
-    INSERT INTO reviewhub_delivery (connection_id, guid, event, payload, received_at)
-    VALUES (%s, %s, %s, %s, %s)
-    ON CONFLICT (connection_id, guid) DO UPDATE SET
-        event = excluded.event, payload = excluded.payload, received_at = excluded.received_at
-    RETURNING id
-"""
-_NOTE_VIEW = "UPDATE reviewhub_pull SET viewed_at = %s WHERE id = %s"
-# A page need not wait for the disk: a view that a crash loses only delays a poll.
-_WITHOUT_WAITING = " RETURNING set_config('synchronous_commit', 'off', true)"
+from reviewhub.models import Commit, Connection, Delivery, Pull, Repository
+from reviewhub.queries import polling
 
 
 def owe_poll(repository: Repository) -> None:
@@ -68,16 +55,19 @@ def note_view(*, pull: Pull) -> None:
     now = clock.now()
     if not pull.is_open or (pull.viewed_at and now - pull.viewed_at <= timedelta(minutes=1)):
         return
-    is_alone = database.vendor == "postgresql" and not database.in_atomic_block
-    ending = _WITHOUT_WAITING if is_alone else " RETURNING id"
-    kept_plans.fetch(_NOTE_VIEW + ending, [database.ops.adapt_datetimefield_value(now), pull.pk])
+    Pull.objects.filter(pk=pull.pk).update(viewed_at=now)
 
 
+@transaction.atomic
 def store_delivery(*, connection: Connection, guid: str, event: str, payload: str) -> None:
     """A redelivery is stored once but read again, since that is what its sender wants."""
-    now = database.ops.adapt_datetimefield_value(clock.now())
-    values = [connection.pk, guid[:200], event[:100], payload, now]
-    work.store_and_owe(Job.READ_DELIVERY, _STORE_DELIVERY, values)
+    [delivery] = Delivery.objects.bulk_create(
+        [Delivery(connection=connection, guid=guid[:200], event=event[:100], payload=payload)],
+        update_conflicts=True,
+        unique_fields=["connection", "guid"],
+        update_fields=["event", "payload", "received_at"],
+    )
+    work.owe(Job.READ_DELIVERY, delivery.pk, repository_id=None)
 
 
 @transaction.atomic

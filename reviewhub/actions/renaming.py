@@ -5,7 +5,6 @@ from functools import partial, reduce
 from operator import or_
 from typing import Any
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 
 from reviewhub.domain.forge_facts import PullState
@@ -94,16 +93,9 @@ def _rewrite(
     renamed: Callable[..., Any],
     also: tuple[str, ...] = (),
 ) -> None:
-    # In SQL, since `bulk_update` is many times slower and every gate waits for this.
-    table, field = rows.model._meta.db_table, rows.model._meta.get_field(column)
-    update = f'UPDATE "{table}" SET "{column}" = %s WHERE id = %s'
     ids = list(rows.values_list("pk", flat=True))
     for start in range(0, len(ids), _BATCH):
         batch = rows.model.objects.filter(pk__in=ids[start : start + _BATCH])
-        changed = [
-            (field.get_db_prep_save(after, connection), pk)
-            for pk, before, *others in batch.values_list("pk", column, *also)
-            if (after := renamed(before, *others)) != before
-        ]
-        with connection.cursor() as cursor:
-            cursor.executemany(update, changed)
+        for pk, before, *others in batch.values_list("pk", column, *also):
+            if (after := renamed(before, *others)) != before:
+                rows.model.objects.filter(pk=pk).update(**{column: after})

@@ -1,7 +1,7 @@
 """The outbox: owing work, taking it under a lease, and finishing it."""
 
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime, timedelta
 from enum import StrEnum
 from functools import partial
@@ -13,8 +13,6 @@ from django.db.models import Case, Count, F, Min, Q, QuerySet, Value, When
 from reviewhub.config import clock, wake
 from reviewhub.models import Work
 from reviewhub.models.work import LEASE_SECONDS
-from reviewhub.queries import kept_plans
-from reviewhub.queries.prepared import prepared
 
 LONGEST_JOB_SECONDS = 300
 LONGEST_BACK_OFF_SECONDS = 300
@@ -80,7 +78,7 @@ _UPSERT = """
     INSERT INTO reviewhub_work
         (kind, key, repository_id, owed, owed_since, scheduled_at, due_at,
             lease, failures, last_error)
-    VALUES (%s, {key}, %s, 1, %s, %s, %s, '', 0, '')
+    VALUES (%s, %s, %s, 1, %s, %s, %s, '', 0, '')
     ON CONFLICT (kind, key) DO UPDATE SET
         owed = reviewhub_work.owed + 1,
         due_at = CASE WHEN excluded.due_at < reviewhub_work.due_at
@@ -89,8 +87,6 @@ _UPSERT = """
             THEN excluded.scheduled_at ELSE reviewhub_work.scheduled_at END
     RETURNING id
 """
-_OWE = _UPSERT.format(key="%s")
-_OWE_FOR_STORED = _UPSERT.format(key="(SELECT id::text FROM stored)")
 
 
 def owe(job: Job, key: object, *, repository_id: int | None, delay_seconds: float = 0) -> None:
@@ -98,23 +94,9 @@ def owe(job: Job, key: object, *, repository_id: int | None, delay_seconds: floa
     times = (now, now, now + timedelta(seconds=delay_seconds))
     with connection.cursor() as cursor:
         stored_times = map(connection.ops.adapt_datetimefield_value, times)
-        cursor.execute(_OWE, [job.value, str(key), repository_id, *stored_times])
+        cursor.execute(_UPSERT, [job.value, str(key), repository_id, *stored_times])
         (work_id,) = cursor.fetchone()
     _announce(work_id, delay_seconds)
-
-
-def store_and_owe(job: Job, insert: str, values: Sequence[object]) -> None:
-    """Stores both or neither: a row, and a job whose key is the id that `insert` returns."""
-    if connection.vendor == "postgresql":
-        # One statement is a transaction by itself, and takes one round trip instead of four.
-        now = clock.now()
-        both = f"WITH stored AS ({insert}) {_OWE_FOR_STORED}"
-        [(work_id,)] = kept_plans.fetch(both, [*values, job.value, None, now, now, now])
-        _announce(work_id, 0)
-        return
-    with transaction.atomic():
-        [(key,)] = kept_plans.fetch(insert, values)
-        owe(job, key, repository_id=None)
 
 
 def owe_unless_owed(job: Job, key: object, *, repository_id: int) -> None:
@@ -252,20 +234,14 @@ def _due(now: datetime, held_back: list[int]) -> QuerySet[Work]:
 
 def _held_back(now: datetime) -> list[int]:
     """Broken repositories share one worker, or their time-outs would hold up all the others."""
-    broken = [
-        key for key, jobs, polls in _failing() if key and (polls or jobs >= BROKEN_FROM_FAILURES)
-    ]
-    is_busy = broken and Work.objects.filter(Work.is_running(now), repository__in=broken).exists()
-    return broken if is_busy else []
-
-
-@prepared
-def _failing() -> QuerySet[Work, tuple[int | None, int, int]]:
-    """By the forge alone: a tracker or a preview host that is down must not slow the gate."""
-    failing = Work.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE)
-    return failing.values_list("repository_id").annotate(
+    # By the forge alone: a tracker or a preview host that is down must not slow the gate.
+    failing = Work.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE).values_list("repository")
+    counts = failing.annotate(
         jobs=Count("pk"), polls=Count("pk", filter=Q(kind=Job.POLL_REPOSITORY))
     )
+    broken = [key for key, jobs, polls in counts if key and (polls or jobs >= BROKEN_FROM_FAILURES)]
+    is_busy = broken and Work.objects.filter(Work.is_running(now), repository__in=broken).exists()
+    return broken if is_busy else []
 
 
 def _held(work: Work) -> QuerySet[Work]:

@@ -113,7 +113,6 @@ TEMPLATES = [
 ]
 
 _database: dict[str, Any] | None = variables.postgres()
-PREPARED_STATEMENTS: bool = _database.pop("PREPARED_STATEMENTS") if _database else False
 if _database:
     _database["CONN_HEALTH_CHECKS"] = True
     _database["OPTIONS"] = {

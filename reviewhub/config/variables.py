@@ -58,7 +58,8 @@ def postgres() -> dict[str, Any] | None:
     prepares = database.get("OPTIONS", {}).pop("prepared_statements", "on")
     if prepares not in ("on", "off"):
         raise CannotStart(f"In {name}, prepared_statements must be on or off.")
-    return {**database, "PREPARED_STATEMENTS": prepares == "on"}
+    # A pooler that keeps no statement between transactions keeps no cursor either.
+    return {**database, "DISABLE_SERVER_SIDE_CURSORS": prepares == "off"}
 
 
 def email() -> dict[str, Any]:

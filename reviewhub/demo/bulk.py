@@ -12,7 +12,7 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.models import Max
 
-from reviewhub.actions import locks, queue_tallies, report_tallies
+from reviewhub.actions import locks, report_tallies
 from reviewhub.actions.report_tallies import Tallied
 from reviewhub.config import clock
 from reviewhub.demo import history
@@ -235,5 +235,3 @@ def _insert(batch: _Batch) -> None:
                 cursor.executemany(f"INSERT INTO {into} VALUES ({places})", batch.rows[table])
         for statement in connection.ops.sequence_reset_sql(no_style(), list(_TABLES)):
             cursor.execute(statement)
-    for repository_id in repository_ids:
-        queue_tallies.recount(repository_id)

@@ -3,8 +3,6 @@
 import logging
 from collections.abc import Callable
 
-from django.db.models import QuerySet
-
 from reviewhub.actions import work
 from reviewhub.actions.work import Job
 from reviewhub.adapters.forges.errors import ForgeError, RateLimited
@@ -30,7 +28,6 @@ from reviewhub.jobs import (
 from reviewhub.jobs.errors import NotYet
 from reviewhub.models import Repository, Work
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries.prepared import prepared
 from reviewhub.queries.repositories import connected
 
 logger = logging.getLogger(__name__)
@@ -115,10 +112,5 @@ def run(work_id: int, *, is_spare: bool = False) -> bool:
 def _do(job: Work) -> None:
     if job.repository_id is None:
         _SITE_JOBS[job.kind](job)
-    elif found := _if_connected(job.repository_id):
-        _REPOSITORY_JOBS[job.kind](job, found[0])
-
-
-@prepared
-def _if_connected(repository_id: int) -> QuerySet[Repository]:
-    return connected().filter(pk=repository_id)
+    elif repository := connected().filter(pk=job.repository_id).first():
+        _REPOSITORY_JOBS[job.kind](job, repository)

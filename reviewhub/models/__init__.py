@@ -20,7 +20,6 @@ from reviewhub.models.people import ForgeIdentity, Role, Team, User
 from reviewhub.models.policies import PolicyVersion
 from reviewhub.models.previews import Commenter, PreviewReading, PreviewRules
 from reviewhub.models.pulls import Involvement, Pull, Revision, Ruling
-from reviewhub.models.queue_tallies import QueueTally
 from reviewhub.models.replies import StoredReply
 from reviewhub.models.report_entries import ReportEntry, ReportTally
 from reviewhub.models.repositories import Connection, FileRecord, Mode, Repository
@@ -73,7 +72,6 @@ __all__ = [
     "PreviewRules",
     "Pull",
     "PullComment",
-    "QueueTally",
     "ReportEntry",
     "ReportTally",
     "Repository",

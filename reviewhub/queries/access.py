@@ -3,14 +3,12 @@
 from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
-from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from reviewhub.domain.checks import Independence
 from reviewhub.models import ApiToken, Contract, Finding, Pull, Repository, Scope, Tracker, User
 from reviewhub.models.notifications import ChatChannel
 from reviewhub.queries import contract_signing, people, policies
-from reviewhub.queries.prepared import prepared
 
 # A shared channel views the report, through its digest.
 Viewer = User | ApiToken | ChatChannel
@@ -33,28 +31,16 @@ def repositories(viewer: Viewer) -> QuerySet[Repository]:
         if viewer.team_id:
             return everything.filter(teams=viewer.team_id)
         return everything.filter(is_restricted=False)
-    return repositories_of_user(viewer.pk, is_admin=viewer.is_admin)
-
-
-def repositories_of_user(user_id: int, *, is_admin: bool) -> QuerySet[Repository]:
-    everything = Repository.objects.all()
-    if is_admin:
+    if viewer.is_admin:
         return everything
-    through_a_team = Repository.teams.through.objects.filter(team__members=user_id)
+    through_a_team = Repository.teams.through.objects.filter(team__members=viewer.pk)
     return everything.filter(
         Q(is_restricted=False) | Q(pk__in=through_a_team.values("repository_id"))
     )
 
 
 def repository_ids(viewer: Viewer) -> list[int]:
-    if isinstance(viewer, User):
-        return [pk for (pk,) in _repository_ids_of_user(viewer.pk, is_admin=viewer.is_admin)]
     return list(repositories(viewer).values_list("pk", flat=True))
-
-
-@prepared
-def _repository_ids_of_user(user_id: int, *, is_admin: bool) -> QuerySet[Repository, tuple[int]]:
-    return repositories_of_user(user_id, is_admin=is_admin).values_list("pk")
 
 
 def pulls(viewer: Viewer) -> QuerySet[Pull]:
@@ -75,17 +61,7 @@ def trackers(viewer: Viewer) -> QuerySet[Tracker]:
 
 
 def pull_or_404(viewer: Viewer, pull_id: int) -> Pull:
-    if not isinstance(viewer, User):
-        return get_object_or_404(pulls(viewer).select_related(*_WITH_A_PULL), pk=pull_id)
-    for pull in _pull_for_user(pull_id, viewer.pk, is_admin=viewer.is_admin):
-        return pull
-    raise Http404("No Pull matches the given query.")
-
-
-@prepared
-def _pull_for_user(pull_id: int, user_id: int, *, is_admin: bool) -> QuerySet[Pull]:
-    visible = repositories_of_user(user_id, is_admin=is_admin)
-    return Pull.objects.filter(pk=pull_id, repository__in=visible).select_related(*_WITH_A_PULL)
+    return get_object_or_404(pulls(viewer).select_related(*_WITH_A_PULL), pk=pull_id)
 
 
 def finding_or_404(viewer: Viewer, finding_id: int) -> Finding:

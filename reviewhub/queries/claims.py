@@ -1,7 +1,6 @@
 """Who is checking a pull now."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from functools import cached_property
 
 from django.db.models import QuerySet
@@ -11,7 +10,6 @@ from reviewhub.domain.stages import CLAIM_LASTS
 from reviewhub.models import Pull, User
 from reviewhub.models.pulls import Involvement
 from reviewhub.queries import next_pull
-from reviewhub.queries.prepared import prepared
 from reviewhub.queries.queue_rows import Row
 
 
@@ -29,19 +27,10 @@ class ViewedClaims:
 
 
 def live() -> QuerySet[Involvement]:
-    return _active_since(clock.now() - CLAIM_LASTS)
-
-
-def _active_since(lapsed_at: datetime) -> QuerySet[Involvement]:
-    return Involvement.objects.filter(active_at__gt=lapsed_at)
-
-
-@prepared
-def _on_pull(pull_id: int, lapsed_at: datetime) -> QuerySet[Involvement]:
-    return _active_since(lapsed_at).filter(pull=pull_id).select_related("reviewer").order_by("pk")
+    return Involvement.objects.filter(active_at__gt=clock.now() - CLAIM_LASTS)
 
 
 def for_page(viewer: User, pull: Pull) -> ViewedClaims:
-    claims = _on_pull(pull.pk, clock.now() - CLAIM_LASTS)
+    claims = live().filter(pull=pull).select_related("reviewer").order_by("pk")
     others = [claim for claim in claims if claim.reviewer_id != viewer.pk]
     return ViewedClaims(viewer, pull, is_mine=len(others) < len(claims), others=others)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-
 from reviewhub.domain.environments import (
     READ_SOURCES,
     EnvironmentSource,
@@ -15,7 +13,6 @@ from reviewhub.domain.environments import (
 )
 from reviewhub.domain.previews import Host, is_vercel_deployment, same_address
 from reviewhub.models import Environment, Pull
-from reviewhub.queries.prepared import prepared
 from reviewhub.queries.previews import rules_of
 
 
@@ -45,18 +42,13 @@ def offers_for_each(pulls: Sequence[Pull]) -> dict[int, list[Offer]]:
     """By pull id, with those that matter first. The pulls are of one repository."""
     by_number = {pull.number: pull for pull in pulls}
     found: dict[int, list[Offer]] = {pull.pk: [] for pull in pulls}
-    for each in _announced(pulls[0].repository_id, list(by_number)):
+    announced = Environment.objects.filter(repository=pulls[0].repository_id, number__in=by_number)
+    for each in announced.select_related("repository__preview_rules").order_by("name"):
         # The domains may have been restricted since it was announced.
         if rules_of(each.repository).allows(each.url):
             pull = by_number[each.number]
             found[pull.pk].append(offer(each, pull))
     return {pk: sorted(its, key=lambda each: not each.matters) for pk, its in found.items()}
-
-
-@prepared
-def _announced(repository_id: int, numbers: list[int]) -> QuerySet[Environment]:
-    announced = Environment.objects.filter(repository_id=repository_id, number__in=numbers)
-    return announced.select_related("repository__preview_rules").order_by("name")
 
 
 def find_offer(pull: Pull, environment_id: int) -> Offer | None:

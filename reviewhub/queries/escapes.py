@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from datetime import date
 
 from django.conf import settings
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 
 from reviewhub.config import clock
 from reviewhub.domain import pull_names
 from reviewhub.domain.escapes import EscapeState
 from reviewhub.models import Escape, Pull, Repository, User
 from reviewhub.queries import access, repositories, site
-from reviewhub.queries.prepared import prepared
 
 
 class UnknownPull(LookupError):
@@ -30,14 +29,7 @@ def visible(viewer: access.Viewer) -> QuerySet[Escape]:
 
 
 def count_suggested(user: User) -> int:
-    return sum(count for _, count in _suggested(user.pk, is_admin=user.is_admin))
-
-
-@prepared
-def _suggested(user_id: int, *, is_admin: bool) -> QuerySet[Escape, tuple[str, int]]:
-    repositories = access.repositories_of_user(user_id, is_admin=is_admin)
-    found = Escape.objects.filter(state=EscapeState.SUGGESTED, pull__repository__in=repositories)
-    return found.values_list("state").annotate(Count("pk"))
+    return visible(user).filter(state=EscapeState.SUGGESTED).count()
 
 
 def today() -> date:

@@ -4,13 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-
 from reviewhub.domain.checks import CheckState
 from reviewhub.domain.finding_replies import ReplyState
 from reviewhub.domain.findings import FindingState
 from reviewhub.models import Finding, FindingReply, HumanCheck, Pull, Revision
-from reviewhub.queries.prepared import prepared
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +32,7 @@ def by_finding(findings: Sequence[Finding]) -> defaultdict[int, list[ListedReply
     """Oldest first. The findings may be of several pulls."""
     by_key = {finding.pk: finding for finding in findings}
     of_pull = defaultdict(list)
-    for reply in _to_findings(list(by_key)):
+    for reply in FindingReply.objects.filter(finding__in=list(by_key)).order_by("pk"):
         reply.finding = by_key[reply.finding_id]
         of_pull[reply.finding.pull].append(reply)
     grouped = defaultdict(list)
@@ -43,11 +40,6 @@ def by_finding(findings: Sequence[Finding]) -> defaultdict[int, list[ListedReply
         for each in _listed(pull, replies):
             grouped[each.reply.finding_id].append(each)
     return grouped
-
-
-@prepared
-def _to_findings(finding_ids: list[int]) -> QuerySet[FindingReply]:
-    return FindingReply.objects.filter(finding__in=finding_ids).order_by("pk")
 
 
 def _listed(pull: Pull, replies: Sequence[FindingReply]) -> list[ListedReply]:

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 
 from django.conf import settings
-from django.db.models import Q, QuerySet, prefetch_related_objects
+from django.db.models import Q, QuerySet
 
 from reviewhub.domain import evidence_terms, gate
 from reviewhub.domain.checks import CheckState, Independence
@@ -16,9 +16,8 @@ from reviewhub.domain.findings import FindingState, Severity
 from reviewhub.domain.forge_facts import GateStatus, PullState
 from reviewhub.domain.statuses import status_for
 from reviewhub.domain.tiers import Grade, Tier
-from reviewhub.models import Commit, Finding, HumanCheck, Pull, Revision, Site, Waiver
+from reviewhub.models import Commit, Finding, HumanCheck, Pull, Revision, Waiver
 from reviewhub.queries import pauses, people
-from reviewhub.queries.prepared import prepared
 
 UNREAD = "ReviewHub has not been able to read this commit's changes yet"
 
@@ -36,14 +35,14 @@ def facts_for_each(
     What people did after `until` is left out. Without it all that is stored counts, even if the
     process that stored it has a clock ahead of this one's.
     """
-    pause = next(iter(_pauses(until)), None) if until else pauses.current()
-    pull_ids, at = [pull.pk for pull in pulls], until or _END_OF_TIME
+    pause, at = pauses.as_of(until) if until else pauses.current(), until or _END_OF_TIME
+    given = Waiver.objects.filter(pull__in=pulls, given_at__lte=at).order_by("pk")
     waivers = {
         each.pull_id: gate.Waiver(each.lead.username, each.reason, each.sequence)
-        for each in _on_current_diffs(_waivers(pull_ids, at), pulls)
+        for each in _on_current_diffs(given.select_related("lead", "revision").defer(*_DIFF), pulls)
     }
     blockers = defaultdict(list)
-    for finding in _blockers(pull_ids, at):
+    for finding in _open_blockers().filter(pull__in=pulls, opened_at__lte=at):
         blockers[finding.pull_id].append(gate.Blocker(finding.title, finding.sequence))
     sign_offs = _standing_sign_offs(pulls, at)
     every = [
@@ -63,29 +62,6 @@ def facts_for_each(
         _with_evidence(facts, pull.current, tier) if tier and tier.evidence else facts
         for facts, pull, tier in zip(every, pulls, terms, strict=True)
     ]
-
-
-@prepared
-def _pauses(at: datetime) -> QuerySet[Site]:
-    return Site.objects.filter(paused_at__lte=at, paused_until__gt=at)
-
-
-@prepared
-def _waivers(pull_ids: list[int], at: datetime) -> QuerySet[Waiver]:
-    given = Waiver.objects.filter(pull__in=pull_ids, given_at__lte=at).order_by("pk")
-    return given.select_related("lead", "revision").defer(*_DIFF)
-
-
-@prepared
-def _blockers(pull_ids: list[int], at: datetime) -> QuerySet[Finding]:
-    return _open_blockers().filter(pull__in=pull_ids, opened_at__lte=at)
-
-
-@prepared
-def _submitted_checks(pull_ids: list[int], at: datetime) -> QuerySet[HumanCheck]:
-    checks = HumanCheck.objects.filter(pull__in=pull_ids, submitted_at__lte=at)
-    checks = checks.select_related("reviewer", "revision").defer(*_DIFF)
-    return checks.order_by("sequence", "pk")
 
 
 def _with_evidence(facts: gate.GateFacts, revision: Revision, terms: Tier) -> gate.GateFacts:
@@ -124,8 +100,13 @@ def standing_sign_offs(pull: Pull, *, at: datetime) -> list[HumanCheck]:
 
 
 def _standing_sign_offs(pulls: Sequence[Pull], at: datetime) -> defaultdict[int, list[HumanCheck]]:
-    submitted = _submitted_checks([pull.pk for pull in pulls], at)
-    prefetch_related_objects(submitted, "reviewer__identities")
+    submitted = (
+        HumanCheck.objects.filter(pull__in=pulls, submitted_at__lte=at)
+        .select_related("reviewer", "revision")
+        .defer(*_DIFF)
+        .prefetch_related("reviewer__identities")
+        .order_by("sequence", "pk")
+    )
     return _last_sign_offs(_on_current_diffs(submitted, pulls))
 
 

@@ -1,20 +1,16 @@
 """What makes the queue one viewer's own: whose turn each pull is, and who has taken it."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from reviewhub.config import clock
 from reviewhub.domain.checks import independence
 from reviewhub.domain.stages import CLAIM_LASTS, Footing
 from reviewhub.models import User
 from reviewhub.models.pulls import Involvement
-from reviewhub.queries import people
-from reviewhub.queries.prepared import prepared
 from reviewhub.queries.queue_rows import Row
 
 
@@ -41,7 +37,7 @@ class Inbox:
         """Whether the viewer asked for the pull, or wrote a commit of it."""
         return independence(
             requester=row.requester,
-            authors=json.loads(row.authors_json),
+            authors=row.commit_authors,
             logins=frozenset(login for on, login in self.identities if on in ("", host)),
             email=self.email,
             asked_for_it=row.id in self.declared_own,
@@ -51,7 +47,9 @@ class Inbox:
 def of(viewer: User) -> Inbox:
     lapsed_at = clock.now() - CLAIM_LASTS
     footings, taken, declared_own, others = {}, set(), set(), defaultdict(list)
-    for pull_id, name, active_at, footing, is_declared_own in _involvements(viewer.pk, lapsed_at):
+    found = Involvement.objects.filter(Q(reviewer=viewer) | Q(active_at__gt=lapsed_at))
+    rows = found.values_list("pull", "reviewer__username", "active_at", "footing", "declared_own")
+    for pull_id, name, active_at, footing, is_declared_own in rows:
         if name != viewer.username:
             others[pull_id].append(name)
             continue
@@ -65,16 +63,6 @@ def of(viewer: User) -> Inbox:
         taken=frozenset(taken),
         taken_by_others={pull_id: sorted(names) for pull_id, names in others.items()},
         declared_own=frozenset(declared_own),
-        identities=[(each.host, each.login) for each in people.identities_of([viewer.pk])],
+        identities=list(viewer.identities.values_list("host", "login")),
         email=viewer.email,
-    )
-
-
-@prepared
-def _involvements(
-    viewer_id: int, lapsed_at: datetime
-) -> QuerySet[Involvement, tuple[int, str, datetime | None, str, bool]]:
-    found = Involvement.objects.filter(Q(reviewer=viewer_id) | Q(active_at__gt=lapsed_at))
-    return found.values_list(
-        "pull_id", "reviewer__username", "active_at", "footing", "declared_own"
     )

@@ -13,7 +13,6 @@ from reviewhub.domain.reasons import Reason, file_name
 from reviewhub.models import AuditEntry, HumanCheck, Pull, Ticket
 from reviewhub.models.tickets import TicketEdit
 from reviewhub.queries import access, tickets
-from reviewhub.queries.prepared import prepared
 from reviewhub.queries.tickets import ViewedTicket
 
 
@@ -50,7 +49,8 @@ class ViewedIntent:
     @cached_property
     def last_paste(self) -> AuditEntry | None:
         """The latest change to the pasted request, which may be its removal."""
-        return next(iter(_last_paste(self.pull.pk)), None)
+        events = (Correction.REQUEST_PASTED, Correction.REQUEST_REMOVED)
+        return AuditEntry.objects.filter(pull=self.pull, event__in=events).order_by("pk").last()
 
     @cached_property
     def edits(self) -> list[ViewedEdit]:
@@ -59,7 +59,7 @@ class ViewedIntent:
         if not sources:
             return []
         wordings: dict[tuple[int, str, str], ViewedEdit] = {}
-        for edit in _unanswered_edits(self.pull.pk, list(sources)):
+        for edit in _unanswered_edits(self.pull, list(sources)):
             source = sources[edit.ticket_id]
             first = ViewedEdit(source, [], edit if source.is_readable else None)
             viewed = wordings.setdefault((edit.ticket_id, edit.title, edit.body), first)
@@ -102,16 +102,9 @@ def _intent(pull: Pull, shown: list[Ticket]) -> Intent:
     return Intent(IntentSource.DESCRIPTION, (description,))
 
 
-@prepared
-def _last_paste(pull_id: int) -> QuerySet[AuditEntry]:
-    events = (Correction.REQUEST_PASTED, Correction.REQUEST_REMOVED)
-    return AuditEntry.objects.filter(pull=pull_id, event__in=events).order_by("-pk")[:1]
-
-
-@prepared
-def _unanswered_edits(pull_id: int, ticket_ids: list[int]) -> QuerySet[TicketEdit]:
+def _unanswered_edits(pull: Pull, ticket_ids: list[int]) -> QuerySet[TicketEdit]:
     later_checks = HumanCheck.objects.filter(
-        pull=pull_id, reviewer=OuterRef("sign_off__reviewer"), pk__gt=OuterRef("sign_off")
+        pull=pull, reviewer=OuterRef("sign_off__reviewer"), pk__gt=OuterRef("sign_off")
     ).exclude(submitted_at=None)
-    unanswered = tickets.edits_after_sign_offs(pull_id).exclude(Exists(later_checks))
+    unanswered = tickets.edits_after_sign_offs(pull).exclude(Exists(later_checks))
     return unanswered.filter(ticket__in=ticket_ids).select_related("sign_off__reviewer")

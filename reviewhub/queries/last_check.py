@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-
 from reviewhub.domain.checks import CheckState
 from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.domain.revision_changes import FileDifference, compare_files, compare_url
 from reviewhub.models import CheckItem, HumanCheck, Pull, Revision
-from reviewhub.queries.prepared import prepared
 
 MOST_COMMITS = 10
 MOST_FILES = 20
@@ -58,7 +55,7 @@ def among(checks: list[HumanCheck], pull: Pull) -> LastCheck | None:
     if not checks:
         return None
     check = ([each for each in checks if each.submitted_at] or checks)[-1]
-    [before], now = _whole_revision(check.revision_id), pull.current
+    before, now = Revision.objects.get(pk=check.revision_id), pull.current
     are_read = before.is_read and now.is_read
     files = compare_files(before.file_changes, now.file_changes) if are_read else []
     commits = _new_commits(before, now) if are_read else []
@@ -78,22 +75,12 @@ def among(checks: list[HumanCheck], pull: Pull) -> LastCheck | None:
 
 def _answers(checks: list[HumanCheck]) -> dict[str, EarlierAnswer]:
     """The latest to each question."""
-    rows = _given([check.pk for check in checks])
+    given = CheckItem.objects.filter(human_check__in=checks).exclude(answer="").order_by("pk")
+    rows = given.values_list("key", "answer", "note", "human_check__revision__sha")
     labels = {"ok": "OK", "problem": "Problem", "na": "N/A"}
     return {
         key: EarlierAnswer(answer, labels[answer], note, sha) for key, answer, note, sha in rows
     }
-
-
-@prepared
-def _given(check_ids: list[int]) -> QuerySet[CheckItem, tuple[str, str, str, str]]:
-    given = CheckItem.objects.filter(human_check__in=check_ids).exclude(answer="").order_by("pk")
-    return given.values_list("key", "answer", "note", "human_check__revision__sha")
-
-
-@prepared
-def _whole_revision(revision_id: int) -> QuerySet[Revision]:
-    return Revision.objects.filter(pk=revision_id)
 
 
 def _new_commits(before: Revision, now: Revision) -> list[NewCommit]:

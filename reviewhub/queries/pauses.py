@@ -2,17 +2,13 @@
 
 from datetime import datetime
 
-from django.db.models import QuerySet
-
 from reviewhub.config import clock
 from reviewhub.models import Site
-from reviewhub.queries.prepared import prepared
 
 
 def current() -> Site | None:
-    return next(iter(_paused(clock.now())), None)
+    return Site.objects.filter(is_paused=True, paused_until__gt=clock.now()).first()
 
 
-@prepared
-def _paused(now: datetime) -> QuerySet[Site]:
-    return Site.objects.filter(is_paused=True, paused_until__gt=now)
+def as_of(moment: datetime) -> Site | None:
+    return Site.objects.filter(paused_at__lte=moment, paused_until__gt=moment).first()

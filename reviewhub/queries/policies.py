@@ -2,22 +2,15 @@
 
 from functools import lru_cache
 
-from django.db.models import QuerySet
 from pydantic import ValidationError
 
 from reviewhub.domain.policy import Policy, default_policy
 from reviewhub.domain.tiers import Tier
 from reviewhub.models import PolicyVersion, Pull
-from reviewhub.queries.prepared import prepared
 
 
 def newest_version_id() -> int | None:
-    return next((pk for (pk,) in _newest_version()), None)
-
-
-@prepared
-def _newest_version() -> QuerySet[PolicyVersion, tuple[int]]:
-    return PolicyVersion.objects.order_by("-number").values_list("pk")[:1]
+    return PolicyVersion.objects.order_by("-number").values_list("pk", flat=True).first()
 
 
 def in_force() -> Policy:

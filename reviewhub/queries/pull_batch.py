@@ -5,13 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Protocol, TypeVar
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max
 
 from reviewhub.domain.finding_replies import ReplyState
 from reviewhub.domain.findings import FindingState
 from reviewhub.models import Finding, HumanCheck, Pull, Ruling
 from reviewhub.queries import environments, finding_replies
-from reviewhub.queries.prepared import prepared
 
 
 class _OfPull(Protocol):
@@ -39,11 +38,14 @@ class PullBatch:
     @cached_property
     def checks(self) -> defaultdict[int, list[HumanCheck]]:
         """The submitted ones are in the order of their submission."""
-        return by_pull(_checks(self.ids))
+        checks = HumanCheck.objects.filter(pull__in=self.ids).select_related("reviewer")
+        return by_pull(checks.order_by("sequence", "pk"))
 
     @cached_property
     def open_findings(self) -> defaultdict[int, list[Finding]]:
-        found = _open_findings(self.ids)
+        found = list(
+            Finding.objects.filter(pull__in=self.ids, state=FindingState.OPEN).order_by("pk")
+        )
         for finding in found:
             finding.pull = self._by_id[finding.pull_id]
         return by_pull(found)
@@ -65,21 +67,5 @@ class PullBatch:
 
     @cached_property
     def last_rulings(self) -> dict[int, Ruling]:
-        return {each.pull_id: each for each in _last_rulings(self.ids)}
-
-
-@prepared
-def _checks(pull_ids: list[int]) -> QuerySet[HumanCheck]:
-    checks = HumanCheck.objects.filter(pull__in=pull_ids).select_related("reviewer")
-    return checks.order_by("sequence", "pk")
-
-
-@prepared
-def _open_findings(pull_ids: list[int]) -> QuerySet[Finding]:
-    return Finding.objects.filter(pull__in=pull_ids, state=FindingState.OPEN).order_by("pk")
-
-
-@prepared
-def _last_rulings(pull_ids: list[int]) -> QuerySet[Ruling]:
-    last = Ruling.objects.filter(pull__in=pull_ids).values("pull").annotate(last=Max("pk"))
-    return Ruling.objects.filter(pk__in=last.values("last"))
+        last = Ruling.objects.filter(pull__in=self.ids).values("pull").annotate(last=Max("pk"))
+        return {each.pull_id: each for each in Ruling.objects.filter(pk__in=last.values("last"))}

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch
 
 from reviewhub.models import Finding, Pull, User
-from reviewhub.models.screenshots import Screenshot
 from reviewhub.queries import access, finding_replies, screenshots
 from reviewhub.queries.finding_replies import ListedReply
-from reviewhub.queries.prepared import attach, prepared
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +27,12 @@ class ListedFinding:
 
 def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
     """In the order raised, so that settling one does not move another under the pointer."""
-    findings = _of_pull(pull.pk)
-    for finding in findings:
-        finding.pull = pull
-    attach(findings, "screenshots", _screenshots([finding.pk for finding in findings]))
+    findings = list(
+        pull.findings.select_related("finder", "resolved_by", "revision")
+        .defer("revision__files", "revision__commits", "revision__weighed")
+        .prefetch_related(Prefetch("screenshots", screenshots.without_content()))
+        .order_by("pk")
+    )
     replies = finding_replies.by_finding(findings)
     # The rule can cost a query, and gives one answer for findings that are alike in these ways.
     may_fix: dict[tuple[bool, bool], bool] = {}
@@ -63,18 +63,3 @@ def needs_reason_to_fix(finding: Finding, pull: Pull) -> bool:
 def _is_to_verify(finding: Finding, pull: Pull) -> bool:
     is_older = finding.revision_id != pull.revision_id
     return finding.is_open and is_older and finding.sequence < pull.current.sequence
-
-
-@prepared
-def _of_pull(pull_id: int) -> QuerySet[Finding]:
-    return (
-        Finding.objects.filter(pull=pull_id)
-        .select_related("finder", "resolved_by", "revision")
-        .defer("revision__files", "revision__commits", "revision__weighed")
-        .order_by("pk")
-    )
-
-
-@prepared
-def _screenshots(finding_ids: list[int]) -> QuerySet[Screenshot]:
-    return screenshots.without_content().filter(finding__in=finding_ids)

@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from reviewhub.domain import gate
 from reviewhub.domain.environments import Standing, is_web_link
@@ -27,7 +27,6 @@ from reviewhub.queries import (
     self_tests,
     submitted_checks,
 )
-from reviewhub.queries.prepared import prepared
 from reviewhub.queries.pull_findings import ListedFinding
 from reviewhub.queries.pull_panel import Panel
 from reviewhub.queries.submitted_checks import SubmittedCheck
@@ -76,7 +75,11 @@ class PullPage:
 
     @cached_property
     def escapes(self) -> list[Escape]:
-        return _escapes(self.pull.pk)
+        return list(
+            Escape.objects.filter(pull=self.pull.pk)
+            .exclude(state=EscapeState.DISMISSED)
+            .order_by("pk")
+        )
 
     @cached_property
     def self_test(self) -> self_tests.Account | None:
@@ -158,6 +161,8 @@ def for_viewer(viewer: User, pull: Pull) -> PullPage:
     checks = pull_checks.of_pull(pull, viewer)
     terms = policies.terms_for(pull)
     asked = intent.for_viewer(viewer, pull)
+    entries = AuditEntry.objects.filter(pull=pull).order_by("-pk")
+    timeline = entries.values_list("actor__username", "summary", "at")
     return PullPage(
         pull=pull,
         viewer=viewer,
@@ -167,25 +172,12 @@ def for_viewer(viewer: User, pull: Pull) -> PullPage:
         own=own_check.for_reviewer(viewer, pull, asked.intent, checks),
         findings=pull_findings.for_viewer(viewer, pull),
         submitted=submitted_checks.among(checks, pull, terms),
-        failing_work=_failing_work(
-            str(pull.current.commit_id), f"{pull.repository_id}:{pull.number}"
-        ),
-        timeline=list(map(Happening._make, _timeline(pull.pk))),
+        failing_work=_failing_work(pull),
+        timeline=[Happening(*row) for row in timeline[:MOST_TIMELINE_ENTRIES]],
     )
 
 
-@prepared
-def _timeline(pull_id: int) -> QuerySet[AuditEntry, tuple[str | None, str, datetime]]:
-    entries = AuditEntry.objects.filter(pull=pull_id).order_by("-pk")
-    return entries.values_list("actor__username", "summary", "at")[:MOST_TIMELINE_ENTRIES]
-
-
-@prepared
-def _escapes(pull_id: int) -> QuerySet[Escape]:
-    return Escape.objects.filter(pull=pull_id).exclude(state=EscapeState.DISMISSED).order_by("pk")
-
-
-@prepared
-def _failing_work(commit_key: str, pull_key: str) -> QuerySet[Work]:
-    posting, reading = Q(kind="post_status", key=commit_key), Q(kind="read_pull", key=pull_key)
-    return Work.objects.filter(posting | reading).exclude(last_error="").order_by("kind")
+def _failing_work(pull: Pull) -> list[Work]:
+    posting = Q(kind="post_status", key=str(pull.current.commit_id))
+    reading = Q(kind="read_pull", key=f"{pull.repository_id}:{pull.number}")
+    return list(Work.objects.filter(posting | reading).exclude(last_error="").order_by("kind"))

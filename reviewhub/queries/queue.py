@@ -10,10 +10,9 @@ from django.db.models import Case, Max, Q, QuerySet, When
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.gate import Verdict
 from reviewhub.domain.stages import Stage
-from reviewhub.models import Pull, Repository, User, Work
+from reviewhub.models import Pull, User, Work
 from reviewhub.queries import access, filter_options, parameters
 from reviewhub.queries.filter_options import Named
-from reviewhub.queries.prepared import prepared
 
 
 class Section(StrEnum):
@@ -62,15 +61,7 @@ def in_queue_order(pulls: QuerySet[Pull]) -> QuerySet[Pull]:
 
 def repositories(viewer: User) -> dict[int, Named]:
     """By id, those whose pulls the viewer's queue lists."""
-    return filter_options.named(_listed_repositories(viewer.pk, is_admin=viewer.is_admin))
-
-
-@prepared
-def _listed_repositories(
-    user_id: int, *, is_admin: bool
-) -> QuerySet[Repository, tuple[int, str, str]]:
-    visible = access.repositories_of_user(user_id, is_admin=is_admin)
-    return filter_options.name_columns(visible.filter(removed_at=None))
+    return filter_options.named(access.repositories(viewer).filter(removed_at=None))
 
 
 def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
@@ -93,36 +84,26 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
 
 def matching(repository_ids: Collection[int], filters: Filters) -> QuerySet[Pull]:
     """In every section, since each shows its count whichever is chosen."""
-    pulls = Pull.objects.filter(
-        *map(_mentions, filters.search.split()[:_MOST_WORDS]),
-        by_tallied_columns(repository_ids, filters),
-        state=filters.state,
-    )
-    return pulls.filter(verdict=filters.verdict) if filters.verdict else pulls
-
-
-def by_tallied_columns(repository_ids: Collection[int], filters: Filters) -> Q:
-    """The part of the filters that applies to pulls and to their tallies alike."""
     chosen = {
         "repository_id": filters.repository_id,
         "tier": filters.tier,
         "agent__iexact": filters.agent,
+        "verdict": filters.verdict,
         "is_queued": not filters.everyone,
     }
-    lookups = {lookup: value for lookup, value in chosen.items() if value}
-    return Q(repository__in=repository_ids, **lookups)
+    return Pull.objects.filter(
+        *map(_mentions, filters.search.split()[:_MOST_WORDS]),
+        state=filters.state,
+        repository__in=repository_ids,
+        **{lookup: value for lookup, value in chosen.items() if value},
+    )
 
 
 def troubles(names: Mapping[int, Named]) -> list[tuple[str, str]]:
     """Repositories whose work keeps failing, with a cause. One failure is often just a race."""
-    return [(names[pk].name, cause) for pk, cause in _failing(list(names))]
-
-
-@prepared
-def _failing(repository_ids: list[int]) -> QuerySet[Work, tuple[int, str]]:
-    failing = Work.objects.filter(repository__in=repository_ids, failures__gte=2)
-    causes = failing.exclude(last_error="").values_list("repository_id")
-    return causes.annotate(Max("last_error"))[:_MOST_TROUBLES]
+    failing = Work.objects.filter(repository__in=names, failures__gte=2).exclude(last_error="")
+    causes = failing.values_list("repository_id").annotate(Max("last_error"))[:_MOST_TROUBLES]
+    return [(names[pk].name, cause) for pk, cause in causes]
 
 
 def _mentions(word: str) -> Q:

@@ -2,8 +2,7 @@
 
 from django.db.models import QuerySet
 
-from reviewhub.models import Connection, Repository
-from reviewhub.queries.prepared import prepared
+from reviewhub.models import Repository
 
 
 class UnknownRepository(LookupError):
@@ -34,12 +33,3 @@ def named(name: str, among: QuerySet[Repository] | None = None) -> Repository:
 
 def connected() -> QuerySet[Repository]:
     return Repository.objects.filter(removed_at=None).select_related("connection")
-
-
-def connection_for_webhooks(connection_id: int) -> Connection | None:
-    return next(iter(_connections(connection_id)), None)
-
-
-@prepared
-def _connections(connection_id: int) -> QuerySet[Connection]:
-    return Connection.objects.filter(pk=connection_id).only("kind", "sealed_webhook_secret")

@@ -3,12 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import QuerySet
-
 from reviewhub.domain.pull_evidence import SelfTestResult
 from reviewhub.domain.self_tests import Link, Step
 from reviewhub.models import Pull, SelfTest
-from reviewhub.queries.prepared import prepared
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,9 +39,5 @@ def result(repository_id: int, sha: str, *, until: datetime | None = None) -> Se
 
 
 def at_head(pull: Pull) -> Account | None:
-    return next(map(Account.of, _of_commit(pull.repository_id, pull.head_sha)), None)
-
-
-@prepared
-def _of_commit(repository_id: int, sha: str) -> QuerySet[SelfTest]:
-    return SelfTest.objects.filter(repository_id=repository_id, sha=sha).order_by("pk")[:1]
+    stored = SelfTest.objects.filter(repository=pull.repository_id, sha=pull.head_sha).first()
+    return Account.of(stored) if stored else None

@@ -3,20 +3,12 @@
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from django.db.models import QuerySet
-
 from reviewhub.models import Site
-from reviewhub.queries.prepared import prepared
 
 
 def current() -> Site:
     """The defaults, until something is saved."""
-    return next(iter(_saved()), None) or Site()
-
-
-@prepared
-def _saved() -> QuerySet[Site]:
-    return Site.objects.order_by("pk")[:1]
+    return Site.objects.order_by("pk").first() or Site()
 
 
 def time_zone() -> ZoneInfo:

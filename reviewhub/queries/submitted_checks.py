@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from operator import attrgetter
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef
 
 from reviewhub.domain.checks import CheckState, Independence
 from reviewhub.domain.gate import shortfall
@@ -11,7 +11,6 @@ from reviewhub.domain.intent import Correction
 from reviewhub.domain.tiers import Grade, Tier
 from reviewhub.models import AuditEntry, HumanCheck, Pull
 from reviewhub.queries import gate, people, pull_checks, tickets
-from reviewhub.queries.prepared import prepared
 
 _GRADES = {
     Grade.NONE: "Not opened",
@@ -54,7 +53,7 @@ def among(checks: list[HumanCheck], pull: Pull, terms: Tier | None) -> list[Subm
     )
     standing = gate.standing_among(submitted, pull)
     sign_offs = [check.pk for check in submitted if check.state == CheckState.SIGNED_OFF]
-    changes = _changes_since(pull.pk, sign_offs)
+    changes = _changes_since(pull, sign_offs)
     edited = {pk for pk, was_edited, _ in changes if was_edited}
     corrected = {pk for pk, _, was_corrected in changes if was_corrected}
     return [
@@ -69,16 +68,15 @@ def among(checks: list[HumanCheck], pull: Pull, terms: Tier | None) -> list[Subm
     ]
 
 
-@prepared
-def _changes_since(
-    pull_id: int, sign_off_ids: list[int]
-) -> QuerySet[HumanCheck, tuple[int, bool, bool]]:
-    edits = tickets.edits_after_sign_offs(pull_id).filter(sign_off=OuterRef("pk"))
+def _changes_since(pull: Pull, sign_off_ids: list[int]) -> list[tuple[int, bool, bool]]:
+    if not sign_off_ids:
+        return []
+    edits = tickets.edits_after_sign_offs(pull).filter(sign_off=OuterRef("pk"))
     corrections = AuditEntry.objects.filter(
-        pull=pull_id, event__in=list(Correction), at__gt=OuterRef("submitted_at")
+        pull=pull, event__in=list(Correction), at__gt=OuterRef("submitted_at")
     )
     sign_offs = HumanCheck.objects.filter(pk__in=sign_off_ids)
-    return sign_offs.values_list("pk", Exists(edits), Exists(corrections))
+    return list(sign_offs.values_list("pk", Exists(edits), Exists(corrections)))
 
 
 def _labels(check: HumanCheck, pull: Pull, standing: list[HumanCheck]) -> list[str]:

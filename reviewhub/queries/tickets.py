@@ -9,7 +9,6 @@ from reviewhub.domain.references import closing_references
 from reviewhub.models import Pull, Repository, Ticket
 from reviewhub.models.tickets import TicketEdit
 from reviewhub.queries import access
-from reviewhub.queries.prepared import prepared
 from reviewhub.queries.repositories import connected
 
 
@@ -33,9 +32,7 @@ class ViewedTicket:
 
 
 def for_viewer(viewer: access.Viewer, pull: Pull) -> list[ViewedTicket]:
-    tickets = _of_pull(pull.pk)
-    for ticket in tickets:
-        ticket.pull = pull
+    tickets = list(pull.tickets.select_related("linked_by", "dismissed_by").order_by("pk"))
     visible = _visible_homes(viewer, pull, tickets)
     readable = set()
     if any(ticket.tracker_id for ticket in tickets):
@@ -46,13 +43,7 @@ def for_viewer(viewer: access.Viewer, pull: Pull) -> list[ViewedTicket]:
     ]
 
 
-@prepared
-def _of_pull(pull_id: int) -> QuerySet[Ticket]:
-    tickets = Ticket.objects.filter(pull=pull_id)
-    return tickets.select_related("linked_by", "dismissed_by").order_by("pk")
-
-
-def edits_after_sign_offs(pull: Pull | int) -> QuerySet[TicketEdit]:
+def edits_after_sign_offs(pull: Pull) -> QuerySet[TicketEdit]:
     """An edit that was taken back is left out."""
     edits = TicketEdit.objects.filter(ticket__pull=pull)
     return edits.exclude(title=F("ticket__title"), body=F("ticket__body")).order_by("pk")

@@ -16,9 +16,9 @@ from reviewhub.adapters.forges.payloads import number_at
 from reviewhub.adapters.forges.registry import webhooks_for
 from reviewhub.config import rates, wake
 from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.models import Connection
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.github_apps import GitHubApp
-from reviewhub.queries.repositories import connection_for_webhooks
 from reviewhub.web import limits
 
 # What GitHub and GitLab send at most.
@@ -67,7 +67,7 @@ def _limited(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 @require_POST
 @_limited
 def receive(request: HttpRequest, connection_id: int) -> HttpResponse:
-    connection = connection_for_webhooks(connection_id)
+    connection = Connection.objects.filter(pk=connection_id).first()
     if connection is None:
         return _answer(404, "No connection has this address.")
     body = request.read(LARGEST_BODY)

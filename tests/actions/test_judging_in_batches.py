@@ -17,7 +17,6 @@ from reviewhub.jobs import repositories
 from reviewhub.models import AuditEntry, Pull, ReportEntry, ReportTally, Repository, Ruling, Work
 from reviewhub.models.notifications import Occasion
 from reviewhub.models.pulls import Involvement
-from tests.queries.queue_tallies import assert_queue_is_tallied
 from tests.reports.random_history import RandomHistory
 from tests.statements import sql_of
 
@@ -80,7 +79,6 @@ def judge_both_ways():
     in_batches()
 
     assert stored() == one_at_a_time
-    assert_queue_is_tallied()
 
 
 def in_batches():

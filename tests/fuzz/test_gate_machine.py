@@ -23,7 +23,6 @@ from tests.forges.gitea_layer import GiteaLayer
 from tests.fuzz.budget import budget
 from tests.fuzz.gate_model import PullModel, SignOff
 from tests.fuzz.gate_world import World
-from tests.queries.queue_tallies import assert_queue_is_tallied
 from tests.stories.hub import NEW_FLOW, Hub
 from tests.stories.person import Person
 
@@ -225,10 +224,6 @@ class Gate(RuleBasedStateMachine):
             for number, model in self.models.items()
             for each in model.sign_offs
         }
-
-    @invariant()
-    def the_queue_counts_every_open_pull(self):
-        assert_queue_is_tallied()
 
     @invariant()
     def a_merge_freezes_the_verdict(self):

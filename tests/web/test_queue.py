@@ -5,7 +5,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
-from reviewhub.actions import queue_tallies
 from reviewhub.config import clock
 from reviewhub.domain.stages import Stage
 from reviewhub.models import Pull, Repository, Role
@@ -23,13 +22,6 @@ def copy_pull(pull, times):
     Pull.objects.bulk_create(
         Pull(**columns | {"number": 100 + n, "title": f"Copy {n}"}) for n in range(times)
     )
-    recount()
-
-
-def recount():
-    """For pulls that a test has changed behind the product's back."""
-    for repository in Repository.objects.all():
-        queue_tallies.recount(repository.pk)
 
 
 def tabs(person, **params):
@@ -134,7 +126,6 @@ def test_later_pages_go_on_where_the_first_left_each_section(hub, reviewer):
     copy_pull(hub.pull(hub.ready_pull(title="Original")), 119)
     Pull.objects.filter(number__gte=169).update(stage=Stage.WAITING_ON_AGENT)
     Pull.objects.filter(number__gte=199).update(stage=Stage.DONE)
-    recount()
     copies = [f"Copy {n}" for n in range(119)]
     ready, waiting, done = ["Original", *copies[:69]], copies[69:99], copies[99:]
 
@@ -152,7 +143,6 @@ def test_filters_offer_the_tiers_and_agents_of_the_pulls_that_can_be_listed(hub,
     Pull.objects.filter(number=101).update(agent="", tier="high", tier_rank=2)
     Pull.objects.filter(number=102).update(agent="codex", state="merged")
     Pull.objects.filter(number=103).update(agent="aider", tier="low", repository=hidden)
-    recount()
 
     def offered(name, **params):
         box = reviewer.get("/", **params).text.partition(f'<select name="{name}"')[2]
@@ -213,7 +203,6 @@ def page(page, live_server, reviewer):
 def test_choosing_a_state_brings_the_filters_that_go_with_it(live_server, hub, reviewer, page):
     copy_pull(hub.pull(hub.ready_pull()), 1)
     Pull.objects.filter(number=100).update(agent="codex", state="merged")
-    recount()
     page.goto(f"{live_server.url}/?section=ready&order=age")
     state, order = page.get_by_label("State"), page.get_by_label("Order")
     agents = page.get_by_label("Agent").locator("option")

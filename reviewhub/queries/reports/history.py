@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 
-from django.db.models import QuerySet
 from pydantic import ValidationError
 
 from reviewhub.domain.escapes import EscapeState
@@ -19,7 +18,6 @@ from reviewhub.domain.suites import Suite
 from reviewhub.models import Escape, Finding, HumanCheck, Pull, Revision, Ruling, Waiver
 from reviewhub.queries import gate, policies
 from reviewhub.queries.bugs import standing_bugs
-from reviewhub.queries.prepared import prepared
 from reviewhub.queries.pull_batch import PullBatch, by_pull
 
 
@@ -34,50 +32,26 @@ class _Past(PullBatch):
 
     @cached_property
     def bugs(self) -> defaultdict[int, list[Finding]]:
-        return by_pull(_bugs(self.ids))
+        return by_pull(standing_bugs().filter(pull__in=self.ids).order_by("raised_at", "pk"))
 
     @cached_property
     def escapes(self) -> defaultdict[int, list[Escape]]:
-        return by_pull(_escapes(self.ids))
+        confirmed = Escape.objects.filter(pull__in=self.ids, state=EscapeState.CONFIRMED)
+        return by_pull(confirmed.order_by("found_on", "pk"))
 
     @cached_property
     def revisions(self) -> defaultdict[int, list[Revision]]:
-        return by_pull(_revisions(self.ids))
+        found = Revision.objects.filter(pull__in=self.ids).select_related("commit")
+        found = found.only("pull", "began_at", "weighed", "commit__suite")
+        return by_pull(found.order_by("began_at", "pk"))
 
     @cached_property
     def rulings(self) -> defaultdict[int, list[Ruling]]:
-        return by_pull(_rulings(self.ids))
+        return by_pull(Ruling.objects.filter(pull__in=self.ids).order_by("pk"))
 
     @cached_property
     def waivers(self) -> defaultdict[int, list[Waiver]]:
-        return by_pull(_waivers(self.ids))
-
-
-@prepared
-def _bugs(pull_ids: list[int]) -> QuerySet[Finding]:
-    return standing_bugs().filter(pull__in=pull_ids).order_by("raised_at", "pk")
-
-
-@prepared
-def _escapes(pull_ids: list[int]) -> QuerySet[Escape]:
-    confirmed = Escape.objects.filter(pull__in=pull_ids, state=EscapeState.CONFIRMED)
-    return confirmed.order_by("found_on", "pk")
-
-
-@prepared
-def _revisions(pull_ids: list[int]) -> QuerySet[Revision]:
-    found = Revision.objects.filter(pull__in=pull_ids).select_related("commit")
-    return found.only("pull", "began_at", "weighed", "commit__suite").order_by("began_at", "pk")
-
-
-@prepared
-def _rulings(pull_ids: list[int]) -> QuerySet[Ruling]:
-    return Ruling.objects.filter(pull__in=pull_ids).order_by("pk")
-
-
-@prepared
-def _waivers(pull_ids: list[int]) -> QuerySet[Waiver]:
-    return Waiver.objects.filter(pull__in=pull_ids).order_by("pk")
+        return by_pull(Waiver.objects.filter(pull__in=self.ids).order_by("pk"))
 
 
 def histories(pulls: Sequence[Pull]) -> list["History"]:

@@ -2,12 +2,9 @@
 
 from dataclasses import dataclass
 
-from django.db.models import QuerySet
-
 from reviewhub.domain.authorship import UNNAMED_AGENT
-from reviewhub.models import Repository, Team, User
+from reviewhub.models import Team, User
 from reviewhub.queries import access, filter_options, policies
-from reviewhub.queries.prepared import prepared
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +20,7 @@ class Options:
 
 def offered_to(user: User) -> Options:
     policy = policies.in_force()
-    repositories = filter_options.named(_repositories(user.pk, is_admin=user.is_admin))
+    repositories = filter_options.named(access.repositories(user))
     return Options(
         repositories=[each.name for each in repositories.values()],
         teams=_teams(user),
@@ -42,14 +39,6 @@ def _teams(user: User) -> list[str]:
 def _reviewers(user: User) -> dict[str, bool]:
     if not access.may_see_everyones_figures(user):
         return {user.username: True}
-    return dict(_everyone())
-
-
-@prepared
-def _repositories(user_id: int, *, is_admin: bool) -> QuerySet[Repository, tuple[int, str, str]]:
-    return filter_options.name_columns(access.repositories_of_user(user_id, is_admin=is_admin))
-
-
-@prepared
-def _everyone() -> QuerySet[User, tuple[str, bool]]:
-    return User.objects.order_by("-is_active", "username").values_list("username", "is_active")
+    return dict(
+        User.objects.order_by("-is_active", "username").values_list("username", "is_active")
+    )

@@ -3,13 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.utils.safestring import SafeString
-
 from reviewhub.queries import queue, queue_rows
 from reviewhub.queries.queue import Filters, Section
 from reviewhub.queries.queue_rows import Run
 from reviewhub.web.listing import PAGE_SIZE, Address, Pager
-from reviewhub.web.queue.lines import Reader, list_items
+from reviewhub.web.queue.lines import Line, Reader, lines_for
 
 Counts = dict[Section, int]
 
@@ -35,7 +33,7 @@ _RESERVED = {Section.YOURS: 10, Section.READY: 15, Section.WAITING: 8, Section.D
 class Group:
     heading: str
     count: int
-    items: SafeString
+    lines: list[Line]
     section: Section | None = None
     # Where to see all of it, if this is only a part.
     rest: Address | None = None
@@ -67,8 +65,8 @@ def of_open(filters: Filters, address: Address, reader: Reader) -> Listing:
         if shown:
             is_cut = len(shown) < counts[section] and not filters.section
             rest = address.but(section=section, page="") if is_cut else None
-            items = list_items(shown, reader)
-            groups.append(Group(_HEADINGS[section], counts[section], items, section, rest))
+            lines = lines_for(shown, reader)
+            groups.append(Group(_HEADINGS[section], counts[section], lines, section, rest))
     to_check = counts[Section.YOURS] + counts[Section.READY]
     title = f"({to_check}) Queue" if to_check else "Queue"
     return Listing(title, _tabs(address, filters, counts), groups, pager)
@@ -78,7 +76,7 @@ def of_ended(filters: Filters, address: Address, reader: Reader) -> Listing:
     pulls = queue.matching(list(reader.repositories), filters)
     pager = Pager(address, pulls.count())
     rows = queue_rows.ended(pulls, pager.part)
-    group = Group(filters.state.capitalize(), pager.total, list_items(rows, reader))
+    group = Group(filters.state.capitalize(), pager.total, lines_for(rows, reader))
     return Listing("Queue", [], [group] if rows else [], pager)
 
 

@@ -1,19 +1,14 @@
-from functools import lru_cache
 from urllib.parse import parse_qs
 
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.template.loader import render_to_string
-from django.utils.safestring import SafeString
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.gate import Verdict
-from reviewhub.models import User
 from reviewhub.queries import filter_options, inbox, queue
 from reviewhub.queries.filter_options import Named
-from reviewhub.web import jinja
 from reviewhub.web.listing import Address, Select, as_labelled_options, as_options, select
 from reviewhub.web.queue import sections
 from reviewhub.web.queue.lines import Reader
@@ -45,7 +40,13 @@ def page(request: SignedInRequest) -> HttpResponse:
         "problem": problem,
         "title": listing.title,
         "has_repositories": bool(names),
-        "rows": _rows(request.user, listing, address, filters, names),
+        "address": address,
+        "pager": listing.pager,
+        "tabs": listing.tabs,
+        "groups": listing.groups,
+        "troubles": queue.troubles(names),
+        "is_narrowed": any(name in address.params for name in _NARROWING),
+        "with_everyone": address.but(everyone="1", page=""),
     }
     if not request.htmx or request.htmx.history_restore_request:
         selects = _selects(address, filters, names)
@@ -65,41 +66,9 @@ def _state_shown(request: SignedInRequest) -> str:
     return parse_qs(query).get("state", [PullState.OPEN])[0]
 
 
-def _rows(
-    viewer: User,
-    listing: sections.Listing,
-    address: Address,
-    filters: queue.Filters,
-    names: dict[int, Named],
-) -> SafeString:
-    emptiness = {
-        "user": viewer,
-        "filters": filters,
-        "has_repositories": bool(names),
-        "is_narrowed": any(name in address.params for name in _NARROWING),
-        "with_everyone": address.but(everyone="1", page=""),
-    }
-    context = {
-        "address": address,
-        "pager": listing.pager,
-        "tabs": listing.tabs,
-        "groups": listing.groups,
-        "troubles": queue.troubles(names),
-        "has_repositories": bool(names),
-        "emptiness": emptiness,
-    }
-    return jinja.render("queue/rows.jinja", context)
-
-
-@lru_cache(maxsize=256)
-def _rendered(select: Select) -> SafeString:
-    """The key is all that the template sees."""
-    return render_to_string("parts/select.html", {"select": select})
-
-
 def _selects(
     address: Address, filters: queue.Filters, names: dict[int, Named]
-) -> dict[str, SafeString]:
+) -> dict[str, Select]:
     in_use = filter_options.in_use(names, filters.state)
     ended = as_labelled_options([PullState.MERGED, PullState.CLOSED])
     if filters.state is PullState.OPEN:
@@ -117,4 +86,4 @@ def _selects(
         select(address, "state", "Open", ended),
         *(orders if filters.state is PullState.OPEN else []),
     ]
-    return {each.name: _rendered(each) for each in selects}
+    return {each.name: each for each in selects}
