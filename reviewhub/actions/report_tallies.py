@@ -1,15 +1,19 @@
-"""Keeping the tallies equal to the entries. The caller holds the lock of each repository."""
+"""Keeping the tallies equal to the entries."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from reviewhub.domain import spans
-from reviewhub.domain.tallies import Difference, Tally
-from reviewhub.models import ReportTally
+from django.db import transaction
+from django.db.models import Count
 
-_KEY = ("span", "repository_id", "is_agent_work", "tier")
+from reviewhub.actions import locks
+from reviewhub.domain import spans, tallies
+from reviewhub.models import ReportEntry, ReportTally
+
+_KEY = ("span", "tier", "figure", "part", "value", "repository_id", "is_agent_work")
+_TOTALS = ("count", "check_microseconds")
 
 
 class Tallied(NamedTuple):
@@ -25,27 +29,60 @@ class Tallied(NamedTuple):
 
 
 def add(counts: Mapping[Tallied, int]) -> None:
-    """A negative count takes entries away."""
-    differences: dict[tuple[int, int, bool, str], Difference] = defaultdict(Difference)
-    for (day, repository_id, agent, tier, figure, part, value), count in counts.items():
-        for span in spans.holding(day.toordinal()) if count else ():
-            differences[span, repository_id, bool(agent), tier].add(figure, part, value, count)
-    if not differences:
+    """A negative count takes entries away. The caller holds the lock of each repository."""
+    totals = _totals(each for each in counts.items() if each[1])
+    if not totals:
         return
     near = ReportTally.objects.filter(
-        span__in={key[0] for key in differences}, repository__in={key[1] for key in differences}
+        span__in={key[0] for key in totals},
+        tier__in={key[1] for key in totals},
+        figure__in={key[2] for key in totals},
+        repository__in={key[5] for key in totals},
     )
-    held = {row[:4]: row[4:] for row in near.values_list(*_KEY, "pk", *Tally._fields)}
-    kept, emptied = [], []
-    for key, difference in differences.items():
-        pk, *stored = held.get(key, (None,))
-        tally = difference.applied_to(Tally(*stored))
-        if tally.counts:
-            kept.append(ReportTally(**dict(zip(_KEY, key, strict=True)), **tally._asdict()))
-        elif pk:
-            emptied.append(pk)
-    if emptied:
-        ReportTally.objects.filter(pk__in=emptied).delete()
+    for *key, count, microseconds in near.values_list(*_KEY, *_TOTALS):
+        if total := totals.get(tuple(key)):
+            total[0] += count
+            total[1] += microseconds
     ReportTally.objects.bulk_create(
-        kept, batch_size=500, update_conflicts=True, unique_fields=_KEY, update_fields=Tally._fields
+        _rows(ReportTally, totals),
+        batch_size=500,
+        update_conflicts=True,
+        unique_fields=_KEY,
+        update_fields=_TOTALS,
     )
+    if not all(count for count, _ in totals.values()):
+        near.filter(count=0).delete()
+
+
+@transaction.atomic
+def rebuild(*, repository_id: int) -> None:
+    locks.repository(repository_id)
+    replace_tallies(repository_id, entry_model=ReportEntry, tally_model=ReportTally)
+
+
+def replace_tallies(repository_id: int, *, entry_model: Any, tally_model: Any) -> None:
+    """A migration passes its own models, so this may use only the columns that they have."""
+    entries = entry_model.objects.filter(repository=repository_id)
+    rows = entries.values_list(*Tallied._fields).annotate(count=Count("*")).iterator()
+    totals = _totals((Tallied(*columns), count) for *columns, count in rows)
+    tally_model.objects.filter(repository=repository_id).delete()
+    tally_model.objects.bulk_create(_rows(tally_model, totals), batch_size=500)
+
+
+def _totals(counts: Iterable[tuple[Tallied, int]]) -> dict[tuple[Any, ...], list[int]]:
+    """The values of `_TOTALS`, by those of `_KEY`."""
+    totals: dict[tuple[Any, ...], list[int]] = defaultdict(lambda: [0, 0])
+    for (day, repository_id, agent, tier, figure, part, value), count in counts:
+        whole = tallies.whole_value(figure, value)
+        for span in spans.holding(day.toordinal()):
+            total = totals[span, tier, figure, part, whole, repository_id, bool(agent)]
+            total[0] += count
+            total[1] += tallies.microseconds(figure, value) * count
+    return totals
+
+
+def _rows(model: Any, totals: Mapping[tuple[Any, ...], list[int]]) -> list[ReportTally]:
+    return [
+        model(**dict(zip(_KEY + _TOTALS, (*key, *total), strict=True)))
+        for key, total in totals.items()
+    ]

@@ -24,6 +24,7 @@ COMMANDS = {
     "history": "Tell how much of a local clone is agent work, and seed a file record",
     "backup": "Write everything to one file, even while the server runs",
     "restore": "Load a backup into an empty database",
+    "rebuild": "Add up the report's totals again from its entries",
     "worker": "Do background work as a Celery worker (with Redis)",
     "beat": "Schedule background work for the workers (with Redis)",
 }

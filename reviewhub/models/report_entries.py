@@ -54,7 +54,7 @@ class ReportEntry(models.Model):
 
 
 class ReportTally(models.Model):
-    """The entries of a day, a week or part of one, added up. `domain/tallies.py` packs the columns.
+    """How many entries of a day, a week or part of one have the same figure, part and value.
 
     Each belongs to one repository, so its lock makes the writers take turns.
     """
@@ -64,18 +64,19 @@ class ReportTally(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="+", db_index=False)
     is_agent_work = models.BooleanField()
     tier = models.CharField(max_length=30, blank=True)
+    figure = models.CharField(max_length=32)
+    part = models.CharField(max_length=24, blank=True)
+    # A whole second or score, for medians and ranks; otherwise 0.
+    value = models.BigIntegerField()
 
-    counts = models.BinaryField()
+    count = models.BigIntegerField()
     check_microseconds = models.BigIntegerField()
-    checks = models.BinaryField()
-    ran_checks = models.BinaryField()
-    waits = models.BinaryField()
-    pull_scores = models.BinaryField()
-    bug_scores = models.BinaryField()
 
     class Meta:
         constraints = [
+            # In the order in which the report groups them.
             models.UniqueConstraint(
-                fields=["span", "repository", "is_agent_work", "tier"], name="one_tally"
+                fields=["span", "tier", "figure", "part", "value", "repository", "is_agent_work"],
+                name="one_tally",
             )
         ]

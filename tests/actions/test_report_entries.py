@@ -1,9 +1,10 @@
 """Entries and their tallies follow a pull's history, and nothing else."""
 
+from django.core.management import call_command
+
 from reviewhub.actions.policies import save_policy
 from reviewhub.domain.policy import default_policy
 from reviewhub.domain.policy_edits import edited
-from reviewhub.domain.tallies import Tally
 from reviewhub.models import ReportEntry, ReportTally, Team
 from reviewhub.queries import reports
 from tests.actions.test_required_evidence import FILES, stryker
@@ -15,7 +16,7 @@ def entries():
 
 
 def tallies():
-    return sorted(ReportTally.objects.values_list("span", "is_agent_work", "tier", *Tally._fields))
+    return sorted(row[1:] for row in ReportTally.objects.values_list())
 
 
 def test_a_new_policy_moves_nothing_that_an_open_pull_has_counted(hub, reviewer):
@@ -55,6 +56,32 @@ def test_tallies_kept_step_by_step_equal_those_made_afresh(hub, forge, reviewer,
 
     assert {"merges", "waivers", "checks"} <= {figure for figure, *_ in entries()}
     assert tallies() == kept
+
+
+def checks_seen_by(person):
+    return reports.report(person.user, reports.parse_filters(person.user, {})).figures.checks
+
+
+def test_rebuild_mends_tallies_that_are_wrong_or_lost(hub, reviewer, lead, capsys):
+    reviewer.check(hub.ready_pull())
+    kept = tallies()
+    ReportTally.objects.filter(figure="checks").update(count=7)
+    ReportTally.objects.filter(figure="open-rate").delete()
+    assert checks_seen_by(lead) == 7
+
+    call_command("rebuild")
+
+    assert (checks_seen_by(lead), tallies()) == (1, kept)
+    assert capsys.readouterr().out == "Rebuilt the report's totals for 1 repository.\n"
+
+
+def test_a_count_does_not_wrap_round(hub, reviewer, lead):
+    reviewer.check(hub.ready_pull())
+    ReportTally.objects.filter(figure="checks").update(count=2**32 - 1)
+
+    reviewer.check(hub.ready_pull())
+
+    assert checks_seen_by(lead) == 2**32
 
 
 def test_groups_give_away_no_colleague(hub, reviewer, lead, admin):

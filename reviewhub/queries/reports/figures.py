@@ -26,7 +26,7 @@ def report(viewer: Viewer, filters: Filters, *, is_shared: bool = False) -> Repo
     before, advice = filters.before, filters.for_advice
     starts = (filters.since, before.since, advice.since)
     span = replace(filters, since=min(starts))
-    sums = tallies.read(viewer, span, by="tier", cuts=starts)
+    sums = tallies.read(viewer, span, by="tier", cuts=(*starts, *_mondays(filters)))
     # After the tallies, so that a check submitted in between is not counted unseen.
     privacy = Privacy(viewer, span, by="tier", is_shared=is_shared)
     period = _within(sums, filters)
@@ -61,12 +61,17 @@ def _weeks(period: tallies.Sums, filters: Filters, privacy: Privacy) -> Iterator
     parts = defaultdict(list)
     for (day, _), part in period.items():
         parts[day - timedelta(days=day.weekday())].append(part)
-    first = filters.since.toordinal() - filters.since.weekday()
-    for monday in map(date.fromordinal, range(first, filters.until.toordinal() + 1, 7)):
+    for monday in _mondays(filters):
         until = min(monday + timedelta(days=6), filters.until)
         since = max(monday, filters.since)
         figures = Sum(parts[monday]).figures()
         yield Week(since, until, figures.without(privacy.withheld(since, until)))
+
+
+def _mondays(filters: Filters) -> list[date]:
+    """Those of the weeks that the period touches."""
+    first = filters.since.toordinal() - filters.since.weekday()
+    return [date.fromordinal(day) for day in range(first, filters.until.toordinal() + 1, 7)]
 
 
 def _highest_first(tiers: Collection[str]) -> list[str]:
