@@ -1,4 +1,4 @@
-# ReviewHub on PostgreSQL with Celery workers. See docs/deploying.md.
+# ReviewHub on PostgreSQL with Celery workers. See docs/operate/deploying.md.
 name: reviewhub
 
 x-reviewhub: &reviewhub
@@ -9,11 +9,11 @@ x-reviewhub: &reviewhub
   security_opt: ["no-new-privileges:true"]
   stop_grace_period: 30s
   environment:
-    REVIEWHUB_SECRET_KEY: ${REVIEWHUB_SECRET_KEY:?set it in .env, as docs/deploying.md shows}
+    REVIEWHUB_SECRET_KEY: ${REVIEWHUB_SECRET_KEY:?set it in .env, as docs/operate/deploying.md shows}
     REVIEWHUB_BASE_URL: ${REVIEWHUB_BASE_URL:-http://127.0.0.1:${REVIEWHUB_PORT:-8000}}
     REVIEWHUB_DATABASE_URL: postgresql://reviewhub@postgres/reviewhub
     # Kept out of the URL, so that it may hold any character.
-    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env, as docs/deploying.md shows}
+    PGPASSWORD: ${POSTGRES_PASSWORD:?set it in .env, as docs/operate/deploying.md shows}
     REVIEWHUB_REDIS_URL: redis://redis:6379/0
     REVIEWHUB_EMAIL_URL: ${REVIEWHUB_EMAIL_URL:-}
     REVIEWHUB_POLL_SECONDS: ${REVIEWHUB_POLL_SECONDS:-}
@@ -65,7 +65,7 @@ services:
     restart: unless-stopped
     environment:
       POSTGRES_USER: reviewhub
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env, as docs/deploying.md shows}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env, as docs/operate/deploying.md shows}
     volumes:
       - postgres:/var/lib/postgresql/data
     healthcheck:

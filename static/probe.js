@@ -1,4 +1,4 @@
-// Runs inside a preview and tells ReviewHub that a reviewer used it. See docs/visits.md.
+// Runs inside a preview and tells ReviewHub that a reviewer used it. See docs/set-up/environments.md.
 // It is served without comment lines and indentation, and must then stay under 3 KB.
 (() => {
   const TOKEN = /[#&]reviewhub=([\w-]+)$/;

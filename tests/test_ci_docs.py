@@ -12,10 +12,10 @@ from reviewhub.actions import tokens
 from reviewhub.models import Scope
 from tests.installation import ROOT
 
-GUIDE = (ROOT / "docs/ci.md").read_text()
+GUIDE = (ROOT / "docs/set-up/ci.md").read_text()
 BLOCKS = [
     block
-    for page in sorted((ROOT / "docs").glob("*.md"))
+    for page in sorted((ROOT / "docs").rglob("*.md"))
     for block in re.findall(r"^```ya?ml\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
 ]
 WORKFLOWS = [block for block in BLOCKS if "runs-on:" in block]

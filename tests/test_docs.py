@@ -10,7 +10,7 @@ from reviewhub.cli.main import COMMANDS
 from tests.installation import ROOT
 
 README = ROOT / "README.md"
-DOCS = sorted((ROOT / "docs").glob("*.md"))
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
 
 
 def anchors(page):
@@ -27,9 +27,10 @@ def relative_links(page):
 
 
 def test_every_relative_link_and_anchor_resolves():
+    others = [*ROOT.glob("*.md"), *ROOT.glob("benchmarks/*.md"), *ROOT.glob("examples/*/*.md")]
     broken = [
         f"{page.name}: {target.name}#{anchor}"
-        for page in [README, *DOCS, *ROOT.glob("examples/*/*.md")]
+        for page in [*DOCS, *others]
         for target, anchor in relative_links(page)
         if not target.exists() or (anchor and anchor not in anchors(target))
     ]
@@ -41,14 +42,15 @@ def test_the_readme_links_to_every_page():
 
 
 def test_every_command_is_documented():
-    rows = re.findall(r"^\| (.+?) \|", (ROOT / "docs/commands.md").read_text(), re.MULTILINE)
+    page = (ROOT / "docs/reference/commands.md").read_text()
+    rows = re.findall(r"^\| (.+?) \|", page, re.MULTILINE)
     assert set(COMMANDS) - set(re.findall(r"`(\w+)", " ".join(rows))) == set()
 
 
 def test_every_setting_is_documented():
     source = "".join(path.read_text() for path in (ROOT / "reviewhub").rglob("*.py"))
     settings = set(re.findall(r"REVIEWHUB_[A-Z_]+", source))
-    page = (ROOT / "docs/deploying.md").read_text()
+    page = (ROOT / "docs/operate/deploying.md").read_text()
     assert {name for name in settings if f"`{name}`" not in page} == set()
 
 
@@ -58,5 +60,5 @@ def test_the_api_routes_are_those_documented():
         for path, methods in api.get_openapi_schema(path_prefix="/api/v1/")["paths"].items()
         for method in methods
     }
-    page = (ROOT / "docs/api.md").read_text()
+    page = (ROOT / "docs/reference/api.md").read_text()
     assert set(re.findall(r"`([A-Z]+ /api/v1/.*?)`", page)) == served

@@ -1,1 +1,1 @@
-"""The fault drill. docs/drill.md has its method."""
+"""The fault drill. benchmarks/README.md has its method."""

@@ -1,4 +1,4 @@
-"""The drill's own reading of docs/gate.md under policy.toml. It imports nothing of the product."""
+"""The drill's own reading of docs/review/gate.md under policy.toml. It imports no product code."""
 
 import math
 from collections import Counter, defaultdict

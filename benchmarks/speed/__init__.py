@@ -1,1 +1,1 @@
-"""Measures real pages and real background work. See docs/speed.md."""
+"""Measures real pages and real background work. See benchmarks/README.md."""

@@ -93,7 +93,7 @@ def test_built_in_rules_find_renamed_tiers_by_position(table, names, for_medium,
 
 
 def test_the_documented_example_is_a_policy():
-    page = (Path(__file__).parents[2] / "docs/policy.md").read_text()
+    page = (Path(__file__).parents[2] / "docs/set-up/policy.md").read_text()
     example = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
     assert read_policy(example.encode()).overrides[0].repository == "acme/shop"
 

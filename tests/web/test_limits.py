@@ -1,4 +1,4 @@
-"""The table of limits in docs/security.md."""
+"""The table of limits in docs/operate/security.md."""
 
 import re
 
