@@ -1,7 +1,6 @@
 """Filters and tags that every template has."""
 
 from datetime import datetime
-from functools import cache
 
 from django.template import Library
 from django.utils.html import format_html
@@ -75,14 +74,12 @@ def local_time(moment: datetime) -> SafeString:
 
 
 @register.filter
-@cache
 def badge(value: str, family: str) -> SafeString:
     text, tone = _BADGES[family][value]
     return format_html('<span class="badge {}">{}</span>', tone, text)
 
 
 @register.filter
-@cache
 def tier_badge(name: str) -> SafeString:
     level = name if name in ("low", "medium", "high") else "custom"
     return format_html('<span class="tier {}">{}</span>', level, name.capitalize() or "Unscored")

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import nh3
@@ -55,7 +54,6 @@ _parser.add_render_rule("heading_open", _lower_heading)
 _parser.add_render_rule("heading_close", _lower_heading)
 
 
-@lru_cache(maxsize=256)
 def to_html(text: str, address: str = "") -> str:
     """`address` is where the text was written; its relative links start from there."""
     if len(text) > LONGEST_TEXT:

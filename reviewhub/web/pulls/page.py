@@ -8,16 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import wraps
 from http import HTTPStatus
-from typing import Any
 
-from django.conf import settings
 from django.http import HttpResponse, QueryDict
-from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
-from django.template.loader import render_to_string
 from django.urls import path
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
@@ -29,7 +23,6 @@ from reviewhub.models import Pull, Revision
 from reviewhub.models.fields import choices
 from reviewhub.queries import access, checks, own_check, pull_page
 from reviewhub.queries.own_check import OwnCheck, Question
-from reviewhub.web import jinja
 from reviewhub.web.pulls import fields
 from reviewhub.web.requests import SignedInRequest
 
@@ -120,32 +113,27 @@ def _render(
     is_conflict = refusal is not None and refusal.status == HTTPStatus.CONFLICT
     if fields.optional_id(typed, "revision") == revision_id and not is_conflict:
         questions = [_as_typed(question, typed) for question in questions]
-    optional = [question for question in questions if not question.required]
+    required = [(question, stored[question.key]) for question in questions if question.required]
+    optional = [(question, stored[question.key]) for question in questions if not question.required]
     context = {
         "page": page,
         "pull": pull,
         "revision_id": revision_id,
         "outdated": outdated,
-        "stored_answers": stored,
         "finding_revisions": _finding_revisions(pull, page.own, left),
         "refusal": refusal,
         "typed": typed.dict(),
         "shows_forms": pull.is_open or refusal is not None,
-        "required_questions": [question for question in questions if question.required],
+        "required_questions": required,
         "optional_questions": optional,
-        "optional_is_answered": any(question.answer for question in optional),
+        "optional_is_answered": any(question.answer for question, _ in optional),
         "kinds": _KINDS,
         "severities": _SEVERITIES,
         "most_screenshots": screenshots.MOST_PER_FINDING,
         "most_megabytes": screenshots.MOST_MEGABYTES,
         "image_types": ",".join(screenshots.MEDIA_TYPES),
     }
-    token = get_token(request)
-    content = _content(context, token)
-    if request.htmx:
-        return HttpResponse(content)
-    framed = {"pull": pull, "content": content, "csrf_token": token}
-    return render(request, "pulls/page.html", framed)
+    return render(request, "pulls/content.html" if request.htmx else "pulls/page.html", context)
 
 
 def _finding_revisions(pull: Pull, own: OwnCheck, left: Revision | None) -> list[Revision]:
@@ -157,18 +145,6 @@ def _finding_revisions(pull: Pull, own: OwnCheck, left: Revision | None) -> list
     has_moved_on = own.previous.submitted_at or any(each.answer for each in own.questions)
     earlier = own.previous.revision
     return [pull.current, earlier] if has_moved_on else [earlier, pull.current]
-
-
-def _content(context: dict[str, Any], token: str) -> SafeString:
-    csrf_input = format_html('<input type="hidden" name="csrfmiddlewaretoken" value="{}">', token)
-    revision_input = format_html(
-        '<input type="hidden" name="revision" value="{}">', context["revision_id"]
-    )
-    given = {"csrf_input": csrf_input, "hidden_inputs": csrf_input + revision_input}
-    if settings.IS_DEMO:
-        shown = {"pull": context["pull"], "csrf_token": token}
-        given["demo_controls"] = render_to_string("demo/pull.html", shown)
-    return jinja.render("pulls/content.jinja", context | given)
 
 
 def _as_typed(question: Question, typed: QueryDict) -> Question:

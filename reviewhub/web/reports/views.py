@@ -9,7 +9,6 @@ from reviewhub.domain.answers import LEADS_ONLY
 from reviewhub.domain.report import Report, Withheld
 from reviewhub.queries import access, escapes, reports
 from reviewhub.queries.reports.filters import NAMES, Filters
-from reviewhub.web import jinja
 from reviewhub.web.listing import Address
 from reviewhub.web.reports import advice, choices, wording
 from reviewhub.web.reports.charts import splits, weekly
@@ -30,7 +29,7 @@ def page(request: SignedInRequest) -> HttpResponse:
     try:
         filters = reports.parse_filters(request.user, address.params)
     except ValueError as error:
-        return _render(request, {**context, "problem": error}, status=400)
+        return render(request, "reports/page.html", {**context, "problem": error}, status=400)
     report = reports.report(request.user, filters)
     link, before = partial(rows_link, address), filters.before
     link_before = partial(link, since=before.since, until=before.until)
@@ -47,14 +46,7 @@ def page(request: SignedInRequest) -> HttpResponse:
         "tables": Tables(report, filters, address),
         **advice.context(report, filters, address, request.user),
     }
-    return _render(request, context)
-
-
-def _render(
-    request: SignedInRequest, context: dict[str, object], status: int = 200
-) -> HttpResponse:
-    content = jinja.render("reports/content.jinja", context)
-    return render(request, "reports/page.html", {"content": content}, status=status)
+    return render(request, "reports/page.html", context)
 
 
 def _charts(report: Report, filters: Filters, link: Link) -> dict[str, Chart]:
