@@ -3,6 +3,7 @@
 from typing import Annotated, Any, TypeVar
 
 from django.conf import settings
+from django.core.paginator import EmptyPage, Paginator
 from django.db.models import Model, QuerySet
 from ninja import Schema
 from pydantic import Field, ValidationInfo, field_validator
@@ -37,10 +38,12 @@ def page_of(
     rows: QuerySet[Row], listing: Listing, request: TokenRequest
 ) -> tuple[list[Row], str | None]:
     """The page's rows, and the next page's URL."""
-    start = (listing.page - 1) * listing.per_page
-    found = list(rows[start : start + listing.per_page + 1])
-    if len(found) <= listing.per_page:
-        return found, None
+    try:
+        page = Paginator(rows, listing.per_page).page(listing.page)
+    except EmptyPage:
+        return [], None
+    if not page.has_next():
+        return list(page), None
     query = request.GET.copy()
     query["page"] = str(listing.page + 1)
-    return found[:-1], f"{settings.BASE_URL}{request.path}?{query.urlencode()}"
+    return list(page), f"{settings.BASE_URL}{request.path}?{query.urlencode()}"

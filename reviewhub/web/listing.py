@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlencode
 
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest
 
 PAGE_SIZE = 50
@@ -28,36 +30,15 @@ class Address:
         return f"{self.path}?{urlencode(self.params)}" if self.params else self.path
 
 
-@dataclass(frozen=True, slots=True)
-class Pager:
-    address: Address
-    total: int
+def paginate(rows: Any, params: Mapping[str, Any]) -> "Page[Any]":
+    """The nearest page that exists, since a list can shrink under its reader."""
+    asked = params.get("page", "")[:12]
+    return Paginator(rows, PAGE_SIZE).get_page(max(int(asked), 1) if asked.isdecimal() else 1)
 
-    @property
-    def pages(self) -> int:
-        return max(1, -(-self.total // PAGE_SIZE))
 
-    @property
-    def number(self) -> int:
-        """The nearest page that exists, since a list can shrink under its reader."""
-        asked = self.address.params.get("page", "")[:12]
-        return min(max(int(asked), 1), self.pages) if asked.isdecimal() else 1
-
-    @property
-    def part(self) -> slice:
-        return slice((self.number - 1) * PAGE_SIZE, self.number * PAGE_SIZE)
-
-    @property
-    def span(self) -> str:
-        return f"{self.part.start + 1:,} to {min(self.part.stop, self.total):,} of {self.total:,}"
-
-    @property
-    def previous(self) -> Address | None:
-        return self.address.but(page=str(self.number - 1)) if self.number > 1 else None
-
-    @property
-    def next(self) -> Address | None:
-        return self.address.but(page=str(self.number + 1)) if self.number < self.pages else None
+def positions(page: "Page[Any]") -> slice:
+    """Of the page's rows in the whole list."""
+    return slice(max(page.start_index() - 1, 0), page.end_index())
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_safe
 
 from reviewhub.queries import own_record
 from reviewhub.queries.own_record import Facts
-from reviewhub.web.listing import Address, Pager
+from reviewhub.web.listing import Address, paginate, positions
 from reviewhub.web.requests import SignedInRequest
 
 
@@ -19,8 +19,8 @@ def index(request: SignedInRequest) -> HttpResponse:
     address = Address.of(request, ("show", "page"))
     sections = own_record.sections(request.user)
     shown = next((each for each in sections if each.key == address.params.get("show")), sections[0])
-    pager = Pager(address, shown.rows.count())
-    entries = own_record.entries(request.user, shown, pager.part)
+    pager = paginate(shown.rows, request.GET)
+    entries = own_record.entries(request.user, shown, positions(pager))
     context = {
         "account": _as_lines(own_record.account(request.user)),
         "sections": sections,

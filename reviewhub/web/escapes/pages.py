@@ -39,7 +39,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     if state not in _STATES:
         state, address = EscapeState.CONFIRMED, address.but(state="")
     rows = visible.filter(state=state).select_related("recorded_by")
-    pager = listing.Pager(address, rows.count())
+    pager = listing.paginate(rows, request.GET)
     suggested = visible.filter(state=EscapeState.SUGGESTED).select_related("recorded_by")
     if state != EscapeState.CONFIRMED:
         suggested = suggested.none()
@@ -49,7 +49,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     context = {
         "problem": problem,
         "state": state,
-        "rows": [(each, _REVIEWED.get(each.pull.outcome, "")) for each in rows[pager.part]],
+        "rows": [(each, _REVIEWED.get(each.pull.outcome, "")) for each in pager],
         "pager": pager,
         "suggestions": suggested[:MOST_SUGGESTIONS_ON_TOP],
         "suggested": suggested.count(),

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from django.core.paginator import Page
+
 from reviewhub.queries import queue, queue_rows
 from reviewhub.queries.queue import Filters, Section
 from reviewhub.queries.queue_rows import Run
-from reviewhub.web.listing import PAGE_SIZE, Address, Pager
+from reviewhub.web.listing import PAGE_SIZE, Address, paginate, positions
 from reviewhub.web.queue.lines import Line, Reader, lines_for
 
 Counts = dict[Section, int]
@@ -52,16 +54,16 @@ class Listing:
     title: str
     tabs: list[Tab]
     groups: list[Group]
-    pager: Pager
+    pager: "Page[int]"
 
 
 def of_open(filters: Filters, address: Address, reader: Reader) -> Listing:
     pulls = queue_rows.OpenPulls(list(reader.repositories), filters, list(reader.inbox.your_turn))
     counts = pulls.counts()
     runs = [(filters.section, range(counts[filters.section]))] if filters.section else _runs(counts)
-    pager = Pager(address, sum(len(run) for _, run in runs))
+    pager = paginate(range(sum(len(run) for _, run in runs)), address.params)
     groups = []
-    for section, shown in pulls.rows(*_cut(runs, pager.part)).items():
+    for section, shown in pulls.rows(*_cut(runs, positions(pager))).items():
         if shown:
             is_cut = len(shown) < counts[section] and not filters.section
             rest = address.but(section=section, page="") if is_cut else None
@@ -74,9 +76,9 @@ def of_open(filters: Filters, address: Address, reader: Reader) -> Listing:
 
 def of_ended(filters: Filters, address: Address, reader: Reader) -> Listing:
     pulls = queue.matching(list(reader.repositories), filters)
-    pager = Pager(address, pulls.count())
-    rows = queue_rows.ended(pulls, pager.part)
-    group = Group(filters.state.capitalize(), pager.total, lines_for(rows, reader))
+    pager = paginate(range(pulls.count()), address.params)
+    rows = queue_rows.ended(pulls, positions(pager))
+    group = Group(filters.state.capitalize(), pager.paginator.count, lines_for(rows, reader))
     return Listing("Queue", [], [group] if rows else [], pager)
 
 

@@ -29,7 +29,7 @@ def page(request: SignedInRequest) -> HttpResponse:
     try:
         filters, problem = queue.parse_filters(request.user, address.params), ""
     except ValueError as error:
-        address, filters, problem = Address(request.path, {}), queue.Filters(), str(error)
+        address, filters, problem = Address.of(request, ["page"]), queue.Filters(), str(error)
     if filters.state is not PullState.OPEN:
         address = address.but(section="", order="")
     names = queue.repositories(request.user)

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from reviewhub.domain.figures import Grouping
 from reviewhub.queries.reports import filters as report_filters
 from reviewhub.queries.reports import rows
-from reviewhub.web.listing import Address, Pager
+from reviewhub.web.listing import Address, paginate
 from reviewhub.web.reports import definitions, links
 from reviewhub.web.reports.definitions import Definition
 from reviewhub.web.reports.tables.cells import amount
@@ -44,8 +44,8 @@ def page(request: SignedInRequest) -> HttpResponse:
         asked = listing(request)
     except ValueError as error:
         return refusal(request, error)
-    pager = Pager(asked.address, asked.rows.count())
-    shown, definition = asked.rows[pager.part], asked.definition
+    pager = paginate(asked.rows, request.GET)
+    shown, definition = pager.object_list, asked.definition
     params, unit = asked.address.but(page="").params, definition.unit
     context = {
         "definition": definition,

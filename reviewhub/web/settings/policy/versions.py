@@ -11,7 +11,7 @@ from reviewhub.adapters.policy_file import PolicyError, read_policy, write_polic
 from reviewhub.domain.built_ins import with_built_ins
 from reviewhub.domain.policy import Policy
 from reviewhub.queries import policy_versions
-from reviewhub.web.listing import Address, Pager
+from reviewhub.web.listing import paginate
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings.pages import READ, WRITE, admin_path, sent
 from reviewhub.web.settings.policy.editing import base_of, edit, show_policy
@@ -32,9 +32,10 @@ class FileForm(forms.Form):
 
 def index(request: SignedInRequest) -> HttpResponse:
     versions = policy_versions.newest_first()
-    pager = Pager(Address.of(request, ("page",)), versions.count())
-    listed = versions[pager.part]
-    return show_policy(request, "versions", section="versions", versions=listed, pager=pager)
+    pager = paginate(versions, request.GET)
+    return show_policy(
+        request, "versions", section="versions", versions=pager.object_list, pager=pager
+    )
 
 
 def one(request: SignedInRequest, version: int) -> HttpResponse:
