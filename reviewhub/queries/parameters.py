@@ -1,66 +1,79 @@
-"""Reading filters from a URL. A bad value raises ValueError with a one-line cause."""
+"""Forms that read filters from a URL. A bad value raises ValueError with a one-line cause."""
 
 from collections.abc import Mapping
 from datetime import date
 from enum import StrEnum
-from typing import TypeVar
+from typing import Any
 
-from reviewhub.models import Repository
+from django import forms
+from django.core.validators import MaxValueValidator, MinValueValidator
+
 from reviewhub.queries import access, repositories
 
-Choice = TypeVar("Choice", bound=StrEnum)
-
 TEXT_LIMIT = 800
-# Far enough from the calendar's ends that no period around a date overflows it.
-_YEARS = range(1970, 3000)
 
 
-def text(params: Mapping[str, str], name: str) -> str:
-    value = " ".join(params.get(name, "").split())
-    if len(value) > TEXT_LIMIT or "\0" in value:
-        raise ValueError(f"'{name}' must be plain text of at most {TEXT_LIMIT} characters.")
-    return value
+class ParameterForm(forms.Form):
+    @classmethod
+    def read(cls, params: Mapping[str, str]) -> dict[str, Any]:
+        form = cls({name: " ".join(params.get(name, "").split()) for name in cls.base_fields})
+        for name in form.errors:
+            field, given = form.fields[name], form.data[name]
+            shown = f", not {given!r}" if 0 < len(given) <= TEXT_LIMIT else ""
+            raise ValueError(f"'{name}' must be {field.help_text}{shown}.")
+        return form.cleaned_data
 
 
-def flag(params: Mapping[str, str], name: str) -> bool:
-    value = text(params, name).lower()
-    if value not in ("1", "true", "yes", "on", "", "0", "false", "no", "off"):
-        raise ValueError(f"'{name}' must be 1 or 0, not {value!r}.")
-    return value in ("1", "true", "yes", "on")
+class _AnyCaseChoice(forms.TypedChoiceField):
+    def to_python(self, value: Any) -> str:
+        return str(value).lower()
 
 
-def choice(params: Mapping[str, str], name: str, among: type[Choice]) -> Choice | None:
-    value = text(params, name).lower()
+def text() -> forms.Field:
+    wanted = f"plain text of at most {TEXT_LIMIT} characters"
+    return forms.CharField(required=False, max_length=TEXT_LIMIT, help_text=wanted)
+
+
+def flag() -> forms.Field:
+    yes, no = ("1", "true", "yes", "on"), ("0", "false", "no", "off")
+    return _AnyCaseChoice(
+        choices=[(word, word) for word in yes + no],
+        coerce=lambda word: word in yes,
+        empty_value=False,  # type: ignore[arg-type]
+        required=False,
+        help_text="1 or 0",
+    )
+
+
+def choice(
+    among: type[StrEnum], *, default: StrEnum | None = None, required: bool = False
+) -> forms.Field:
+    return _AnyCaseChoice(
+        choices=[(each, each) for each in among],
+        coerce=among,
+        empty_value=default,
+        required=required,
+        help_text=f"one of {', '.join(among)}",
+    )
+
+
+def number(least: int, most: int) -> forms.Field:
+    wanted = f"a whole number from {least} to {most}"
+    return forms.IntegerField(required=False, min_value=least, max_value=most, help_text=wanted)
+
+
+def day() -> forms.Field:
+    return forms.DateField(
+        required=False,
+        input_formats=["%Y-%m-%d", "%Y%m%d"],
+        # Far enough from the calendar's ends that no period around a date overflows it.
+        validators=[MinValueValidator(date(1970, 1, 1)), MaxValueValidator(date(2999, 12, 31))],
+        help_text="a date such as 2026-01-31, in the years 1970 to 2999",
+    )
+
+
+def repository_id(name: str, viewer: access.Viewer) -> int | None:
     try:
-        return among(value) if value else None
-    except ValueError:
-        raise ValueError(f"'{name}' must be one of {', '.join(among)}, not {value!r}.") from None
-
-
-def number(params: Mapping[str, str], name: str, *, most: int) -> int | None:
-    if not (value := text(params, name)):
-        return None
-    if not (value.isdecimal() and 1 <= int(value) <= most):
-        raise ValueError(f"'{name}' must be a whole number from 1 to {most}, not {value!r}.")
-    return int(value)
-
-
-def day(params: Mapping[str, str], name: str) -> date | None:
-    if not (value := text(params, name)):
-        return None
-    try:
-        found = date.fromisoformat(value)
-    except ValueError:
-        raise ValueError(f"'{name}' must be a date such as 2026-01-31, not {value!r}.") from None
-    if found.year not in _YEARS:
-        raise ValueError(f"'{name}' must be in the years {_YEARS[0]} to {_YEARS[-1]}.")
-    return found
-
-
-def repository(params: Mapping[str, str], viewer: access.Viewer) -> Repository | None:
-    if not (name := text(params, "repository")):
-        return None
-    try:
-        return repositories.named(name, access.repositories(viewer))
+        return repositories.named(name, access.repositories(viewer)).pk if name else None
     except LookupError as error:
         raise ValueError(str(error)) from None

@@ -64,21 +64,31 @@ def repositories(viewer: User) -> dict[int, Named]:
     return filter_options.named(access.repositories(viewer).filter(removed_at=None))
 
 
+class _FilterForm(parameters.ParameterForm):
+    state = parameters.choice(PullState, default=PullState.OPEN)
+    section = parameters.choice(Section)
+    order = parameters.choice(Order, default=Order.RISK)
+    repository = parameters.text()
+    tier = parameters.text()
+    agent = parameters.text()
+    verdict = parameters.choice(Verdict)
+    everyone = parameters.flag()
+    q = parameters.text()
+
+
 def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
     """Raises ValueError with the cause."""
-    state = parameters.choice(params, "state", PullState) or PullState.OPEN
-    section = parameters.choice(params, "section", Section)
-    repository = parameters.repository(params, viewer)
+    given = _FilterForm.read(params)
     return Filters(
-        state=state,
-        section=section if state is PullState.OPEN else None,
-        order=parameters.choice(params, "order", Order) or Order.RISK,
-        repository_id=repository.pk if repository else None,
-        tier=parameters.text(params, "tier").lower(),
-        agent=parameters.text(params, "agent"),
-        verdict=parameters.choice(params, "verdict", Verdict),
-        everyone=parameters.flag(params, "everyone"),
-        search=parameters.text(params, "q"),
+        state=given["state"],
+        section=given["section"] if given["state"] is PullState.OPEN else None,
+        order=given["order"],
+        repository_id=parameters.repository_id(given["repository"], viewer),
+        tier=given["tier"].lower(),
+        agent=given["agent"],
+        verdict=given["verdict"],
+        everyone=given["everyone"],
+        search=given["q"],
     )
 
 

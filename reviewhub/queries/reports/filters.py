@@ -57,19 +57,33 @@ class Filters:
         return replace(self, since=self.until - timedelta(days=ADVICE_DAYS - 1))
 
 
+class _FilterForm(parameters.ParameterForm):
+    weeks = parameters.number(1, MOST_WEEKS)
+    until = parameters.day()
+    since = parameters.day()
+    repository = parameters.text()
+    group = parameters.choice(Grouping)
+    tier = parameters.text()
+    agent = parameters.text()
+    everyone = parameters.flag()
+    team = parameters.text()
+    reviewer = parameters.text()
+    checker = parameters.choice(Checker)
+    mutation = parameters.choice(Strength)
+
+
 def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
     """`weeks` counts back from `until`; `since` wins over it. Raises ValueError with the cause."""
-    zone = site.time_zone()
+    given, zone = _FilterForm.read(params), site.time_zone()
     today = clock.now().astimezone(zone).date()
-    weeks = parameters.number(params, "weeks", most=MOST_WEEKS) or DEFAULT_WEEKS
-    until = parameters.day(params, "until") or today
-    since = parameters.day(params, "since") or until - timedelta(weeks=weeks, days=-1)
+    weeks = given["weeks"] or DEFAULT_WEEKS
+    until = given["until"] or today
+    since = given["since"] or until - timedelta(weeks=weeks, days=-1)
     if since > until:
         raise ValueError(f"'since' ({since}) must not be after 'until' ({until}).")
     if until - since >= timedelta(weeks=MOST_WEEKS):
         raise ValueError(f"A report covers at most {MOST_WEEKS} weeks. Give a later 'since'.")
-    repository = parameters.repository(params, viewer)
-    group = parameters.choice(params, "group", Grouping)
+    group = given["group"]
     if group is Grouping.REVIEWER and not isinstance(viewer, User):
         raise ValueError(_PRIVATE)
     if group is Grouping.TEAM:
@@ -79,14 +93,14 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
         until=until,
         today=today,
         zone=zone,
-        repository_id=repository.pk if repository else None,
-        tier=parameters.text(params, "tier").lower(),
-        agent=parameters.text(params, "agent"),
-        everyone=parameters.flag(params, "everyone"),
-        team=parameters.text(params, "team"),
-        reviewer_ids=_reviewer_ids(viewer, params),
-        checker=parameters.choice(params, "checker", Checker),
-        mutation=parameters.choice(params, "mutation", Strength),
+        repository_id=parameters.repository_id(given["repository"], viewer),
+        tier=given["tier"].lower(),
+        agent=given["agent"],
+        everyone=given["everyone"],
+        team=given["team"],
+        reviewer_ids=_reviewer_ids(viewer, given["team"], given["reviewer"]),
+        checker=given["checker"],
+        mutation=given["mutation"],
         group=group,
     )
 
@@ -99,18 +113,18 @@ def require_team_access(viewer: access.Viewer) -> None:
         raise ValueError("Figures by team are seen only by leads: they can give away one person's.")
 
 
-def _reviewer_ids(viewer: access.Viewer, params: Mapping[str, str]) -> frozenset[int] | None:
+def _reviewer_ids(viewer: access.Viewer, team_name: str, username: str) -> frozenset[int] | None:
     found: frozenset[int] | None = None
-    if name := parameters.text(params, "team"):
+    if team_name:
         require_team_access(viewer)
-        if (team := Team.objects.filter(name=name).first()) is None:
-            raise ValueError(f"There is no team {name!r}.")
+        if (team := Team.objects.filter(name=team_name).first()) is None:
+            raise ValueError(f"There is no team {team_name!r}.")
         found = frozenset(team.members.values_list("pk", flat=True))
-    if name := parameters.text(params, "reviewer"):
-        reviewer = User.objects.filter(username__iexact=name).first()
+    if username:
+        reviewer = User.objects.filter(username__iexact=username).first()
         if not access.may_see_figures_about(viewer, reviewer or User()):
             raise ValueError(_PRIVATE)
         if reviewer is None:
-            raise ValueError(f"There is no reviewer {name!r}.")
+            raise ValueError(f"There is no reviewer {username!r}.")
         found = frozenset({reviewer.pk}) if found is None else found & {reviewer.pk}
     return found

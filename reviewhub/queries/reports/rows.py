@@ -68,26 +68,23 @@ class Row:
     person: str
 
 
+class _SelectionForm(parameters.ParameterForm):
+    figure = parameters.choice(Figure, required=True)
+    part = parameters.text()
+    min_score = parameters.number(0, 100)
+    merged = parameters.choice(Merged)
+    without = parameters.choice(Lacking)
+
+
 def parse_selection(params: Mapping[str, str]) -> Selection:
     """Raises ValueError with the cause."""
-    if (figure := parameters.choice(params, "figure", Figure)) is None:
-        raise ValueError(f"'figure' must be one of {', '.join(Figure)}.")
-    parts = parameters.text(params, "part").lower().replace(",", " ").split()
-    score = parameters.text(params, "min_score")
-    if score and not (score.isdecimal() and int(score) <= 100):
-        raise ValueError(f"'min_score' must be a whole number from 0 to 100, not {score!r}.")
-    if score and figure not in SCORED_FIGURES:
+    given = _SelectionForm.read(params)
+    parts = given.pop("part").lower().replace(",", " ").split()
+    if given["min_score"] is not None and given["figure"] not in SCORED_FIGURES:
         raise ValueError(f"'min_score' goes only with {' and '.join(SCORED_FIGURES)}.")
-    merged = parameters.choice(params, "merged", Merged)
-    if merged and figure not in JUDGED_LATER:
+    if given["merged"] and given["figure"] not in JUDGED_LATER:
         raise ValueError(f"'merged' goes only with {Figure.MERGES} and {Figure.ESCAPED_MERGES}.")
-    return Selection(
-        figure,
-        parts=tuple(dict.fromkeys(parts)),
-        min_score=int(score) if score else None,
-        merged=merged,
-        without=parameters.choice(params, "without", Lacking),
-    )
+    return Selection(parts=tuple(dict.fromkeys(parts)), **given)
 
 
 class Rows:

@@ -1,3 +1,4 @@
+from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest
 
 from reviewhub.queries import parameters
@@ -6,6 +7,7 @@ from reviewhub.queries import parameters
 def id_in(request: HttpRequest, name: str) -> int | None:
     """A row's id from the address's query. One that can name no row is a 404."""
     try:
-        return parameters.number(request.GET, name, most=2**63 - 1)
-    except ValueError:
+        found: int | None = parameters.number(1, 2**63 - 1).clean(request.GET.get(name))
+    except ValidationError:
         raise Http404 from None
+    return found

@@ -1,10 +1,10 @@
 """Reading posted fields. Text is left for the actions to check."""
 
-import math
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import TypeVar
+from typing import Any
 
+from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
@@ -12,14 +12,17 @@ from reviewhub.actions.checks import Reply
 from reviewhub.actions.errors import Refused
 from reviewhub.adapters import images
 from reviewhub.domain.checks import Answer
+from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
 
-Choice = TypeVar("Choice", bound=StrEnum)
+_ID = forms.IntegerField(min_value=0, max_value=2**63 - 1)
 
 
 def optional_id(fields: QueryDict, name: str) -> int | None:
-    text = fields.get(name, "")
-    return int(text) if text.isascii() and text.isdigit() and len(text) < 19 else None
+    try:
+        return int(_ID.clean(fields.get(name)))
+    except forms.ValidationError:
+        return None
 
 
 def required_id(fields: QueryDict, name: str) -> int:
@@ -28,33 +31,54 @@ def required_id(fields: QueryDict, name: str) -> int:
     return number
 
 
-def seconds(fields: QueryDict, name: str) -> float:
-    try:
-        number = float(fields.get(name) or 0)
-    except ValueError:
-        number = math.nan
-    if not 0 <= number < math.inf:
-        raise Refused(f"The field “{name}” must be a number of seconds.")
-    return number
+def _choice(
+    name: str, among: type[StrEnum], *, default: StrEnum | None = None, required: bool = False
+) -> forms.Field:
+    cause = f"The {name} must be one of: {', '.join(among)}."
+    return forms.TypedChoiceField(
+        choices=[(each, each) for each in among],
+        coerce=among,
+        empty_value=default,
+        required=required,
+        error_messages={"required": cause, "invalid_choice": cause},
+    )
 
 
-def choice(fields: QueryDict, name: str, among: type[Choice]) -> Choice:
-    try:
-        return among(fields.get(name, ""))
-    except ValueError:
-        raise Refused(f"The {name.partition('-')[0]} must be one of: {', '.join(among)}.") from None
+def _seconds(name: str) -> forms.Field:
+    cause = f"The field “{name}” must be a number of seconds."
+    messages = {"invalid": cause, "min_value": cause}
+    return forms.FloatField(required=False, min_value=0, error_messages=messages)
 
 
-def optional_choice(fields: QueryDict, name: str, among: type[Choice]) -> Choice | None:
-    return choice(fields, name, among) if fields.get(name) else None
+class FindingForm(forms.Form):
+    severity = _choice("severity", Severity, default=Severity.BLOCKER)
+    kind = _choice("kind", Kind, default=Kind.OTHER)
+    seen_in = _choice("seen_in", SeenIn)
+
+
+class ResolutionForm(forms.Form):
+    state = _choice("state", FindingState, required=True)
+
+
+class TimeForm(forms.Form):
+    focus = _seconds("focus")
+    away = _seconds("away")
+
+
+def cleaned(form: forms.Form) -> dict[str, Any]:
+    for causes in form.errors.values():
+        raise Refused(str(causes[0]))
+    return form.cleaned_data
 
 
 def replies(fields: QueryDict) -> dict[str, Reply]:
     """By item key. A reason left behind by an earlier N/A is dropped."""
+    form = forms.Form(fields)
+    form.fields = {name: _choice("answer", Answer) for name in fields if name.startswith("answer-")}
     found = {}
-    for name in fields:
-        kind, _, key = name.partition("-")
-        if kind == "answer" and (answer := optional_choice(fields, name, Answer)):
+    for name, answer in cleaned(form).items():
+        key = name.removeprefix("answer-")
+        if answer:
             note = fields.get(f"note-{key}", "") if answer is Answer.NOT_APPLICABLE else ""
             found[key] = Reply(answer, note, _replaced(fields, f"was-{key}"))
     return found

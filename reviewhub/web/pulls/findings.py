@@ -7,7 +7,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.actions import findings
 from reviewhub.actions.errors import Refused
-from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.models import Pull
 from reviewhub.queries import access, screenshots
 from reviewhub.web.pulls import fields, page
@@ -23,9 +22,7 @@ def report(request: SignedInRequest, pull: Pull) -> None:
         revision_id=fields.required_id(posted, "seen_on" if "seen_on" in posted else "revision"),
         report=findings.Report(
             title=posted.get("title", ""),
-            severity=fields.optional_choice(posted, "severity", Severity) or Severity.BLOCKER,
-            kind=fields.optional_choice(posted, "kind", Kind) or Kind.OTHER,
-            seen_in=fields.optional_choice(posted, "seen_in", SeenIn),
+            **fields.cleaned(fields.FindingForm(posted)),
             steps=posted.get("steps", ""),
             expected=posted.get("expected", ""),
             actual=posted.get("actual", ""),
@@ -41,7 +38,7 @@ def resolve(request: SignedInRequest, finding_id: int) -> HttpResponse:
         findings.resolve_finding(
             finding=finding,
             actor=request.user,
-            state=fields.choice(request.POST, "state", FindingState),
+            state=fields.cleaned(fields.ResolutionForm(request.POST))["state"],
             reason=request.POST.get("reason", ""),
         )
     except Refused as cause:

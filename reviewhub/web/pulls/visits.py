@@ -52,13 +52,15 @@ def report_local_run(request: SignedInRequest, pull: Pull) -> None:
 @require_POST
 def record_time(request: SignedInRequest, pull_id: int) -> HttpResponse:
     """Only pull.js calls this, so there is no page to answer with."""
+    pull = access.pull_or_404(request.user, pull_id)
     try:
+        seconds = fields.cleaned(fields.TimeForm(request.POST))
         visits.record_time(
-            pull=access.pull_or_404(request.user, pull_id),
+            pull=pull,
             reviewer=request.user,
             revision_id=fields.required_id(request.POST, "revision"),
-            focus_seconds=fields.seconds(request.POST, "focus"),
-            away_seconds=fields.seconds(request.POST, "away"),
+            focus_seconds=seconds["focus"] or 0,
+            away_seconds=seconds["away"] or 0,
         )
     except Refused as cause:
         return HttpResponse(str(cause), "text/plain; charset=utf-8", status=status_of(cause))

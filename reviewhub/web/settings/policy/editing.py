@@ -18,6 +18,7 @@ from reviewhub.domain.policy_edits import cause_of, overrides_left_behind
 from reviewhub.domain.rule_matching import names_repository
 from reviewhub.queries import policy_preview, policy_versions
 from reviewhub.queries.repositories import connected
+from reviewhub.web.pulls.fields import optional_id
 from reviewhub.web.requests import SignedInRequest
 
 Forms = Sequence["BaseForm | BaseFormSet[Any]"]
@@ -150,8 +151,5 @@ def _faults(forms: Forms) -> Iterator[str]:
 
 
 def _based_on(request: SignedInRequest) -> int:
-    sent = request.POST.get("based_on", "")
-    newest = policy_versions.newest_number()
-    return (
-        min(int(sent), newest) if sent.isascii() and sent.isdigit() and len(sent) < 10 else newest
-    )
+    sent, newest = optional_id(request.POST, "based_on"), policy_versions.newest_number()
+    return newest if sent is None else min(sent, newest)
