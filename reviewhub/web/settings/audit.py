@@ -10,7 +10,7 @@ from reviewhub.web.settings.pages import READ, admin_path, show
 
 def index(request: SignedInRequest) -> HttpResponse:
     search = request.GET.get("q", "")
-    return show(request, "audit", search=search, pager=paginate(audit.search(search), request.GET))
+    return show(request, "audit", search=search, page=paginate(audit.search(search), request.GET))
 
 
 urlpatterns = [admin_path("audit/", index, READ, name="audit")]
