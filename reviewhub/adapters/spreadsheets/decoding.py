@@ -23,8 +23,8 @@ ENCODINGS = {
     "gb18030": "GB18030",
     "cp949": "CP949",
 }
-# Given every code page, guesses are often exotic, and Western text passes for Windows-1250.
-_GUESSED = [*(name for name in ENCODINGS if name != "cp1250"), "utf_32"]
+# Given more code pages, the library takes ordinary UTF-8 for one of them.
+_GUESSED = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 _SAVE_AS_CSV = "Save the sheet as CSV, and import that."
 _OTHER_FORMATS = {

@@ -52,7 +52,7 @@ FORMS = {
     "UTF-16": PLAIN.replace(",", "\t").encode("utf-16"),
     "UTF-16 with no mark": PLAIN.encode("utf-16-be"),
     "Windows-1252": PLAIN.encode("cp1252"),
-    "Mac Roman": PLAIN.replace("\n", "\r").encode("mac_roman"),
+    "CR": PLAIN.replace("\n", "\r"),
     "combining accents": PLAIN.replace("é", "e\u0301"),
     "CRLF": PLAIN.replace("\n", "\r\n"),
     "no last line end": PLAIN.rstrip(),
@@ -85,6 +85,7 @@ def test_a_guessed_encoding_is_stated_and_can_be_named():
 
     named = read(PLAIN.encode("cp850"), encoding="cp850")
     assert (understood(named), named.notes) == (MEANT, ())
+    assert understood(read(PLAIN.encode("mac_roman"), encoding="mac-roman")) == MEANT
     with pytest.raises(UnreadableFile, match="not in the encoding utf-8"):
         read(PLAIN.encode("cp1252"), encoding="utf-8")
     with pytest.raises(UnreadableFile, match="no encoding named"):
@@ -92,8 +93,8 @@ def test_a_guessed_encoding_is_stated_and_can_be_named():
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
-def test_unicode_is_never_mistaken_for_a_code_page(encoding):
-    title = "径柑继傅" * 8
+@pytest.mark.parametrize("title", ["径柑继傅" * 8, "Perché è così", "€5 → €4", "Цены выше"])
+def test_unicode_is_never_mistaken_for_a_code_page(encoding, title):
     file = read(PLAIN.replace("Café orders lose the crème", title).encode(encoding))
 
     assert (file.rows[0].title, file.notes) == (title, ())
@@ -126,9 +127,10 @@ def test_a_time_with_a_zone_falls_on_the_sites_day_unless_it_is_a_plain_midnight
         "2026-03-13T02:00:00Z",
         "2026-03-13T00:00:00Z",
         "2026-03-13 02:00",
+        "Fri Mar 13 2026 03:30:00 GMT+0100 (CET)",
         now=NOW.astimezone(ZoneInfo("America/New_York")),
     )
-    assert [row.found_on.day for row in file.rows] == [12, 13, 13]
+    assert [row.found_on.day for row in file.rows] == [12, 13, 13, 12]
 
 
 @pytest.mark.parametrize(
@@ -155,6 +157,7 @@ def test_the_order_of_day_and_month_is_settled_by_the_file_or_the_person(cells, 
         (["13/04/2026", "04/13/2026"], None, "mixes orders"),
         (["13/04/2026"], DateOrder.MDY, "not a date in the order month/day/year"),
         *(([cell], None, "not a date") for cell in ["2026-02-30", "Mar 2026", "12 Mar", "2026"]),
+        *(([cell], None, "not a date") for cell in ["030426", "Thu Mar 2026", "3 Mar 26 3:04 IST"]),
         *(([cell], None, "not a date") for cell in ["########", "2026-03-12 25:00", "31/31/26"]),
     ],
 )
