@@ -18,8 +18,8 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from reviewhub.domain.base_score import POINTS_PER_LOG_ODDS, features
-from reviewhub.domain.change_shape import shape_of
-from reviewhub.domain.changes import Change, FileChange
+from reviewhub.domain.change_shape import Change, shape_of
+from reviewhub.domain.changes import FileChange
 from reviewhub.domain.file_history import record_bug, record_merge
 from reviewhub.domain.policy import default_policy
 from reviewhub.domain.risk import assess

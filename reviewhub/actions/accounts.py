@@ -4,7 +4,7 @@ from allauth.core import ratelimit
 from django.db import transaction
 from django.db.models import F
 
-from reviewhub.actions import audit, people, policies
+from reviewhub.actions import audit, enqueue, people
 from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import PullState
@@ -122,4 +122,4 @@ def owe_judging_where_signed(user: User) -> None:
     """Whether a sign-off is independent turns on who its signer is on the forge."""
     signed = connected().filter(pulls__state=PullState.OPEN, pulls__human_checks__reviewer=user)
     for repository in signed.distinct():
-        policies.owe_judging(repository)
+        enqueue.reevaluation(repository)

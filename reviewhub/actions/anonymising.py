@@ -5,7 +5,7 @@ from itertools import count
 from allauth.mfa.models import Authenticator
 from django.db import transaction
 
-from reviewhub.actions import accounts, audit, comments, locks, renaming, statuses
+from reviewhub.actions import accounts, audit, hooks, locks, renaming
 from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
 from reviewhub.domain.pseudonyms import Renaming
@@ -34,9 +34,7 @@ def anonymise(*, user: User, actor: User | None) -> User:
     _rename_identities(user, identities, new.pseudonym)
     _forget_account(user, new.pseudonym)
     for pull in Pull.objects.filter(pk__in=renamed_open).select_related("revision__commit"):
-        statuses.doubt(commit=pull.current.commit)
-        statuses.owe_status(pull.current.commit, pull.repository)
-        comments.owe_comment(pull)
+        hooks.person_renamed(pull)
     audit.record("user.anonymised", f"anonymised {user.username}", actor=actor)
     return user
 

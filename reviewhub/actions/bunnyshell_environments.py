@@ -12,7 +12,8 @@ from reviewhub.actions.environments import announce_environment
 from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
 from reviewhub.domain.bunnyshell import RemoteEnvironment, named_addresses
-from reviewhub.domain.environments import EnvironmentSource, EnvironmentState, is_web_link
+from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
+from reviewhub.domain.inert import is_web_link
 from reviewhub.models import Environment, Pull, User
 from reviewhub.models.bunnyshell import BunnyshellEnvironment
 from reviewhub.queries.environments import head_shas

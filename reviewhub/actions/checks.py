@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from reviewhub.actions import audit, claims, commits, gate, locks, report_entries
+from reviewhub.actions import audit, claims, commits, gate, hooks, locks
 from reviewhub.actions.errors import AnswerConflict, OutdatedRevision, Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
@@ -74,7 +74,7 @@ def start(pull: Pull, reviewer: User, revision: Revision | None = None) -> Human
     )
     commits.follow(revision.commit)
     audit.record("check.started", "started a check", actor=reviewer, pull=pull)
-    report_entries.recount(pull)
+    hooks.pulls_changed([pull])
     return check
 
 

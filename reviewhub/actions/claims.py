@@ -1,5 +1,7 @@
 """Telling others that a pull is being checked. A claim never keeps anyone out."""
 
+from datetime import timedelta
+
 from django.db import transaction
 
 from reviewhub.actions import audit, locks
@@ -34,3 +36,11 @@ def renew(pull: Pull, reviewer: User) -> None:
 
 def end(pull: Pull, reviewer: User) -> None:
     pull.involvements.filter(reviewer=reviewer).update(active_at=None)
+
+
+def note_view(*, pull: Pull) -> None:
+    """Pulls that someone is looking at are polled first."""
+    now = clock.now()
+    if not pull.is_open or (pull.viewed_at and now - pull.viewed_at <= timedelta(minutes=1)):
+        return
+    Pull.objects.filter(pk=pull.pk).update(viewed_at=now)

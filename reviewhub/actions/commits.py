@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import gate, locks, previews, report_entries, statuses, work
+from reviewhub.actions import enqueue, gate, hooks, locks, previews, statuses, work
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import CommitReport, ForgeKind, Run, RunState
-from reviewhub.domain.suites import Suite, whole_suite
-from reviewhub.models import Commit, Repository, Work
+from reviewhub.domain.forge_facts import CommitReport, ForgeKind, Run, RunState, Suite
+from reviewhub.domain.suites import whole_suite
+from reviewhub.models import Commit, Pull, Repository, Work
 from reviewhub.queries.gate import is_gated, status_owed
 
 FOLLOWED_FOR = timedelta(weeks=1)
@@ -34,7 +34,7 @@ def record_report(
         pull.suite = commit.suite
         gate.refresh(pull)
     if commit.suite != suite_before:
-        report_entries.recount_commit(commit)
+        _note_new_suite(commit)
     if commit.runs != runs_before:
         previews.note_runs(repository, commit)
     if repository.is_enforced and not has_posted_meanwhile and is_gated(commit):
@@ -47,12 +47,18 @@ def note_tests(commit: Commit, repository: Repository, uploaded: Suite) -> None:
         commit.uploaded_suite = uploaded
         commit.suite = _suite(commit, repository)
         commit.save(update_fields=["uploaded_suite", "suite"])
-        report_entries.recount_commit(commit)
+        _note_new_suite(commit)
 
 
 def follow(commit: Commit) -> None:
     """Whether a finding is a catch turns on how this suite ends, even after a push or a close."""
     Commit.objects.filter(pk=commit.pk).update(followed_until=clock.now() + FOLLOWED_FOR)
+
+
+def _note_new_suite(commit: Commit) -> None:
+    """The suite decides what was a catch, even after a push or a close."""
+    checked = commit.revisions.filter(human_checks__isnull=False).values("pull")
+    hooks.pulls_changed(list(Pull.objects.filter(pk__in=checked)))
 
 
 def _suite(commit: Commit, repository: Repository) -> Suite:
@@ -65,6 +71,6 @@ def _mend_status(commit: Commit, repository: Repository, report: CommitReport) -
     kind, owed = ForgeKind(repository.connection.kind), status_owed(commit)
     if report.gate != commit.shown_status:
         statuses.doubt(commit=commit)
-        statuses.owe_status(commit, repository)
+        enqueue.status(commit, repository)
     elif owed and report.takes_status and not kind.shows(report.gate, owed):
-        statuses.owe_status(commit, repository)
+        enqueue.status(commit, repository)

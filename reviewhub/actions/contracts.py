@@ -182,7 +182,7 @@ def _check_signer(
     signer: User, contract: Contract, pull: Pull | None, blob: str, asked_for_it: bool | None
 ) -> str:
     """Gives what the audit log should add about the signer's independence."""
-    guarded = access.pulls_needing_another_signer(signer, contract, pull, blob)
+    guarded = contract_signing.pulls_needing_another_signer(signer, contract, pull, blob)
     known = {people.independence_of(signer, each, asked_for_it=asked_for_it) for each in guarded}
     if not access.may_sign_contract(signer, guarded) or any(each.is_self_check for each in known):
         raise NotAllowed("Someone who did not ask for this pull must sign its version.")

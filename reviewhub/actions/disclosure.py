@@ -1,13 +1,17 @@
-"""How much of a finding its forge is told."""
+"""An admin's choices about a repository's gate, and about what its forge is told."""
+
+from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import audit, comments, locks, merge_groups, statuses
+from reviewhub.actions import audit, comments, enqueue, gate, locks, merge_groups, statuses
+from reviewhub.actions.locks import connected_repository
+from reviewhub.actions.text import cleaned
 from reviewhub.domain.findings import FindingState
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.gate import Verdict
-from reviewhub.models import Finding, Repository, User
+from reviewhub.models import Finding, Mode, Pull, Repository, User
 from reviewhub.queries.pull_batch import PullBatch
 
 
@@ -39,6 +43,58 @@ def repost(locked: Repository) -> None:
     pulls = list(locked.pulls.filter(may_quote).select_related("revision__commit"))
     still_open = [pull for pull in pulls if pull.state == PullState.OPEN]
     for pull in still_open:
-        statuses.owe_status(pull.current.commit, locked)
+        enqueue.status(pull.current.commit, locked)
     merge_groups.owe_statuses(still_open)
     comments.owe_comments(PullBatch(pulls))
+
+
+def repost_pull(pull: Pull) -> None:
+    """After a name in its verdict or its findings has been rewritten."""
+    statuses.doubt(commit=pull.current.commit)
+    enqueue.status(pull.current.commit, pull.repository)
+    comments.owe_comment(pull)
+
+
+@transaction.atomic
+def change_gate(
+    *,
+    repository: Repository,
+    mode: Mode,
+    checks_every_pull: bool,
+    suite_names: Iterable[str],
+    actor: User,
+) -> None:
+    repository = connected_repository(repository)
+    typed = (cleaned(name, name="A status name", limit=255) for name in suite_names)
+    names = list(dict.fromkeys(filter(None, typed)))
+    is_new_mode = mode != repository.mode
+    is_new_reach = checks_every_pull != repository.checks_every_pull
+    is_new_suite = names != repository.suite_names
+    repository.mode, repository.checks_every_pull = mode, checks_every_pull
+    repository.suite_names = names
+    repository.save(update_fields=["mode", "checks_every_pull", "suite_names"])
+
+    changes = []
+    if is_new_mode:
+        changes.append(f"{mode} mode")
+        if repository.is_enforced:
+            _owe_every_status(repository, judge_first=is_new_reach)
+    if is_new_reach:
+        changes.append("checks every pull" if checks_every_pull else "checks agent work only")
+    if is_new_suite:
+        changes.append(f"the suite is {', '.join(names) or 'found automatically'}")
+        enqueue.everything(repository=repository)
+    if changes:
+        summary = f"changed {repository.full_name}: {'; '.join(changes)}"
+        audit.record("repository.changed", summary, actor=actor, repository=repository)
+        enqueue.reevaluation(repository)
+
+
+def _owe_every_status(repository: Repository, *, judge_first: bool) -> None:
+    for pull in repository.pulls.filter(state=PullState.OPEN).select_related("revision__commit"):
+        # Statuses go out ahead of other work, so an outdated success would open the gate.
+        if judge_first:
+            gate.refresh(pull)
+        # Anyone may have written to the status while we only observed.
+        statuses.doubt(commit=pull.current.commit)
+        enqueue.status(pull.current.commit, repository)

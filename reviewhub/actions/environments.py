@@ -12,8 +12,8 @@ from reviewhub.domain.environments import (
     EnvironmentSource,
     EnvironmentState,
     is_commit_id,
-    is_web_link,
 )
+from reviewhub.domain.inert import is_web_link
 from reviewhub.domain.previews import same_address
 from reviewhub.models import Environment, Pull, Repository, User
 from reviewhub.queries import environments

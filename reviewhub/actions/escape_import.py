@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from django.db import transaction
 
-from reviewhub.actions import audit, locks, recounting
+from reviewhub.actions import audit, hooks, locks, work
 from reviewhub.actions.errors import NotAllowed, Refused
 from reviewhub.actions.escapes import describe
 from reviewhub.config import clock
@@ -84,8 +84,8 @@ def import_escapes(*, file: EscapeFile, actor: User | None) -> Imported:
             locks.repository(repository_id)
         rows = _with_effects(checked)
         _save(rows, actor)
-        is_counted = recounting.count_or_owe_escaped({row.pull for row in rows if row.counts})
-        imported = Imported(rows, is_counted)
+        hooks.escapes_imported({row.pull for row in rows if row.counts})
+        imported = Imported(rows, is_counted=not work.is_owed(work.Job.RECOUNT_DAYS))
         if imported.added:
             audit.record("escapes.imported", f"Imported escapes: {imported.summary}", actor=actor)
     return imported

@@ -4,14 +4,14 @@ from datetime import date, tzinfo
 
 from django.db import transaction
 
-from reviewhub.actions import audit, file_records, locks, report_entries
+from reviewhub.actions import audit, file_records, hooks, locks
 from reviewhub.actions.errors import NotAllowed, Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
-from reviewhub.domain.environments import is_web_link
 from reviewhub.domain.escapes import LONGEST_LINK, LONGEST_TITLE, EscapeSource, EscapeState
 from reviewhub.domain.findings import Severity
 from reviewhub.domain.forge_facts import PullState
+from reviewhub.domain.inert import is_web_link
 from reviewhub.models import Escape, Pull, User
 from reviewhub.queries import access, site
 
@@ -88,7 +88,7 @@ def correct(
     if _twin_of(escape):
         raise Refused("Another escape of this pull has that title.")
     escape.save()
-    report_entries.recount(escape.pull)
+    hooks.pulls_changed([escape.pull])
     summary = f"Corrected an escape: {'; '.join(changes)}"
     audit.record("escape.corrected", summary, actor=actor, pull=escape.pull)
 
@@ -96,7 +96,7 @@ def correct(
 def recount(pull: Pull) -> None:
     """Everything that confirmed escapes feed. The caller holds the repository's lock."""
     file_records.recount_bug(pull)
-    report_entries.recount(pull)
+    hooks.pulls_changed([pull])
 
 
 def _locked(stale: Escape, actor: User) -> Escape:

@@ -8,7 +8,7 @@ from django.db import transaction
 from reviewhub.actions import policies, work
 from reviewhub.config import clock
 from reviewhub.domain.authorship import detect
-from reviewhub.domain.changes import Change
+from reviewhub.domain.change_shape import Change
 from reviewhub.domain.forge_facts import PullFacts, PullState
 from reviewhub.domain.risk import assess
 from reviewhub.models import Repository

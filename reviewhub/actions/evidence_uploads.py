@@ -7,7 +7,7 @@ from functools import partial
 
 from django.db import transaction
 
-from reviewhub.actions import audit, evidence, locks, reading
+from reviewhub.actions import audit, enqueue, evidence, locks
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.domain.environments import is_commit_id
@@ -80,7 +80,7 @@ def add_reports(
             audit.record("evidence.uploaded", _summary(reports, sha, sent_by), pull=pull)
     if not pulls and not repository.commits.filter(sha=sha).exists():
         # It may be a push or a test merge made since the pulls were read.
-        reading.owe_poll(repository)
+        enqueue.poll(repository)
     replaced = {(each.name, each.kind) for each in outdated}
     return Receipt(sha, shard, [(r, (r.name, r.kind) in replaced) for r in reports], pulls)
 

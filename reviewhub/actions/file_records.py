@@ -7,8 +7,8 @@ from dataclasses import asdict, replace
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
 
-from reviewhub.actions import audit, locks, policies
-from reviewhub.domain.changes import FileHistory
+from reviewhub.actions import audit, enqueue, locks
+from reviewhub.domain.change_shape import FileHistory
 from reviewhub.domain.file_history import record_bug, record_merge
 from reviewhub.domain.reasons import counted
 from reviewhub.domain.survey import Survey
@@ -73,7 +73,7 @@ def seed(*, repository: Repository, survey: Survey) -> None:
     files, commits = counted(len(history), "file"), counted(survey.commits, "commit")
     summary = f"Seeded the record of {files} from {commits}"
     audit.record("file_record.seeded", summary, repository=repository)
-    policies.owe_judging(repository)
+    enqueue.reevaluation(repository)
 
 
 def store(repository_id: int, history: Mapping[str, FileHistory]) -> None:

@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, gate, locks, notifications, reading
+from reviewhub.actions import audit, enqueue, gate, hooks, locks
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.domain.environments import is_commit_id
@@ -40,9 +40,9 @@ def reply_to_finding(*, finding: Finding, sha: str, text: str, sent_by: str) -> 
     audit.record("finding.replied", said, pull=pull)
     is_back = pull.involvements.filter(reviewer=finding.finder_id, footing=Footing.FIX_IS_BACK)
     if not known:
-        reading.owe_pull(pull.repository_id, pull.number)
+        enqueue.pull_read(pull.repository_id, pull.number)
     elif not is_back.exists():
-        notifications.allow_another_fix_notice(pull)
+        hooks.fix_offered(pull)
     gate.refresh(pull)
     return reply
 

@@ -16,6 +16,7 @@ from reviewhub.models import Finding, Pull, Revision, User
 from reviewhub.models.screenshots import Screenshot
 from reviewhub.queries import access, pull_findings
 from reviewhub.queries import checks as check_queries
+from reviewhub.queries.policies import terms_for
 
 MOST_ERRORS = 10
 
@@ -113,7 +114,7 @@ def _require_may_resolve(
     if not finding.is_open:
         raise Refused(f"This finding is already {finding.state}.")
     if state is FindingState.FIXED:
-        if not access.may_mark_fixed(actor, finding, pull):
+        if not access.may_mark_fixed(actor, finding, pull, terms_for(pull)):
             raise NotAllowed(
                 "You asked for this change or wrote part of it, so someone else has to see the fix."
             )

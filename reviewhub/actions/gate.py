@@ -1,24 +1,16 @@
 """Keeping a pull's stored verdict true. The caller holds the lock."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from operator import attrgetter
 
 from django.db import transaction
 
-from reviewhub.actions import (
-    comments,
-    involvements,
-    locks,
-    merge_groups,
-    notifications,
-    policies,
-    report_entries,
-    scoring,
-    statuses,
-)
+from reviewhub.actions import comments, enqueue, hooks, locks, merge_groups, policies, scoring
+from reviewhub.actions.hooks import Hook
 from reviewhub.config import clock
 from reviewhub.domain.checks import CheckState
+from reviewhub.domain.forge_facts import Suite
 from reviewhub.domain.gate import (
     Decision,
     GateFacts,
@@ -28,7 +20,6 @@ from reviewhub.domain.gate import (
     shortfall,
 )
 from reviewhub.domain.stages import Stage, outcome_of, stage_of
-from reviewhub.domain.suites import Suite
 from reviewhub.domain.tiers import Tier
 from reviewhub.models import HumanCheck, Pull, Ruling
 from reviewhub.queries import environments
@@ -44,6 +35,9 @@ _POSTED = attrgetter("revision_id", "verdict", "reason")
 _COLUMNS = [field.attname for field in Pull._meta.concrete_fields]
 # All that a new policy or score can change in the report.
 _COUNTED = {"agent", "needed_check_at", "cleared_at"}
+
+# Open pulls, and by pull id and reviewer whether each standing sign-off counts.
+evaluated: Hook[[PullBatch, Mapping[int, Mapping[str, bool]]]] = Hook()
 
 
 def judge_again(*, pull: Pull) -> None:
@@ -64,7 +58,7 @@ def judge_each_again(*, repository_id: int, pull_ids: Sequence[int]) -> None:
         if _COUNTED.intersection(changed):
             to_recount.append(pull)
     comments.owe_comments(batch)
-    report_entries.recount_each(to_recount)
+    hooks.pulls_changed(to_recount)
 
 
 def refresh(pull: Pull, *, rescore: bool = False) -> None:
@@ -74,7 +68,7 @@ def refresh(pull: Pull, *, rescore: bool = False) -> None:
         _derive(batch, rescore=rescore)
     pull.save()
     comments.owe_comments(batch)
-    report_entries.recount(pull)
+    hooks.pulls_changed([pull])
 
 
 def _derive(batch: PullBatch, *, rescore: bool) -> None:
@@ -87,9 +81,8 @@ def _derive(batch: PullBatch, *, rescore: bool) -> None:
         _place_in_queue(pull, facts, batch, now)
         terms = terms_for(pull) or _NO_TERMS
         signers[pull.pk] = {each.reviewer: not shortfall(each, terms) for each in facts.sign_offs}
-    involvements.refresh(batch, signers=signers)
     _record_rulings(batch, now)
-    notifications.owe_notices(batch)
+    evaluated(batch, signers)
 
 
 def judge(pulls: Sequence[Pull], *, until: datetime | None = None) -> list[GateFacts]:
@@ -149,7 +142,7 @@ def _record_rulings(batch: PullBatch, now: datetime) -> None:
             to_post.append(pull)
     Ruling.objects.bulk_create(new)
     for pull in to_post:
-        statuses.owe_status(pull.current.commit, pull.repository)
+        enqueue.status(pull.current.commit, pull.repository)
     merge_groups.owe_statuses(to_post)
 
 

@@ -5,24 +5,13 @@ from urllib.parse import urlsplit
 
 from django.db import transaction
 
-from reviewhub.actions import (
-    audit,
-    estimates,
-    locks,
-    policies,
-    reading,
-    repositories,
-    statuses,
-    work,
-)
+from reviewhub.actions import audit, enqueue, hooks, locks, repositories, work
 from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
 from reviewhub.domain.github_apps import Installation, Registration
 from reviewhub.models import Connection, Mode, Repository, User, Work
 from reviewhub.models.github_apps import GitHubApp, InstallationState
-
-_CHANGES_OF_ACCESS = ("installation", "installation_repositories", "repository")
 
 
 def owe_read(app_id: int) -> None:
@@ -38,18 +27,6 @@ def owe_read_unless_owed(app_id: int) -> None:
 def owe_reads() -> None:
     for app_id in GitHubApp.objects.values_list("pk", flat=True):
         owe_read(app_id)
-
-
-@transaction.atomic
-def store_delivery(
-    *, app: GitHubApp, installation_id: int | None, guid: str, event: str, payload: str
-) -> None:
-    """A payload only says that something changed. What the App has is read from the API."""
-    connection = app.installations.filter(installation_id=installation_id).first()
-    if connection is None or event in _CHANGES_OF_ACCESS:
-        owe_read(app.pk)
-    if connection:
-        reading.store_delivery(connection=connection, guid=guid, event=event, payload=payload)
 
 
 @transaction.atomic
@@ -157,7 +134,7 @@ def _change_state(connection: Connection, state: InstallationState) -> None:
     audit.record("github_app.changed", summary)
     if state is InstallationState.ACTIVE:
         for repository in connection.repositories.filter(removed_at=None):
-            reading.owe_everything(repository=repository)
+            enqueue.everything(repository=repository)
 
 
 def _take(connection: Connection, facts: RepositoryFacts) -> None:
@@ -176,7 +153,7 @@ def _take(connection: Connection, facts: RepositoryFacts) -> None:
             is_restricted=facts.is_private,
         )
         _start(repository, f"the GitHub App added {repository.full_name} in observe mode")
-        estimates.owe_estimate(repository)
+        hooks.repository_added_by_app(repository)
         return
     repository = locks.repository(known.pk)
     repositories.follow_rename(repository, facts)
@@ -209,14 +186,14 @@ def _move(repository: Repository, connection: Connection) -> None:
         # A status pinned to the App counts only if the App posted it, so it is posted afresh.
         commit.status_state, commit.status_is_known = "", True
         commit.save(update_fields=["status_state", "status_is_known"])
-        statuses.owe_status(commit, repository)
+        enqueue.status(commit, repository)
 
 
 def _start(repository: Repository, summary: str) -> None:
     audit.record("repository.connected", summary, repository=repository)
-    policies.version_id_in_force()
-    policies.owe_judging(repository)
-    reading.owe_everything(repository=repository)
+    hooks.repository_connected(repository)
+    enqueue.reevaluation(repository)
+    enqueue.everything(repository=repository)
 
 
 def _withdraw_all_but(connection: Connection, kept: Sequence[RepositoryFacts]) -> int:

@@ -2,12 +2,12 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, reading
+from reviewhub.actions import audit, enqueue
 from reviewhub.models import Connection, User
 
 
 @transaction.atomic
 def read_again(*, connection: Connection, actor: User) -> None:
     for repository in connection.repositories.filter(removed_at=None):
-        reading.owe_everything(repository=repository)
+        enqueue.everything(repository=repository)
     audit.record("connection.read_again", f"had {connection.host} read again", actor=actor)

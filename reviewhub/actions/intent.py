@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, locks, reading
+from reviewhub.actions import audit, enqueue, locks
 from reviewhub.actions.errors import NotAllowed, Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.actions.tickets import watch_trackers
@@ -84,7 +84,7 @@ def _owe_reading(pull: Pull, ticket: Ticket) -> None:
     if ticket.tracker_id:
         watch_trackers(pull)
     else:
-        reading.owe_tickets(pull)
+        enqueue.tickets(pull)
 
 
 def _named_ticket(pull: Pull, actor: User, reference: str) -> Ticket:

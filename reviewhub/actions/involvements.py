@@ -12,7 +12,7 @@ from reviewhub.queries.pull_batch import PullBatch
 _STORED = ("pull_id", "reviewer_id", "footing", "declared_own")
 
 
-def refresh(batch: PullBatch, *, signers: Mapping[int, Mapping[str, bool]]) -> None:
+def refresh(batch: PullBatch, signers: Mapping[int, Mapping[str, bool]]) -> None:
     """`signers` has, by pull id and username, whether each standing sign-off counts."""
     due = [each for pull in batch.pulls for each in _involvements(pull, batch, signers[pull.pk])]
     if not due:

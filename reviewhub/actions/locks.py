@@ -43,3 +43,10 @@ def site() -> Site:
     """For settings of the whole installation."""
     sites = Site.objects.select_for_update()
     return sites.first() or sites.get_or_create(pk=1)[0]
+
+
+def connected_repository(stale: Repository) -> Repository:
+    locked = repository(stale.pk)
+    if locked.removed_at:
+        raise Refused(f"{locked.path} has been removed. Connect it again first.")
+    return locked

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
-from reviewhub.actions import locks, statuses
+from reviewhub.actions import enqueue, locks
 from reviewhub.domain.merge_groups import QueueEntry, members
 from reviewhub.models import Commit, Pull, Repository
 from reviewhub.models.merge_groups import MergeGroupMember
@@ -28,7 +28,7 @@ def record_queue(
     for sha, number, head_sha in sorted(wanted):
         commit, _ = Commit.objects.get_or_create(repository=repository, sha=sha)
         commit.members.create(number=number, head_sha=head_sha)
-        statuses.owe_status(commit, repository)
+        enqueue.status(commit, repository)
 
 
 def owe_statuses(pulls: Sequence[Pull]) -> None:
@@ -38,4 +38,4 @@ def owe_statuses(pulls: Sequence[Pull]) -> None:
     repository, numbers = pulls[0].repository, [pull.number for pull in pulls]
     holding = MergeGroupMember.objects.filter(number__in=numbers).values("commit")
     for commit in repository.commits.filter(pk__in=holding):
-        statuses.owe_status(commit, repository)
+        enqueue.status(commit, repository)

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import audit, locks, policies, work
+from reviewhub.actions import audit, enqueue, locks, work
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
@@ -75,4 +75,4 @@ def _end(site: Site, now: datetime) -> None:
 def _judge_everywhere() -> None:
     # "enforce" sorts first, and those are where merges wait.
     for repository in connected().order_by("mode", "pk"):
-        policies.owe_judging(repository)
+        enqueue.reevaluation(repository)

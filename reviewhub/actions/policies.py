@@ -5,11 +5,11 @@ from contextlib import suppress
 from django.db import IntegrityError, transaction
 from pydantic import ValidationError
 
-from reviewhub.actions import audit, work
+from reviewhub.actions import audit, enqueue
 from reviewhub.actions.errors import Refused
 from reviewhub.domain.built_ins import with_built_ins
 from reviewhub.domain.policy import Policy, default_policy
-from reviewhub.models import PolicyVersion, Repository, User
+from reviewhub.models import PolicyVersion, User
 from reviewhub.queries import policies, repositories
 
 
@@ -46,7 +46,7 @@ def save_policy(
     summary = f"saved version {version.number} of the policy" + (f": {note}" if note else "")
     audit.record("policy.saved", summary, actor=author)
     for repository in repositories.connected():
-        owe_judging(repository)
+        enqueue.reevaluation(repository)
     return version
 
 
@@ -61,8 +61,3 @@ def add_new_built_ins() -> None:
         if (policy := with_built_ins(saved)) != saved:
             note = "New built-in rules and agent marks"
             save_policy(policy=policy, author=None, note=note, based_on=newest.number)
-
-
-def owe_judging(repository: Repository) -> None:
-    """Has every open pull there scored and decided again, in the background."""
-    work.owe(work.Job.JUDGE_REPOSITORY, repository.pk, repository_id=repository.pk)

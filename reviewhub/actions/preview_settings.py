@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from reviewhub.actions import audit, locks, policies, reading
+from reviewhub.actions import audit, enqueue, locks
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.text import cleaned
 from reviewhub.domain.preview_rules import Rules, filled, is_domain, template_fault
@@ -40,7 +40,7 @@ def change_rules(
         f"domains: {', '.join(rules.domains) or 'any'}; template: {rules.url_template or 'none'}"
     )
     _record(repository, summary, actor)
-    policies.owe_judging(repository)
+    enqueue.reevaluation(repository)
 
 
 @transaction.atomic
@@ -93,4 +93,4 @@ def _described(commenter: Commenter) -> str:
 def _record(repository: Repository, summary: str, actor: User) -> None:
     audit.record("repository.changed", summary, actor=actor, repository=repository)
     if repository.removed_at is None:
-        reading.owe_everything(repository=repository)
+        enqueue.everything(repository=repository)

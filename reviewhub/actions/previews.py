@@ -1,10 +1,9 @@
 """Asking for a pull's previews to be read again."""
 
-from collections.abc import Iterable
 from datetime import timedelta
-from enum import StrEnum
 
-from reviewhub.actions import bunnyshell, work
+from reviewhub.actions import enqueue
+from reviewhub.actions.enqueue import PreviewCause
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.models import Commit, Pull, Repository
@@ -14,27 +13,13 @@ from reviewhub.models.previews import PreviewReading
 BETWEEN_EDITS = timedelta(seconds=10)
 
 
-class Cause(StrEnum):
-    PULL = "pull"
-    EDIT = "edit"
-    # The comments need not be read again.
-    RUNS = "runs"
-
-
-def owe_previews(repository: Repository, pulls: Iterable[Pull]) -> None:
-    pulls = list(pulls)
-    for pull in pulls:
-        _owe(pull, Cause.PULL)
-    bunnyshell.owe_reading(repository, pulls)
-
-
 def note_runs(repository: Repository, commit: Commit) -> None:
     for pull in repository.pulls.filter(head_sha=commit.sha, state=PullState.OPEN):
-        _owe(pull, Cause.RUNS)
+        enqueue.preview_read(pull, PreviewCause.RUNS)
 
 
 def note_edit(pull: Pull) -> None:
-    _owe(pull, Cause.EDIT, delay_seconds=seconds_until_next_edit(pull))
+    enqueue.preview_read(pull, PreviewCause.EDIT, delay_seconds=seconds_until_next_edit(pull))
 
 
 def seconds_until_next_edit(pull: Pull) -> float:
@@ -46,12 +31,3 @@ def seconds_until_next_edit(pull: Pull) -> float:
 
 def begin_reading_edit(*, pull: Pull) -> None:
     PreviewReading.objects.update_or_create(pull=pull, defaults={"read_at": clock.now()})
-
-
-def _owe(pull: Pull, cause: Cause, *, delay_seconds: float = 0) -> None:
-    work.owe(
-        work.Job.READ_PREVIEWS,
-        f"{pull.pk}:{cause}",
-        repository_id=pull.repository_id,
-        delay_seconds=delay_seconds,
-    )

@@ -9,14 +9,12 @@ from django.db import transaction
 from reviewhub.actions import (
     audit,
     endings,
+    enqueue,
     escape_suggestions,
     evidence,
     gate,
     locks,
-    previews,
-    reading,
     revisions,
-    statuses,
     work,
 )
 from reviewhub.actions.tickets import FoundTicket, replace_tickets
@@ -68,12 +66,12 @@ def record_pull(*, repository: Repository, read: PullReading, job: Work | None =
     joined = pull.current.commit if pull.is_open else None
     if joined != left:
         for commit in filter(None, (left, joined)):
-            statuses.owe_status(commit, repository)
-        reading.owe_commit(pull.current.commit)
+            enqueue.status(commit, repository)
+        enqueue.commit_read(pull.current.commit)
     if pull.is_open and (joined != left or pull.merge_sha != old_merge_sha):
-        reading.owe_deployments(repository, [pull])
+        enqueue.deployments(repository, [pull])
     if pull.is_open:
-        previews.owe_previews(repository, [pull])
+        enqueue.previews(repository, [pull])
     return pull
 
 

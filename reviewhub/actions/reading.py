@@ -1,61 +1,34 @@
-"""Asking for something to be read from the forge again."""
+"""What webhooks and polls say must be read again."""
 
-from collections.abc import Iterable
-from datetime import timedelta
+from collections.abc import Sequence
+from datetime import datetime
 
 from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import previews, work
+from reviewhub.actions import enqueue, locks, previews, work
+from reviewhub.actions.github_apps import owe_read
+from reviewhub.actions.repositories import follow_rename, follow_visibility
 from reviewhub.actions.work import Job
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import ForgeKind, Hint, PullState
+from reviewhub.domain.forge_facts import Hint, PullFacts, PullState, RepositoryFacts
 from reviewhub.models import Commit, Connection, Delivery, Pull, Repository
+from reviewhub.models.github_apps import GitHubApp
 from reviewhub.queries import polling
 
-
-def owe_poll(repository: Repository) -> None:
-    work.owe(Job.POLL_REPOSITORY, repository.pk, repository_id=repository.pk)
-
-
-def owe_pull(repository_id: int, number: int) -> None:
-    work.owe(Job.READ_PULL, f"{repository_id}:{number}", repository_id=repository_id)
-
-
-def owe_tickets(pull: Pull) -> None:
-    work.owe(Job.READ_TICKETS, pull.pk, repository_id=pull.repository_id)
-
-
-def owe_commit(commit: Commit) -> None:
-    work.owe(Job.READ_COMMIT, commit.pk, repository_id=commit.repository_id)
-
-
-def owe_deployments(repository: Repository, pulls: Iterable[Pull]) -> None:
-    if ForgeKind(repository.connection.kind).has_deployments:
-        for pull in pulls:
-            work.owe(Job.READ_DEPLOYMENTS, pull.pk, repository_id=repository.pk)
+_CHANGES_OF_ACCESS = ("installation", "installation_repositories", "repository")
 
 
 @transaction.atomic
-def owe_everything(*, repository: Repository) -> None:
-    """Unlike a poll, leaves nothing to the rotation and does not wait out a back-off."""
-    work.retry_now(repository.work.all())
-    owe_poll(repository)
-    for pull in repository.pulls.filter(state=PullState.OPEN, tickets__isnull=False).distinct():
-        owe_tickets(pull)
-    for commit in polling.watched_commits(repository, now=clock.now()):
-        owe_commit(commit)
-    open_pulls = repository.pulls.filter(state=PullState.OPEN)
-    owe_deployments(repository, open_pulls)
-    previews.owe_previews(repository, open_pulls)
-
-
-def note_view(*, pull: Pull) -> None:
-    """Pulls that someone is looking at are polled first."""
-    now = clock.now()
-    if not pull.is_open or (pull.viewed_at and now - pull.viewed_at <= timedelta(minutes=1)):
-        return
-    Pull.objects.filter(pk=pull.pk).update(viewed_at=now)
+def store_app_delivery(
+    *, app: GitHubApp, installation_id: int | None, guid: str, event: str, payload: str
+) -> None:
+    """A payload only says that something changed. What the App has is read from the API."""
+    connection = app.installations.filter(installation_id=installation_id).first()
+    if connection is None or event in _CHANGES_OF_ACCESS:
+        owe_read(app.pk)
+    if connection:
+        store_delivery(connection=connection, guid=guid, event=event, payload=payload)
 
 
 @transaction.atomic
@@ -83,19 +56,60 @@ def follow_hint(*, connection: Connection, hint: Hint) -> None:
     elif hint.ticket_number is not None:
         closes_it = Q(tickets__repository=repository, tickets__number=hint.ticket_number)
         for pull in Pull.objects.filter(closes_it, state=PullState.OPEN):
-            owe_tickets(pull)
+            enqueue.tickets(pull)
     elif hint.is_deployed:
         _follow_deployment(repository, hint.sha)
     elif hint.sha:
         commit = repository.commits.filter(sha=hint.sha).first()
         if commit and not _is_our_echo(hint, commit):
-            owe_commit(commit)
+            enqueue.commit_read(commit)
     else:
-        owe_poll(repository)
+        enqueue.poll(repository)
+
+
+@transaction.atomic
+def record_poll(
+    *,
+    repository: Repository,
+    facts: RepositoryFacts,
+    listed: Sequence[PullFacts],
+    began_at: datetime,
+) -> None:
+    repository = locks.repository(repository.pk)
+    follow_rename(repository, facts)
+    follow_visibility(repository, facts)
+    is_first = repository.polled_at is None
+    repository.default_branch, repository.polled_at = facts.default_branch, began_at
+    repository.save(update_fields=["default_branch", "polled_at"])
+
+    # What ended before we came is none of the gate's doing.
+    since = repository.connected_at.replace(microsecond=0)
+    ours = [pull for pull in listed if pull.ended_at is None or pull.ended_at >= since]
+    if not is_first:
+        _note_lost_events(repository, ours)
+    for number in polling.changed_numbers(repository, ours):
+        enqueue.pull_read(repository.pk, number)
+    commits = polling.commits_to_read(repository, now=clock.now())
+    for commit in commits:
+        enqueue.commit_read(commit)
+    in_turn = repository.pulls.filter(state=PullState.OPEN, revision__commit__in=commits)
+    enqueue.deployments(repository, in_turn)
+    enqueue.previews(repository, in_turn)
+    # Asking again for a ticket that is not there would spend quota on every poll.
+    has_ticket = (
+        Q(tickets__is_read=True) if repository.connection.quota else Q(tickets__isnull=False)
+    )
+    for pull in in_turn.filter(has_ticket).distinct():
+        enqueue.tickets(pull)
+
+
+def note_event(*, connection: Connection, external_id: int) -> None:
+    unproven = connection.repositories.exclude(has_working_webhook=True)
+    unproven.filter(external_id=external_id).update(has_working_webhook=True)
 
 
 def _follow_pull(repository: Repository, number: int, head_sha: str) -> None:
-    owe_pull(repository.pk, number)
+    enqueue.pull_read(repository.pk, number)
     if head_sha and not repository.pulls.filter(number=number, head_sha=head_sha).exists():
         key = f"{repository.pk}:{number}:{head_sha}"
         work.owe(Job.AWAIT_HEAD, key, repository_id=repository.pk, delay_seconds=2)
@@ -109,11 +123,20 @@ def _follow_edit(repository: Repository, number: int) -> None:
 def _follow_deployment(repository: Repository, sha: str) -> None:
     pulls = repository.pulls.filter(Q(head_sha=sha) | Q(merge_sha=sha), state=PullState.OPEN)
     if pulls:
-        owe_deployments(repository, pulls)
+        enqueue.deployments(repository, pulls)
     elif not repository.commits.filter(sha=sha).exists():
         # It may be a test merge made since its pull was read.
-        owe_poll(repository)
+        enqueue.poll(repository)
 
 
 def _is_our_echo(hint: Hint, commit: Commit) -> bool:
     return hint.gate_state is not None and hint.gate_state == commit.status_state
+
+
+def _note_lost_events(locked: Repository, listed: Sequence[PullFacts]) -> None:
+    if locked.has_working_webhook is False:
+        return
+    keys = {f"{locked.pk}:{number}" for number in polling.unannounced_numbers(locked, listed)}
+    if keys and keys - set(locked.work.filter(kind=Job.READ_PULL).values_list("key", flat=True)):
+        locked.has_working_webhook = False
+        locked.save(update_fields=["has_working_webhook"])

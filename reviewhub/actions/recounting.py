@@ -20,15 +20,14 @@ def owe_every_pull() -> None:
     _owe_next_repository(after=0, only_escaped=False)
 
 
-def count_or_owe_escaped(pulls: Collection[Pull]) -> bool:
-    """Says whether they are counted already. The caller holds their repositories' locks."""
+def count_or_owe_escaped(pulls: Collection[Pull]) -> None:
+    """The caller holds their repositories' locks."""
     if len(pulls) <= PULLS_PER_TURN:
         for pull in pulls:
             escapes.recount(locks.pull(pull))
-        return True
+        return
     repository_id, first = min((pull.repository_id, pull.pk) for pull in pulls)
     _owe(repository_id, first - 1, only_escaped=True, delay_seconds=REST_SECONDS)
-    return False
 
 
 def is_under_way() -> bool:

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from datetime import tzinfo
 from operator import attrgetter
 
-from django.db.models import Q
-
 from reviewhub.actions import report_tallies
 from reviewhub.actions.report_tallies import Tallied
-from reviewhub.models import Commit, Pull, ReportEntry
+from reviewhub.models import Pull, ReportEntry
 from reviewhub.queries import site
 from reviewhub.queries.reports.history import histories
 from reviewhub.queries.reports.records import entries_of
@@ -26,13 +24,6 @@ def recount(pull: Pull) -> None:
 def recount_each(pulls: Sequence[Pull]) -> None:
     if pulls:
         report_tallies.add(_mend_entries(pulls, site.time_zone()))
-
-
-def recount_commit(commit: Commit) -> None:
-    """After its suite has changed, which decides what was a catch even after a push or a close."""
-    checked = Q(pk__in=commit.revisions.filter(human_checks__isnull=False).values("pull"))
-    for pull in Pull.objects.filter(checked):
-        recount(pull)
 
 
 def _mend_entries(pulls: Sequence[Pull], zone: tzinfo) -> Counter[Tallied]:

@@ -1,23 +1,20 @@
 """Connecting repositories, and recording what a poll found."""
 
 import secrets
-from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import audit, disclosure, locks, policies, previews, reading
+from reviewhub.actions import audit, enqueue, hooks, locks
 from reviewhub.actions.errors import Refused
-from reviewhub.actions.work import Job
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import ForgeKind, PullFacts, PullState, RepositoryFacts
+from reviewhub.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
 from reviewhub.domain.quotas import Quota
 from reviewhub.models import Connection, Mode, Repository, Team, User
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries import polling
 
 LONGEST_HOLD_SECONDS = 3600
 
@@ -80,60 +77,10 @@ def add_repository(
     follow_visibility(repository, facts)
     if audience:
         set_audience(repository, audience, actor=actor)
-    policies.version_id_in_force()
-    policies.owe_judging(repository)
-    reading.owe_everything(repository=repository)
+    hooks.repository_connected(repository)
+    enqueue.reevaluation(repository)
+    enqueue.everything(repository=repository)
     return repository
-
-
-@transaction.atomic
-def record_poll(
-    *,
-    repository: Repository,
-    facts: RepositoryFacts,
-    listed: Sequence[PullFacts],
-    began_at: datetime,
-) -> None:
-    repository = locks.repository(repository.pk)
-    follow_rename(repository, facts)
-    follow_visibility(repository, facts)
-    is_first = repository.polled_at is None
-    repository.default_branch, repository.polled_at = facts.default_branch, began_at
-    repository.save(update_fields=["default_branch", "polled_at"])
-
-    # What ended before we came is none of the gate's doing.
-    since = repository.connected_at.replace(microsecond=0)
-    ours = [pull for pull in listed if pull.ended_at is None or pull.ended_at >= since]
-    if not is_first:
-        _note_lost_events(repository, ours)
-    for number in polling.changed_numbers(repository, ours):
-        reading.owe_pull(repository.pk, number)
-    commits = polling.commits_to_read(repository, now=clock.now())
-    for commit in commits:
-        reading.owe_commit(commit)
-    in_turn = repository.pulls.filter(state=PullState.OPEN, revision__commit__in=commits)
-    reading.owe_deployments(repository, in_turn)
-    previews.owe_previews(repository, in_turn)
-    # Asking again for a ticket that is not there would spend quota on every poll.
-    has_ticket = (
-        Q(tickets__is_read=True) if repository.connection.quota else Q(tickets__isnull=False)
-    )
-    for pull in in_turn.filter(has_ticket).distinct():
-        reading.owe_tickets(pull)
-
-
-def note_event(*, connection: Connection, external_id: int) -> None:
-    unproven = connection.repositories.exclude(has_working_webhook=True)
-    unproven.filter(external_id=external_id).update(has_working_webhook=True)
-
-
-def _note_lost_events(locked: Repository, listed: Sequence[PullFacts]) -> None:
-    if locked.has_working_webhook is False:
-        return
-    keys = {f"{locked.pk}:{number}" for number in polling.unannounced_numbers(locked, listed)}
-    if keys and keys - set(locked.work.filter(kind=Job.READ_PULL).values_list("key", flat=True)):
-        locked.has_working_webhook = False
-        locked.save(update_fields=["has_working_webhook"])
 
 
 def follow_rename(locked: Repository, facts: RepositoryFacts) -> None:
@@ -144,7 +91,7 @@ def follow_rename(locked: Repository, facts: RepositoryFacts) -> None:
     locked.path = facts.path
     locked.save(update_fields=["path"])
     for number in locked.pulls.filter(state=PullState.OPEN).values_list("number", flat=True):
-        reading.owe_pull(locked.pk, number)
+        enqueue.pull_read(locked.pk, number)
 
 
 def follow_visibility(locked: Repository, facts: RepositoryFacts) -> None:
@@ -158,7 +105,7 @@ def follow_visibility(locked: Repository, facts: RepositoryFacts) -> None:
         summary = f"{locked.full_name} became private, so only admins see it"
         audit.record("repository.access_changed", summary, repository=locked)
     locked.save(update_fields=["is_private", "is_restricted"])
-    disclosure.repost(locked)
+    hooks.audience_changed(locked)
 
 
 def set_audience(locked: Repository, audience: Audience, *, actor: User | None) -> None:
@@ -169,7 +116,7 @@ def set_audience(locked: Repository, audience: Audience, *, actor: User | None) 
     locked.save(update_fields=["is_restricted", "is_access_confirmed"])
     locked.teams.set(audience.teams)
     if audience.is_restricted != before.is_restricted:
-        disclosure.repost(locked)
+        hooks.audience_changed(locked)
     if audience.is_restricted:
         names = ", ".join(sorted(team.name for team in audience.teams))
         summary = f"restricted {locked.full_name} to {names or 'admins'}"

@@ -5,7 +5,7 @@ from datetime import datetime
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
-from reviewhub.actions import audit, comments, reading
+from reviewhub.actions import audit, comments, enqueue
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.models import Pull, PullComment, User, Work
 from reviewhub.queries.repositories import connected
@@ -17,7 +17,7 @@ def resume(*, made_at: datetime) -> None:
     Work.objects.exclude(lease="").update(lease="", leased_until=None)
     for repository in connected():
         # Reading a commit puts right a status that was posted after the backup.
-        reading.owe_everything(repository=repository)
+        enqueue.everything(repository=repository)
         if repository.is_enforced:
             for pull in repository.pulls.filter(state=PullState.OPEN).iterator(100):
                 _doubt_comment(pull, since=made_at)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from reviewhub.actions import locks, repository_settings
+from reviewhub.actions import disclosure, locks
 from reviewhub.models import Mode, Repository, User
 
 
@@ -16,7 +16,7 @@ def change_modes(*, repositories: Iterable[Repository], mode: Mode, actor: User)
     for repository_id in sorted(each.pk for each in repositories):
         repository = locks.repository(repository_id)
         if repository.mode != mode and not repository.removed_at:
-            repository_settings.change_gate(
+            disclosure.change_gate(
                 repository=repository,
                 mode=mode,
                 checks_every_pull=repository.checks_every_pull,

@@ -2,15 +2,10 @@
 
 from django.db import transaction
 
-from reviewhub.actions import work
+from reviewhub.actions import enqueue, work
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import GateStatus
-from reviewhub.models import Commit, Repository, Work
-
-
-def owe_status(commit: Commit, repository: Repository) -> None:
-    if repository.is_enforced:
-        work.owe(work.Job.POST_STATUS, commit.pk, repository_id=repository.pk)
+from reviewhub.models import Commit, Work
 
 
 def doubt(*, commit: Commit) -> None:
@@ -36,7 +31,7 @@ def record_shown(*, commit: Commit, status: GateStatus | None, job: Work) -> boo
     """False if the job lost its lease: another may have posted since, so nothing is known."""
     if not work.is_held(job):
         doubt(commit=commit)
-        owe_status(commit, commit.repository)
+        enqueue.status(commit, commit.repository)
         return False
     Commit.objects.filter(pk=commit.pk).update(
         status_state=status.state if status else "",

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from reviewhub.actions import audit, reading, tickets
+from reviewhub.actions import audit, enqueue, tickets
 from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import PullState
@@ -67,7 +67,7 @@ def hold_calls(*, tracker: Tracker, seconds: float, cause: str) -> None:
 def _forget(held: QuerySet[Ticket]) -> None:
     """With its tracker goes the rule on who may read a ticket, so its text goes too."""
     for pull in Pull.objects.filter(state=PullState.OPEN, tickets__in=held).distinct():
-        reading.owe_tickets(pull)
+        enqueue.tickets(pull)
     TicketEdit.objects.filter(ticket__in=held).delete()
     held.filter(is_closing=False).delete()
     held.update(tracker=None, title="", body="", is_read=False, is_awaited=False, asked_at=None)
@@ -83,7 +83,7 @@ def _read_open_pulls(tracker: Tracker) -> None:
         if named_keys(
             title=pull.title, branch=pull.branch, description=pull.body, projects=projects
         ):
-            reading.owe_tickets(pull)
+            enqueue.tickets(pull)
     watched = trackers.watched(tracker)
     watched.filter(is_read=False).update(asked_at=None)
     for repository_id in set(watched.values_list("pull__repository", flat=True)):

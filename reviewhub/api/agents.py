@@ -12,7 +12,7 @@ from reviewhub.api.auth import TokenRequest
 from reviewhub.api.errors import FAILURES, Failure
 from reviewhub.api.findings import FindingItem, ReplyItem, finding_items
 from reviewhub.api.listing import Number, visible_repository
-from reviewhub.api.pulls import PullItem, pull_items
+from reviewhub.api.pull_items import PullItem, pull_items
 from reviewhub.domain.findings import FindingState
 from reviewhub.domain.intent import Intent
 from reviewhub.domain.pull_evidence import PullEvidence, SelfTestResult

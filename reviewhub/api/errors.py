@@ -10,7 +10,7 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 
 from reviewhub.actions.errors import Refused
 from reviewhub.config.rates import TooOften
-from reviewhub.queries.escapes import NotAPullsName, UnknownPull
+from reviewhub.domain.pull_names import NotAPullsName, UnknownPull
 from reviewhub.queries.repositories import AmbiguousRepository, UnknownRepository
 
 LONGEST_DETAIL = 500

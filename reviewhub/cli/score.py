@@ -11,7 +11,7 @@ from pathlib import Path
 from reviewhub.adapters.change_lines import BadLine, BugLine, ChangeLine, read_line
 from reviewhub.adapters.policy_file import PolicyError, read_policy
 from reviewhub.domain.authorship import detect
-from reviewhub.domain.changes import FileHistory
+from reviewhub.domain.change_shape import FileHistory
 from reviewhub.domain.file_history import record_bug, record_merge
 from reviewhub.domain.policy import Policy, default_policy
 from reviewhub.domain.risk import assess

@@ -13,9 +13,8 @@ from reviewhub.demo.open_pulls import BUGGY, FIRST_NUMBER, SCRIPTS, scripted
 from reviewhub.demo.shop.builds import build_path
 from reviewhub.domain.checks import CheckState
 from reviewhub.domain.environments import EnvironmentState, Standing
-from reviewhub.domain.forge_facts import PullState, RunState, StatusState
+from reviewhub.domain.forge_facts import PullState, RunState, StatusState, Suite
 from reviewhub.domain.gate import Verdict
-from reviewhub.domain.suites import Suite
 from reviewhub.models import Environment, Pull
 from reviewhub.queries.gate import open_blockers
 

@@ -7,7 +7,8 @@ from reviewhub.actions import estimates, repositories
 from reviewhub.demo import forge
 from reviewhub.demo.past_work import TOPICS, propose
 from reviewhub.demo.team import DEVELOPERS
-from reviewhub.domain.changes import Change, FileChange
+from reviewhub.domain.change_shape import Change
+from reviewhub.domain.changes import FileChange
 from reviewhub.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.models import Mode, User
 from reviewhub.models.estimates import PastPull, PastReading

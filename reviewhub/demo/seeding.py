@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import transaction
 
-from reviewhub.actions import reading
+from reviewhub.actions import enqueue
 from reviewhub.config import clock
 from reviewhub.config.errors import CannotStart
 from reviewhub.demo import bulk, forge, history, newcomer, open_pulls, past_escapes, team
@@ -58,6 +58,6 @@ def _play(say: Callable[[str], None]) -> None:
     open_pulls.play(members, now=now)
     newcomer.observe(now=now)
     for repository in members.repositories.values():
-        reading.owe_poll(repository)
+        enqueue.poll(repository)
     runner.run_due()
     say(f"  {len(open_pulls.SCRIPTS)} open pulls")

@@ -11,8 +11,7 @@ from importlib.resources import files
 from math import exp, log, log1p
 from typing import NamedTuple
 
-from reviewhub.domain.change_shape import Shape
-from reviewhub.domain.changes import FileHistory
+from reviewhub.domain.change_shape import FileHistory, Shape
 from reviewhub.domain.file_history import is_fix
 from reviewhub.domain.file_kinds import PRODUCT_CODE, FileKind
 from reviewhub.domain.reasons import Reason, counted, file_name

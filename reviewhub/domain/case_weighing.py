@@ -8,14 +8,7 @@ from pathlib import PurePosixPath
 from reviewhub.domain.changes import FileChange, FileStatus
 from reviewhub.domain.evidence import Case, CaseResult, SuiteReport
 from reviewhub.domain.file_kinds import FileKind, kind_of
-from reviewhub.domain.pull_evidence import (
-    MOST_LISTED,
-    Behaviour,
-    Loss,
-    Regression,
-    Tests,
-    excerpt,
-)
+from reviewhub.domain.pull_evidence import MOST_LISTED, Behaviour, Loss, Regression, Tests, excerpt
 
 _Name = tuple[str, str]
 

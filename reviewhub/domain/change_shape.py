@@ -1,12 +1,33 @@
-"""A change's files, sorted once by kind for the base score and every rule."""
+"""A change as detection and scoring see it, with its files sorted once by kind."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 
-from reviewhub.domain.changes import Change, FileChange
+from reviewhub.domain.changes import CommitInfo, FileChange
 from reviewhub.domain.file_kinds import FileKind, is_translation, kind_of
 from reviewhub.domain.line_marks import Mark
+from reviewhub.domain.pull_evidence import PullEvidence
 
 Files = tuple[FileChange, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    title: str = ""
+    body: str = ""
+    branch: str = ""
+    author_login: str = ""
+    author_email: str = ""
+    labels: tuple[str, ...] = ()
+    created_at: datetime | None = None
+    commits: tuple[CommitInfo, ...] = ()
+    files: tuple[FileChange, ...] = ()
+    files_cut_short: bool = False
+    # The linked ticket's text. A pasted request is left out, so pasting never lowers a tier.
+    ticket: str = ""
+    # As HOST/PATH; empty outside a connected repository.
+    repository: str = ""
+    evidence: PullEvidence = field(default_factory=PullEvidence)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,3 +65,12 @@ def is_written(file: FileChange) -> bool:
 
 def lines_in(files: Files) -> int:
     return sum(file.additions + file.deletions for file in files)
+
+
+@dataclass(frozen=True, slots=True)
+class FileHistory:
+    """What is known of one path before the change."""
+
+    changes: int = 0
+    fixes: int = 0
+    bugs: int = 0

@@ -3,10 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
 from enum import StrEnum
-
-from reviewhub.domain.pull_evidence import PullEvidence
 
 # The first and last line of each run, in order.
 LineRanges = tuple[tuple[int, int], ...]
@@ -58,31 +55,3 @@ class CommitInfo:
 def is_base_merge(parents: Sequence[str], own_commits: Container[str]) -> bool:
     """A merged-in parent that is not one of the pull's own commits is on its base."""
     return any(parent not in own_commits for parent in parents[1:])
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    title: str = ""
-    body: str = ""
-    branch: str = ""
-    author_login: str = ""
-    author_email: str = ""
-    labels: tuple[str, ...] = ()
-    created_at: datetime | None = None
-    commits: tuple[CommitInfo, ...] = ()
-    files: tuple[FileChange, ...] = ()
-    files_cut_short: bool = False
-    # The linked ticket's text. A pasted request is left out, so pasting never lowers a tier.
-    ticket: str = ""
-    # As HOST/PATH; empty outside a connected repository.
-    repository: str = ""
-    evidence: PullEvidence = field(default_factory=PullEvidence)
-
-
-@dataclass(frozen=True, slots=True)
-class FileHistory:
-    """What is known of one path before the change."""
-
-    changes: int = 0
-    fixes: int = 0
-    bugs: int = 0

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterable
 from enum import StrEnum
-from urllib.parse import urlsplit
 
 SHORTEST_SHA = 7
-URL_LIMIT = 2000
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 
 
@@ -62,14 +60,3 @@ def is_commit_id(text: str) -> bool:
 
 def best(standings: Iterable[Standing]) -> Standing:
     return min(standings, key=list(Standing).index, default=Standing.NONE)
-
-
-def is_web_link(url: str) -> bool:
-    # Browsers read a backslash as a slash and drop control characters; Python does neither.
-    if len(url) > URL_LIMIT or not url.isprintable() or " " in url or "\\" in url:
-        return False
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False

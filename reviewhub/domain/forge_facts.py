@@ -171,3 +171,10 @@ class Hint:
     gate_state: StatusState | None = None
     # The news may be of an environment: a commit's deployment, or an edited comment on a pull.
     is_deployed: bool = False
+
+
+class Suite(StrEnum):
+    GREEN = "green"
+    RED = "red"
+    PENDING = "pending"
+    NONE = "none"

@@ -1,10 +1,11 @@
-"""Text that reads the same on a forge, but summons nobody, commands no bot and closes no issue."""
+"""Other people's text and links, made safe to store, show and post."""
 
 import re
+from urllib.parse import urlsplit
 
+URL_LIMIT = 2000
 # Invisible, and unlike a zero-width space it never lets a line break.
 JOINER = "\N{WORD JOINER}"
-
 # Each pattern ends where the joiner goes. Addresses and longer paths are left whole, since
 # someone will copy them.
 _TRIGGERS = (
@@ -18,6 +19,17 @@ _TRIGGERS = (
     r"(?:[\w./-]{0,200}[#!]\d|gh-\d|https?://|(?-i:[A-Z]{2,20})-\d))[a-z]",
 )
 _PATTERNS = tuple(re.compile(each, re.IGNORECASE | re.MULTILINE) for each in _TRIGGERS)
+
+
+def is_web_link(url: str) -> bool:
+    # Browsers read a backslash as a slash and drop control characters; Python does neither.
+    if len(url) > URL_LIMIT or not url.isprintable() or " " in url or "\\" in url:
+        return False
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False
 
 
 def inert(text: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from reviewhub.domain.authorship import detect
-from reviewhub.domain.changes import Change, FileHistory
+from reviewhub.domain.change_shape import Change, FileHistory
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.requesters import find_requester
 from reviewhub.domain.risk import Assessment, assess

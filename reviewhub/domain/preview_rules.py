@@ -6,7 +6,8 @@ from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
 from reviewhub.domain.deployments import is_dashboard
-from reviewhub.domain.environments import SHORTEST_SHA, is_web_link
+from reviewhub.domain.environments import SHORTEST_SHA
+from reviewhub.domain.inert import is_web_link
 
 LONGEST_LABEL = 63
 _FIELD = re.compile(r"\{(number|branch|sha|short_sha)\}")

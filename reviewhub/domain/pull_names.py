@@ -33,3 +33,11 @@ def own_page(text: str, *, base_url: str) -> int | None:
     """The id in the address of a pull's page in ReviewHub."""
     match = _OWN_PAGE.fullmatch(text.removeprefix(base_url)) if text.startswith(base_url) else None
     return int(match[1]) if match else None
+
+
+class UnknownPull(LookupError):
+    pass
+
+
+class NotAPullsName(LookupError):
+    pass

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from reviewhub.domain.changes import FileHistory
+from reviewhub.domain.change_shape import FileHistory
 from reviewhub.domain.estimates import Tally, weekly_loads
 from reviewhub.domain.placement import Subject, place
 from reviewhub.domain.policy import Policy

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from reviewhub.domain.authorship import detect
-from reviewhub.domain.changes import Change, CommitInfo
+from reviewhub.domain.change_shape import Change
+from reviewhub.domain.changes import CommitInfo
 from reviewhub.domain.declarations import is_bot, login_in_address, own_words, trailers
 from reviewhub.domain.signal_index import SignalIndex, index_signals
 from reviewhub.domain.signals import AgentSignals

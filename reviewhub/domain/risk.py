@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from math import fsum
 
 from reviewhub.domain.base_score import base_reasons, bug_chance
-from reviewhub.domain.change_shape import Files, lines_in, shape_of
-from reviewhub.domain.changes import Change, FileHistory
+from reviewhub.domain.change_shape import Change, FileHistory, Files, lines_in, shape_of
 from reviewhub.domain.file_history import is_fix
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.reasons import Reason, file_name

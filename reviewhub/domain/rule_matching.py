@@ -3,8 +3,7 @@
 import re
 from functools import lru_cache
 
-from reviewhub.domain.change_shape import Files, Shape, lines_in
-from reviewhub.domain.changes import Change
+from reviewhub.domain.change_shape import Change, Files, Shape, lines_in
 from reviewhub.domain.file_kinds import kind_of
 from reviewhub.domain.path_patterns import path_matcher
 from reviewhub.domain.risk_signals import find_signal

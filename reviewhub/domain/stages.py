@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from reviewhub.domain.environments import Standing
+from reviewhub.domain.forge_facts import Suite
 from reviewhub.domain.gate import SignOff, Verdict
-from reviewhub.domain.suites import Suite
 from reviewhub.domain.tiers import Grade
 
 # Without activity, a claim lapses after this long.

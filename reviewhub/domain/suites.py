@@ -2,19 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from enum import StrEnum
 from fnmatch import fnmatchcase
 
 from reviewhub.domain.evidence import Case, CaseResult
-from reviewhub.domain.forge_facts import Run, RunState
-
-
-class Suite(StrEnum):
-    GREEN = "green"
-    RED = "red"
-    PENDING = "pending"
-    NONE = "none"
-
+from reviewhub.domain.forge_facts import Run, RunState, Suite
 
 _PREVIEW_HOSTS = (
     "vercel|netlify|cloudflare[ -]pages|cloudflare-workers|workers builds|railway|coolify"

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from reviewhub.actions.errors import Refused
-from reviewhub.domain.environments import is_web_link
 from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.domain.forge_setup import is_hosted_github
+from reviewhub.domain.inert import is_web_link
 
 LONGEST = 500
 

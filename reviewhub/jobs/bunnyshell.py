@@ -2,7 +2,7 @@
 
 import logging
 
-from reviewhub.actions import bunnyshell, bunnyshell_environments, bunnyshell_starts
+from reviewhub.actions import bunnyshell, bunnyshell_environments, bunnyshell_starts, enqueue
 from reviewhub.actions.errors import Refused
 from reviewhub.adapters.forges.errors import ForgeError, ForgeUnavailable, RateLimited
 from reviewhub.adapters.previews.bunnyshell_api import open_bunnyshell
@@ -69,7 +69,7 @@ def start_environment(job: Work, repository: Repository) -> None:
     except (ForgeError, UnreadableSecret, Refused) as error:
         bunnyshell_environments.give_up_start(pull=link.pull, link_id=link.pk, cause=str(error))
     finally:
-        bunnyshell.owe_reading(repository, [link.pull])
+        enqueue.bunnyshell_reads_if_set_up([link.pull])
 
 
 def _send_once(account: BunnyshellAccount, link: BunnyshellEnvironment) -> None:

@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 
-from reviewhub.actions import repositories, setup
+from reviewhub.actions import repositories, setup_checks
 from reviewhub.actions.errors import Refused
 from reviewhub.actions.repositories import Audience
 from reviewhub.adapters.forges.base import Access, Forge
@@ -76,7 +76,7 @@ def connect(
         actor=actor,
     )
     survey = replace(survey, has_webhook=survey_of(repository).has_webhook)
-    setup.record_survey(repository=repository, survey=survey)
+    setup_checks.record_survey(repository=repository, survey=survey)
     return repository
 
 

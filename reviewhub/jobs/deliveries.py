@@ -2,7 +2,7 @@
 
 import json
 
-from reviewhub.actions import reading, repositories
+from reviewhub.actions import enqueue, reading
 from reviewhub.adapters.forges.hints import says_private
 from reviewhub.adapters.forges.registry import webhooks_for
 from reviewhub.domain.forge_facts import ForgeKind
@@ -20,6 +20,6 @@ def read_delivery(job: Work) -> None:
         # Turning private has no event on most forges, and the next poll may be far off.
         if says_private(payload):
             for repository in held_public.filter(external_id=hint.repository_id):
-                reading.owe_poll(repository)
-        repositories.note_event(connection=delivery.connection, external_id=hint.repository_id)
+                enqueue.poll(repository)
+        reading.note_event(connection=delivery.connection, external_id=hint.repository_id)
         reading.follow_hint(connection=delivery.connection, hint=hint)

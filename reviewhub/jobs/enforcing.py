@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 
-from reviewhub.actions import rollout, setup
+from reviewhub.actions import rollout, setup_checks
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.errors import ForgeError
 from reviewhub.adapters.forges.setup_registry import open_setup
@@ -55,4 +55,6 @@ def _try_posting(repository: Repository) -> Trial:
 def _record(repository: Repository, trial: Trial) -> None:
     survey = survey_of(repository)
     others = (each for each in survey.trials if each.permission != trial.permission)
-    setup.record_survey(repository=repository, survey=replace(survey, trials=(*others, trial)))
+    setup_checks.record_survey(
+        repository=repository, survey=replace(survey, trials=(*others, trial))
+    )

@@ -15,7 +15,7 @@ from reviewhub.adapters.forges.errors import (
     RateLimited,
 )
 from reviewhub.config import clock
-from reviewhub.domain.changes import Change
+from reviewhub.domain.change_shape import Change
 from reviewhub.jobs.errors import NotYet
 from reviewhub.jobs.forge_setup import check_again
 from reviewhub.jobs.forges import forge_of

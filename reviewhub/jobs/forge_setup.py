@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
-from reviewhub.actions import setup as records
+from reviewhub.actions import setup_checks
 from reviewhub.actions.errors import Refused
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.errors import (
@@ -58,14 +58,14 @@ def _check(repository: Repository) -> Survey:
     except RateLimited:
         raise
     except (ForgeError, UnreadableSecret):
-        records.record_failed_check(repository=repository)
+        setup_checks.record_failed_check(repository=repository)
         raise
     if has_webhook is Answer.UNKNOWN:
         # It may have been added with a token that was not kept.
         has_webhook = known.survey_of(repository).has_webhook
     survey = replace(survey, has_webhook=has_webhook)
-    records.record_token_answer(connection=connection, is_rejected=False)
-    records.record_survey(repository=repository, survey=survey)
+    setup_checks.record_token_answer(connection=connection, is_rejected=False)
+    setup_checks.record_survey(repository=repository, survey=survey)
     return survey
 
 
@@ -82,7 +82,7 @@ def require_gate(*, repository: Repository, admin_token: str, actor: User) -> No
         setup.require_gate(facts)
         if not setup.is_gate_required(facts):
             raise Refused("The forge took the change, but does not show the status as required.")
-    records.record_survey(
+    setup_checks.record_survey(
         repository=repository,
         survey=replace(known.survey_of(repository), is_required=Answer.YES),
         change=f"made {GATE_CONTEXT} required on {facts.default_branch}",
@@ -97,7 +97,7 @@ def add_webhook(*, repository: Repository, admin_token: str, actor: User) -> Non
         raise Refused(f"{connection.host} cannot reach {connection.webhook_url}. Polling works.")
     with _opened(repository, admin_token) as (setup, facts), _needing_an_admin(repository):
         setup.add_webhook(facts, connection.webhook_url, connection.webhook_secret)
-    records.record_survey(
+    setup_checks.record_survey(
         repository=repository,
         survey=replace(known.survey_of(repository), has_webhook=Answer.YES),
         change="added the webhook",

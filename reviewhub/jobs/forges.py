@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
 
-from reviewhub.actions import github_apps, replies, repositories, setup
+from reviewhub.actions import github_apps, replies, repositories, setup_checks
 from reviewhub.adapters.forges.base import Access, Forge
 from reviewhub.adapters.forges.errors import ForgeRefused, RateLimited, TokenRejected
 from reviewhub.adapters.forges.github_app_forge import InstallationForge
@@ -38,7 +38,7 @@ def forge_of(connection: Connection, *, to_post: bool = False) -> Iterator[Forge
             # It may be a suspension whose webhook was lost.
             github_apps.owe_read_unless_owed(connection.app_id)
         elif isinstance(refusal, TokenRejected):
-            setup.record_token_answer(connection=connection, is_rejected=True)
+            setup_checks.record_token_answer(connection=connection, is_rejected=True)
         raise
     finally:
         if quotas and quotas[-1] != connection.quota:

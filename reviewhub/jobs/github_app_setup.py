@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
-from reviewhub.actions import setup as records
+from reviewhub.actions import setup_checks
 from reviewhub.actions.errors import Refused
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
@@ -49,7 +49,7 @@ def pin_gate(*, repository: Repository, admin_token: str, actor: User) -> None:
             raise Refused(f"{needed} {error}") from None
         if not setup.is_gate_pinned(facts, app_id):
             raise Refused("GitHub took the change, but does not show the App as the source.")
-    records.record_survey(
+    setup_checks.record_survey(
         repository=repository,
         survey=replace(survey_of(repository), is_required=Answer.YES),
         change=f"made {GATE_CONTEXT} required from the App on {facts.default_branch}",

@@ -1,6 +1,6 @@
 """Learning from GitHub's API where an App is installed, and on which repositories."""
 
-from reviewhub.actions import github_apps, setup
+from reviewhub.actions import github_apps, setup_checks
 from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.adapters.forges.github_app_forge import InstallationForge
 from reviewhub.jobs.forges import forge_of
@@ -15,7 +15,7 @@ def read_installations(job: Work) -> None:
         return
     try:
         installations = api_of(app).installations()
-        setup.record_app_page(app=app, page_url=api_of(app).page_url())
+        setup_checks.record_app_page(app=app, page_url=api_of(app).page_url())
     except (ForgeRefused, NotFound):
         raise ForgeRefused(
             f"GitHub does not accept the key of {app.name}. Check this server's clock. "

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from reviewhub.actions import previews
 from reviewhub.actions.announcements import record_comments, record_previews
-from reviewhub.actions.previews import Cause
+from reviewhub.actions.enqueue import PreviewCause
 from reviewhub.adapters.forges.errors import ForgeRefused, NotFound
 from reviewhub.adapters.previews import announcements
 from reviewhub.config import clock
@@ -24,11 +24,11 @@ def read_previews(job: Work, repository: Repository) -> None:
     pull = pulls.get(pk=int(pull_id))
     if not pull.is_open:
         return
-    if cause == Cause.EDIT:
+    if cause == PreviewCause.EDIT:
         if wait := previews.seconds_until_next_edit(pull):
             raise NotYet(wait)
         previews.begin_reading_edit(pull=pull)
-    if cause != Cause.RUNS and _are_comments_worth_reading(pull, repository):
+    if cause != PreviewCause.RUNS and _are_comments_worth_reading(pull, repository):
         _read_comments(pull, repository)
         pull = pulls.get(pk=pull.pk)
     record_previews(pull=pull, statuses=_statuses(pull, repository))

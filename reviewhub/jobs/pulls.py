@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from reviewhub.actions import pulls, reading
+from reviewhub.actions import enqueue, pulls
 from reviewhub.actions.tickets import watch_trackers
 from reviewhub.adapters.forges import registry
 from reviewhub.adapters.forges.base import Forge
@@ -30,7 +30,7 @@ def read_pull(job: Work, repository: Repository) -> None:
             facts = forge.pull(repository.ref, number)
         except NotFound:
             if forge.repository(repository.external_id).path != repository.path:
-                reading.owe_poll(repository)
+                enqueue.poll(repository)
                 raise
             if held is None or not held.is_open:
                 return
@@ -54,7 +54,7 @@ def await_head(job: Work, repository: Repository) -> None:
     waited = clock.age(job.owed_since).total_seconds()
     if waited > HEAD_LAG_SECONDS or repository.pulls.filter(number=number, head_sha=sha).exists():
         return
-    reading.owe_pull(repository.pk, int(number))
+    enqueue.pull_read(repository.pk, int(number))
     raise NotYet(min(max(waited, 2), 20))
 
 
@@ -79,7 +79,7 @@ def _read_rest(
     pull = pulls.record_pull(repository=repository, read=read, job=job)
     watch_trackers(pull)
     if not are_tickets_whole:
-        reading.owe_tickets(pull)
+        enqueue.tickets(pull)
 
 
 def _needs_diff(held: Pull | None, facts: PullFacts) -> bool:

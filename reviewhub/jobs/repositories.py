@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import connection
 
-from reviewhub.actions import gate, merge_groups, reading, repositories, setup
+from reviewhub.actions import enqueue, gate, merge_groups, reading, setup_checks
 from reviewhub.adapters.forges.merge_queues import HasMergeQueue
 from reviewhub.config import clock
 from reviewhub.domain.forge_facts import PullState, RepositoryRef
@@ -36,8 +36,8 @@ def poll_repository(job: Work, repository: Repository) -> None:
         if repository.is_enforced and isinstance(forge, HasMergeQueue):
             entries = forge.queue_entries(ref)
         listed = [*forge.open_pulls(ref), *forge.ended_pulls(ref, since=since)]
-    setup.record_token_answer(connection=repository.connection, is_rejected=False)
-    repositories.record_poll(repository=repository, facts=facts, listed=listed, began_at=began_at)
+    setup_checks.record_token_answer(connection=repository.connection, is_rejected=False)
+    reading.record_poll(repository=repository, facts=facts, listed=listed, began_at=began_at)
     heads = {pull.number: pull.head_sha for pull in listed}
     merge_groups.record_queue(repository=repository, entries=entries, heads=heads)
 
@@ -58,7 +58,7 @@ def judge_repository(job: Work, repository: Repository) -> None:
 def owe_polls() -> None:
     for repository in connected():
         if polling.is_due(repository, now=clock.now()):
-            reading.owe_poll(repository)
+            enqueue.poll(repository)
 
 
 def owe_late_polls() -> None:
@@ -68,4 +68,4 @@ def owe_late_polls() -> None:
         late = timedelta(seconds=settings.POLL_SECONDS * 1.5)
         for repository in connected().exclude(polled_at__range=(now - late, now)):
             if polling.is_due(repository, now=now):
-                reading.owe_poll(repository)
+                enqueue.poll(repository)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from reviewhub.actions import digests, github_apps, setup
+from reviewhub.actions import digests, github_apps, setup_checks
 from reviewhub.jobs import pruning, repositories
 
 # Installations change seldom, and an App without a webhook is read on return from GitHub.
@@ -31,7 +31,7 @@ def periodic() -> list[Periodic]:
             github_apps.owe_reads,
         ),
         Periodic("digest", DIGEST_SECONDS, digests.owe_digests),
-        Periodic("setup", SETUP_SECONDS, setup.enqueue_checks),
+        Periodic("setup", SETUP_SECONDS, setup_checks.enqueue_checks),
         Periodic("prune", PRUNE_SECONDS, pruning.prune),
     ]
     return [each for each in everything if each.seconds > 0]

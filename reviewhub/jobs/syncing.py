@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 
-from reviewhub.actions import reading, work
+from reviewhub.actions import enqueue, work
 from reviewhub.actions.work import Job
 from reviewhub.config import clock
 from reviewhub.jobs import runner
@@ -25,7 +25,7 @@ def sync() -> list[str]:
     """Reads every repository once. Returns what went wrong, one cause a repository."""
     work.retry_now(Work.objects.filter(repository=None))
     for repository in connected():
-        reading.owe_everything(repository=repository)
+        enqueue.everything(repository=repository)
     return _finish(Work.objects.all())
 
 

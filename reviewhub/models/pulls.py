@@ -8,11 +8,10 @@ from reviewhub.config import clock
 from reviewhub.domain.changes import CommitInfo, FileChange, FileStatus
 from reviewhub.domain.diffs import Diff
 from reviewhub.domain.environments import Standing
-from reviewhub.domain.forge_facts import PullFacts, PullState
+from reviewhub.domain.forge_facts import PullFacts, PullState, Suite
 from reviewhub.domain.gate import Verdict
 from reviewhub.domain.pull_evidence import PullEvidence, Strength
 from reviewhub.domain.stages import Footing, Outcome, Stage
-from reviewhub.domain.suites import Suite
 from reviewhub.models.commits import Commit
 from reviewhub.models.fields import choices
 from reviewhub.models.people import User

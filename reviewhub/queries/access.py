@@ -6,9 +6,10 @@ from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from reviewhub.domain.checks import Independence
+from reviewhub.domain.tiers import Tier
 from reviewhub.models import ApiToken, Contract, Finding, Pull, Repository, Scope, Tracker, User
 from reviewhub.models.notifications import ChatChannel
-from reviewhub.queries import contract_signing, people, policies
+from reviewhub.queries import people
 
 # A shared channel views the report, through its digest.
 Viewer = User | ApiToken | ChatChannel
@@ -125,10 +126,9 @@ def may_remove_screenshots(user: User, finding: Finding) -> bool:
     return user.is_lead or finding.finder_id == user.pk
 
 
-def may_mark_fixed(user: User, finding: Finding, pull: Pull) -> bool:
+def may_mark_fixed(user: User, finding: Finding, pull: Pull, terms: Tier | None) -> bool:
     if not finding.is_blocker or finding.finder_id == user.pk:
         return True
-    terms = policies.terms_for(pull)
     return not (terms and terms.independent and _asked_for(user, pull))
 
 
@@ -144,18 +144,6 @@ def may_alter_contract(user: User, contract: Contract) -> bool:
 def may_sign_contract(user: User, guarded: Collection[Pull]) -> bool:
     """`guarded` is the result of `pulls_needing_another_signer`."""
     return not any(_asked_for(user, pull) for pull in guarded)
-
-
-def pulls_needing_another_signer(
-    user: User, contract: Contract, pull: Pull | None, blob: str
-) -> list[Pull]:
-    """Whoever asked for one of these cannot sign `blob`, at the pull or on the default branch."""
-    pulls = contract_signing.rewriting_pulls(contract, pull, user, blob)
-    if pull and pull not in pulls:
-        terms = policies.terms_for(pull)
-        if terms is None or terms.independent:
-            pulls.append(pull)
-    return pulls
 
 
 def _asked_for(user: User, pull: Pull) -> bool:

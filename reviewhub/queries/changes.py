@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 
-from reviewhub.domain.changes import Change, FileHistory
+from reviewhub.domain.change_shape import Change, FileHistory
 from reviewhub.domain.placement import Origin, Subject
 from reviewhub.models import FileRecord, Pull, Revision
 from reviewhub.models.tickets import Ticket

@@ -9,9 +9,21 @@ from reviewhub.config import clock
 from reviewhub.domain.contracts import edit_of
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.models import Contract, DefaultHead, FileVersion, Pull, Signature, User, Work
-from reviewhub.queries import contracts
+from reviewhub.queries import contracts, policies
 
 FRESH_FOR = timedelta(minutes=1)
+
+
+def pulls_needing_another_signer(
+    user: User, contract: Contract, pull: Pull | None, blob: str
+) -> list[Pull]:
+    """Whoever asked for one of these cannot sign `blob`, at the pull or on the default branch."""
+    pulls = rewriting_pulls(contract, pull, user, blob)
+    if pull and pull not in pulls:
+        terms = policies.terms_for(pull)
+        if terms is None or terms.independent:
+            pulls.append(pull)
+    return pulls
 
 
 def head_of(contract: Contract, pull: Pull | None) -> str | None:
@@ -65,15 +77,6 @@ def rewriting_pulls(contract: Contract, pull: Pull | None, signer: User, blob: s
     ]
 
 
-def _last(signatures: list[Signature], pull: Pull | None) -> Signature | None:
-    ours = (each for each in signatures if _has_landed(each) or each.pull == pull)
-    return next(ours, next(iter(signatures), None))
-
-
-def _has_landed(signature: Signature) -> bool:
-    return signature.pull is None or signature.pull.state == PullState.MERGED
-
-
 def wording_of(contract: Contract) -> str:
     """Goes out with a form and comes back, to show that the contract was not edited meanwhile."""
     parts = [contract.name, contract.requirement, contract.file, contract.tests, contract.guards]
@@ -85,3 +88,12 @@ def reading_failure(repository_id: int) -> str:
         repository_id=repository_id, kind__in=("read_contract_file", "read_default_head")
     )
     return failing.exclude(last_error="").values_list("last_error", flat=True).first() or ""
+
+
+def _last(signatures: list[Signature], pull: Pull | None) -> Signature | None:
+    ours = (each for each in signatures if _has_landed(each) or each.pull == pull)
+    return next(ours, next(iter(signatures), None))
+
+
+def _has_landed(signature: Signature) -> bool:
+    return signature.pull is None or signature.pull.state == PullState.MERGED

@@ -10,16 +10,9 @@ from django.db.models import QuerySet
 from reviewhub.config import clock
 from reviewhub.domain import pull_names
 from reviewhub.domain.escapes import EscapeState
+from reviewhub.domain.pull_names import NotAPullsName, UnknownPull
 from reviewhub.models import Escape, Pull, Repository, User
 from reviewhub.queries import access, repositories, site
-
-
-class UnknownPull(LookupError):
-    pass
-
-
-class NotAPullsName(LookupError):
-    pass
 
 
 def visible(viewer: access.Viewer) -> QuerySet[Escape]:

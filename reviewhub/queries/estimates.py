@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
-from reviewhub.domain.changes import Change
+from reviewhub.domain.change_shape import Change
 from reviewhub.models.estimates import PastPull
 from reviewhub.queries import policies
 

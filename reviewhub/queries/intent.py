@@ -6,8 +6,8 @@ from functools import cached_property
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from reviewhub.domain.environments import is_web_link
 from reviewhub.domain.file_kinds import FileKind, kind_of
+from reviewhub.domain.inert import is_web_link
 from reviewhub.domain.intent import Correction, Intent, IntentSource, IntentText
 from reviewhub.domain.reasons import Reason, file_name
 from reviewhub.models import AuditEntry, HumanCheck, Pull, Ticket

@@ -5,10 +5,10 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from reviewhub.domain.checks import CheckState, Independence
 from reviewhub.domain.findings import FindingState
+from reviewhub.domain.forge_facts import Suite
 from reviewhub.domain.gate import Verdict
 from reviewhub.domain.notices import Medium, NoticeState, Topic
 from reviewhub.domain.stages import Stage
-from reviewhub.domain.suites import Suite
 from reviewhub.models import Pull, User
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion
 from reviewhub.queries import access, finding_replies, people, policies

@@ -10,7 +10,7 @@ from django.db.models import Exists, Min, OuterRef
 from reviewhub.config import clock
 from reviewhub.domain import replay
 from reviewhub.domain.authorship import detect
-from reviewhub.domain.changes import FileHistory
+from reviewhub.domain.change_shape import FileHistory
 from reviewhub.domain.file_history import is_fix
 from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.placement import Origin, Subject

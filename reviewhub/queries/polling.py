@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Case, Q, QuerySet, When
 
-from reviewhub.domain.forge_facts import PullFacts, PullState
+from reviewhub.domain.forge_facts import PullFacts, PullState, Suite
 from reviewhub.domain.quotas import Quota
-from reviewhub.domain.suites import Suite
 from reviewhub.models import Commit, Connection, Pull, Repository
+from reviewhub.queries.repositories import watched_commits
 
 # Per repository and cycle, to keep within the forge's rate limits.
 MOST_UNSETTLED = 20
@@ -71,13 +71,6 @@ def changed_numbers(repository: Repository, listed: Sequence[PullFacts]) -> list
         if held.pop(pull.number, None) != theirs:
             changed.add(pull.number)
     return sorted(changed | held.keys())
-
-
-def watched_commits(repository: Repository, *, now: datetime) -> QuerySet[Commit]:
-    """Heads of open pulls, and commits with a check whose suite has yet to end."""
-    is_head = Q(pk__in=_open(repository).values("revision__commit"))
-    is_followed = Q(followed_until__gt=now, suite__in=(Suite.PENDING, Suite.NONE))
-    return repository.commits.filter(is_head | is_followed)
 
 
 def commits_to_read(repository: Repository, *, now: datetime) -> list[Commit]:

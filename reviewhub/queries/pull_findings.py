@@ -7,6 +7,7 @@ from django.db.models import Prefetch
 from reviewhub.models import Finding, Pull, User
 from reviewhub.queries import access, finding_replies, screenshots
 from reviewhub.queries.finding_replies import ListedReply
+from reviewhub.queries.policies import terms_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
     for finding in findings:
         alike = (finding.is_blocker, finding.finder_id == viewer.pk)
         if alike not in may_fix:
-            may_fix[alike] = access.may_mark_fixed(viewer, finding, pull)
+            may_fix[alike] = access.may_mark_fixed(viewer, finding, pull, terms_for(pull))
         listed.append(
             ListedFinding(
                 finding,

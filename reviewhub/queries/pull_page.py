@@ -9,8 +9,9 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from reviewhub.domain import gate
-from reviewhub.domain.environments import Standing, is_web_link
+from reviewhub.domain.environments import Standing
 from reviewhub.domain.escapes import EscapeState
+from reviewhub.domain.inert import is_web_link
 from reviewhub.domain.pull_evidence import PullEvidence
 from reviewhub.domain.tiers import Tier
 from reviewhub.models import AuditEntry, Escape, Pull, User, Work

@@ -1,8 +1,18 @@
 """Finding a repository by the name that people type."""
 
-from django.db.models import QuerySet
+from datetime import datetime
 
-from reviewhub.models import Repository
+from django.db.models import Q, QuerySet
+
+from reviewhub.domain.forge_facts import PullState, Suite
+from reviewhub.models import Commit, Repository
+
+
+def watched_commits(repository: Repository, *, now: datetime) -> QuerySet[Commit]:
+    """Heads of open pulls, and commits with a check whose suite has yet to end."""
+    is_head = Q(pk__in=repository.pulls.filter(state=PullState.OPEN).values("revision__commit"))
+    is_followed = Q(followed_until__gt=now, suite__in=(Suite.PENDING, Suite.NONE))
+    return repository.commits.filter(is_head | is_followed)
 
 
 class UnknownRepository(LookupError):

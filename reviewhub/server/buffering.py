@@ -10,7 +10,7 @@ from django.conf import settings
 from django.urls import Resolver404, resolve
 
 from reviewhub.api import evidence_files
-from reviewhub.web import hooks, limits
+from reviewhub.web import form_limits, hooks, limits
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -25,7 +25,7 @@ IN_MEMORY_BYTES = 256 * 1024
 MOST_BYTES_ON_DISK = 1024 * limits.MEGABYTE
 
 _LARGEST_BY_ROUTE = {
-    **limits.LARGEST_UPLOADS,
+    **form_limits.LARGEST_UPLOADS,
     "hook": hooks.LARGEST_BODY,
     "settings:github_app_webhook": hooks.LARGEST_BODY,
     "api:upload_evidence": evidence_files.LARGEST_BODY,

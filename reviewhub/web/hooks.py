@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from reviewhub.actions import github_apps, reading
+from reviewhub.actions import reading
 from reviewhub.adapters.forges.errors import BadSignature, MalformedDelivery
 from reviewhub.adapters.forges.payloads import number_at
 from reviewhub.adapters.forges.registry import webhooks_for
@@ -108,7 +108,7 @@ def receive_for_app(request: HttpRequest) -> HttpResponse:
             return _answer(400, str(error))
         installation_id = number_at(json.loads(received.payload), "installation", "id", below=2**63)
         with wake.held_back() as announcements:
-            github_apps.store_delivery(
+            reading.store_app_delivery(
                 app=app,
                 installation_id=installation_id,
                 guid=received.guid,

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlencode
 
+from django import forms
 from django.core.paginator import Page, Paginator
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 
 PAGE_SIZE = 50
+_ID = forms.IntegerField(min_value=0, max_value=2**63 - 1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +66,10 @@ def as_options(names: Iterable[str]) -> dict[str, str]:
 
 def as_labelled_options(values: Iterable[str]) -> dict[str, str]:
     return {str(value): value.replace("_", " ").capitalize() for value in values}
+
+
+def optional_id(fields: QueryDict, name: str) -> int | None:
+    try:
+        return int(_ID.clean(fields.get(name)))
+    except forms.ValidationError:
+        return None

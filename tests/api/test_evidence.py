@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reviewhub.actions.repository_settings import change_gate
+from reviewhub.actions.disclosure import change_gate
 from reviewhub.models import Mode, Upload
 
 MEGABYTE = 1024 * 1024

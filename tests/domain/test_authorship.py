@@ -5,7 +5,8 @@ import pytest
 from pydantic import ValidationError
 
 from reviewhub.domain.authorship import Detection, detect
-from reviewhub.domain.changes import Change, CommitInfo, FileChange
+from reviewhub.domain.change_shape import Change
+from reviewhub.domain.changes import CommitInfo, FileChange
 from reviewhub.domain.signals import AgentSignals
 
 DEFAULTS = tomllib.loads((files("reviewhub.domain") / "default_agents.toml").read_text())

@@ -4,7 +4,8 @@ import pytest
 
 from reviewhub.adapters.policy_file import PolicyError, read_policy, write_policy
 from reviewhub.domain import mutant_items
-from reviewhub.domain.changes import Change, FileChange
+from reviewhub.domain.change_shape import Change
+from reviewhub.domain.changes import FileChange
 from reviewhub.domain.checklist import Item, combine
 from reviewhub.domain.evidence_terms import Lack, gaps, reach_of
 from reviewhub.domain.gate import Verdict

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from reviewhub.domain.changes import Change, FileChange, FileHistory, FileStatus
+from reviewhub.domain.change_shape import Change, FileHistory
+from reviewhub.domain.changes import FileChange, FileStatus
 from reviewhub.domain.diffs import read_file_change
 from reviewhub.domain.policy import Policy, default_policy
 from reviewhub.domain.risk import assess, is_fix

@@ -1,7 +1,7 @@
 import pytest
 
-from reviewhub.domain.forge_facts import Run, RunState
-from reviewhub.domain.suites import Suite, suite_of, suite_runs, whole_suite
+from reviewhub.domain.forge_facts import Run, RunState, Suite
+from reviewhub.domain.suites import suite_of, suite_runs, whole_suite
 
 
 @pytest.mark.parametrize(

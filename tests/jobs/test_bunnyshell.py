@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.actions.bunnyshell import owe_reading
+from reviewhub.actions import enqueue
 from reviewhub.models import AuditEntry, Environment, Pull
 from reviewhub.models.bunnyshell import BunnyshellAccount
 from tests.forges.bunnyshell import TOKEN, FakeBunnyshell
@@ -45,7 +45,7 @@ def look(hub):
     def look(seconds=10):
         hub.wait(seconds=seconds)
         hub.sync()
-        owe_reading(hub.repository(), Pull.objects.all())
+        enqueue.bunnyshell_reads_if_set_up(Pull.objects.all())
         hub.work()
         return dict(Environment.objects.values_list("name", "state"))
 
@@ -73,7 +73,7 @@ def test_a_token_is_tested_on_saving_and_never_shown(admin, host):
 def test_without_a_token_a_look_costs_one_query(hub, django_assert_num_queries):
     repository = hub.repository()
     with django_assert_num_queries(1):
-        owe_reading(repository, repository.pulls.all())
+        enqueue.bunnyshell_reads_if_set_up(repository.pulls.all())
 
 
 def test_a_poll_finds_the_endpoints_with_this_repositorys_commit(hub, host, deploy, forge, number):
@@ -112,7 +112,7 @@ def test_a_forks_pull_never_gets_the_environment_of_our_branch(hub, deploy, numb
     hub.sync()
     Pull.objects.update(is_fork=True)
     deploy()
-    owe_reading(hub.repository(), Pull.objects.all())
+    enqueue.bunnyshell_reads_if_set_up(Pull.objects.all())
     hub.work()
     assert not Environment.objects.exists()
 
@@ -129,7 +129,7 @@ def test_every_operation_status_has_a_state(hub, deploy, look):
         "gone": "deleting deleted draft",
     }.items():
         for environment["operationStatus"] in statuses.split():
-            owe_reading(hub.repository(), Pull.objects.all())
+            enqueue.bunnyshell_reads_if_set_up(Pull.objects.all())
             hub.work()
             assert Environment.objects.get().state == state, environment
 

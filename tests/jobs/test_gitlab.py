@@ -10,7 +10,7 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 
-from reviewhub.actions import reading, statuses
+from reviewhub.actions import enqueue
 from reviewhub.adapters.forges.gitlab_webhooks import signing_token
 from reviewhub.jobs import forge_setup
 from reviewhub.models import Delivery, Pull, Repository, Work
@@ -120,11 +120,11 @@ def test_a_success_leaves_a_failing_pipeline_failing(hub, forge, lead):
 def test_what_gitlab_cannot_show_is_not_posted_again_and_again(hub, forge, verdict, history):
     number, pipeline = open_tested(hub)
     Pull.objects.update(verdict=verdict, verdict_reason="Other words")
-    statuses.owe_status(hub.pull(number).current.commit, hub.repository())
+    enqueue.status(hub.pull(number).current.commit, hub.repository())
     hub.work()
 
     for _ in range(2):
-        reading.owe_commit(hub.pull(number).current.commit)
+        enqueue.commit_read(hub.pull(number).current.commit)
         hub.work()
 
     assert forge.gate_in(pipeline) == {"error": "failed", "waiting": "pending"}[verdict]

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 
-from reviewhub.actions import reading, work
+from reviewhub.actions import enqueue, work
 from reviewhub.config import broker
 from reviewhub.jobs import leases, runner, tasks
 from reviewhub.models import Work
@@ -89,7 +89,7 @@ def test_a_retry_does_not_wait_behind_a_backlog(hub, forge):
     forge.fail_next("GET", f"/pulls/{failing}")
     hub.wait(seconds=0)
     hub.poll()
-    reading.owe_pull(hub.repository().pk, forge.open_pull())
+    enqueue.pull_read(hub.repository().pk, forge.open_pull())
 
     hub.wait(seconds=5)
     runner.run_next()
@@ -106,7 +106,7 @@ def test_under_celery_a_verdict_goes_first_and_spent_messages_strand_nothing(
     monkeypatch.setattr(broker, "is_drained", lambda: True)
     monkeypatch.setattr(broker, "publish", published.append)
     number = hub.ready_pull()
-    reading.owe_pull(hub.repository().pk, forge.open_pull())
+    enqueue.pull_read(hub.repository().pk, forge.open_pull())
     earlier = Work.objects.get(kind=work.Job.READ_PULL)
     reviewer.report(number)
 

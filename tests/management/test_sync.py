@@ -4,7 +4,7 @@ import httpx
 import pytest
 from django.core.management import CommandError
 
-from reviewhub.actions import reading, work
+from reviewhub.actions import enqueue, work
 from reviewhub.jobs import syncing
 from reviewhub.models import Work
 
@@ -32,7 +32,7 @@ def test_a_passing_failure_is_tried_again(run, hub, forge):
 
 def test_work_that_another_process_never_finishes_is_reported(run, hub, monkeypatch):
     monkeypatch.setattr(syncing, "PATIENCE_SECONDS", 0.2)
-    reading.owe_poll(hub.repository())
+    enqueue.poll(hub.repository())
     work.take(Work.objects.get().pk)
     with pytest.raises(CommandError, match="Another process"):
         run("sync")

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from reviewhub.actions.policies import save_policy
 from reviewhub.config import clock
 from reviewhub.domain import replay
-from reviewhub.domain.changes import FileHistory
+from reviewhub.domain.change_shape import FileHistory
 from reviewhub.domain.policy import Policy, default_policy
 from reviewhub.domain.statistics import Rate
 from reviewhub.models import Pull

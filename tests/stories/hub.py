@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
 
-from reviewhub.actions import environments, reading, repositories, tokens
+from reviewhub.actions import enqueue, environments, repositories, tokens
 from reviewhub.adapters.forges.registry import open_forge
 from reviewhub.config import clock
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
@@ -66,7 +66,7 @@ class Hub:
 
     def sync(self):
         for repository in Repository.objects.all():
-            reading.owe_everything(repository=repository)
+            enqueue.everything(repository=repository)
         self.work()
 
     def webhooks(self, on=None):

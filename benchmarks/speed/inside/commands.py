@@ -7,7 +7,7 @@ from functools import partial
 
 from django.core.management import call_command
 
-from reviewhub.actions import policies, work
+from reviewhub.actions import enqueue, work
 from reviewhub.demo import forge
 from reviewhub.jobs import runner
 from reviewhub.models import Connection, Pull, Work
@@ -51,7 +51,7 @@ def worker():
 def score_again():
     """The jobs that saving a policy owes, one after another. The posts that they owe wait."""
     for repository in connected():
-        policies.owe_judging(repository)
+        enqueue.reevaluation(repository)
     judging = Work.objects.filter(kind=work.Job.JUDGE_REPOSITORY)
     # A pull that is passed over keeps this mark.
     open_pulls = Pull.objects.filter(state="open")

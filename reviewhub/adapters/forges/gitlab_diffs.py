@@ -10,12 +10,7 @@ from pydantic import BaseModel, TypeAdapter
 from unidiff.errors import UnidiffParseError
 
 from reviewhub.adapters.forges import gitlab_replies as replies
-from reviewhub.adapters.forges.errors import (
-    ForgeError,
-    ForgeUnavailable,
-    HeadMoved,
-    RateLimited,
-)
+from reviewhub.adapters.forges.errors import ForgeError, ForgeUnavailable, HeadMoved, RateLimited
 from reviewhub.adapters.forges.gitlab_authors import CommitAuthors
 from reviewhub.adapters.forges.http import ForgeClient
 from reviewhub.adapters.forges.patches import MAX_FILES, Hunks, read_hunks

@@ -7,7 +7,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from reviewhub.adapters.forges.text import Text
 from reviewhub.domain.bunnyshell import Component
-from reviewhub.domain.environments import is_web_link
+from reviewhub.domain.inert import is_web_link
 
 NO_ENDPOINTS = "environment has no defined public endpoints"
 

@@ -10,11 +10,11 @@ from pydantic import ValidationError
 
 from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.evidence_terms import strength_of
+from reviewhub.domain.forge_facts import Suite
 from reviewhub.domain.gate import Verdict, shortfall
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.pull_evidence import ContractState
 from reviewhub.domain.stages import latest_it_can_be
-from reviewhub.domain.suites import Suite
 from reviewhub.models import Escape, Finding, HumanCheck, Pull, Revision, Ruling, Waiver
 from reviewhub.queries import gate, policies
 from reviewhub.queries.bugs import standing_bugs

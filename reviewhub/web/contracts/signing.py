@@ -88,7 +88,9 @@ def _reading(
 ) -> dict[str, object]:
     text = text_of(contract.repository_id, version.blob)
     last = contract_signing.last_signature(contract, pull)
-    guarded = access.pulls_needing_another_signer(request.user, contract, pull, version.blob)
+    guarded = contract_signing.pulls_needing_another_signer(
+        request.user, contract, pull, version.blob
+    )
     undeclared = [
         each
         for each in guarded

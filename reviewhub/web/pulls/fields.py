@@ -14,15 +14,7 @@ from reviewhub.adapters import images
 from reviewhub.domain.checks import Answer
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
-
-_ID = forms.IntegerField(min_value=0, max_value=2**63 - 1)
-
-
-def optional_id(fields: QueryDict, name: str) -> int | None:
-    try:
-        return int(_ID.clean(fields.get(name)))
-    except forms.ValidationError:
-        return None
+from reviewhub.web.listing import optional_id
 
 
 def required_id(fields: QueryDict, name: str) -> int:

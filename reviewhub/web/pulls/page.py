@@ -15,7 +15,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from reviewhub.actions import reading
+from reviewhub.actions import claims
 from reviewhub.actions.errors import AnswerConflict, NotAllowed, OutdatedRevision, Refused
 from reviewhub.domain import screenshots
 from reviewhub.domain.findings import Kind, Severity
@@ -23,7 +23,7 @@ from reviewhub.models import Pull, Revision
 from reviewhub.models.fields import choices
 from reviewhub.queries import access, checks, own_check, pull_page
 from reviewhub.queries.own_check import OwnCheck, Question
-from reviewhub.web.pulls import fields
+from reviewhub.web import listing
 from reviewhub.web.requests import SignedInRequest
 
 Handler = Callable[[SignedInRequest, Pull], HttpResponse | None]
@@ -44,8 +44,8 @@ class Refusal:
 @never_cache
 def show(request: SignedInRequest, pull_id: int) -> HttpResponse:
     pull = access.pull_or_404(request.user, pull_id)
-    reading.note_view(pull=pull)
-    return _render(request, pull, seen=fields.optional_id(request.GET, "revision"))
+    claims.note_view(pull=pull)
+    return _render(request, pull, seen=listing.optional_id(request.GET, "revision"))
 
 
 def form_view(form: str) -> Callable[[Handler], Callable[..., HttpResponse]]:
@@ -70,7 +70,7 @@ def form_view(form: str) -> Callable[[Handler], Callable[..., HttpResponse]]:
 def accepted(request: SignedInRequest, pull_id: int) -> HttpResponse:
     if request.htmx:
         pull = access.pull_or_404(request.user, pull_id)
-        return _render(request, pull, seen=fields.optional_id(request.POST, "revision"))
+        return _render(request, pull, seen=listing.optional_id(request.POST, "revision"))
     return redirect("pull", pull_id)
 
 
@@ -81,7 +81,7 @@ def refused(request: SignedInRequest, pull_id: int, form: str, cause: Refused) -
     """
     pull = access.pull_or_404(request.user, pull_id)
     moves_on = form == "decision" and isinstance(cause, OutdatedRevision)
-    seen = None if moves_on else fields.optional_id(request.POST, "revision")
+    seen = None if moves_on else listing.optional_id(request.POST, "revision")
     response = _render(request, pull, seen, Refusal(form, str(cause), status_of(cause)))
     response.status_code = status_of(cause)
     return response
@@ -111,7 +111,7 @@ def _render(
     stored = {question.key: question.stored for question in questions}
     # After a conflict, what is stored stands.
     is_conflict = refusal is not None and refusal.status == HTTPStatus.CONFLICT
-    if fields.optional_id(typed, "revision") == revision_id and not is_conflict:
+    if listing.optional_id(typed, "revision") == revision_id and not is_conflict:
         questions = [_as_typed(question, typed) for question in questions]
     required = [(question, stored[question.key]) for question in questions if question.required]
     optional = [(question, stored[question.key]) for question in questions if not question.required]

@@ -2,8 +2,8 @@
 
 from reviewhub.domain.figures import Caught, Sampled
 from reviewhub.domain.findings import Kind, SeenIn, Severity
+from reviewhub.domain.forge_facts import Suite
 from reviewhub.domain.stages import Outcome
-from reviewhub.domain.suites import Suite
 from reviewhub.domain.tiers import Grade
 
 GRADES: dict[str, str] = {

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
-from django.urls import path, reverse
+from django.urls import reverse
 from django.utils.crypto import constant_time_compare
 
 from reviewhub.actions import github_apps
@@ -20,7 +20,6 @@ from reviewhub.jobs import github_app_setup
 from reviewhub.models import Repository
 from reviewhub.models.github_apps import GitHubApp, app_webhook_url
 from reviewhub.queries.github_apps import app_states
-from reviewhub.web import hooks
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings.github_app_forms import AppForm
 from reviewhub.web.settings.pages import READ, WRITE, admin_path, sent, show
@@ -118,5 +117,4 @@ urlpatterns = [
     admin_path("github-app/installed/", read_again, READ, name="github_app_installed"),
     admin_path("github-app/read/", read_again, WRITE, name="github_app_read"),
     admin_path("github-app/forget/", forget, WRITE, name="github_app_forget"),
-    path("github-app/webhook/", hooks.receive_for_app, name="github_app_webhook"),
 ]

@@ -9,7 +9,7 @@ from reviewhub.actions import preview_settings
 from reviewhub.domain.previews import NAMED_HOSTS, Host
 from reviewhub.models import Repository
 from reviewhub.queries import previews
-from reviewhub.web.pulls.fields import optional_id
+from reviewhub.web.listing import optional_id
 from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
 

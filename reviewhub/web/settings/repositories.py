@@ -60,9 +60,7 @@ def change_gate(request: SignedInRequest, repository_id: int) -> HttpResponse:
     repository, form = _repository(repository_id), GateForm(request.POST)
     if form.is_valid():
         with refusals_shown_on(form):
-            repository_settings.change_gate(
-                repository=repository, **form.cleaned_data, actor=request.user
-            )
+            disclosure.change_gate(repository=repository, **form.cleaned_data, actor=request.user)
             messages.success(request, "Saved. Open pulls are being judged again.")
             return redirect("settings:repository", repository_id)
     return _page(request, repository, gate_form=form)

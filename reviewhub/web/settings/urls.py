@@ -1,3 +1,6 @@
+from django.urls import path
+
+from reviewhub.web import hooks
 from reviewhub.web.settings import (
     access_review,
     audit,
@@ -27,6 +30,7 @@ urlpatterns = [
     *access_review.urlpatterns,
     *previews.urlpatterns,
     *github_apps.urlpatterns,
+    path("github-app/webhook/", hooks.receive_for_app, name="github_app_webhook"),
     *bunnyshell.urlpatterns,
     *trackers.urlpatterns,
     *sign_in.urlpatterns,

@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from reviewhub.actions import reading
+from reviewhub.actions import enqueue
 from reviewhub.models import Work
 
 
@@ -59,7 +59,7 @@ def test_doctor_passes_a_working_installation_and_names_the_fix_for_a_revoked_to
 @pytest.mark.parametrize("harm", ["stall", "key"])
 def test_doctor_notices_stalled_work_and_a_changed_secret_key(hub, settings, harm):
     if harm == "stall":
-        reading.owe_poll(hub.repository())
+        enqueue.poll(hub.repository())
         hub.wait(minutes=10)
     else:
         settings.SECRET_KEY = "another-key"
@@ -84,7 +84,7 @@ def test_a_broken_repository_holds_one_worker_and_delays_no_other(hub, forge, gi
 
     def another_worker_comes_by():
         before = len(forge.requests)
-        reading.owe_poll(hub.repository(github))
+        enqueue.poll(hub.repository(github))
         hub.work()
         seen.update(asked=len(forge.requests) - before, gate=github.gate(github.head(number)))
 

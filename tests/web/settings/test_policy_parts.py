@@ -4,7 +4,7 @@ import pytest
 
 from reviewhub.actions.policies import save_policy
 from reviewhub.domain.authorship import detect
-from reviewhub.domain.changes import Change
+from reviewhub.domain.change_shape import Change
 from reviewhub.domain.policy import default_policy
 from reviewhub.domain.policy_edits import edited
 from reviewhub.models import PolicyVersion

@@ -18,7 +18,7 @@ from reviewhub.domain.policy_edits import cause_of, overrides_left_behind
 from reviewhub.domain.rule_matching import names_repository
 from reviewhub.queries import policy_preview, policy_versions
 from reviewhub.queries.repositories import connected
-from reviewhub.web.pulls.fields import optional_id
+from reviewhub.web.listing import optional_id
 from reviewhub.web.requests import SignedInRequest
 
 Forms = Sequence["BaseForm | BaseFormSet[Any]"]

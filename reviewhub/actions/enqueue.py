@@ -1,0 +1,95 @@
+"""The jobs that any feature may ask for. Each is named here and run by the feature that owns it."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from django.db import transaction
+
+from reviewhub.actions import work
+from reviewhub.actions.work import Job
+from reviewhub.config import clock
+from reviewhub.domain.forge_facts import ForgeKind, PullState
+from reviewhub.models import Commit, Pull, Repository
+from reviewhub.models.bunnyshell import BunnyshellAccount
+from reviewhub.queries import repositories
+
+
+def bunnyshell_reads_if_set_up(pulls: Iterable[Pull]) -> None:
+    if BunnyshellAccount.objects.exists():
+        bunnyshell_reads(pulls)
+
+
+def bunnyshell_reads(pulls: Iterable[Pull]) -> None:
+    for pull in pulls:
+        # A fork's branch can take the name of one of ours.
+        if not pull.is_fork:
+            work.owe(work.Job.READ_BUNNYSHELL, pull.pk, repository_id=pull.repository_id)
+
+
+def reevaluation(repository: Repository) -> None:
+    """Has every open pull there scored and decided again, in the background."""
+    work.owe(work.Job.JUDGE_REPOSITORY, repository.pk, repository_id=repository.pk)
+
+
+class PreviewCause(StrEnum):
+    PULL = "pull"
+    EDIT = "edit"
+    # The comments need not be read again.
+    RUNS = "runs"
+
+
+def previews(repository: Repository, pulls: Iterable[Pull]) -> None:
+    pulls = list(pulls)
+    for pull in pulls:
+        preview_read(pull, PreviewCause.PULL)
+    bunnyshell_reads_if_set_up(pulls)
+
+
+def preview_read(pull: Pull, cause: PreviewCause, *, delay_seconds: float = 0) -> None:
+    work.owe(
+        work.Job.READ_PREVIEWS,
+        f"{pull.pk}:{cause}",
+        repository_id=pull.repository_id,
+        delay_seconds=delay_seconds,
+    )
+
+
+def poll(repository: Repository) -> None:
+    work.owe(Job.POLL_REPOSITORY, repository.pk, repository_id=repository.pk)
+
+
+def pull_read(repository_id: int, number: int) -> None:
+    work.owe(Job.READ_PULL, f"{repository_id}:{number}", repository_id=repository_id)
+
+
+def tickets(pull: Pull) -> None:
+    work.owe(Job.READ_TICKETS, pull.pk, repository_id=pull.repository_id)
+
+
+def commit_read(commit: Commit) -> None:
+    work.owe(Job.READ_COMMIT, commit.pk, repository_id=commit.repository_id)
+
+
+def deployments(repository: Repository, pulls: Iterable[Pull]) -> None:
+    if ForgeKind(repository.connection.kind).has_deployments:
+        for pull in pulls:
+            work.owe(Job.READ_DEPLOYMENTS, pull.pk, repository_id=repository.pk)
+
+
+@transaction.atomic
+def everything(*, repository: Repository) -> None:
+    """Unlike a poll, leaves nothing to the rotation and does not wait out a back-off."""
+    work.retry_now(repository.work.all())
+    poll(repository)
+    for pull in repository.pulls.filter(state=PullState.OPEN, tickets__isnull=False).distinct():
+        tickets(pull)
+    for commit in repositories.watched_commits(repository, now=clock.now()):
+        commit_read(commit)
+    open_pulls = repository.pulls.filter(state=PullState.OPEN)
+    deployments(repository, open_pulls)
+    previews(repository, open_pulls)
+
+
+def status(commit: Commit, repository: Repository) -> None:
+    if repository.is_enforced:
+        work.owe(work.Job.POST_STATUS, commit.pk, repository_id=repository.pk)

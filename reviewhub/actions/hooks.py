@@ -1,0 +1,28 @@
+"""How a feature tells those that build on it of a change. `system.wiring` says who listens."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Generic, ParamSpec
+
+from reviewhub.models import Pull, Repository
+
+_Arguments = ParamSpec("_Arguments")
+
+
+class Hook(Generic[_Arguments]):
+    """Its receivers run in order, in the caller's transaction and under the caller's lock."""
+
+    receivers: Sequence[Callable[_Arguments, object]]
+
+    def __call__(self, *args: _Arguments.args, **kwargs: _Arguments.kwargs) -> None:
+        for receiver in self.receivers:
+            receiver(*args, **kwargs)
+
+
+# Anything in their history: facts, checks, findings or escapes.
+pulls_changed: Hook[[Sequence[Pull]]] = Hook()
+escapes_imported: Hook[[Collection[Pull]]] = Hook()
+fix_offered: Hook[[Pull]] = Hook()
+person_renamed: Hook[[Pull]] = Hook()
+repository_connected: Hook[[Repository]] = Hook()
+repository_added_by_app: Hook[[Repository]] = Hook()
+audience_changed: Hook[[Repository]] = Hook()

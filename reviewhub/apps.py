@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+
+
+class ReviewHubConfig(AppConfig):
+    name = "reviewhub"
+
+    def ready(self) -> None:
+        # It imports the models, which are not loaded until now.
+        from reviewhub.jobs import wiring
+
+        wiring.connect_hooks()
