@@ -17,9 +17,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
+from reviewhub.core.domain.changes import FileChange
 from reviewhub.domain.base_score import POINTS_PER_LOG_ODDS, features
 from reviewhub.domain.change_shape import Change, shape_of
-from reviewhub.domain.changes import FileChange
 from reviewhub.domain.file_history import record_bug, record_merge
 from reviewhub.domain.policy import default_policy
 from reviewhub.domain.risk import assess

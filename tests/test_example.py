@@ -10,8 +10,8 @@ from pathlib import Path
 from django.urls import reverse
 
 from reviewhub.actions import policies
+from reviewhub.core.domain.tiers import Required
 from reviewhub.domain.policy import default_policy
-from reviewhub.domain.tiers import Required
 from tests.installation import ROOT
 
 CODE = "shop/discount.py"

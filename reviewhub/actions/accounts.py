@@ -4,13 +4,14 @@ from allauth.core import ratelimit
 from django.db import transaction
 from django.db.models import F
 
-from reviewhub.actions import audit, enqueue, people
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import people
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.actions import audit, enqueue
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.queries.repositories import connected
 from reviewhub.models import ForgeIdentity, Invitation, Role, User
 from reviewhub.models.sign_in import LinkedAccount
-from reviewhub.queries.repositories import connected
 
 
 @transaction.atomic

@@ -6,8 +6,9 @@ from dataclasses import asdict, replace
 
 from django.db import transaction
 
-from reviewhub.actions import audit, gate, locks
+from reviewhub.actions import gate
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
 from reviewhub.domain.environments import READ_SOURCES, EnvironmentSource, EnvironmentState
 from reviewhub.domain.preview_rules import Rules, filled, names_the_commit
 from reviewhub.domain.previews import Host, Preview, Speaker, paired, same_address

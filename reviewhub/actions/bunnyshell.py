@@ -2,12 +2,12 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, enqueue, work
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.actions import audit, enqueue, work
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.queries.repositories import connected
 from reviewhub.models import Pull, User, Work
 from reviewhub.models.bunnyshell import BunnyshellAccount, BunnyshellEnvironment
-from reviewhub.queries.repositories import connected
 
 JOBS = (work.Job.READ_BUNNYSHELL, work.Job.START_ENVIRONMENT)
 

@@ -7,13 +7,14 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 
-from reviewhub.actions import audit, gate, locks, work
+from reviewhub.actions import gate
 from reviewhub.actions.environments import announce_environment
-from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks, work
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.inert import is_web_link
 from reviewhub.domain.bunnyshell import RemoteEnvironment, named_addresses
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
-from reviewhub.domain.inert import is_web_link
 from reviewhub.models import Environment, Pull, User
 from reviewhub.models.bunnyshell import BunnyshellEnvironment
 from reviewhub.queries.environments import head_shas

@@ -6,16 +6,18 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from reviewhub.actions import audit, claims, commits, gate, hooks, locks
-from reviewhub.actions.errors import AnswerConflict, OutdatedRevision, Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import claims, commits, gate
 from reviewhub.config import clock
-from reviewhub.domain.checks import Answer, CheckState, Independence
+from reviewhub.core.actions import audit, hooks, locks
+from reviewhub.core.actions.errors import AnswerConflict, OutdatedRevision, Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.checks import Answer, CheckState, Independence
+from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.queries import people
 from reviewhub.domain.environments import Standing
 from reviewhub.domain.findings import FindingState, Severity
-from reviewhub.domain.tiers import Grade
 from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User
-from reviewhub.queries import checklist, checks, environments, intent, people, policies
+from reviewhub.queries import checklist, checks, environments, intent, policies
 from reviewhub.queries.gate import open_blockers
 
 _HOW = {

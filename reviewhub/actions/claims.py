@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import audit, locks
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
 from reviewhub.models import Pull, User
 from reviewhub.models.pulls import Involvement
 from reviewhub.queries import claims

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import locks, work
 from reviewhub.config import clock
+from reviewhub.core.actions import locks, work
 from reviewhub.domain.comments import Summary, comment_text, digest_of
 from reviewhub.models import Pull, Work
 from reviewhub.models.comments import PullComment

@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import enqueue, gate, hooks, locks, previews, statuses, work
+from reviewhub.actions import gate, previews, statuses
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import CommitReport, ForgeKind, Run, RunState, Suite
+from reviewhub.core.actions import enqueue, hooks, locks, work
+from reviewhub.core.domain.forge_facts import CommitReport, ForgeKind, Run, RunState, Suite
 from reviewhub.domain.suites import whole_suite
 from reviewhub.models import Commit, Pull, Repository, Work
 from reviewhub.queries.gate import is_gated, status_owed

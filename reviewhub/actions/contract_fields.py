@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.path_patterns import path_matcher
 from reviewhub.domain.contracts import ContractKind
-from reviewhub.domain.path_patterns import path_matcher
 
 MOST_LINES = 100
 # Each run of stars multiplies the time that a path which nearly matches can take.

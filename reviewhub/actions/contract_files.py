@@ -2,9 +2,10 @@
 
 from django.db import transaction
 
-from reviewhub.actions import evidence, locks, work
+from reviewhub.actions import evidence
 from reviewhub.actions.contract_results import version_or_owe
 from reviewhub.config import clock
+from reviewhub.core.actions import locks, work
 from reviewhub.domain.contracts import FileContent
 from reviewhub.models import Contract, DefaultHead, FileVersion, Pull
 from reviewhub.queries import contract_signing, contracts

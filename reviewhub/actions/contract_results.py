@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from reviewhub.actions import work
-from reviewhub.actions.work import Job
+from reviewhub.core.actions import work
+from reviewhub.core.actions.work import Job
 from reviewhub.domain.contracts import judge
 from reviewhub.domain.evidence import Case
 from reviewhub.domain.pull_evidence import Contracts

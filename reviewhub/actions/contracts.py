@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from reviewhub.actions import audit, contract_fields, evidence, locks, work
-from reviewhub.actions.errors import NotAllowed, Refused
+from reviewhub.actions import contract_fields, evidence
 from reviewhub.config import clock
-from reviewhub.domain.checks import Independence
+from reviewhub.core.actions import audit, locks, work
+from reviewhub.core.actions.errors import NotAllowed, Refused
+from reviewhub.core.domain.checks import Independence
+from reviewhub.core.queries import access, people
 from reviewhub.domain.contracts import ContractKind
 from reviewhub.models import Contract, CriticalPath, Finding, Pull, Repository, Signature, User
-from reviewhub.queries import access, contract_signing, contracts, people
+from reviewhub.queries import contract_signing, contracts
 
 # What a signer vouches for: that this file, under these names, checks this requirement.
 _SIGNED_FIELDS = ("requirement", "file", "tests")

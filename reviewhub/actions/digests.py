@@ -2,7 +2,8 @@
 
 from django.db import transaction
 
-from reviewhub.actions import locks, notifications, recounting
+from reviewhub.actions import notifications, recounting
+from reviewhub.core.actions import locks
 from reviewhub.domain.notices import Topic
 from reviewhub.queries import digests
 

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import audit, comments, enqueue, gate, locks, merge_groups, statuses
-from reviewhub.actions.locks import connected_repository
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import comments, gate, merge_groups, statuses
+from reviewhub.core.actions import audit, enqueue, locks
+from reviewhub.core.actions.locks import connected_repository
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.findings import FindingState
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.gate import Verdict
 from reviewhub.models import Finding, Mode, Pull, Repository, User
 from reviewhub.queries.pull_batch import PullBatch

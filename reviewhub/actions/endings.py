@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
-from reviewhub.actions import audit, evidence, file_records, gate, policies, scoring
+from reviewhub.actions import evidence, file_records, gate, policies, scoring
 from reviewhub.config import clock
+from reviewhub.core.actions import audit
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.evidence_terms import strength_of
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.stages import Outcome, Stage, latest_it_can_be
 from reviewhub.models import PolicyVersion, Pull
 from reviewhub.queries.policies import terms_for

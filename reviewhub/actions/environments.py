@@ -2,10 +2,12 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, gate, locks
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import gate
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.inert import is_web_link
 from reviewhub.domain.deployments import is_app_link, is_dashboard
 from reviewhub.domain.environments import (
     READ_SOURCES,
@@ -13,7 +15,6 @@ from reviewhub.domain.environments import (
     EnvironmentState,
     is_commit_id,
 )
-from reviewhub.domain.inert import is_web_link
 from reviewhub.domain.previews import same_address
 from reviewhub.models import Environment, Pull, Repository, User
 from reviewhub.queries import environments

@@ -6,15 +6,16 @@ from enum import StrEnum
 
 from django.db import transaction
 
-from reviewhub.actions import audit, hooks, locks, work
-from reviewhub.actions.errors import NotAllowed, Refused
 from reviewhub.actions.escapes import describe
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, hooks, locks, work
+from reviewhub.core.actions.errors import NotAllowed, Refused
+from reviewhub.core.queries import access, site
 from reviewhub.domain.escapes import EscapeSource, EscapeState, sameness
 from reviewhub.domain.findings import Severity
 from reviewhub.domain.imports import EscapeFile, EscapeRow, Problem
 from reviewhub.models import Escape, Pull, User
-from reviewhub.queries import access, escapes, site
+from reviewhub.queries import escapes
 
 
 class Effect(StrEnum):

@@ -1,11 +1,12 @@
 """Suggesting escapes from reverts and fixes. The caller holds the lock and has saved the pull."""
 
-from reviewhub.actions import audit
+from reviewhub.core.actions import audit
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.queries import site
 from reviewhub.domain.escapes import LONGEST_TITLE, EscapeSource, EscapeState
 from reviewhub.domain.findings import Severity
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.models import Escape, Pull
-from reviewhub.queries import escape_suspects, escapes, site
+from reviewhub.queries import escape_suspects, escapes
 
 MOST_READ_OUT_OF_ORDER = 20
 

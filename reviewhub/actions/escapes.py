@@ -4,16 +4,17 @@ from datetime import date, tzinfo
 
 from django.db import transaction
 
-from reviewhub.actions import audit, file_records, hooks, locks
-from reviewhub.actions.errors import NotAllowed, Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import file_records
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, hooks, locks
+from reviewhub.core.actions.errors import NotAllowed, Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.queries import access, site
 from reviewhub.domain.escapes import LONGEST_LINK, LONGEST_TITLE, EscapeSource, EscapeState
 from reviewhub.domain.findings import Severity
-from reviewhub.domain.forge_facts import PullState
-from reviewhub.domain.inert import is_web_link
 from reviewhub.models import Escape, Pull, User
-from reviewhub.queries import access, site
 
 
 @transaction.atomic

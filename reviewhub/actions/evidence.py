@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from reviewhub.actions import commits, contract_results, gate
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.evidence import Case, Kind, Report, SuiteReport
 from reviewhub.domain.evidence_packing import free_name
 from reviewhub.domain.evidence_weighing import weigh
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.pull_evidence import PullEvidence
 from reviewhub.domain.suites import suite_of_cases
 from reviewhub.models import Pull, Repository, Upload

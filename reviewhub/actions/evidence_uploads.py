@@ -7,9 +7,10 @@ from functools import partial
 
 from django.db import transaction
 
-from reviewhub.actions import audit, enqueue, evidence, locks
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import evidence
+from reviewhub.core.actions import audit, enqueue, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
 from reviewhub.domain.environments import is_commit_id
 from reviewhub.domain.evidence_packing import PackedReport, free_name, name_as_sent
 from reviewhub.models import Pull, Repository, Upload

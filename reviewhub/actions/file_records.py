@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
 
-from reviewhub.actions import audit, enqueue, locks
+from reviewhub.core.actions import audit, enqueue, locks
 from reviewhub.domain.change_shape import FileHistory
 from reviewhub.domain.file_history import record_bug, record_merge
 from reviewhub.domain.reasons import counted

@@ -2,9 +2,10 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, enqueue, gate, hooks, locks
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import gate
+from reviewhub.core.actions import audit, enqueue, hooks, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
 from reviewhub.domain.environments import is_commit_id
 from reviewhub.domain.finding_replies import LONGEST_TEXT, MOST_PER_FINDING
 from reviewhub.domain.stages import Footing

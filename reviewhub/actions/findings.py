@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from reviewhub.actions import audit, checks, file_records, gate, locks
-from reviewhub.actions.errors import NotAllowed, Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import checks, file_records, gate
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import NotAllowed, Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.queries import access
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
-from reviewhub.domain.tiers import Grade
 from reviewhub.models import Finding, Pull, Revision, User
 from reviewhub.models.screenshots import Screenshot
-from reviewhub.queries import access, pull_findings
 from reviewhub.queries import checks as check_queries
+from reviewhub.queries import pull_findings
 from reviewhub.queries.policies import terms_for
 
 MOST_ERRORS = 10

@@ -6,11 +6,13 @@ from operator import attrgetter
 
 from django.db import transaction
 
-from reviewhub.actions import comments, enqueue, hooks, locks, merge_groups, policies, scoring
-from reviewhub.actions.hooks import Hook
+from reviewhub.actions import comments, merge_groups, policies, scoring
 from reviewhub.config import clock
-from reviewhub.domain.checks import CheckState
-from reviewhub.domain.forge_facts import Suite
+from reviewhub.core.actions import enqueue, hooks, locks
+from reviewhub.core.actions.hooks import Hook
+from reviewhub.core.domain.checks import CheckState
+from reviewhub.core.domain.forge_facts import Suite
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.gate import (
     Decision,
     GateFacts,
@@ -20,7 +22,6 @@ from reviewhub.domain.gate import (
     shortfall,
 )
 from reviewhub.domain.stages import Stage, outcome_of, stage_of
-from reviewhub.domain.tiers import Tier
 from reviewhub.models import HumanCheck, Pull, Ruling
 from reviewhub.queries import environments
 from reviewhub.queries import gate as gate_queries

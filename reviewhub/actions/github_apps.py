@@ -5,10 +5,11 @@ from urllib.parse import urlsplit
 
 from django.db import transaction
 
-from reviewhub.actions import audit, enqueue, hooks, locks, repositories, work
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import repositories
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
+from reviewhub.core.actions import audit, enqueue, hooks, locks, work
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
 from reviewhub.domain.github_apps import Installation, Registration
 from reviewhub.models import Connection, Mode, Repository, User, Work
 from reviewhub.models.github_apps import GitHubApp, InstallationState

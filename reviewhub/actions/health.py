@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, enqueue
+from reviewhub.core.actions import audit, enqueue
 from reviewhub.models import Connection, User
 
 

@@ -2,11 +2,11 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, enqueue, locks
-from reviewhub.actions.errors import NotAllowed, Refused
-from reviewhub.actions.text import cleaned
 from reviewhub.actions.tickets import watch_trackers
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, enqueue, locks
+from reviewhub.core.actions.errors import NotAllowed, Refused
+from reviewhub.core.actions.text import cleaned
 from reviewhub.domain.intent import Correction
 from reviewhub.domain.ticket_keys import key_in, project_of
 from reviewhub.models import Pull, Repository, Ticket, User

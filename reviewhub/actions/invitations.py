@@ -5,9 +5,10 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import audit, people
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import people
 from reviewhub.config import clock
+from reviewhub.core.actions import audit
+from reviewhub.core.actions.errors import Refused
 from reviewhub.models import ForgeIdentity, Invitation, Role, User
 from reviewhub.queries.setup import open_invitations
 from reviewhub.queries.tokens import digest_of

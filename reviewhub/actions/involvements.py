@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
-from reviewhub.domain.checks import CheckState, Independence
+from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.domain.stages import EarlierWork, Footing, Stage, footing_of
 from reviewhub.models import Finding, HumanCheck, Pull
 from reviewhub.models.pulls import Involvement

@@ -5,11 +5,12 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import audit, notifications
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import notifications
 from reviewhub.actions.people import checked_email
-from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
+from reviewhub.core.actions import audit
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
 from reviewhub.domain import chat_addresses
 from reviewhub.domain.notices import Topic
 from reviewhub.models import Team, User

@@ -5,9 +5,9 @@ from datetime import date, timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import locks, work
-from reviewhub.actions.work import Job
 from reviewhub.config import clock
+from reviewhub.core.actions import locks, work
+from reviewhub.core.actions.work import Job
 from reviewhub.domain.gate import Verdict
 from reviewhub.domain.notices import Medium, NoticeState, Topic
 from reviewhub.models import Pull, User

@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import audit, enqueue, locks, work
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, enqueue, locks, work
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.queries.repositories import connected
 from reviewhub.models import Site, User, Work
-from reviewhub.queries.repositories import connected
 
 LONGEST = timedelta(hours=24)
 REASON_LIMIT = 200

@@ -5,12 +5,13 @@ from contextlib import suppress
 from django.db import IntegrityError, transaction
 from pydantic import ValidationError
 
-from reviewhub.actions import audit, enqueue
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions import audit, enqueue
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import repositories
 from reviewhub.domain.built_ins import with_built_ins
 from reviewhub.domain.policy import Policy, default_policy
 from reviewhub.models import PolicyVersion, User
-from reviewhub.queries import policies, repositories
+from reviewhub.queries import policies
 
 
 class PolicyChanged(Refused):

@@ -1,7 +1,7 @@
 """Saving an edit of the policy beside other admins' edits."""
 
-from reviewhub.actions.errors import Refused
 from reviewhub.actions.policies import PolicyChanged, save_policy
+from reviewhub.core.actions.errors import Refused
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.policy_edits import Conflict, merged
 from reviewhub.models import PolicyVersion, User

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from reviewhub.actions import audit, enqueue, locks
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.core.actions import audit, enqueue, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
 from reviewhub.domain.preview_rules import Rules, filled, is_domain, template_fault
 from reviewhub.domain.previews import Host
 from reviewhub.models import Repository, User

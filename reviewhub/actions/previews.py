@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from reviewhub.actions import enqueue
-from reviewhub.actions.enqueue import PreviewCause
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.actions import enqueue
+from reviewhub.core.actions.enqueue import PreviewCause
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.models import Commit, Pull, Repository
 from reviewhub.models.previews import PreviewReading
 

@@ -5,12 +5,13 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import audit, gate, locks
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import gate
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain import probes
 from reviewhub.domain.environments import is_commit_id, is_current
-from reviewhub.domain.tiers import Grade
 from reviewhub.domain.visits import believable_seconds
 from reviewhub.models import Environment, Pull, Visit
 from reviewhub.queries import environments

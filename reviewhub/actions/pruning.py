@@ -10,9 +10,9 @@ from django.db.models import CharField, QuerySet
 from django.db.models.functions import Cast
 
 from reviewhub.actions import replies
-from reviewhub.actions.work import Job
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.actions.work import Job
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.notices import NoticeState
 from reviewhub.models import Connection, Delivery, Notice, StoredReply, Work
 

@@ -6,12 +6,13 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import enqueue, locks, previews, work
+from reviewhub.actions import previews
 from reviewhub.actions.github_apps import owe_read
 from reviewhub.actions.repositories import follow_rename, follow_visibility
-from reviewhub.actions.work import Job
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import Hint, PullFacts, PullState, RepositoryFacts
+from reviewhub.core.actions import enqueue, locks, work
+from reviewhub.core.actions.work import Job
+from reviewhub.core.domain.forge_facts import Hint, PullFacts, PullState, RepositoryFacts
 from reviewhub.models import Commit, Connection, Delivery, Pull, Repository
 from reviewhub.models.github_apps import GitHubApp
 from reviewhub.queries import polling

@@ -5,7 +5,8 @@ from collections.abc import Collection
 from django.db import transaction
 from django.db.models import Min
 
-from reviewhub.actions import escapes, locks, report_entries, work
+from reviewhub.actions import escapes, report_entries
+from reviewhub.core.actions import locks, work
 from reviewhub.models import Pull
 from reviewhub.queries.bugs import confirmed_escapes
 

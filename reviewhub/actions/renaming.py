@@ -7,7 +7,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.pseudonyms import Renaming
 from reviewhub.models import AuditEntry, Commit, PastPull, Repository, Revision, Ruling, User
 

@@ -7,8 +7,8 @@ from operator import attrgetter
 
 from reviewhub.actions import report_tallies
 from reviewhub.actions.report_tallies import Tallied
+from reviewhub.core.queries import site
 from reviewhub.models import Pull, ReportEntry
-from reviewhub.queries import site
 from reviewhub.queries.reports.history import histories
 from reviewhub.queries.reports.records import entries_of
 

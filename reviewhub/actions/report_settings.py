@@ -2,10 +2,11 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, locks, recounting
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import recounting
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import site as site_queries
 from reviewhub.models import User
-from reviewhub.queries import site as site_queries
 
 LOWEST_BREAK_EVEN, HIGHEST_BREAK_EVEN = 0.1, 50
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Count
 
-from reviewhub.actions import locks
+from reviewhub.core.actions import locks
 from reviewhub.domain import spans, tallies
 from reviewhub.models import ReportEntry, ReportTally
 

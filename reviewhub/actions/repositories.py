@@ -8,11 +8,11 @@ from urllib.parse import urlsplit
 from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import audit, enqueue, hooks, locks
-from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
-from reviewhub.domain.quotas import Quota
+from reviewhub.core.actions import audit, enqueue, hooks, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
+from reviewhub.core.domain.quotas import Quota
 from reviewhub.models import Connection, Mode, Repository, Team, User
 from reviewhub.models.fields import UnreadableSecret
 

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from reviewhub.actions import audit, locks, repositories, setup_checks
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.locks import connected_repository
+from reviewhub.actions import repositories, setup_checks
 from reviewhub.actions.repositories import Audience
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.locks import connected_repository
 from reviewhub.domain.forge_setup import Answer
 from reviewhub.models import Repository, User
 from reviewhub.queries.setup import survey_of

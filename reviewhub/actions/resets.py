@@ -8,10 +8,11 @@ from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 
-from reviewhub.actions import accounts, audit
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import accounts
 from reviewhub.actions.invitations import DeadLink
 from reviewhub.config import clock
+from reviewhub.core.actions import audit
+from reviewhub.core.actions.errors import Refused
 from reviewhub.models import User
 from reviewhub.models.people import PasswordReset
 from reviewhub.queries.tokens import digest_of

@@ -2,10 +2,10 @@
 
 from dataclasses import asdict
 
-from reviewhub.actions import audit
 from reviewhub.config import clock
-from reviewhub.domain.diffs import Diff
-from reviewhub.domain.forge_facts import PullFacts
+from reviewhub.core.actions import audit
+from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.forge_facts import PullFacts
 from reviewhub.domain.requesters import commit_authors
 from reviewhub.models import Commit, Pull, Revision
 

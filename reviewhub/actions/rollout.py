@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from reviewhub.actions import disclosure, locks
+from reviewhub.actions import disclosure
+from reviewhub.core.actions import locks
 from reviewhub.models import Mode, Repository, User
 
 

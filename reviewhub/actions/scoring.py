@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from reviewhub.actions import audit
+from reviewhub.core.actions import audit
 from reviewhub.domain.evidence_terms import strength_of
 from reviewhub.domain.placement import Subject, place
 from reviewhub.models import Pull

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 from django.db import transaction
 
-from reviewhub.actions import audit, evidence, locks
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import evidence
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.environments import is_commit_id
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.pull_evidence import SelfTestResult
 from reviewhub.domain.self_tests import Link, Step
 from reviewhub.models import Repository, SelfTest

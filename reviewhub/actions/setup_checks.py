@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from reviewhub.actions import audit, work
 from reviewhub.config import clock
+from reviewhub.core.actions import audit, work
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.models import Connection, ForgeSurvey, Repository, User, Work
 from reviewhub.models.github_apps import GitHubApp

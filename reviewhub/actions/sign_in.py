@@ -7,8 +7,9 @@ from itertools import count
 
 from django.db import IntegrityError, transaction
 
-from reviewhub.actions import accounts, audit, invitations, people
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import accounts, invitations, people
+from reviewhub.core.actions import audit
+from reviewhub.core.actions.errors import Refused
 from reviewhub.domain.sign_in import Profile
 from reviewhub.models import ForgeIdentity, Invitation, Role, User
 from reviewhub.models.sign_in import LinkedAccount, SignInProvider

@@ -2,9 +2,9 @@
 
 from django.db import transaction
 
-from reviewhub.actions import enqueue, work
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import GateStatus
+from reviewhub.core.actions import enqueue, work
+from reviewhub.core.domain.forge_facts import GateStatus
 from reviewhub.models import Commit, Work
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 from django.db import IntegrityError, transaction
 
-from reviewhub.actions import audit
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.core.actions import audit
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
 from reviewhub.models import Team, User
 
 

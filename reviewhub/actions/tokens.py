@@ -4,10 +4,10 @@ import secrets
 
 from django.db import transaction
 
-from reviewhub.actions import audit
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
 from reviewhub.config import clock
+from reviewhub.core.actions import audit
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
 from reviewhub.models import ApiToken, Repository, Scope, User
 from reviewhub.queries.tokens import digest_of
 

@@ -6,10 +6,11 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from reviewhub.actions import audit, enqueue, tickets
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import tickets
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.actions import audit, enqueue
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.ticket_keys import named_keys, project_of
 from reviewhub.models import Pull, Team, Ticket, TicketEdit, User
 from reviewhub.models.trackers import Tracker

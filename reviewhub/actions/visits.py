@@ -3,11 +3,12 @@
 from django.db import transaction
 from django.db.models import F
 
-from reviewhub.actions import audit, checks, locks
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import checks
 from reviewhub.config import clock
-from reviewhub.domain.tiers import Grade
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.visits import believable_seconds, counted_absence
 from reviewhub.models import HumanCheck, Pull, User, Visit
 from reviewhub.queries import checks as check_queries

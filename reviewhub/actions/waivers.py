@@ -2,11 +2,12 @@
 
 from django.db import transaction
 
-from reviewhub.actions import audit, gate, locks
-from reviewhub.actions.errors import NotAllowed
-from reviewhub.actions.text import cleaned
+from reviewhub.actions import gate
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import NotAllowed
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.queries import access
 from reviewhub.models import Pull, User, Waiver
-from reviewhub.queries import access
 
 
 @transaction.atomic

@@ -11,8 +11,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 # pydantic reads typing's own TypedDict only from Python 3.12 on.
 from typing_extensions import TypedDict
 
+from reviewhub.core.domain.changes import CommitInfo, FileChange, FileStatus
 from reviewhub.domain.change_shape import Change
-from reviewhub.domain.changes import CommitInfo, FileChange, FileStatus
 
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 

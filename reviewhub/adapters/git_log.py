@@ -7,7 +7,7 @@ from itertools import islice
 from typing import IO
 
 from reviewhub.adapters.git_clone import Clone, GitError
-from reviewhub.domain.changes import CommitInfo, FileChange, FileStatus
+from reviewhub.core.domain.changes import CommitInfo, FileChange, FileStatus
 from reviewhub.domain.survey import PastCommit
 
 _FIELDS = ("%H", "%an", "%ae", "%at", "%B")

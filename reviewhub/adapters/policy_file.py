@@ -11,11 +11,11 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from tomlkit.items import AoT, Table
 
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.built_ins import built_in_marks, built_in_rules, with_built_ins
 from reviewhub.domain.policy import Override, Policy, PolicyDraft, Question, default_policy
 from reviewhub.domain.rules import Condition, Rule
 from reviewhub.domain.signals import AgentSignals
-from reviewhub.domain.tiers import Tier
 
 _LARGEST_FILE = 1_000_000
 _LONGEST_INLINE_LIST = 80

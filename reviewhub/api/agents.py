@@ -9,16 +9,17 @@ from pydantic import BaseModel, ConfigDict, Field
 from reviewhub.actions.finding_replies import reply_to_finding
 from reviewhub.actions.self_tests import record_self_test
 from reviewhub.api.auth import TokenRequest
-from reviewhub.api.errors import FAILURES, Failure
 from reviewhub.api.findings import FindingItem, ReplyItem, finding_items
 from reviewhub.api.listing import Number, visible_repository
 from reviewhub.api.pull_items import PullItem, pull_items
+from reviewhub.core.api.errors import FAILURES, Failure
+from reviewhub.core.queries import access
 from reviewhub.domain.findings import FindingState
 from reviewhub.domain.intent import Intent
 from reviewhub.domain.pull_evidence import PullEvidence, SelfTestResult
 from reviewhub.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
 from reviewhub.domain.stages import Stage
-from reviewhub.queries import access, finding_replies, intent, past_catches, self_tests
+from reviewhub.queries import finding_replies, intent, past_catches, self_tests
 
 router = Router(tags=["agents"])
 

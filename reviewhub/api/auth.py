@@ -5,8 +5,9 @@ from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
 from reviewhub.config import rates
+from reviewhub.core.queries import access
 from reviewhub.models import ApiToken
-from reviewhub.queries import access, tokens
+from reviewhub.queries import tokens
 
 
 class TokenRequest(HttpRequest):

@@ -7,13 +7,13 @@ from ninja.errors import AuthorizationError
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from reviewhub.actions.environments import announce_environment
-from reviewhub.actions.errors import Refused
 from reviewhub.api.auth import TokenRequest
-from reviewhub.api.errors import FAILURES, Failure
 from reviewhub.api.listing import Number, visible_repository
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.api.errors import FAILURES, Failure
+from reviewhub.core.queries import access
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.models import Environment
-from reviewhub.queries import access
 
 router = Router(tags=["environments"])
 

@@ -9,12 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from reviewhub.actions.escapes import record
 from reviewhub.api.auth import TokenRequest
-from reviewhub.api.errors import FAILURES, Failure
 from reviewhub.api.listing import Listing, page_of, visible_repository
+from reviewhub.core.api.errors import FAILURES, Failure
+from reviewhub.core.queries import access
 from reviewhub.domain.escapes import EscapeSource, EscapeState
 from reviewhub.domain.findings import Severity
 from reviewhub.models import Escape
-from reviewhub.queries import access, escapes
+from reviewhub.queries import escapes
 
 router = Router(tags=["escapes"])
 

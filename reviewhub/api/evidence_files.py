@@ -9,9 +9,9 @@ from django.http import HttpRequest
 from django.http.multipartparser import MultiPartParser, MultiPartParserError
 from ninja.errors import HttpError
 
-from reviewhub.actions.errors import Refused
 from reviewhub.adapters.evidence.documents import UnreadableReport
 from reviewhub.adapters.evidence.reports import LARGEST, MOST_FILES, name_of, read_report
+from reviewhub.core.actions.errors import Refused
 from reviewhub.domain.evidence_packing import PackedReport, pack
 
 # With room for the lines that frame each file.

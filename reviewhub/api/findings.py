@@ -7,12 +7,13 @@ from ninja import Query, Router, Schema
 from pydantic import Field
 
 from reviewhub.api.auth import TokenRequest
-from reviewhub.api.errors import FAILURES, Failure
 from reviewhub.api.listing import Listing, page_of, visible_repository
+from reviewhub.core.api.errors import FAILURES, Failure
+from reviewhub.core.queries import access
 from reviewhub.domain.finding_replies import ReplyState
 from reviewhub.domain.findings import FindingState, Kind, Severity
 from reviewhub.models import Finding
-from reviewhub.queries import access, finding_replies
+from reviewhub.queries import finding_replies
 
 router = Router(tags=["findings"])
 

@@ -9,8 +9,8 @@ from ninja import Schema
 from pydantic import Field, ValidationInfo, field_validator
 
 from reviewhub.api.auth import TokenRequest
+from reviewhub.core.queries import access, repositories
 from reviewhub.models import ApiToken, Repository
-from reviewhub.queries import access, repositories
 
 Row = TypeVar("Row", bound=Model)
 # What an integer column holds on PostgreSQL.

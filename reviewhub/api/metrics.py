@@ -11,11 +11,12 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import CONTENT_TYPE_LATEST
 from prometheus_client.registry import Collector
 
-from reviewhub.actions.work import Job
-from reviewhub.api import errors
 from reviewhub.api.auth import BearerToken
 from reviewhub.config import clock, rates
-from reviewhub.queries import access, vitals
+from reviewhub.core.actions.work import Job
+from reviewhub.core.api import errors
+from reviewhub.core.queries import access
+from reviewhub.queries import vitals
 
 
 @login_not_required

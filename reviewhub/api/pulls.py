@@ -6,10 +6,10 @@ from ninja import Query, Router, Schema
 from pydantic import Field
 
 from reviewhub.api.auth import TokenRequest
-from reviewhub.api.errors import FAILURES, Failure
 from reviewhub.api.listing import Listing, page_of, visible_repository
 from reviewhub.api.pull_items import PullItem, pull_items
-from reviewhub.queries import access
+from reviewhub.core.api.errors import FAILURES, Failure
+from reviewhub.core.queries import access
 from reviewhub.queries.queue import in_queue_order
 
 router = Router(tags=["pulls"])

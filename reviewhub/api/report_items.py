@@ -6,6 +6,8 @@ from datetime import date
 from ninja import Schema
 from pydantic import Field
 
+from reviewhub.core.domain.statistics import Rate
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain import advice_wording, sentences
 from reviewhub.domain.advice import Advice
 from reviewhub.domain.figures import Figure
@@ -13,8 +15,6 @@ from reviewhub.domain.findings import Kind, SeenIn, Severity
 from reviewhub.domain.hidden_bugs import HiddenBugs
 from reviewhub.domain.report import Figures
 from reviewhub.domain.stages import Outcome
-from reviewhub.domain.statistics import Rate
-from reviewhub.domain.tiers import Grade
 
 _NOT_TRACKED = "Null until a first escape is confirmed"
 _WITHHELD = "Null where it would single out one or two reviewers"

@@ -5,7 +5,6 @@ from ninja.errors import AuthorizationError, HttpError
 from pydantic import Field
 
 from reviewhub.api.auth import TokenRequest
-from reviewhub.api.errors import FAILURES, Failure
 from reviewhub.api.listing import visible_repository
 from reviewhub.api.report_items import (
     AdviceItem,
@@ -16,11 +15,13 @@ from reviewhub.api.report_items import (
     SpotChecksItem,
     figure_fields,
 )
+from reviewhub.core.api.errors import FAILURES, Failure
+from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.queries import access, site
 from reviewhub.domain.figures import Caught, Figure
 from reviewhub.domain.report import Figures, Group, Report, Week
 from reviewhub.domain.stages import Outcome
-from reviewhub.domain.tiers import Grade
-from reviewhub.queries import access, reports, site
+from reviewhub.queries import reports
 from reviewhub.queries.advice import advice_per_tier, tiers_in_force
 
 router = Router(tags=["reports"])

@@ -8,10 +8,11 @@ from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 
-from reviewhub.api import agents, environments, errors, escapes, evidence, findings, pulls, reports
+from reviewhub.api import agents, environments, escapes, evidence, findings, pulls, reports
 from reviewhub.api.auth import ApiBearerToken, BearerToken
 from reviewhub.api.metrics import metrics
 from reviewhub.config.rates import TooOften
+from reviewhub.core.api import errors
 
 View = Callable[..., HttpResponse]
 

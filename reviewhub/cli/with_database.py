@@ -8,7 +8,7 @@ import django
 from django.core.management import CommandError, load_command_class
 from django.db import DatabaseError
 
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
 from reviewhub.server import database
 
 # These wait for another process to migrate.

@@ -5,15 +5,15 @@ from urllib.parse import urlsplit
 
 from django.db import transaction
 
-from reviewhub.actions import locks
-from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
+from reviewhub.core.actions import locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.checks import CheckState
+from reviewhub.core.domain.forge_facts import PullState, RunState, StatusState, Suite
 from reviewhub.demo import evidence, happenings
 from reviewhub.demo.open_pulls import BUGGY, FIRST_NUMBER, SCRIPTS, scripted
 from reviewhub.demo.shop.builds import build_path
-from reviewhub.domain.checks import CheckState
 from reviewhub.domain.environments import EnvironmentState, Standing
-from reviewhub.domain.forge_facts import PullState, RunState, StatusState, Suite
 from reviewhub.domain.gate import Verdict
 from reviewhub.models import Environment, Pull
 from reviewhub.queries.gate import open_blockers

@@ -12,14 +12,16 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.models import Max
 
-from reviewhub.actions import locks, report_tallies
+from reviewhub.actions import report_tallies
 from reviewhub.actions.report_tallies import Tallied
 from reviewhub.config import clock
+from reviewhub.core.actions import locks
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState
+from reviewhub.core.queries import site
 from reviewhub.demo import history
 from reviewhub.demo.open_pulls import BUGGY, SCRIPTS
 from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.figures import Figure
-from reviewhub.domain.forge_facts import ForgeKind, PullState
 from reviewhub.models import (
     CheckItem,
     Commit,
@@ -36,7 +38,6 @@ from reviewhub.models import (
     Visit,
     Waiver,
 )
-from reviewhub.queries import site
 
 OPEN_ONE_IN = 50
 # Above the played pulls and their tickets.

@@ -5,14 +5,10 @@ from datetime import datetime
 from django.db.models import QuerySet
 
 from reviewhub.adapters.forges import registry
-from reviewhub.adapters.forges.errors import NotFound
 from reviewhub.config import clock
-from reviewhub.demo.contract_files import FILES, MAIN_SHA
-from reviewhub.domain.comments import comment_text
-from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.deployments import Deployment
-from reviewhub.domain.diffs import Diff
-from reviewhub.domain.forge_facts import (
+from reviewhub.core.adapters.errors import NotFound
+from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.forge_facts import (
     Comment,
     CommitReport,
     ForgeKind,
@@ -26,6 +22,10 @@ from reviewhub.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
+from reviewhub.demo.contract_files import FILES, MAIN_SHA
+from reviewhub.domain.comments import comment_text
+from reviewhub.domain.contracts import FileContent
+from reviewhub.domain.deployments import Deployment
 from reviewhub.models import Commit, Pull, Repository, Ticket
 from reviewhub.models.comments import PullComment
 from reviewhub.queries.comments import summary_of

@@ -8,11 +8,9 @@ from reviewhub.actions import commits, environments, gate, pulls, report_entries
 from reviewhub.actions.tickets import FoundTicket
 from reviewhub.adapters.forges import registry
 from reviewhub.config import clock
-from reviewhub.demo.team import Project
-from reviewhub.domain.changes import CommitInfo, FileChange
-from reviewhub.domain.diffs import Diff
-from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
-from reviewhub.domain.forge_facts import (
+from reviewhub.core.domain.changes import CommitInfo, FileChange
+from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.forge_facts import (
     CommitReport,
     ForgeKind,
     PullFacts,
@@ -21,6 +19,8 @@ from reviewhub.domain.forge_facts import (
     RunState,
     TicketFacts,
 )
+from reviewhub.demo.team import Project
+from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.models import Commit, Pull, Repository
 from reviewhub.queries import policies
 

@@ -7,15 +7,15 @@ from math import log
 from random import Random
 
 from reviewhub.actions.findings import Report
+from reviewhub.core.domain.forge_facts import PullState, RunState
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.demo import happenings
 from reviewhub.demo.past_work import TOPICS, Topic, propose
 from reviewhub.demo.scene import Scene
 from reviewhub.demo.shop.features import Feature
 from reviewhub.demo.team import COLLEAGUES, DEVELOPERS, Project, Team, login_of
 from reviewhub.domain.findings import FindingState, Severity
-from reviewhub.domain.forge_facts import PullState, RunState
 from reviewhub.domain.gate import Verdict
-from reviewhub.domain.tiers import Grade
 from reviewhub.models import Finding, User
 
 PULLS = 100

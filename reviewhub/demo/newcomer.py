@@ -4,12 +4,12 @@ from datetime import datetime
 from random import Random
 
 from reviewhub.actions import estimates, repositories
+from reviewhub.core.domain.changes import FileChange
+from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
 from reviewhub.demo.past_work import TOPICS, propose
 from reviewhub.demo.team import DEVELOPERS
 from reviewhub.domain.change_shape import Change
-from reviewhub.domain.changes import FileChange
-from reviewhub.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.models import Mode, User
 from reviewhub.models.estimates import PastPull, PastReading
 

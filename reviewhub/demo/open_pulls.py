@@ -9,6 +9,8 @@ from django.db.models import QuerySet
 
 from reviewhub.actions.findings import Report
 from reviewhub.config import clock
+from reviewhub.core.domain.forge_facts import ForgeKind, RunState
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.demo import evidence, happenings
 from reviewhub.demo.happenings import Proposal
 from reviewhub.demo.scene import Scene
@@ -16,8 +18,6 @@ from reviewhub.demo.shop.features import BRIEFS, Feature
 from reviewhub.demo.team import DEVELOPERS, Project, Team
 from reviewhub.domain.environments import EnvironmentState
 from reviewhub.domain.findings import Kind
-from reviewhub.domain.forge_facts import ForgeKind, RunState
-from reviewhub.domain.tiers import Grade
 from reviewhub.models import Pull, Repository, User
 
 FIRST_NUMBER = 201

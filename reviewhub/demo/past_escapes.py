@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 
 from reviewhub.actions import escapes
 from reviewhub.config import clock
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.demo.past_work import TOPICS
 from reviewhub.demo.team import Team
 from reviewhub.domain.escapes import EscapeSource
 from reviewhub.domain.findings import Severity
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.stages import Outcome
 from reviewhub.models import Pull
 from reviewhub.queries.escapes import today

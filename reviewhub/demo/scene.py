@@ -5,17 +5,17 @@ from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from reviewhub.actions import checks, findings, probes, visits, waivers
-from reviewhub.actions.work import Job
 from reviewhub.config import clock
+from reviewhub.core.actions.work import Job
+from reviewhub.core.domain.checks import Answer
+from reviewhub.core.domain.forge_facts import PullState, RunState
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.demo import evidence, happenings
 from reviewhub.demo.shop.builds import build_path
 from reviewhub.demo.shop.features import Feature
-from reviewhub.domain.checks import Answer
 from reviewhub.domain.environments import EnvironmentState
 from reviewhub.domain.findings import FindingState
-from reviewhub.domain.forge_facts import PullState, RunState
 from reviewhub.domain.probes import ProbeReport
-from reviewhub.domain.tiers import Grade
 from reviewhub.jobs import runner
 from reviewhub.models import Finding, Pull, User, Visit, Work
 

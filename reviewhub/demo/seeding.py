@@ -8,9 +8,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import transaction
 
-from reviewhub.actions import enqueue
 from reviewhub.config import clock
 from reviewhub.config.errors import CannotStart
+from reviewhub.core.actions import enqueue
 from reviewhub.demo import bulk, forge, history, newcomer, open_pulls, past_escapes, team
 from reviewhub.jobs import runner
 from reviewhub.models import User

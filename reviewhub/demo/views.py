@@ -4,14 +4,14 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import access
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.demo import agent
 from reviewhub.demo.context import GUIDE_DISMISSED
 from reviewhub.demo.open_pulls import scripted
 from reviewhub.models import Pull
-from reviewhub.queries import access
 from reviewhub.web.pulls.page import TOP, form_view
-from reviewhub.web.requests import SignedInRequest
 
 
 @require_POST

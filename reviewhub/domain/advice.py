@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
+from reviewhub.core.domain.statistics import Rate
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.figures import HASTY_SECONDS, Figure
 from reviewhub.domain.report import OPENED_GRADES, TierRecord
-from reviewhub.domain.statistics import Rate
-from reviewhub.domain.tiers import Grade
 
 FEWEST_CASES = 20
 FEWEST_PULLS_WITH_CATCHES = 3

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.advice import (
     FEWEST_CASES,
     FEWEST_PULLS_WITH_CATCHES,
@@ -12,7 +13,6 @@ from reviewhub.domain.advice import (
 )
 from reviewhub.domain.figures import ADVICE_DAYS, Caught, Figure
 from reviewhub.domain.sentences import Counted, Sentence, duration, fraction, share, so_many
-from reviewhub.domain.tiers import Grade
 
 _TIMED_GRADES = tuple(grade for grade in Grade if grade is not Grade.RAN)
 

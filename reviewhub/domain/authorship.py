@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from reviewhub.core.domain.changes import CommitInfo
 from reviewhub.domain.change_shape import Change
-from reviewhub.domain.changes import CommitInfo
 from reviewhub.domain.declarations import (
     Trailer,
     html_comments,

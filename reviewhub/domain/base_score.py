@@ -11,9 +11,9 @@ from importlib.resources import files
 from math import exp, log, log1p
 from typing import NamedTuple
 
+from reviewhub.core.domain.file_kinds import PRODUCT_CODE, FileKind
 from reviewhub.domain.change_shape import FileHistory, Shape
 from reviewhub.domain.file_history import is_fix
-from reviewhub.domain.file_kinds import PRODUCT_CODE, FileKind
 from reviewhub.domain.reasons import Reason, counted, file_name
 
 POINTS_PER_LOG_ODDS = 8

@@ -2,7 +2,7 @@
 
 import re
 
-from reviewhub.domain.prose import Passage
+from reviewhub.core.domain.prose import Passage
 
 _SECTIONS = re.compile(
     r"\W*(?:(?:pr|pull request|review(?:er)?|author|contributor|submission|pre-?\w+) check ?list|"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from reviewhub.core.domain.inert import URL_LIMIT
 from reviewhub.domain.environments import EnvironmentState, is_commit_id, is_current
-from reviewhub.domain.inert import URL_LIMIT
 
 API_URL = "https://api.environments.bunnyshell.com"
 # Leaves room for a number and an environment's id within a name's 100 characters.

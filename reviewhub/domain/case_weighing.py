@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import PurePosixPath
 
-from reviewhub.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.file_kinds import FileKind, kind_of
 from reviewhub.domain.evidence import Case, CaseResult, SuiteReport
-from reviewhub.domain.file_kinds import FileKind, kind_of
 from reviewhub.domain.pull_evidence import MOST_LISTED, Behaviour, Loss, Regression, Tests, excerpt
 
 _Name = tuple[str, str]

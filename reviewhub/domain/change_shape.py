@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from reviewhub.domain.changes import CommitInfo, FileChange
-from reviewhub.domain.file_kinds import FileKind, is_translation, kind_of
-from reviewhub.domain.line_marks import Mark
+from reviewhub.core.domain.changes import CommitInfo, FileChange
+from reviewhub.core.domain.file_kinds import FileKind, is_translation, kind_of
+from reviewhub.core.domain.line_marks import Mark
 from reviewhub.domain.pull_evidence import PullEvidence
 
 Files = tuple[FileChange, ...]

@@ -5,10 +5,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.domain.inert import inert
 from reviewhub.domain.findings import Severity
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.gate import Decision, Verdict
-from reviewhub.domain.inert import inert
 from reviewhub.domain.reasons import counted
 
 MARKER = "<!-- reviewhub:comment "

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from reviewhub.core.domain.file_kinds import PRODUCT_CODE, kind_of
 from reviewhub.domain.contracts import Terms, matching
-from reviewhub.domain.file_kinds import PRODUCT_CODE, kind_of
 
 MOST_SUGGESTIONS = 8
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from reviewhub.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.path_patterns import path_matcher
 from reviewhub.domain.contract_tests import result_of, worst_results
 from reviewhub.domain.evidence import Case, CaseResult
-from reviewhub.domain.path_patterns import path_matcher
 from reviewhub.domain.pull_evidence import ContractResult, Contracts, ContractState
 
 # The blob id of a path at the pull's head: "" if there is no such file, None until it is read.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from reviewhub.core.domain.prose import GAP, Form, Passage
 from reviewhub.domain import boilerplate
-from reviewhub.domain.prose import GAP, Form, Passage
 
 _ACCEPTANCE = r"acceptance(?: criteri\w+| tests?)?|acs?|success criteria|done when"
 _HEADED = re.compile(rf"\W*(?:\d\W+)?(?:{_ACCEPTANCE})(?: \(.*\))?\W*$", re.I)

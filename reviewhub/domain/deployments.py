@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import urlsplit
 
+from reviewhub.core.domain.inert import is_web_link
 from reviewhub.domain.environments import EnvironmentState
-from reviewhub.domain.inert import is_web_link
 
 _DASHBOARD_HOSTS = frozenset(
     {

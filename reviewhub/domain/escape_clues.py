@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reviewhub.domain import pull_names
+from reviewhub.core.domain import pull_names
+from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.domain.file_history import is_fix
-from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.domain.references import MAX_REFERENCES, own_words
 from reviewhub.domain.reverts import is_revert, reverted_shas
 

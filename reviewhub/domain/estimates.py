@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.policy import Policy
-from reviewhub.domain.tiers import Grade
 
 
 @dataclass(frozen=True, slots=True)

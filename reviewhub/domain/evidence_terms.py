@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from math import floor
 
-from reviewhub.domain.changes import FileChange
-from reviewhub.domain.file_kinds import FileKind, can_be_mutated, kind_of
+from reviewhub.core.domain.changes import FileChange
+from reviewhub.core.domain.file_kinds import FileKind, can_be_mutated, kind_of
+from reviewhub.core.domain.tiers import Required, Tier
 from reviewhub.domain.pull_evidence import (
     Contracts,
     ContractState,
@@ -15,7 +16,6 @@ from reviewhub.domain.pull_evidence import (
     SelfTestResult,
     Strength,
 )
-from reviewhub.domain.tiers import Required, Tier
 
 
 class Lack(Enum):

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from reviewhub.core.domain.changes import FileChange
+from reviewhub.core.domain.file_kinds import FileKind, kind_of
+from reviewhub.core.domain.line_marks import Mark
 from reviewhub.domain.case_weighing import weigh_behaviour, weigh_tests
-from reviewhub.domain.changes import FileChange
 from reviewhub.domain.evidence import (
     AnalysisReport,
     Case,
@@ -15,8 +17,6 @@ from reviewhub.domain.evidence import (
     Report,
     SuiteReport,
 )
-from reviewhub.domain.file_kinds import FileKind, kind_of
-from reviewhub.domain.line_marks import Mark
 from reviewhub.domain.mutation_weighing import weigh_mutation
 from reviewhub.domain.pull_evidence import (
     MOST_LISTED,

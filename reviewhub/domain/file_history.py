@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, MutableMapping
 
+from reviewhub.core.domain.changes import FileChange
 from reviewhub.domain.change_shape import FileHistory
-from reviewhub.domain.changes import FileChange
 
 _FIX = re.compile(r"\b((hot|bug)?fix(e[sd]|ing|up)?|bug(s|gy)?|wrong\w*|fail\w*|problems?)\b", re.I)
 _NO_RECORD = FileHistory()

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from reviewhub.domain.forge_facts import StatusState
-from reviewhub.domain.tiers import Grade, Tier
+from reviewhub.core.domain.forge_facts import StatusState
+from reviewhub.core.domain.tiers import Grade, Tier
 
 PAUSED = "The gate is paused: "
 

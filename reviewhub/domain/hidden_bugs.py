@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
+from reviewhub.core.domain.statistics import Rate
 from reviewhub.domain.figures import Figure, Sampled
 from reviewhub.domain.report import Figures
 from reviewhub.domain.sentences import Counted, Sentence, share, so_many
-from reviewhub.domain.statistics import Rate
 
 DRAWN_WITH_BUG = (Sampled.DRAWN_WITH_CATCH, Sampled.DRAWN_ESCAPED)
 DRAWN = (*DRAWN_WITH_BUG, Sampled.DRAWN_CLEAN)

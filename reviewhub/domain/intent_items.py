@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 
-from reviewhub.domain import boilerplate, boundaries, criteria, prose
+from reviewhub.core.domain import prose
+from reviewhub.domain import boilerplate, boundaries, criteria
 from reviewhub.domain.checklist import Item
 from reviewhub.domain.intent import Intent, IntentSource, IntentText
 

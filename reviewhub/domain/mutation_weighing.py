@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from reviewhub.domain.changes import FileChange
+from reviewhub.core.domain.changes import FileChange
 from reviewhub.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.domain.pull_evidence import MOST_LISTED, Mutation, MutationScope, Survivor
 from reviewhub.domain.report_paths import ChangedFiles

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.authorship import detect
 from reviewhub.domain.change_shape import Change, FileHistory
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.requesters import find_requester
 from reviewhub.domain.risk import Assessment, assess
-from reviewhub.domain.tiers import Tier
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,10 +10,10 @@ from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.rule_matching import names_repository
 from reviewhub.domain.rules import Rule, Text
 from reviewhub.domain.signals import AgentSignals
-from reviewhub.domain.tiers import Tier
 
 
 class Question(BaseModel):

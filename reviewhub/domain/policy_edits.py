@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.policy import Override, Policy
 from reviewhub.domain.rules import Rule
 from reviewhub.domain.signals import AgentSignals
-from reviewhub.domain.tiers import Tier
 
 # The lists whose entries can be changed apart, and the key that names an entry.
 _NAMED_BY = {

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
+from reviewhub.core.domain.inert import is_web_link
 from reviewhub.domain.deployments import is_dashboard
 from reviewhub.domain.environments import SHORTEST_SHA
-from reviewhub.domain.inert import is_web_link
 
 LONGEST_LABEL = 63
 _FIELD = re.compile(r"\{(number|branch|sha|short_sha)\}")

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from markdown_it.token import Token
 
-from reviewhub.domain import commonmark
-from reviewhub.domain.forge_facts import TicketRef
+from reviewhub.core.domain import commonmark
+from reviewhub.core.domain.forge_facts import TicketRef
 
 MAX_REFERENCES = 20
 # GitHub's own limit on a description; it bounds the time spent parsing.

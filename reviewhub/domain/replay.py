@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.change_shape import FileHistory
 from reviewhub.domain.estimates import Tally, weekly_loads
 from reviewhub.domain.placement import Subject, place
 from reviewhub.domain.policy import Policy
-from reviewhub.domain.tiers import Tier
 
 
 @dataclass(frozen=True, slots=True)

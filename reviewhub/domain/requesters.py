@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from reviewhub.core.domain.changes import CommitInfo
 from reviewhub.domain.authorship import detect
 from reviewhub.domain.change_shape import Change
-from reviewhub.domain.changes import CommitInfo
 from reviewhub.domain.declarations import is_bot, login_in_address, own_words, trailers
 from reviewhub.domain.signal_index import SignalIndex, index_signals
 from reviewhub.domain.signals import AgentSignals

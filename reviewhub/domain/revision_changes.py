@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from reviewhub.domain.changes import FileChange
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.changes import FileChange
+from reviewhub.core.domain.forge_facts import ForgeKind
 
 
 class Difference(StrEnum):

@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from reviewhub.core.domain.file_kinds import kind_of
+from reviewhub.core.domain.path_patterns import path_matcher
 from reviewhub.domain.change_shape import Change, Files, Shape, lines_in
-from reviewhub.domain.file_kinds import kind_of
-from reviewhub.domain.path_patterns import path_matcher
 from reviewhub.domain.risk_signals import find_signal
 from reviewhub.domain.rules import Condition
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from reviewhub.domain.file_kinds import FileKind
+from reviewhub.core.domain.file_kinds import FileKind
 from reviewhub.domain.risk_signals import RiskSignal
 from reviewhub.domain.rules import Condition
 

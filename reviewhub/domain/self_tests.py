@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from reviewhub.domain.inert import URL_LIMIT, is_web_link
+from reviewhub.core.domain.inert import URL_LIMIT, is_web_link
 
 LONGEST_SUMMARY = 4000
 MOST_STEPS = 50

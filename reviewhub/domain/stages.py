@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+from reviewhub.core.domain.forge_facts import Suite
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.environments import Standing
-from reviewhub.domain.forge_facts import Suite
 from reviewhub.domain.gate import SignOff, Verdict
-from reviewhub.domain.tiers import Grade
 
 # Without activity, a claim lapses after this long.
 CLAIM_LASTS = timedelta(minutes=30)

@@ -1,6 +1,6 @@
 """A verdict as a commit status."""
 
-from reviewhub.domain.forge_facts import GateStatus
+from reviewhub.core.domain.forge_facts import GateStatus
 from reviewhub.domain.gate import Decision
 
 # GitHub's limit, the tightest of the forges'.

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 
+from reviewhub.core.domain.forge_facts import Run, RunState, Suite
 from reviewhub.domain.evidence import Case, CaseResult
-from reviewhub.domain.forge_facts import Run, RunState, Suite
 
 _PREVIEW_HOSTS = (
     "vercel|netlify|cloudflare[ -]pages|cloudflare-workers|workers builds|railway|coolify"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum, auto
 
+from reviewhub.core.domain.changes import CommitInfo, FileChange
 from reviewhub.domain.authorship import detect
 from reviewhub.domain.change_shape import Change, FileHistory
-from reviewhub.domain.changes import CommitInfo, FileChange
 from reviewhub.domain.file_history import Renames, is_fix, record_bug, record_merge
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.reverts import SHORTEST_SHA, is_revert, reverted_shas

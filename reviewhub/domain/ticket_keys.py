@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from markdown_it.token import Token
 
-from reviewhub.domain import commonmark
+from reviewhub.core.domain import commonmark
 from reviewhub.domain.references import MAX_CHARACTERS
 
 PROJECT_KEY = re.compile(r"[A-Z0-9][A-Z0-9_]{0,49}")

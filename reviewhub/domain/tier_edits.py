@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from itertools import pairwise
 
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.policy import Override, Policy
 from reviewhub.domain.policy_edits import edited, own_parts
 from reviewhub.domain.rules import Rule
-from reviewhub.domain.tiers import Tier
 
 
 def with_tiers(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from reviewhub.domain.tiers import Grade
+from reviewhub.core.domain.tiers import Grade
 
 LONGEST_ABSENCE_SECONDS = 600
 

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from reviewhub.actions.errors import Refused
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.inert import is_web_link
 from reviewhub.domain.forge_setup import is_hosted_github
-from reviewhub.domain.inert import is_web_link
 
 LONGEST = 500
 

@@ -2,12 +2,13 @@
 
 import logging
 
-from reviewhub.actions import bunnyshell, bunnyshell_environments, bunnyshell_starts, enqueue
-from reviewhub.actions.errors import Refused
-from reviewhub.adapters.forges.errors import ForgeError, ForgeUnavailable, RateLimited
+from reviewhub.actions import bunnyshell, bunnyshell_environments, bunnyshell_starts
 from reviewhub.adapters.previews.bunnyshell_api import open_bunnyshell
-from reviewhub.domain.forge_facts import PullState
-from reviewhub.jobs.errors import NotYet
+from reviewhub.core.actions import enqueue
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, RateLimited
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.jobs.errors import NotYet
 from reviewhub.models import Repository, User, Work
 from reviewhub.models.bunnyshell import BunnyshellAccount, BunnyshellEnvironment
 from reviewhub.models.fields import UnreadableSecret

@@ -5,17 +5,17 @@ from datetime import timedelta
 
 from reviewhub.actions import comments
 from reviewhub.adapters.forges.base import Forge
-from reviewhub.adapters.forges.errors import (
+from reviewhub.config import clock
+from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
     ForgeUnavailable,
     NotFound,
     RateLimited,
 )
-from reviewhub.config import clock
+from reviewhub.core.domain.forge_facts import Comment, ForgeKind
+from reviewhub.core.jobs.errors import NotYet
 from reviewhub.domain.comments import comment_text, digest_of, is_marked
-from reviewhub.domain.forge_facts import Comment, ForgeKind
-from reviewhub.jobs.errors import NotYet
 from reviewhub.jobs.forges import forge_of
 from reviewhub.models import Pull, Repository, Work
 from reviewhub.models.comments import PullComment

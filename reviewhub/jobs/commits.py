@@ -2,10 +2,10 @@
 
 from reviewhub.actions import commits, statuses
 from reviewhub.adapters.forges.base import CannotPostYet
-from reviewhub.adapters.forges.errors import NotFound
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import ForgeKind, PullState
-from reviewhub.jobs.errors import NotYet
+from reviewhub.core.adapters.errors import NotFound
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState
+from reviewhub.core.jobs.errors import NotYet
 from reviewhub.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 from reviewhub.queries.gate import status_owed

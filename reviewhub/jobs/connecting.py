@@ -4,20 +4,20 @@ from contextlib import closing
 from dataclasses import replace
 
 from reviewhub.actions import repositories, setup_checks
-from reviewhub.actions.errors import Refused
 from reviewhub.actions.repositories import Audience
 from reviewhub.adapters.forges.base import Access, Forge
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.adapters.forges.registry import open_forge
 from reviewhub.adapters.forges.setup import ForgeSetup
 from reviewhub.adapters.forges.setup_registry import open_setup
-from reviewhub.domain.forge_facts import ForgeKind, RepositoryFacts
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
+from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
+from reviewhub.core.queries.repositories import connected
 from reviewhub.domain.forge_setup import Answer, Survey, Trial
 from reviewhub.jobs.addresses import read_address
 from reviewhub.jobs.forge_setup import survey_token
 from reviewhub.models import Mode, Repository, User
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries.repositories import connected
 from reviewhub.queries.setup import survey_of
 
 CONNECTABLE = [kind for kind in ForgeKind if kind is not ForgeKind.SAMPLE]

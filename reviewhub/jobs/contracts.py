@@ -1,8 +1,8 @@
 """Reading contracts' files, and weighing open pulls again after the register changed."""
 
 from reviewhub.actions import contract_files
-from reviewhub.adapters.forges.errors import NotFound
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.adapters.errors import NotFound
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 

@@ -2,10 +2,11 @@
 
 import json
 
-from reviewhub.actions import enqueue, reading
+from reviewhub.actions import reading
 from reviewhub.adapters.forges.hints import says_private
 from reviewhub.adapters.forges.registry import webhooks_for
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.actions import enqueue
+from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.models import Delivery, Work
 
 

@@ -6,8 +6,8 @@ from django.conf import settings
 from pydantic import ValidationError
 from redis import Redis, RedisError
 
-from reviewhub.actions.errors import Refused
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.domain.forge_setup import is_this_machine_only
 from reviewhub.jobs import forge_setup
 from reviewhub.queries import administration, health, policies, setup

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from reviewhub.actions import rollout, setup_checks
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError
 from reviewhub.adapters.forges.setup_registry import open_setup
-from reviewhub.domain.forge_facts import ForgeKind, RepositoryFacts
+from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
+from reviewhub.core.jobs.side_by_side import ask_about_each
 from reviewhub.domain.forge_setup import Trial
 from reviewhub.jobs.connecting import shortfall
-from reviewhub.jobs.side_by_side import ask_about_each
 from reviewhub.models import Mode, Repository, User
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.queries.rollout import cannot_sign_in

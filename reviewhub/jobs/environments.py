@@ -1,7 +1,7 @@
 """Reading a pull's deployments."""
 
 from reviewhub.actions.deployments import record_deployments
-from reviewhub.adapters.forges.errors import ForgeRefused
+from reviewhub.core.adapters.errors import ForgeRefused
 from reviewhub.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 

@@ -4,19 +4,20 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
-from reviewhub.actions import estimates, work
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import estimates
 from reviewhub.adapters.forges.base import Forge
-from reviewhub.adapters.forges.errors import (
+from reviewhub.config import clock
+from reviewhub.core.actions import work
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
     ForgeUnavailable,
     NotFound,
     RateLimited,
 )
-from reviewhub.config import clock
+from reviewhub.core.jobs.errors import NotYet
 from reviewhub.domain.change_shape import Change
-from reviewhub.jobs.errors import NotYet
 from reviewhub.jobs.forge_setup import check_again
 from reviewhub.jobs.forges import forge_of
 from reviewhub.models import Repository, Work

@@ -5,9 +5,11 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 
 from reviewhub.actions import setup_checks
-from reviewhub.actions.errors import Refused
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import (
+from reviewhub.adapters.forges.setup import ForgeSetup
+from reviewhub.adapters.forges.setup_registry import GUIDES, open_setup
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
     ForgeUnavailable,
@@ -15,9 +17,7 @@ from reviewhub.adapters.forges.errors import (
     NotOnThisPlan,
     RateLimited,
 )
-from reviewhub.adapters.forges.setup import ForgeSetup
-from reviewhub.adapters.forges.setup_registry import GUIDES, open_setup
-from reviewhub.domain.forge_facts import GATE_CONTEXT, ForgeKind, RepositoryFacts
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, RepositoryFacts
 from reviewhub.domain.forge_setup import Answer, Reach, Survey, Trial, reach
 from reviewhub.jobs.forges import current_token, forge_of
 from reviewhub.models import Repository, User, Work

@@ -7,12 +7,12 @@ from functools import partial
 
 from reviewhub.actions import github_apps, replies, repositories, setup_checks
 from reviewhub.adapters.forges.base import Access, Forge
-from reviewhub.adapters.forges.errors import ForgeRefused, RateLimited, TokenRejected
 from reviewhub.adapters.forges.github_app_forge import InstallationForge
 from reviewhub.adapters.forges.registry import open_forge
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import ForgeKind
-from reviewhub.domain.quotas import Quota
+from reviewhub.core.adapters.errors import ForgeRefused, RateLimited, TokenRejected
+from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.quotas import Quota
 from reviewhub.jobs.installation_tokens import token_of
 from reviewhub.jobs.replies import StoredReplies
 from reviewhub.models import Connection

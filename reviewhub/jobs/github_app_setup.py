@@ -5,11 +5,11 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 
 from reviewhub.actions import setup_checks
-from reviewhub.actions.errors import Refused
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.adapters.forges.github_setup import GitHubSetup
-from reviewhub.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
 from reviewhub.domain.forge_setup import Answer
 from reviewhub.jobs import forge_setup
 from reviewhub.jobs.forges import current_token, forge_of

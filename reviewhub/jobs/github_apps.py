@@ -1,8 +1,8 @@
 """Learning from GitHub's API where an App is installed, and on which repositories."""
 
 from reviewhub.actions import github_apps, setup_checks
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.adapters.forges.github_app_forge import InstallationForge
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.jobs.forges import forge_of
 from reviewhub.jobs.installation_tokens import api_of
 from reviewhub.models import Work

@@ -3,10 +3,11 @@
 from contextlib import suppress
 from datetime import timedelta
 
-from reviewhub.actions import github_apps, installation_tokens, work
-from reviewhub.adapters.forges.errors import ForgeRefused, ForgeUnavailable, NotFound
+from reviewhub.actions import github_apps, installation_tokens
 from reviewhub.adapters.forges.github_app import AppApi
 from reviewhub.config import clock
+from reviewhub.core.actions import work
+from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable, NotFound
 from reviewhub.models import Connection
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.github_apps import GitHubApp, InstallationState

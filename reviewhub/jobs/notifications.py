@@ -7,8 +7,8 @@ from django.template.loader import render_to_string
 
 from reviewhub.actions import notifications
 from reviewhub.adapters import chat
+from reviewhub.core.jobs.errors import NotYet
 from reviewhub.domain.notices import Message, NoticeState
-from reviewhub.jobs.errors import NotYet
 from reviewhub.models import Work
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.notifications import Notice, Occasion

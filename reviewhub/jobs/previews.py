@@ -4,13 +4,13 @@ from datetime import timedelta
 
 from reviewhub.actions import previews
 from reviewhub.actions.announcements import record_comments, record_previews
-from reviewhub.actions.enqueue import PreviewCause
-from reviewhub.adapters.forges.errors import ForgeRefused, NotFound
 from reviewhub.adapters.previews import announcements
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import Run, RunState
+from reviewhub.core.actions.enqueue import PreviewCause
+from reviewhub.core.adapters.errors import ForgeRefused, NotFound
+from reviewhub.core.domain.forge_facts import Run, RunState
+from reviewhub.core.jobs.errors import NotYet
 from reviewhub.domain.previews import Preview
-from reviewhub.jobs.errors import NotYet
 from reviewhub.jobs.forges import forge_of
 from reviewhub.models import Pull, Repository, Work
 from reviewhub.queries.previews import trusted_speakers

@@ -4,7 +4,7 @@ import hmac
 import zlib
 
 from reviewhub.actions import replies
-from reviewhub.adapters.forges.caching import KeptReply
+from reviewhub.core.adapters.caching import KeptReply
 from reviewhub.models import Connection, StoredReply
 
 

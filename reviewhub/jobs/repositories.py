@@ -6,14 +6,15 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import connection
 
-from reviewhub.actions import enqueue, gate, merge_groups, reading, setup_checks
+from reviewhub.actions import gate, merge_groups, reading, setup_checks
 from reviewhub.adapters.forges.merge_queues import HasMergeQueue
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullState, RepositoryRef
+from reviewhub.core.actions import enqueue
+from reviewhub.core.domain.forge_facts import PullState, RepositoryRef
+from reviewhub.core.queries.repositories import connected
 from reviewhub.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 from reviewhub.queries import polling
-from reviewhub.queries.repositories import connected
 
 # The forge's clock is not ours.
 CLOCK_SLACK = timedelta(minutes=10)

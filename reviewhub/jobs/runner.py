@@ -3,9 +3,12 @@
 import logging
 from collections.abc import Callable
 
-from reviewhub.actions import work
-from reviewhub.actions.work import Job
-from reviewhub.adapters.forges.errors import ForgeError, RateLimited
+from reviewhub.core.actions import work
+from reviewhub.core.actions.work import Job
+from reviewhub.core.adapters.errors import ForgeError, RateLimited
+from reviewhub.core.jobs import leases
+from reviewhub.core.jobs.errors import NotYet
+from reviewhub.core.queries.repositories import connected
 from reviewhub.jobs import (
     bunnyshell,
     comments,
@@ -16,7 +19,6 @@ from reviewhub.jobs import (
     estimates,
     forge_setup,
     github_apps,
-    leases,
     notifications,
     pauses,
     previews,
@@ -25,10 +27,8 @@ from reviewhub.jobs import (
     repositories,
     tickets,
 )
-from reviewhub.jobs.errors import NotYet
 from reviewhub.models import Repository, Work
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries.repositories import connected
 
 logger = logging.getLogger(__name__)
 

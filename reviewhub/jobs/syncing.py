@@ -6,12 +6,12 @@ from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 
-from reviewhub.actions import enqueue, work
-from reviewhub.actions.work import Job
 from reviewhub.config import clock
+from reviewhub.core.actions import enqueue, work
+from reviewhub.core.actions.work import Job
+from reviewhub.core.queries.repositories import connected
 from reviewhub.jobs import runner
 from reviewhub.models import Repository, Work
-from reviewhub.queries.repositories import connected
 
 PATIENCE_SECONDS = 30
 PAUSE_SECONDS = 0.1

@@ -12,9 +12,9 @@ from django.db import close_old_connections
 from kombu.exceptions import KombuError
 from redis import RedisError
 
-from reviewhub.actions.work import LONGEST_JOB_SECONDS
 from reviewhub.config import broker
 from reviewhub.config.celery import RUN_WORK, SCHEDULE_QUEUE, app
+from reviewhub.core.actions.work import LONGEST_JOB_SECONDS
 from reviewhub.jobs import runner, schedule
 
 logger = logging.getLogger(__name__)

@@ -11,18 +11,18 @@ from reviewhub.actions.tickets import (
 )
 from reviewhub.adapters.forges import registry
 from reviewhub.adapters.forges.base import Forge
-from reviewhub.adapters.forges.errors import (
+from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
     ForgeUnavailable,
     NotFound,
     RateLimited,
 )
-from reviewhub.domain.forge_facts import ForgeKind, PullFacts, TicketFacts, TicketRef
+from reviewhub.core.domain.forge_facts import ForgeKind, PullFacts, TicketFacts, TicketRef
+from reviewhub.core.queries.repositories import connected
 from reviewhub.jobs import trackers
 from reviewhub.jobs.forges import forge_of, hold
 from reviewhub.models import Pull, Repository, Work
-from reviewhub.queries.repositories import connected
 
 MOST_TICKETS = 10
 

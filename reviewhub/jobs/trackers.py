@@ -9,16 +9,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from reviewhub.actions import tickets, trackers
-from reviewhub.actions.errors import Refused
 from reviewhub.actions.tickets import FoundTicket
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, RateLimited
 from reviewhub.adapters.trackers import registry
 from reviewhub.adapters.trackers.base import TrackerAccess
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullFacts, TicketFacts
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, RateLimited
+from reviewhub.core.domain.forge_facts import PullFacts, TicketFacts
+from reviewhub.core.jobs.errors import NotYet
 from reviewhub.domain.ticket_keys import named_keys, project_of
 from reviewhub.domain.trackers import TrackerKind
-from reviewhub.jobs.errors import NotYet
 from reviewhub.models import Repository, Ticket, Work
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.trackers import Tracker

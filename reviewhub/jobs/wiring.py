@@ -4,13 +4,13 @@ from reviewhub.actions import (
     disclosure,
     estimates,
     gate,
-    hooks,
     involvements,
     notifications,
     policies,
     recounting,
     report_entries,
 )
+from reviewhub.core.actions import hooks
 
 
 def connect_hooks() -> None:

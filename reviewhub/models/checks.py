@@ -1,8 +1,8 @@
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.domain.checks import Answer, CheckState, Independence
-from reviewhub.domain.tiers import Grade
+from reviewhub.core.domain.checks import Answer, CheckState, Independence
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.models.environments import Environment
 from reviewhub.models.fields import choices
 from reviewhub.models.people import User

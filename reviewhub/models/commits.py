@@ -1,6 +1,6 @@
 from django.db import models
 
-from reviewhub.domain.forge_facts import GateStatus, StatusState, Suite
+from reviewhub.core.domain.forge_facts import GateStatus, StatusState, Suite
 from reviewhub.models.fields import choices
 from reviewhub.models.repositories import Repository
 

@@ -5,10 +5,10 @@ from django.conf import settings
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.domain.changes import CommitInfo, FileChange, FileStatus
-from reviewhub.domain.diffs import Diff
+from reviewhub.core.domain.changes import CommitInfo, FileChange, FileStatus
+from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.forge_facts import PullFacts, PullState, Suite
 from reviewhub.domain.environments import Standing
-from reviewhub.domain.forge_facts import PullFacts, PullState, Suite
 from reviewhub.domain.gate import Verdict
 from reviewhub.domain.pull_evidence import PullEvidence, Strength
 from reviewhub.domain.stages import Footing, Outcome, Stage

@@ -3,7 +3,7 @@
 from django.db.models import Count, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Lower
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.models import ApiToken, Connection, Repository, Team, User, Work
 
 RECENT_COMMITS = 30

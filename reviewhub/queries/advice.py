@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.advice import Advice
 from reviewhub.domain.report import Figures, Report, TierRecord
-from reviewhub.domain.tiers import Tier
 from reviewhub.models import Repository
 from reviewhub.queries import policies
 from reviewhub.queries.reports.filters import Filters

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.models import Work
 from reviewhub.models.bunnyshell import BunnyshellAccount, BunnyshellEnvironment
 

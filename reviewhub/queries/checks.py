@@ -2,7 +2,7 @@
 
 from django.db.models import QuerySet
 
-from reviewhub.domain.tiers import Grade
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.visits import best_grade
 from reviewhub.models import HumanCheck, Pull, Revision, User, Visit
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.comments import OpenFinding, Summary
 from reviewhub.domain.findings import Severity
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.gate import Verdict
 from reviewhub.models import Pull
 from reviewhub.queries import gate, policies

@@ -6,14 +6,15 @@ from pathlib import PurePosixPath
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.queries import access
 from reviewhub.domain import contract_coverage
 from reviewhub.domain.contract_coverage import Coverage, Suggestion
 from reviewhub.domain.contract_tests import NameIndex, name_of, worst_results
 from reviewhub.domain.contracts import Terms, edit_of
 from reviewhub.domain.evidence import Case, CaseResult, Kind, SuiteReport
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.models import Contract, Escape, Finding, Pull, Repository, Revision, Signature, User
-from reviewhub.queries import access, contracts, evidence
+from reviewhub.queries import contracts, evidence
 
 RECENT_PULLS = 200
 RECENT_COMMITS = 3

@@ -6,8 +6,8 @@ from datetime import timedelta
 from itertools import chain
 
 from reviewhub.config import clock
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.contracts import edit_of
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.models import Contract, DefaultHead, FileVersion, Pull, Signature, User, Work
 from reviewhub.queries import contracts, policies
 

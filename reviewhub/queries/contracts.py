@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from django.db.models import Prefetch, QuerySet
 
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.contract_tests import NameIndex
 from reviewhub.domain.contracts import Signed, Terms, edit_of
 from reviewhub.domain.evidence import Case
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.models import Contract, CriticalPath, FileVersion, Pull, Signature
 
 

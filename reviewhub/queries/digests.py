@@ -7,12 +7,13 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from reviewhub.config import clock
+from reviewhub.core.queries import access, site
 from reviewhub.domain import digest
 from reviewhub.domain.figures import Caught, Figure
 from reviewhub.domain.notices import Medium, Message, Topic, one_line
 from reviewhub.models import ReportEntry, User
 from reviewhub.models.notifications import ChatChannel, Notice
-from reviewhub.queries import access, advice, reports, site
+from reviewhub.queries import advice, reports
 from reviewhub.queries.reports.entries import counted
 from reviewhub.queries.reports.filters import Filters
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from reviewhub.core.queries import access
 from reviewhub.domain.intent_items import FROM_TICKET
 from reviewhub.models import CheckItem, Finding, Pull, User, Waiver
-from reviewhub.queries import access, policies, submitted_checks, tickets
+from reviewhub.queries import policies, submitted_checks, tickets
 from reviewhub.queries.submitted_checks import SubmittedCheck
 
 

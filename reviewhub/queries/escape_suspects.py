@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.db.models import Q, QuerySet
 
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.domain import escape_clues
 from reviewhub.domain.escapes import EscapeSource
-from reviewhub.domain.forge_facts import ForgeKind, PullState
 from reviewhub.domain.reverts import is_revert
 from reviewhub.models import Pull
 

@@ -8,11 +8,11 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from reviewhub.config import clock
-from reviewhub.domain import pull_names
+from reviewhub.core.domain import pull_names
+from reviewhub.core.domain.pull_names import NotAPullsName, UnknownPull
+from reviewhub.core.queries import access, repositories, site
 from reviewhub.domain.escapes import EscapeState
-from reviewhub.domain.pull_names import NotAPullsName, UnknownPull
 from reviewhub.models import Escape, Pull, Repository, User
-from reviewhub.queries import access, repositories, site
 
 
 def visible(viewer: access.Viewer) -> QuerySet[Escape]:

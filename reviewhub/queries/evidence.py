@@ -5,9 +5,9 @@ from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q
 
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.evidence import Kind, Report
 from reviewhub.domain.evidence_packing import unpack
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.models import Pull, Repository, SelfTest, Upload
 
 SHORTEST_SHA = 7

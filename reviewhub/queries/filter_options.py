@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.models import Pull, Repository
 
 

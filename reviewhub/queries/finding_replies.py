@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reviewhub.domain.checks import CheckState
+from reviewhub.core.domain.checks import CheckState
 from reviewhub.domain.finding_replies import ReplyState
 from reviewhub.domain.findings import FindingState
 from reviewhub.models import Finding, FindingReply, HumanCheck, Pull, Revision

@@ -7,11 +7,11 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState, StatusState
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState, StatusState
+from reviewhub.core.queries.repositories import connected
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.domain.gate import PAUSED, Verdict
 from reviewhub.models import ForgeSurvey, Mode, Pull, Repository, Work
-from reviewhub.queries.repositories import connected
 from reviewhub.queries.setup import SURVEY
 
 PIPELINES_MUST_SUCCEED = "GitLab holds no merge unless “Pipelines must succeed” is on."

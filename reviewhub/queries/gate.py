@@ -9,15 +9,16 @@ from typing import TypeVar
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
+from reviewhub.core.domain.checks import CheckState, Independence
+from reviewhub.core.domain.forge_facts import GateStatus, PullState
+from reviewhub.core.domain.tiers import Grade, Tier
+from reviewhub.core.queries import people
 from reviewhub.domain import evidence_terms, gate
-from reviewhub.domain.checks import CheckState, Independence
 from reviewhub.domain.evidence_terms import Lack
 from reviewhub.domain.findings import FindingState, Severity
-from reviewhub.domain.forge_facts import GateStatus, PullState
 from reviewhub.domain.statuses import status_for
-from reviewhub.domain.tiers import Grade, Tier
 from reviewhub.models import Commit, Finding, HumanCheck, Pull, Revision, Waiver
-from reviewhub.queries import pauses, people
+from reviewhub.queries import pauses
 
 UNREAD = "ReviewHub has not been able to read this commit's changes yet"
 

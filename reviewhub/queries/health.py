@@ -7,13 +7,14 @@ from functools import cached_property
 from django.db.models import Count, Max, Min
 
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.queries import storage
+from reviewhub.core.queries.repositories import connected
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.models import Connection, Delivery, Pull, Repository, Work
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries import storage, trackers, vitals
+from reviewhub.queries import trackers, vitals
 from reviewhub.queries.forge_problems import GateProblem, gate_problem, gate_problems
-from reviewhub.queries.repositories import connected
 
 STALLED_AFTER = timedelta(minutes=6)
 

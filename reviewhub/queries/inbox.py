@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from reviewhub.config import clock
-from reviewhub.domain.checks import independence
+from reviewhub.core.domain.checks import independence
 from reviewhub.domain.stages import CLAIM_LASTS, Footing
 from reviewhub.models import User
 from reviewhub.models.pulls import Involvement

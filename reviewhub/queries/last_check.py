@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from reviewhub.domain.checks import CheckState
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.checks import CheckState
+from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.domain.revision_changes import FileDifference, compare_files, compare_url
 from reviewhub.models import CheckItem, HumanCheck, Pull, Revision
 

@@ -3,15 +3,16 @@
 from django.conf import settings
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
-from reviewhub.domain.checks import CheckState, Independence
+from reviewhub.core.domain.checks import CheckState, Independence
+from reviewhub.core.domain.forge_facts import Suite
+from reviewhub.core.queries import access, people
 from reviewhub.domain.findings import FindingState
-from reviewhub.domain.forge_facts import Suite
 from reviewhub.domain.gate import Verdict
 from reviewhub.domain.notices import Medium, NoticeState, Topic
 from reviewhub.domain.stages import Stage
 from reviewhub.models import Pull, User
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion
-from reviewhub.queries import access, finding_replies, people, policies
+from reviewhub.queries import finding_replies, policies
 from reviewhub.queries.gate import same_diff
 
 

@@ -3,15 +3,16 @@
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from reviewhub.core.domain.checks import CheckState, Independence
+from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.queries import people
 from reviewhub.domain.checklist import Item
-from reviewhub.domain.checks import CheckState, Independence
 from reviewhub.domain.finding_kinds import fitting_kind
 from reviewhub.domain.findings import Kind
 from reviewhub.domain.intent import Intent
-from reviewhub.domain.tiers import Grade
 from reviewhub.domain.visits import best_grade
 from reviewhub.models import HumanCheck, Pull, Revision, User, Visit
-from reviewhub.queries import checklist, checks, last_check, people, pull_checks
+from reviewhub.queries import checklist, checks, last_check, pull_checks
 from reviewhub.queries.last_check import EarlierAnswer, LastCheck
 
 

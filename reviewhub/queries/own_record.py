@@ -7,10 +7,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from reviewhub.core.queries import access
 from reviewhub.models import AuditEntry, Finding, HumanCheck, Pull, User, Visit, Waiver
 from reviewhub.models.notifications import Notice
 from reviewhub.models.pulls import Involvement
-from reviewhub.queries import access, notifications
+from reviewhub.queries import notifications
 
 Facts = dict[str, str | int | list[str]]
 

@@ -4,8 +4,8 @@ from functools import lru_cache
 
 from pydantic import ValidationError
 
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.policy import Policy, default_policy
-from reviewhub.domain.tiers import Tier
 from reviewhub.models import PolicyVersion, Pull
 
 

@@ -3,11 +3,11 @@
 import logging
 from dataclasses import dataclass
 
-from reviewhub.domain.forge_facts import PullState, StatusState
+from reviewhub.core.domain.forge_facts import PullState, StatusState
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.gate import Verdict, decide
 from reviewhub.domain.placement import Subject, place
 from reviewhub.domain.policy import Policy
-from reviewhub.domain.tiers import Tier
 from reviewhub.models import Pull
 from reviewhub.queries import changes, gate
 

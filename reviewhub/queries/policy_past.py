@@ -8,18 +8,19 @@ from functools import lru_cache
 from django.db.models import Exists, Min, OuterRef
 
 from reviewhub.config import clock
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.domain.tiers import Tier
+from reviewhub.core.queries import repositories
 from reviewhub.domain import replay
 from reviewhub.domain.authorship import detect
 from reviewhub.domain.change_shape import FileHistory
 from reviewhub.domain.file_history import is_fix
-from reviewhub.domain.forge_facts import PullState
 from reviewhub.domain.placement import Origin, Subject
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.replay import PastWork
-from reviewhub.domain.tiers import Tier
 from reviewhub.models import Escape, Finding, Pull, Revision
 from reviewhub.models.estimates import PastPull
-from reviewhub.queries import changes, estimates, policies, repositories
+from reviewhub.queries import changes, estimates, policies
 from reviewhub.queries.bugs import ON_GREEN, confirmed_escapes, had_a_bug, standing_bugs
 
 DAYS = 90

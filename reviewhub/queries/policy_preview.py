@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain import replay
 from reviewhub.domain.policy import Policy
-from reviewhub.domain.tiers import Tier
 from reviewhub.models import Escape, Finding
 from reviewhub.queries import policies, policy_moves, policy_past
 from reviewhub.queries.policy_moves import Moves

@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Case, Q, QuerySet, When
 
-from reviewhub.domain.forge_facts import PullFacts, PullState, Suite
-from reviewhub.domain.quotas import Quota
+from reviewhub.core.domain.forge_facts import PullFacts, PullState, Suite
+from reviewhub.core.domain.quotas import Quota
+from reviewhub.core.queries.repositories import watched_commits
 from reviewhub.models import Commit, Connection, Pull, Repository
-from reviewhub.queries.repositories import watched_commits
 
 # Per repository and cycle, to keep within the forge's rate limits.
 MOST_UNSETTLED = 20

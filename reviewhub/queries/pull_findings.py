@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from django.db.models import Prefetch
 
+from reviewhub.core.queries import access
 from reviewhub.models import Finding, Pull, User
-from reviewhub.queries import access, finding_replies, screenshots
+from reviewhub.queries import finding_replies, screenshots
 from reviewhub.queries.finding_replies import ListedReply
 from reviewhub.queries.policies import terms_for
 

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
+from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.domain.tiers import Tier
+from reviewhub.core.queries import access
 from reviewhub.domain import gate
 from reviewhub.domain.environments import Standing
 from reviewhub.domain.escapes import EscapeState
-from reviewhub.domain.inert import is_web_link
 from reviewhub.domain.pull_evidence import PullEvidence
-from reviewhub.domain.tiers import Tier
 from reviewhub.models import AuditEntry, Escape, Pull, User, Work
 from reviewhub.queries import (
-    access,
     agent_prompt,
     claims,
     environments,

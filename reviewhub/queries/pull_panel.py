@@ -5,8 +5,9 @@ from functools import cached_property
 from math import floor
 from urllib.parse import quote
 
+from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.tiers import Required, Tier
 from reviewhub.domain.evidence_terms import gaps, reach_of, strength_of
-from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.domain.pull_evidence import (
     ContractState,
     ListedRemark,
@@ -14,7 +15,6 @@ from reviewhub.domain.pull_evidence import (
     Strength,
     Survivor,
 )
-from reviewhub.domain.tiers import Required, Tier
 from reviewhub.models import Pull
 
 _FILE_ROUTES = {

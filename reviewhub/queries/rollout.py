@@ -7,9 +7,9 @@ from datetime import timedelta
 
 from django.db.models import Count, Q, QuerySet, Sum
 
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.domain import estimates
 from reviewhub.domain.estimates import Load, Obstacle, Tally
-from reviewhub.domain.forge_facts import ForgeKind, PullState
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, User, Work
 from reviewhub.models.estimates import PastPull, PastReading

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from reviewhub.config import clock
-from reviewhub.domain.statistics import Rate
+from reviewhub.core.domain.statistics import Rate
 from reviewhub.models import Pull
 from reviewhub.queries.bugs import had_a_bug
 

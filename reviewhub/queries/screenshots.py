@@ -3,8 +3,8 @@
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
+from reviewhub.core.queries import access
 from reviewhub.models.screenshots import Screenshot
-from reviewhub.queries import access
 
 
 def without_content() -> QuerySet[Screenshot]:

@@ -4,11 +4,11 @@ from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.queries.repositories import connected
 from reviewhub.domain.forge_setup import Survey
 from reviewhub.models import ForgeSurvey, Invitation, Pull, Repository, Role, User
 from reviewhub.queries import policies
-from reviewhub.queries.repositories import connected
 
 SURVEY = TypeAdapter(Survey)
 INDEPENDENT_TIER = "high"

@@ -5,12 +5,13 @@ from operator import attrgetter
 
 from django.db.models import Exists, OuterRef
 
-from reviewhub.domain.checks import CheckState, Independence
+from reviewhub.core.domain.checks import CheckState, Independence
+from reviewhub.core.domain.tiers import Grade, Tier
+from reviewhub.core.queries import people
 from reviewhub.domain.gate import shortfall
 from reviewhub.domain.intent import Correction
-from reviewhub.domain.tiers import Grade, Tier
 from reviewhub.models import AuditEntry, HumanCheck, Pull
-from reviewhub.queries import gate, people, pull_checks, tickets
+from reviewhub.queries import gate, pull_checks, tickets
 
 _GRADES = {
     Grade.NONE: "Not opened",

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from django.db.models import F, QuerySet
 
+from reviewhub.core.queries import access
+from reviewhub.core.queries.repositories import connected
 from reviewhub.domain.references import closing_references
 from reviewhub.models import Pull, Repository, Ticket
 from reviewhub.models.tickets import TicketEdit
-from reviewhub.queries import access
-from reviewhub.queries.repositories import connected
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 
 from django.db.models import F, Q, QuerySet
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.queries import access
+from reviewhub.core.queries.access import Viewer
 from reviewhub.models import Ticket
 from reviewhub.models.trackers import Tracker
-from reviewhub.queries import access
-from reviewhub.queries.access import Viewer
 
 SHORTEST_INTERVAL = timedelta(minutes=5)
 # Keeps looking for edits to about 600 tickets an hour, however many pulls are open.

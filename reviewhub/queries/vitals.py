@@ -6,8 +6,8 @@ from datetime import timedelta
 from django.db.models import Count, Min, Q
 
 from reviewhub.config import clock, pulse
+from reviewhub.core.queries.repositories import connected
 from reviewhub.models import Connection, Work
-from reviewhub.queries.repositories import connected
 
 LONGEST_SILENCE = timedelta(seconds=60)
 STALLED = "No worker has shown life for a minute."

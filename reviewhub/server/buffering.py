@@ -10,7 +10,8 @@ from django.conf import settings
 from django.urls import Resolver404, resolve
 
 from reviewhub.api import evidence_files
-from reviewhub.web import form_limits, hooks, limits
+from reviewhub.core.web import limits
+from reviewhub.web import form_limits, hooks
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]

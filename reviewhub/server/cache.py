@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.cache.backends.db import DatabaseCache
 
-from reviewhub.queries import storage
+from reviewhub.core.queries import storage
 
 
 class StrictDatabaseCache(DatabaseCache):

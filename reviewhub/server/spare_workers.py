@@ -10,7 +10,7 @@ import time
 from django.conf import settings
 from django.db import connection
 
-from reviewhub.actions import work
+from reviewhub.core.actions import work
 from reviewhub.jobs import repositories, runner
 from reviewhub.server.embedded_runner import survive
 

@@ -10,10 +10,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import include, path, reverse
 
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.models import User
 from reviewhub.queries.sign_in import offered
 from reviewhub.web import password_resets, sign_in_throttle
-from reviewhub.web.requests import SignedInRequest
 
 
 class ClosedSignUp(DefaultAccountAdapter):  # type: ignore[misc]

@@ -9,7 +9,8 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from reviewhub.queries import storage, vitals
+from reviewhub.core.queries import storage
+from reviewhub.queries import vitals
 
 PATIENCE_SECONDS = 2
 

@@ -11,15 +11,15 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from reviewhub.actions import reading
-from reviewhub.adapters.forges.errors import BadSignature, MalformedDelivery
 from reviewhub.adapters.forges.payloads import number_at
 from reviewhub.adapters.forges.registry import webhooks_for
 from reviewhub.config import rates, wake
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.adapters.errors import BadSignature, MalformedDelivery
+from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.core.web import limits
 from reviewhub.models import Connection
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.github_apps import GitHubApp
-from reviewhub.web import limits
 
 # What GitHub and GitLab send at most.
 LARGEST_BODY = 25 * limits.MEGABYTE

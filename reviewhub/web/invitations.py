@@ -9,10 +9,10 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from reviewhub.actions import invitations
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.web import limits
 from reviewhub.queries.sign_in import offered
 from reviewhub.queries.tokens import digest_of
-from reviewhub.web import limits
 from reviewhub.web.settings.people_forms import password_field
 
 

@@ -8,10 +8,10 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from reviewhub.core.web.listing import Address, paginate, positions
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.queries import own_record
 from reviewhub.queries.own_record import Facts
-from reviewhub.web.listing import Address, paginate, positions
-from reviewhub.web.requests import SignedInRequest
 
 
 @require_safe

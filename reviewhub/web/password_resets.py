@@ -9,8 +9,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from reviewhub.actions import resets
-from reviewhub.actions.errors import Refused
 from reviewhub.actions.invitations import DeadLink
+from reviewhub.core.actions.errors import Refused
 from reviewhub.web import invitations, sign_in_throttle
 from reviewhub.web.settings.people_forms import PasswordForm
 

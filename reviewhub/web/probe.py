@@ -14,9 +14,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.actions import probes
 from reviewhub.config import rates
+from reviewhub.core.web import limits
 from reviewhub.domain.probes import ProbeReport
 from reviewhub.queries.tokens import digest_of
-from reviewhub.web import limits
 
 # The most that a browser sends with `keepalive`.
 BODY_LIMIT = 64 * 1024

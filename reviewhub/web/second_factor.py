@@ -15,7 +15,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.generic import FormView
 
-from reviewhub.actions import audit
+from reviewhub.core.actions import audit
 from reviewhub.models import User
 from reviewhub.models.fields import sealing_key
 

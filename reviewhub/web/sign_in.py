@@ -14,13 +14,13 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from reviewhub.actions import sign_in
-from reviewhub.actions.errors import Refused
-from reviewhub.adapters.forges.errors import ForgeError
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.sign_in import ProviderKind, Registration
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.sign_in import SignInProvider
 from reviewhub.queries.sign_in import has_second_factor, offered
-from reviewhub.web.requests import SignedInRequest
 
 logger = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from allauth.core import ratelimit
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
+from reviewhub.core.web.limits import address_of
 from reviewhub.models import User
-from reviewhub.web.limits import address_of
 
 COOKIE = "reviewhub_browser"
 COOKIE_LIFETIME = timedelta(days=365)

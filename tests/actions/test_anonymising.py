@@ -4,7 +4,7 @@ import pytest
 from django.apps import apps
 
 from reviewhub.actions import accounts, authorship, invitations, people, teams
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
 from reviewhub.domain.figures import Grouping
 from reviewhub.domain.pseudonyms import Renaming
 from reviewhub.models import Pull, Role, User

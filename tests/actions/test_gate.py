@@ -4,8 +4,8 @@ import pytest
 
 from reviewhub.actions import gate
 from reviewhub.config import clock
+from reviewhub.core.domain.statistics import Rate
 from reviewhub.domain.figures import Figure
-from reviewhub.domain.statistics import Rate
 from reviewhub.models import PolicyVersion
 from reviewhub.queries import reports
 from tests.stories.hub import NEW_FLOW

@@ -9,9 +9,10 @@ from random import Random
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from reviewhub.actions import gate, locks, pauses, policies
-from reviewhub.actions.errors import Refused
+from reviewhub.actions import gate, pauses, policies
 from reviewhub.config import clock
+from reviewhub.core.actions import locks
+from reviewhub.core.actions.errors import Refused
 from reviewhub.domain.policy import default_policy
 from reviewhub.jobs import repositories
 from reviewhub.models import AuditEntry, Pull, ReportEntry, ReportTally, Repository, Ruling, Work

@@ -4,7 +4,7 @@ from itertools import count, islice
 
 import pytest
 
-from reviewhub.adapters import csv_file
+from reviewhub.core.adapters import csv_file
 
 
 def read_back(line, delimiter=","):

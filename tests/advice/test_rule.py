@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from scipy.stats import binomtest
 
+from reviewhub.core.domain.statistics import Rate
 from reviewhub.domain import advice_wording
 from reviewhub.domain.advice import Advice, conclude, settled_at
 from reviewhub.domain.answers import answers
@@ -12,7 +13,6 @@ from reviewhub.domain.figures import Figure
 from reviewhub.domain.hidden_bugs import HiddenBugs
 from reviewhub.domain.report import Figures, TierRecord
 from reviewhub.domain.sentences import plain
-from reviewhub.domain.statistics import Rate
 
 
 def advice(pulls=None, sign_offs=None, timed=0, median=None):

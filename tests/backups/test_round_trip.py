@@ -11,8 +11,8 @@ from django.core.management import call_command
 from django.db import connection
 
 from reviewhub import models
-from reviewhub.actions.errors import Refused
 from reviewhub.config import clock, data_dir
+from reviewhub.core.actions.errors import Refused
 from reviewhub.queries import reports
 from reviewhub.server.backups.making import back_up
 from reviewhub.server.backups.restoring import restore

@@ -4,9 +4,9 @@ from importlib.resources import files
 import pytest
 from pydantic import ValidationError
 
+from reviewhub.core.domain.changes import CommitInfo, FileChange
 from reviewhub.domain.authorship import Detection, detect
 from reviewhub.domain.change_shape import Change
-from reviewhub.domain.changes import CommitInfo, FileChange
 from reviewhub.domain.signals import AgentSignals
 
 DEFAULTS = tomllib.loads((files("reviewhub.domain") / "default_agents.toml").read_text())

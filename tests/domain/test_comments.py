@@ -3,10 +3,10 @@
 import pytest
 from markdown_it import MarkdownIt
 
+from reviewhub.core.domain.inert import JOINER, inert
 from reviewhub.domain.comments import OpenFinding, Summary, comment_text
 from reviewhub.domain.findings import Severity
 from reviewhub.domain.gate import Decision, Verdict
-from reviewhub.domain.inert import JOINER, inert
 
 
 def comment(*findings, reason="Open blocker"):

@@ -1,9 +1,10 @@
 import pytest
 
-from reviewhub.domain import escape_clues, pull_names
+from reviewhub.core.domain import pull_names
+from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.pull_names import PullName
+from reviewhub.domain import escape_clues
 from reviewhub.domain.escape_clues import Clues, Home
-from reviewhub.domain.forge_facts import ForgeKind
-from reviewhub.domain.pull_names import PullName
 
 FORGE = "https://forge.example.com"
 GITHUB = Home(ForgeKind.GITHUB, "acme/shop", f"{FORGE}/acme/shop")

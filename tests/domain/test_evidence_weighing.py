@@ -3,8 +3,8 @@
 import pytest
 
 from reviewhub.adapters.evidence.reports import read_report
-from reviewhub.domain.changes import FileChange, FileStatus
-from reviewhub.domain.diffs import read_file_change
+from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.diffs import read_file_change
 from reviewhub.domain.evidence import (
     AnalysisReport,
     Case,

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from reviewhub.core.domain.tiers import Grade, Tier
 from reviewhub.domain.gate import Blocker, Decision, GateFacts, SignOff, Verdict, Waiver, decide
 from reviewhub.domain.statuses import status_for
-from reviewhub.domain.tiers import Grade, Tier
 
 LOW = Tier(name="low", min_score=0)
 MEDIUM = Tier(name="medium", min_score=20, sign_offs=1)

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.domain.line_marks import marks_for
+from reviewhub.core.domain.line_marks import marks_for
 
 
 @pytest.mark.parametrize(

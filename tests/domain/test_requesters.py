@@ -3,8 +3,8 @@ from importlib.resources import files
 
 import pytest
 
+from reviewhub.core.domain.changes import CommitInfo
 from reviewhub.domain.change_shape import Change
-from reviewhub.domain.changes import CommitInfo
 from reviewhub.domain.requesters import Requester, find_requester
 from reviewhub.domain.signals import AgentSignals
 

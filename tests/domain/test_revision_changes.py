@@ -1,4 +1,4 @@
-from reviewhub.domain.changes import FileChange
+from reviewhub.core.domain.changes import FileChange
 from reviewhub.domain.revision_changes import compare_files
 
 

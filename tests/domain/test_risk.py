@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.diffs import read_file_change
 from reviewhub.domain.change_shape import Change, FileHistory
-from reviewhub.domain.changes import FileChange, FileStatus
-from reviewhub.domain.diffs import read_file_change
 from reviewhub.domain.policy import Policy, default_policy
 from reviewhub.domain.risk import assess, is_fix
 

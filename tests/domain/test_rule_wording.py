@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.domain.file_kinds import FileKind
+from reviewhub.core.domain.file_kinds import FileKind
 from reviewhub.domain.risk_signals import RiskSignal
 from reviewhub.domain.rule_wording import KIND_WORDS, SIGNAL_WORDS, in_words
 from reviewhub.domain.rules import Condition

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.domain.forge_facts import Run, RunState, Suite
+from reviewhub.core.domain.forge_facts import Run, RunState, Suite
 from reviewhub.domain.suites import suite_of, suite_runs, whole_suite
 
 

@@ -3,7 +3,7 @@
 import itertools
 
 from reviewhub.adapters.forges.base import Access
-from reviewhub.domain.forge_facts import GATE_CONTEXT, GateStatus, RepositoryRef, StatusState
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, GateStatus, RepositoryRef, StatusState
 
 AGENT_TRAILER = "Co-authored-by: Claude <noreply@anthropic.com>"
 

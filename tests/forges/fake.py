@@ -6,7 +6,7 @@ from functools import wraps
 
 import httpx
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from tests.forges.driver import Driver
 from tests.forges.loopback import LoopbackServer, Trigger
 from tests.forges.state import Event, ForgeState, Issue, Pull, Status, now

@@ -4,7 +4,7 @@ import os
 import secrets
 import subprocess
 
-from reviewhub.domain.forge_facts import GATE_CONTEXT, ForgeKind
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind
 from tests.forges.driver import Driver
 from tests.forges.gitea_server import BOT, wait_until
 

@@ -8,7 +8,7 @@ import re
 import uuid
 from urllib.parse import urlencode
 
-from reviewhub.domain.forge_facts import ForgeKind, PullState
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from tests.forges import gitea_shapes as shapes
 from tests.forges.git_diff import blob_hash, git_diff
 from tests.forges.loopback import Response, json_response

@@ -1,6 +1,6 @@
 """The fake's state, written as Gitea's JSON."""
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from tests.forges.state import Pull
 
 

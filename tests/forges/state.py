@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import GATE_CONTEXT, PullState
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, PullState
 
 # Past 32 bits, as GitHub's ids of comments, statuses and check runs are.
 next_id = itertools.count(2**32).__next__

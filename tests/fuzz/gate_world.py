@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.db import connection
 
-from reviewhub.domain.forge_facts import GATE_CONTEXT
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from reviewhub.jobs import runner
 from reviewhub.jobs.repositories import owe_polls
 from reviewhub.models import Pull, Work

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from reviewhub.adapters import change_lines, git_log, policy_file
 from reviewhub.adapters.evidence.documents import UnreadableReport
 from reviewhub.adapters.evidence.reports import name_of, read_report
-from reviewhub.adapters.forges.errors import ForgeError
 from reviewhub.adapters.forges.patches import read_patch
 from reviewhub.adapters.previews import announcements
 from reviewhub.adapters.previews.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
@@ -21,6 +20,10 @@ from reviewhub.adapters.spreadsheets.dates import DateOrder, read_dates
 from reviewhub.adapters.spreadsheets.errors import UnreadableFile
 from reviewhub.adapters.spreadsheets.escape_files import read_escapes
 from reviewhub.adapters.trackers import jira_documents, jira_wiki
+from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.domain import pull_names
+from reviewhub.core.domain.forge_facts import Comment
+from reviewhub.core.web import markdown
 from reviewhub.domain import (
     declarations,
     deployments,
@@ -28,15 +31,12 @@ from reviewhub.domain import (
     intent_items,
     pasted_lists,
     preview_rules,
-    pull_names,
     references,
     reverts,
     ticket_keys,
 )
-from reviewhub.domain.forge_facts import Comment
 from reviewhub.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.domain.previews import Host, Speaker
-from reviewhub.web import markdown
 from tests.fuzz import samples
 from tests.fuzz.mutations import damaged_bytes, damaged_documents, damaged_json, damaged_text
 

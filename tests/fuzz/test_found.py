@@ -12,9 +12,10 @@ from reviewhub.adapters.previews.markup import Markup
 from reviewhub.adapters.spreadsheets.errors import UnreadableFile
 from reviewhub.adapters.spreadsheets.escape_files import read_escapes
 from reviewhub.adapters.trackers import jira_wiki
-from reviewhub.domain import prose, references
+from reviewhub.core.domain import prose
+from reviewhub.core.web import markdown
+from reviewhub.domain import references
 from reviewhub.domain.bunnyshell import is_same_repository
-from reviewhub.web import markdown
 from tests.fuzz.parsers import NOW
 
 

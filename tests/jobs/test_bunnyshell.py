@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.actions import enqueue
+from reviewhub.core.actions import enqueue
 from reviewhub.models import AuditEntry, Environment, Pull
 from reviewhub.models.bunnyshell import BunnyshellAccount
 from tests.forges.bunnyshell import TOKEN, FakeBunnyshell

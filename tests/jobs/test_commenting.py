@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewhub.actions import work
+from reviewhub.core.actions import work
 from reviewhub.domain.comments import MARKER
 from reviewhub.models import Mode, Repository, Work
 

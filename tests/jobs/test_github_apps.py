@@ -9,7 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from django.test import Client
 
-from reviewhub.domain.forge_facts import GATE_CONTEXT
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from reviewhub.jobs import schedule
 from reviewhub.models import AuditEntry, Connection, Mode, Repository, Role, Work
 from reviewhub.models.github_apps import GitHubApp

@@ -5,7 +5,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from reviewhub.domain.diffs import Diff
+from reviewhub.core.domain.diffs import Diff
 from reviewhub.domain.revision_changes import compare_files
 from reviewhub.models import Revision
 

@@ -3,7 +3,7 @@
 import pytest
 
 from reviewhub.actions import replies
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.jobs import connecting
 from reviewhub.models import Mode, Pull, StoredReply, Work
 

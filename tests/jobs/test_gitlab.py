@@ -10,8 +10,8 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 
-from reviewhub.actions import enqueue
 from reviewhub.adapters.forges.gitlab_webhooks import signing_token
+from reviewhub.core.actions import enqueue
 from reviewhub.jobs import forge_setup
 from reviewhub.models import Delivery, Pull, Repository, Work
 from reviewhub.queries.setup import survey_of

@@ -2,8 +2,8 @@
 
 import pytest
 
-from reviewhub.actions import work
-from reviewhub.domain.forge_facts import GATE_CONTEXT
+from reviewhub.core.actions import work
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from reviewhub.models import Work
 
 

@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 
-from reviewhub.actions import enqueue, work
 from reviewhub.config import broker
-from reviewhub.jobs import leases, runner, tasks
+from reviewhub.core.actions import enqueue, work
+from reviewhub.core.jobs import leases
+from reviewhub.jobs import runner, tasks
 from reviewhub.models import Work
 from tests.installation import wait_until
 

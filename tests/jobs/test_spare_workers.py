@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from reviewhub.actions import work
-from reviewhub.actions.work import Job
+from reviewhub.core.actions import work
+from reviewhub.core.actions.work import Job
 from tests.forges.fake import FakeDriver, FakeForge
 from tests.forges.gitea_layer import GiteaLayer
 from tests.installation import wait_until

@@ -4,7 +4,7 @@ import httpx
 import pytest
 from django.core.management import CommandError
 
-from reviewhub.actions import enqueue, work
+from reviewhub.core.actions import enqueue, work
 from reviewhub.jobs import syncing
 from reviewhub.models import Work
 

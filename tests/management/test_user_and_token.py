@@ -1,7 +1,7 @@
 import pytest
 from django.core.management import CommandError
 
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
 from reviewhub.models import ApiToken, AuditEntry, Repository, User
 
 

@@ -9,10 +9,10 @@ from django.test.utils import CaptureQueriesContext
 
 from reviewhub.actions.policies import save_policy
 from reviewhub.config import clock
+from reviewhub.core.domain.statistics import Rate
 from reviewhub.domain import replay
 from reviewhub.domain.change_shape import FileHistory
 from reviewhub.domain.policy import Policy, default_policy
-from reviewhub.domain.statistics import Rate
 from reviewhub.models import Pull
 from reviewhub.models.estimates import PastPull
 from reviewhub.queries import changes, estimates, policy_moves, policy_preview, rule_record

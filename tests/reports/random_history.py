@@ -18,21 +18,21 @@ from reviewhub.actions import (
     visits,
     waivers,
 )
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.work import Job
 from reviewhub.config import clock
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.work import Job
+from reviewhub.core.domain.checks import Answer
+from reviewhub.core.domain.forge_facts import CommitReport, PullState, Run, RunState
+from reviewhub.core.queries import site
 from reviewhub.demo import forge, happenings, team
-from reviewhub.domain.checks import Answer
 from reviewhub.domain.environments import EnvironmentState
 from reviewhub.domain.escapes import EscapeSource, EscapeState
 from reviewhub.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.domain.evidence_packing import pack
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
-from reviewhub.domain.forge_facts import CommitReport, PullState, Run, RunState
 from reviewhub.domain.policy import Policy
 from reviewhub.jobs import runner
 from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
-from reviewhub.queries import site
 from reviewhub.queries.escapes import merge_day
 
 # Clocks change in Europe and America within the weeks that follow.

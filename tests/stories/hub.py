@@ -7,9 +7,10 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
 
-from reviewhub.actions import enqueue, environments, repositories, tokens
+from reviewhub.actions import environments, repositories, tokens
 from reviewhub.adapters.forges.registry import open_forge
 from reviewhub.config import clock
+from reviewhub.core.actions import enqueue
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.jobs import runner
 from reviewhub.jobs.repositories import owe_polls

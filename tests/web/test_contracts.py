@@ -7,8 +7,8 @@ import pytest
 from django.utils.html import strip_tags
 
 from reviewhub.actions import policies
+from reviewhub.core.domain.tiers import Required
 from reviewhub.domain.policy import default_policy
-from reviewhub.domain.tiers import Required
 from reviewhub.models import Contract
 from tests.stories.person import Person
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.web.markdown import to_html
+from reviewhub.core.web.markdown import to_html
 
 
 @pytest.mark.parametrize(

@@ -8,13 +8,13 @@ from django.http import QueryDict
 
 from reviewhub.actions import escapes
 from reviewhub.config import clock
+from reviewhub.core.web import listing
 from reviewhub.domain.escapes import EscapeSource
 from reviewhub.domain.figures import Grouping
 from reviewhub.domain.findings import Severity
 from reviewhub.models import Team
 from reviewhub.queries import reports
 from reviewhub.queries.reports import rows
-from reviewhub.web import listing
 from reviewhub.web.reports import definitions, tables
 
 FORMULA = '=HYPERLINK("x") <b>Größe</b>'

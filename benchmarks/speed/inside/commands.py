@@ -7,11 +7,11 @@ from functools import partial
 
 from django.core.management import call_command
 
-from reviewhub.actions import enqueue, work
+from reviewhub.core.actions import enqueue, work
+from reviewhub.core.queries.repositories import connected
 from reviewhub.demo import forge
 from reviewhub.jobs import runner
 from reviewhub.models import Connection, Pull, Work
-from reviewhub.queries.repositories import connected
 from reviewhub.server import database, static_files
 
 

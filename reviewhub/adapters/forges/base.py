@@ -5,12 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 
-from reviewhub.adapters.forges.caching import NO_CACHE, ReplyCache
-from reviewhub.adapters.forges.errors import ForgeError
-from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.deployments import Deployment
-from reviewhub.domain.diffs import Diff
-from reviewhub.domain.forge_facts import (
+from reviewhub.core.adapters.caching import NO_CACHE, ReplyCache
+from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.forge_facts import (
     Comment,
     CommitReport,
     GateStatus,
@@ -21,7 +19,9 @@ from reviewhub.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
-from reviewhub.domain.quotas import Quota
+from reviewhub.core.domain.quotas import Quota
+from reviewhub.domain.contracts import FileContent
+from reviewhub.domain.deployments import Deployment
 
 
 @dataclass(frozen=True, slots=True)

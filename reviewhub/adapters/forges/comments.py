@@ -3,10 +3,10 @@
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from reviewhub.adapters.forges.gitea_replies import Id
-from reviewhub.adapters.forges.http import ForgeClient
 from reviewhub.adapters.forges.routes import repository_route
-from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.forge_facts import Comment, RepositoryRef
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.forge_facts import Comment, RepositoryRef
 
 # The built-in account that Gitea's and Forgejo's workflows write as.
 _ACTIONS_USER_ID = -2

@@ -7,8 +7,8 @@ from urllib.parse import quote
 from pydantic import BaseModel, Field, TypeAdapter
 from pydantic.aliases import AliasChoices
 
-from reviewhub.adapters.forges.errors import NotFound
-from reviewhub.adapters.forges.http import ForgeClient
+from reviewhub.core.adapters.errors import NotFound
+from reviewhub.core.adapters.http import ForgeClient
 from reviewhub.domain.contracts import MAX_FILE_BYTES, FileContent
 
 _OBJECT_ID = r"^[0-9a-f]{40,64}$"

@@ -9,16 +9,14 @@ from urllib.parse import quote
 from reviewhub.adapters.forges import gitea_replies as replies
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.comments import IssueComments
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
 from reviewhub.adapters.forges.files import contents_route, read_branch_head, read_file
-from reviewhub.adapters.forges.http import MAX_PAGES, ForgeClient
 from reviewhub.adapters.forges.patches import Patch, read_patch
 from reviewhub.adapters.forges.routes import repository_route
-from reviewhub.adapters.forges.text import storable
-from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.deployments import Deployment
-from reviewhub.domain.diffs import Diff
-from reviewhub.domain.forge_facts import (
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
+from reviewhub.core.adapters.http import MAX_PAGES, ForgeClient
+from reviewhub.core.adapters.text import storable
+from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.forge_facts import (
     GATE_CONTEXT,
     CommitReport,
     GateStatus,
@@ -29,6 +27,8 @@ from reviewhub.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
+from reviewhub.domain.contracts import FileContent
+from reviewhub.domain.deployments import Deployment
 from reviewhub.domain.references import closing_references
 
 PAGE_SIZE = 50

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
 
-from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.changes import CommitInfo, is_base_merge
-from reviewhub.domain.forge_facts import (
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.changes import CommitInfo, is_base_merge
+from reviewhub.core.domain.forge_facts import (
     GateStatus,
     PullFacts,
     PullState,

@@ -5,8 +5,6 @@ from urllib.parse import quote
 from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused
-from reviewhub.adapters.forges.http import ForgeClient
 from reviewhub.adapters.forges.setup import (
     Guide,
     attempt,
@@ -14,7 +12,9 @@ from reviewhub.adapters.forges.setup import (
     attempt_status,
     hooks_to,
 )
-from reviewhub.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
 from reviewhub.domain.forge_setup import Permission, Trial
 
 _PULLS = Permission("Read pulls", "read:repository", is_essential=True)

@@ -7,8 +7,8 @@ from typing import Any
 from reviewhub.adapters.forges.base import Received
 from reviewhub.adapters.forges.hints import shared_hints
 from reviewhub.adapters.forges.payloads import check_signature, json_object, number_at, unwrapped
-from reviewhub.adapters.forges.text import storable
-from reviewhub.domain.forge_facts import Hint
+from reviewhub.core.adapters.text import storable
+from reviewhub.core.domain.forge_facts import Hint
 
 
 class GiteaWebhooks:

@@ -11,21 +11,19 @@ from reviewhub.adapters.forges import github_replies as replies
 from reviewhub.adapters.forges import github_runs as runs
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.comments import IssueComments
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
 from reviewhub.adapters.forges.files import contents_route, read_branch_head, read_file
 from reviewhub.adapters.forges.gitea_replies import COMMITS, ISSUE, REPOSITORY, Commit, commit_infos
-from reviewhub.adapters.forges.github_addresses import github_api_url
 from reviewhub.adapters.forges.github_deployments import GitHubDeployments
 from reviewhub.adapters.forges.github_files import FILES
 from reviewhub.adapters.forges.github_links import linked_issues
 from reviewhub.adapters.forges.github_modes import GitHubModes
-from reviewhub.adapters.forges.http import ForgeClient
 from reviewhub.adapters.forges.merge_queues import github_queue_entries
 from reviewhub.adapters.forges.routes import repository_route
-from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.deployments import Deployment
-from reviewhub.domain.diffs import Diff
-from reviewhub.domain.forge_facts import (
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
+from reviewhub.core.adapters.github_addresses import github_api_url
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.forge_facts import (
     GATE_CONTEXT,
     CommitReport,
     GateStatus,
@@ -35,6 +33,8 @@ from reviewhub.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
+from reviewhub.domain.contracts import FileContent
+from reviewhub.domain.deployments import Deployment
 from reviewhub.domain.merge_groups import QueueEntry
 from reviewhub.domain.references import closing_references
 

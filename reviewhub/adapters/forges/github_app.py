@@ -8,12 +8,12 @@ from urllib.parse import urlsplit
 import jwt
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
-from reviewhub.adapters.forges.errors import ForgeRefused
 from reviewhub.adapters.forges.gitea_replies import Id, User
-from reviewhub.adapters.forges.github_addresses import github_api_url
-from reviewhub.adapters.forges.http import ForgeClient
-from reviewhub.adapters.forges.text import Text
 from reviewhub.config import clock
+from reviewhub.core.adapters.errors import ForgeRefused
+from reviewhub.core.adapters.github_addresses import github_api_url
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.adapters.text import Text
 from reviewhub.domain.github_apps import Installation, InstallationToken
 
 # GitHub's clock is not ours, and it refuses a JWT from the future or for over ten minutes.

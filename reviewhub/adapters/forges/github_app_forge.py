@@ -8,12 +8,12 @@ import httpx
 from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeUnavailable
 from reviewhub.adapters.forges.gitea_replies import Repository
 from reviewhub.adapters.forges.github import PAGE_SIZE, GitHubForge
-from reviewhub.adapters.forges.github_addresses import github_api_url
-from reviewhub.adapters.forges.http import ForgeClient, Reply
-from reviewhub.domain.forge_facts import RepositoryFacts, RepositoryRef
+from reviewhub.core.adapters.errors import ForgeUnavailable
+from reviewhub.core.adapters.github_addresses import github_api_url
+from reviewhub.core.adapters.http import ForgeClient, Reply
+from reviewhub.core.domain.forge_facts import RepositoryFacts, RepositoryRef
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 

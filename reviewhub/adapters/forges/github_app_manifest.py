@@ -8,13 +8,13 @@ from urllib.parse import quote
 
 from pydantic import TypeAdapter
 
-from reviewhub.adapters.forges.errors import NotFound
 from reviewhub.adapters.forges.gitea_replies import Id, User
-from reviewhub.adapters.forges.github_addresses import github_api_url
 from reviewhub.adapters.forges.github_app import AppPage
 from reviewhub.adapters.forges.github_setup import EVENTS
-from reviewhub.adapters.forges.http import ForgeClient
-from reviewhub.adapters.forges.text import Text
+from reviewhub.core.adapters.errors import NotFound
+from reviewhub.core.adapters.github_addresses import github_api_url
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.adapters.text import Text
 from reviewhub.domain.github_apps import Registration
 
 

@@ -3,8 +3,8 @@
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from reviewhub.adapters.forges.gitea_replies import Id, Sha
-from reviewhub.adapters.forges.http import ForgeClient
-from reviewhub.adapters.forges.text import Text
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.adapters.text import Text
 from reviewhub.domain.deployments import Deployment, is_app_link, is_live_site
 from reviewhub.domain.environments import EnvironmentState
 

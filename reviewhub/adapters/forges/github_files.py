@@ -7,9 +7,9 @@ from unidiff.errors import UnidiffParseError
 
 from reviewhub.adapters.forges.gitea_replies import Sha
 from reviewhub.adapters.forges.patches import Hunks, read_hunks
-from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.changes import FileChange, FileStatus
-from reviewhub.domain.diffs import read_file_change
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.diffs import read_file_change
 
 _STATUSES = {
     "added": FileStatus.ADDED,

@@ -6,14 +6,14 @@ from contextlib import closing
 from pydantic import BaseModel, Field, TypeAdapter
 
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.caching import KeptReply
-from reviewhub.adapters.forges.errors import ForgeRefused, ForgeUnavailable, NotFound, RateLimited
-from reviewhub.adapters.forges.failures import wait_seconds
-from reviewhub.adapters.forges.github_addresses import github_graphql_url
-from reviewhub.adapters.forges.http import ForgeClient
-from reviewhub.adapters.forges.text import Text
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import PullFacts, RepositoryRef, TicketRef
+from reviewhub.core.adapters.caching import KeptReply
+from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable, NotFound, RateLimited
+from reviewhub.core.adapters.failures import wait_seconds
+from reviewhub.core.adapters.github_addresses import github_graphql_url
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.forge_facts import PullFacts, RepositoryRef, TicketRef
 
 _QUERY = """
 query($owner: String!, $name: String!, $number: Int!) {

@@ -6,11 +6,11 @@ from posixpath import split
 
 from pydantic import BaseModel, TypeAdapter
 
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound, RateLimited
 from reviewhub.adapters.forges.gitea_replies import Sha
-from reviewhub.adapters.forges.http import ForgeClient, Params
-from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.changes import FileChange, FileStatus
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound, RateLimited
+from reviewhub.core.adapters.http import ForgeClient, Params
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.changes import FileChange, FileStatus
 
 # Each costs a request. Past this many, the diff has no fingerprint.
 MOST_FOLDERS = 30

@@ -3,8 +3,8 @@
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from reviewhub.adapters.forges.gitea_replies import Id, Label, Sha, User
-from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.forge_facts import PullFacts, PullState
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.forge_facts import PullFacts, PullState
 
 
 class RepositoryId(BaseModel):

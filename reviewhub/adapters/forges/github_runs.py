@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, Field, TypeAdapter
 
-from reviewhub.adapters.forges.text import Text, storable
-from reviewhub.domain.forge_facts import GATE_CONTEXT, GateStatus, Run, RunState, StatusState
-from reviewhub.domain.inert import is_web_link
+from reviewhub.core.adapters.text import Text, storable
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, GateStatus, Run, RunState, StatusState
+from reviewhub.core.domain.inert import is_web_link
 from reviewhub.domain.suites import may_run_tests
 
 LONGEST_DESCRIPTION = 140

@@ -6,9 +6,6 @@ from urllib.parse import quote
 from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
-from reviewhub.adapters.forges.github_addresses import github_api_url
-from reviewhub.adapters.forges.http import ForgeClient
 from reviewhub.adapters.forges.setup import (
     Guide,
     attempt,
@@ -16,7 +13,10 @@ from reviewhub.adapters.forges.setup import (
     attempt_status,
     hooks_to,
 )
-from reviewhub.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
+from reviewhub.core.adapters.github_addresses import github_api_url
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
 from reviewhub.domain.forge_setup import Answer, Permission, Trial
 
 _READS = {

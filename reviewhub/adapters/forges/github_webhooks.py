@@ -14,9 +14,9 @@ from reviewhub.adapters.forges.payloads import (
     sha_at,
     unwrapped,
 )
-from reviewhub.adapters.forges.text import storable
+from reviewhub.core.adapters.text import storable
+from reviewhub.core.domain.forge_facts import Hint
 from reviewhub.domain.deployments import is_live_site
-from reviewhub.domain.forge_facts import Hint
 
 
 class GitHubWebhooks:

@@ -5,18 +5,16 @@ from urllib.parse import quote
 
 from reviewhub.adapters.forges import gitlab_replies as replies
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, NotFound
 from reviewhub.adapters.forges.files import read_branch_head, read_file
 from reviewhub.adapters.forges.gitlab_authors import CommitAuthors
 from reviewhub.adapters.forges.gitlab_deployments import GitLabDeployments
 from reviewhub.adapters.forges.gitlab_diffs import GitLabDiff
 from reviewhub.adapters.forges.gitlab_pipelines import GitLabPipelines
 from reviewhub.adapters.forges.gitlab_replies import FULL_PAGES
-from reviewhub.adapters.forges.http import ForgeClient
-from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.deployments import Deployment
-from reviewhub.domain.diffs import Diff
-from reviewhub.domain.forge_facts import (
+from reviewhub.core.adapters.errors import ForgeError, NotFound
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.forge_facts import (
     Comment,
     CommitReport,
     GateStatus,
@@ -26,6 +24,8 @@ from reviewhub.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
+from reviewhub.domain.contracts import FileContent
+from reviewhub.domain.deployments import Deployment
 from reviewhub.domain.references import closing_references
 
 

@@ -7,10 +7,10 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from reviewhub.adapters.forges import gitlab_replies as replies
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, ForgeUnavailable, NotFound, RateLimited
-from reviewhub.adapters.forges.http import ForgeClient
-from reviewhub.domain.changes import CommitInfo, is_base_merge
-from reviewhub.domain.forge_facts import RepositoryRef
+from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, NotFound, RateLimited
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.domain.changes import CommitInfo, is_base_merge
+from reviewhub.core.domain.forge_facts import RepositoryRef
 
 # Each costs a request. An older merge counts as its author's work.
 MOST_MERGES = 20

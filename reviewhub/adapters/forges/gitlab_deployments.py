@@ -5,11 +5,11 @@ from itertools import islice
 
 from pydantic import BaseModel, TypeAdapter
 
-from reviewhub.adapters.forges.errors import NotFound
 from reviewhub.adapters.forges.gitea_replies import Id, Sha
 from reviewhub.adapters.forges.gitlab_replies import FULL_PAGES, Moment, Pipeline
-from reviewhub.adapters.forges.http import ForgeClient
-from reviewhub.adapters.forges.text import Text
+from reviewhub.core.adapters.errors import NotFound
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.adapters.text import Text
 from reviewhub.domain.deployments import Deployment, is_app_link, is_live_site
 from reviewhub.domain.environments import EnvironmentState
 

@@ -10,14 +10,14 @@ from pydantic import BaseModel, TypeAdapter
 from unidiff.errors import UnidiffParseError
 
 from reviewhub.adapters.forges import gitlab_replies as replies
-from reviewhub.adapters.forges.errors import ForgeError, ForgeUnavailable, HeadMoved, RateLimited
 from reviewhub.adapters.forges.gitlab_authors import CommitAuthors
-from reviewhub.adapters.forges.http import ForgeClient
 from reviewhub.adapters.forges.patches import MAX_FILES, Hunks, read_hunks
-from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.changes import FileChange, FileStatus
-from reviewhub.domain.diffs import Diff, read_file_change
-from reviewhub.domain.forge_facts import PullFacts
+from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, HeadMoved, RateLimited
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.diffs import Diff, read_file_change
+from reviewhub.core.domain.forge_facts import PullFacts
 
 # Each costs a request. Past this many, the diff has no fingerprint.
 MOST_BLOBS = 30

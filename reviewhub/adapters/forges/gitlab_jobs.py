@@ -7,8 +7,8 @@ from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.adapters.forges.gitea_replies import Id
 from reviewhub.adapters.forges.gitlab_replies import Pipeline, User
-from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.forge_facts import GATE_CONTEXT, GateStatus, Run, RunState, StatusState
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, GateStatus, Run, RunState, StatusState
 
 # Any other state is one of many ways to be waiting or running.
 _SETTLED = {

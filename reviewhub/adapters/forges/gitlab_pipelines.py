@@ -9,11 +9,11 @@ from urllib.parse import quote
 
 from reviewhub.adapters.forges import gitlab_replies as replies
 from reviewhub.adapters.forges.base import CannotPostYet
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, ForgeUnavailable, NotFound
 from reviewhub.adapters.forges.gitlab_jobs import JOBS, Job, PipelineJobs
 from reviewhub.adapters.forges.gitlab_replies import FULL_PAGES, Pipeline
-from reviewhub.adapters.forges.http import ForgeClient, Params
-from reviewhub.domain.forge_facts import (
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, ForgeUnavailable, NotFound
+from reviewhub.core.adapters.http import ForgeClient, Params
+from reviewhub.core.domain.forge_facts import (
     GATE_CONTEXT,
     CommitReport,
     ForgeKind,

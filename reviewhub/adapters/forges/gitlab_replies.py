@@ -7,8 +7,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, TypeAdapter
 
 from reviewhub.adapters.forges.gitea_replies import Id, Sha
-from reviewhub.adapters.forges.text import Text
-from reviewhub.domain.forge_facts import Comment, PullFacts, PullState, RepositoryFacts
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.forge_facts import Comment, PullFacts, PullState, RepositoryFacts
 
 FULL_PAGES = {"per_page": 100}
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, NotFound
 from reviewhub.adapters.forges.gitlab import gitlab_client
 from reviewhub.adapters.forges.gitlab_replies import FULL_PAGES, PROJECT
 from reviewhub.adapters.forges.gitlab_webhooks import signing_token
 from reviewhub.adapters.forges.setup import NO_COMMIT, Guide, attempt, some_pull
-from reviewhub.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
+from reviewhub.core.adapters.errors import ForgeError, NotFound
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
 from reviewhub.domain.forge_setup import Answer, Permission, Trial
 
 _READING = "read_api and the Reporter role"

@@ -8,12 +8,12 @@ from contextlib import suppress
 from typing import Any
 
 from reviewhub.adapters.forges.base import Received
-from reviewhub.adapters.forges.errors import BadSignature
 from reviewhub.adapters.forges.payloads import at, json_object, number_at, sha_at
-from reviewhub.adapters.forges.text import storable
+from reviewhub.core.adapters.errors import BadSignature
+from reviewhub.core.adapters.text import storable
+from reviewhub.core.domain.forge_facts import Hint
 from reviewhub.domain.comments import is_as_written
 from reviewhub.domain.deployments import is_live_site
-from reviewhub.domain.forge_facts import Hint
 
 _PREFIX = "whsec_"
 

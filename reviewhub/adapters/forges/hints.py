@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from reviewhub.adapters.forges.payloads import at, number_at, sha_at
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, Hint, StatusState
 from reviewhub.domain.comments import is_as_written, is_marked
-from reviewhub.domain.forge_facts import GATE_CONTEXT, Hint, StatusState
 
 
 def shared_hints(repository_id: int, event: str, payload: Mapping[str, Any]) -> list[Hint]:

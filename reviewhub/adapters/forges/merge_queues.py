@@ -5,9 +5,9 @@ from typing import Protocol, runtime_checkable
 
 from pydantic import BaseModel, TypeAdapter
 
-from reviewhub.adapters.forges.errors import ForgeError, ForgeUnavailable, RateLimited
-from reviewhub.adapters.forges.http import ForgeClient
-from reviewhub.domain.forge_facts import RepositoryRef
+from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, RateLimited
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.domain.forge_facts import RepositoryRef
 from reviewhub.domain.merge_groups import QueueEntry
 
 _PREFIX = "heads/gh-readonly-queue"

@@ -7,10 +7,10 @@ from urllib.parse import quote
 from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
-from reviewhub.adapters.forges.github_addresses import github_api_url
-from reviewhub.adapters.forges.http import ForgeClient, Params
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
+from reviewhub.core.adapters.github_addresses import github_api_url
+from reviewhub.core.adapters.http import ForgeClient, Params
+from reviewhub.core.domain.forge_facts import ForgeKind
 
 PATIENCE_SECONDS = 20
 

@@ -9,10 +9,10 @@ from itertools import groupby
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchSet
 
-from reviewhub.adapters.forges.errors import ForgeError
-from reviewhub.adapters.forges.text import storable
-from reviewhub.domain.changes import FileChange, FileStatus
-from reviewhub.domain.diffs import read_file_change
+from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.adapters.text import storable
+from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.diffs import read_file_change
 
 MAX_FILES = 3000
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 from urllib.parse import unquote_to_bytes
 
-from reviewhub.adapters.forges.errors import BadSignature, MalformedDelivery
-from reviewhub.adapters.forges.text import storable
+from reviewhub.core.adapters.errors import BadSignature, MalformedDelivery
+from reviewhub.core.adapters.text import storable
 
 _SHA = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _FORM_PAYLOAD = re.compile(rb"(?:^|&)payload=([^&]*)")

@@ -4,14 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from reviewhub.adapters.forges.base import Access, Forge, Webhooks
-from reviewhub.adapters.forges.errors import ForgeError
 from reviewhub.adapters.forges.gitea import GiteaForge
 from reviewhub.adapters.forges.gitea_webhooks import GiteaWebhooks
 from reviewhub.adapters.forges.github import GitHubForge
 from reviewhub.adapters.forges.github_webhooks import GitHubWebhooks
 from reviewhub.adapters.forges.gitlab import GitLabForge
 from reviewhub.adapters.forges.gitlab_webhooks import GitLabWebhooks
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.domain.forge_facts import ForgeKind
 
 
 @dataclass(frozen=True, slots=True)

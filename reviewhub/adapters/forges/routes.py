@@ -2,7 +2,7 @@
 
 import re
 
-from reviewhub.adapters.forges.errors import ForgeError
+from reviewhub.core.adapters.errors import ForgeError
 
 _REPOSITORY_PATH = re.compile(r"(?!\.+/)[\w.-]+/(?!\.+$)[\w.-]+", re.ASCII)
 

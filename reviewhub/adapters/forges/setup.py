@@ -6,14 +6,9 @@ from typing import Protocol
 
 from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 
-from reviewhub.adapters.forges.errors import (
-    ForgeError,
-    ForgeRefused,
-    NotFound,
-    RateLimited,
-)
-from reviewhub.adapters.forges.http import ForgeClient
-from reviewhub.domain.forge_facts import RepositoryFacts
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound, RateLimited
+from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.domain.forge_facts import RepositoryFacts
 from reviewhub.domain.forge_setup import Answer, Permission, Trial
 
 NO_COMMIT = "0" * 40

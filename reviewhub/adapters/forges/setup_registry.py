@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from reviewhub.adapters.forges import gitea_setup, github_setup, gitlab_setup
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError
 from reviewhub.adapters.forges.setup import ForgeSetup
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.domain.forge_facts import ForgeKind
 
 GUIDES = {
     ForgeKind.GITEA: gitea_setup.GUIDE,

@@ -14,10 +14,10 @@ from reviewhub.adapters.previews import (
     vercel,
 )
 from reviewhub.adapters.previews.markup import Markup
+from reviewhub.core.domain.forge_facts import Comment, Run
 from reviewhub.domain.comments import is_marked
 from reviewhub.domain.deployments import is_app_link
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
-from reviewhub.domain.forge_facts import Comment, Run
 from reviewhub.domain.previews import MOST_PREVIEWS, Host, Preview, Speaker
 
 _COMMENT_READERS: dict[Host, Callable[[str], list[Preview]]] = {

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
-from reviewhub.adapters.forges.http import MAX_PAGES, ForgeClient
-from reviewhub.adapters.forges.text import Text
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
+from reviewhub.core.adapters.http import MAX_PAGES, ForgeClient
+from reviewhub.core.adapters.text import Text
 from reviewhub.domain.bunnyshell import Component, RemoteEnvironment, is_same_repository
 
 Item = TypeVar("Item")

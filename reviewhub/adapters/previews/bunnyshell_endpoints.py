@@ -5,9 +5,9 @@ import re
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from reviewhub.adapters.forges.text import Text
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.inert import is_web_link
 from reviewhub.domain.bunnyshell import Component
-from reviewhub.domain.inert import is_web_link
 
 NO_ENDPOINTS = "environment has no defined public endpoints"
 

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from reviewhub.domain import commonmark
+from reviewhub.core.domain import commonmark
+from reviewhub.core.domain.forge_facts import RunState
 from reviewhub.domain.environments import EnvironmentState
-from reviewhub.domain.forge_facts import RunState
 
 LONGEST_TEXT = 65_536
 RUN_STATES = {

@@ -3,8 +3,8 @@
 import re
 
 from reviewhub.adapters.previews.markup import RUN_STATES, Markup, Passage, state_in, words
+from reviewhub.core.domain.forge_facts import Run
 from reviewhub.domain.environments import EnvironmentState as State
-from reviewhub.domain.forge_facts import Run
 from reviewhub.domain.previews import Host, Preview
 from reviewhub.domain.suites import is_railways
 

@@ -5,10 +5,10 @@ import re
 
 from pydantic import BaseModel, Field
 
-from reviewhub.adapters.forges.text import Text
 from reviewhub.adapters.previews.markup import RUN_STATES, Markup, Passage, state_in, words
+from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.forge_facts import Run
 from reviewhub.domain.environments import EnvironmentState as State
-from reviewhub.domain.forge_facts import Run
 from reviewhub.domain.previews import Host, Preview
 
 _HEADER = re.compile(r"\s*\[vc\]: #[^:\s]*:(\S*)")

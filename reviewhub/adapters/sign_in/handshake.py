@@ -11,9 +11,9 @@ from allauth.socialaccount.providers.oauth2.client import OAuth2Client, OAuth2Er
 from allauth.socialaccount.providers.oauth2.utils import generate_code_challenge
 from django.http import HttpRequest
 
-from reviewhub.adapters.forges.errors import ForgeRefused, ForgeUnavailable
 from reviewhub.adapters.sign_in import forges, openid
 from reviewhub.config import clock
+from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable
 from reviewhub.domain.sign_in import Profile, ProviderKind, Registration
 
 _SESSION_KEY = "sign_in_states"

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from reviewhub.adapters.forges.text import storable
-from reviewhub.domain.forge_facts import TicketFacts
-from reviewhub.domain.prose import MOST_CHARACTERS
+from reviewhub.core.adapters.text import storable
+from reviewhub.core.domain.forge_facts import TicketFacts
+from reviewhub.core.domain.prose import MOST_CHARACTERS
 from reviewhub.domain.trackers import TrackerKind
 
 

@@ -6,9 +6,9 @@ from contextlib import closing
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.adapters.trackers import jira, linear
 from reviewhub.adapters.trackers.base import TrackerAccess, TrackerAdapter
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.domain.trackers import TrackerKind
 
 TIMEOUT_SECONDS = 8.0

@@ -2,10 +2,10 @@ from dataclasses import dataclass
 
 from django import template
 
+from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.demo import agent
 from reviewhub.demo.open_pulls import SCRIPTS
 from reviewhub.demo.shop.features import BRIEFS
-from reviewhub.domain.forge_facts import ForgeKind
 from reviewhub.domain.gate import Verdict
 from reviewhub.domain.stages import Stage
 from reviewhub.models import Pull

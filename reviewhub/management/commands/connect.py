@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from reviewhub.actions.repositories import ADMINS_ONLY, EVERYONE, Audience
 from reviewhub.adapters.forges.setup_registry import GUIDES
-from reviewhub.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
 from reviewhub.domain.forge_setup import Answer
 from reviewhub.jobs import connecting, syncing
 from reviewhub.management.secret_input import add_secret_option, read_secret

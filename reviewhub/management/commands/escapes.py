@@ -10,8 +10,8 @@ from reviewhub.adapters.spreadsheets.decoding import LARGEST
 from reviewhub.adapters.spreadsheets.errors import UnreadableFile
 from reviewhub.adapters.spreadsheets.escape_files import read_escapes
 from reviewhub.config import clock
+from reviewhub.core.queries import site
 from reviewhub.domain.imports import EscapeFile
-from reviewhub.queries import site
 
 
 class Command(BaseCommand):

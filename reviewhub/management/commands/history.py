@@ -6,10 +6,11 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from reviewhub.actions import file_records
 from reviewhub.adapters import git_survey
 from reviewhub.adapters.git_clone import GitError
+from reviewhub.core.queries import repositories
 from reviewhub.domain import survey_report
 from reviewhub.domain.policy import default_policy
 from reviewhub.domain.reasons import counted
-from reviewhub.queries import policies, repositories
+from reviewhub.queries import policies
 
 
 class Command(BaseCommand):

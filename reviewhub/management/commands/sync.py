@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from reviewhub.core.queries.repositories import connected
 from reviewhub.jobs import syncing
 from reviewhub.management.waiting import in_one_line, quiet_retries
-from reviewhub.queries.repositories import connected
 
 
 class Command(BaseCommand):

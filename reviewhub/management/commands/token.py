@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from reviewhub.actions.tokens import add_token
+from reviewhub.core.queries import repositories
 from reviewhub.models import Scope
-from reviewhub.queries import repositories
 
 
 class Command(BaseCommand):

@@ -2,9 +2,9 @@
 
 from django.db.models import QuerySet
 
+from reviewhub.core.queries import access
 from reviewhub.domain.figures import JUDGED_LATER, Figure
 from reviewhub.models import ReportEntry, Repository
-from reviewhub.queries import access
 from reviewhub.queries.reports.filters import Filters
 
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
+from reviewhub.core.queries.access import Viewer
 from reviewhub.domain.figures import Figure, Grouping
 from reviewhub.domain.report import Figures, Report, Week
 from reviewhub.domain.tallies import Sum
 from reviewhub.queries import policies
-from reviewhub.queries.access import Viewer
 from reviewhub.queries.bugs import confirmed_escapes
 from reviewhub.queries.reports import groups, tallies
 from reviewhub.queries.reports.filters import Filters

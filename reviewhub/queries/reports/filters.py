@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 from reviewhub.config import clock
+from reviewhub.core.queries import access, parameters, site
 from reviewhub.domain.figures import ADVICE_DAYS, ESCAPE_DAYS, Checker, Grouping
 from reviewhub.domain.pull_evidence import Strength
 from reviewhub.models import Team, User
-from reviewhub.queries import access, parameters, site
 
 DEFAULT_WEEKS = 12
 MOST_WEEKS = 520

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from reviewhub.core.queries import access
 from reviewhub.domain.figures import Figure, Grouping
 from reviewhub.domain.report import Figures, Group
 from reviewhub.domain.tallies import Sum
 from reviewhub.models import Team, User
-from reviewhub.queries import access, filter_options
+from reviewhub.queries import filter_options
 from reviewhub.queries.reports import tallies
 from reviewhub.queries.reports.filters import Filters
 from reviewhub.queries.reports.privacy import Privacy

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from pydantic import ValidationError
 
+from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.evidence_terms import strength_of
-from reviewhub.domain.forge_facts import Suite
 from reviewhub.domain.gate import Verdict, shortfall
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.pull_evidence import ContractState

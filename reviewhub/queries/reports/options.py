@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from reviewhub.core.queries import access
 from reviewhub.domain.authorship import UNNAMED_AGENT
 from reviewhub.models import Team, User
-from reviewhub.queries import access, filter_options, policies
+from reviewhub.queries import filter_options, policies
 
 
 @dataclass(frozen=True, slots=True)

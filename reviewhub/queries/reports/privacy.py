@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from reviewhub.core.queries import access
 from reviewhub.domain.figures import Figure
 from reviewhub.domain.report import Withheld
 from reviewhub.models import ApiToken, ReportEntry, User
-from reviewhub.queries import access
 from reviewhub.queries.reports import entries
 from reviewhub.queries.reports.filters import Filters
 

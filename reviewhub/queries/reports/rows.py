@@ -7,9 +7,9 @@ from enum import StrEnum
 
 from django.db.models import QuerySet
 
+from reviewhub.core.queries import access, parameters
 from reviewhub.domain.figures import ESCAPE_DAYS, HABITS, JUDGED_LATER, Figure
 from reviewhub.models import Pull, ReportEntry, User
-from reviewhub.queries import access, parameters
 from reviewhub.queries.reports.entries import counted
 from reviewhub.queries.reports.filters import Filters, require_team_access
 

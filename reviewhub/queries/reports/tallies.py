@@ -8,11 +8,11 @@ from typing import Any
 
 from django.db import models
 
+from reviewhub.core.queries import access
 from reviewhub.domain import spans
 from reviewhub.domain.figures import JUDGED_LATER, Figure
 from reviewhub.domain.tallies import Sum, microseconds, whole_value
 from reviewhub.models import ReportTally
-from reviewhub.queries import access
 from reviewhub.queries.reports import entries
 from reviewhub.queries.reports.filters import Filters
 

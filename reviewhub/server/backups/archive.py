@@ -13,7 +13,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from pydantic import BaseModel
 
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
 
 FORMAT = 1
 MANIFEST = "reviewhub-backup.json"

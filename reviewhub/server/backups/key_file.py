@@ -5,7 +5,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
 from reviewhub.server.backups.archive import sync_directory
 
 _FERNET_KEY = re.compile(r"[\w-]{43}=", re.ASCII)

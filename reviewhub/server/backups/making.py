@@ -7,9 +7,9 @@ from pathlib import Path
 from django.conf import settings
 from django.db import connection, transaction
 
-from reviewhub.actions.errors import Refused
 from reviewhub.config import clock
 from reviewhub.config.version import VERSION
+from reviewhub.core.actions.errors import Refused
 from reviewhub.models.fields import sealing_key
 from reviewhub.server.backups import archive, credentials, key_file, rows, schema
 from reviewhub.server.backups.archive import Manifest, Table

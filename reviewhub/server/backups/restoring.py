@@ -11,8 +11,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
 from reviewhub.actions import restores
-from reviewhub.actions.errors import Refused
 from reviewhub.config import data_dir
+from reviewhub.core.actions.errors import Refused
 from reviewhub.models.fields import sealing_key
 from reviewhub.server import database
 from reviewhub.server.backups import archive, credentials, key_file, rows, schema

@@ -11,15 +11,16 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from reviewhub.actions import contracts
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import access
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent
 from reviewhub.domain import contract_texts
 from reviewhub.domain.contracts import ContractKind
 from reviewhub.models import Contract, Finding, Repository
-from reviewhub.queries import access, contract_register, contract_signing, escapes
+from reviewhub.queries import contract_register, contract_signing, escapes
 from reviewhub.web.contracts.ids import id_in
 from reviewhub.web.contracts.register import PATTERN_HELP
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, refusals_shown_on, sent
 
 _CODE = {"class": "code", "spellcheck": "false"}
 

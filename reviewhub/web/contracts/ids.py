@@ -1,7 +1,7 @@
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpRequest
 
-from reviewhub.queries import parameters
+from reviewhub.core.queries import parameters
 
 
 def id_in(request: HttpRequest, name: str) -> int | None:

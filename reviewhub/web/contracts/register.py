@@ -9,10 +9,11 @@ from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.actions import contracts
-from reviewhub.actions.errors import Refused
-from reviewhub.queries import access, contract_register
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import access
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.queries import contract_register
 from reviewhub.queries.contract_register import Register
-from reviewhub.web.requests import SignedInRequest
 
 PATTERN_HELP = "One a line, written as in .gitignore: src/billing/ or src/**/prices.py."
 

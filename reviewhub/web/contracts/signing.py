@@ -7,15 +7,16 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods
 
 from reviewhub.actions import contract_files, contracts
-from reviewhub.actions.errors import NotAllowed, Refused
+from reviewhub.core.actions.errors import NotAllowed, Refused
+from reviewhub.core.domain.checks import Independence
+from reviewhub.core.queries import access, people
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE
 from reviewhub.domain import contract_texts
-from reviewhub.domain.checks import Independence
 from reviewhub.models import Contract, FileVersion, Pull
-from reviewhub.queries import access, contract_register, contract_signing, people
+from reviewhub.queries import contract_register, contract_signing
 from reviewhub.queries.contracts import text_of
 from reviewhub.web.contracts.ids import id_in
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE
 
 
 @require_http_methods(READ + WRITE)

@@ -9,13 +9,14 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from reviewhub.actions import escapes as actions
+from reviewhub.core.queries import access
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent
 from reviewhub.domain.escapes import LONGEST_TITLE, EscapeSource, EscapeState
 from reviewhub.domain.findings import Severity
 from reviewhub.models import Escape, Pull, User
 from reviewhub.models.fields import choices
-from reviewhub.queries import access, escapes
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, refusals_shown_on, sent
+from reviewhub.queries import escapes
 
 
 class DetailsForm(forms.Form):

@@ -20,9 +20,9 @@ from reviewhub.adapters.spreadsheets.decoding import ENCODINGS, LARGEST
 from reviewhub.adapters.spreadsheets.errors import UnreadableFile
 from reviewhub.adapters.spreadsheets.escape_files import read_escapes
 from reviewhub.config import clock
+from reviewhub.core.queries import access, site
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.imports import EscapeFile
-from reviewhub.queries import access, site
-from reviewhub.web.requests import SignedInRequest
 
 _FILE = TypeAdapter(EscapeFile)
 # It must fit in the form that confirms it.

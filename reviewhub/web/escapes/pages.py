@@ -5,11 +5,12 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
+from reviewhub.core.queries import access, repositories
+from reviewhub.core.web import listing
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.escapes import EscapeSource, EscapeState
 from reviewhub.domain.stages import Outcome
-from reviewhub.queries import access, escape_coverage, escapes, repositories
-from reviewhub.web import listing
-from reviewhub.web.requests import SignedInRequest
+from reviewhub.queries import escape_coverage, escapes
 
 MOST_SUGGESTIONS_ON_TOP = 10
 

@@ -4,11 +4,11 @@ from django.http import HttpResponse
 from django.urls import path
 
 from reviewhub.actions import checks
-from reviewhub.actions.errors import OutdatedRevision, Refused
+from reviewhub.core.actions.errors import OutdatedRevision, Refused
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.models import Pull
 from reviewhub.web.pulls import fields
 from reviewhub.web.pulls.page import form_view, status_of
-from reviewhub.web.requests import SignedInRequest
 
 _KEPT_WITH_OLD_COMMIT = "Kept with the earlier commit only. New commits have arrived."
 

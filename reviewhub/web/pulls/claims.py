@@ -3,9 +3,9 @@
 from django.urls import path
 
 from reviewhub.actions import claims
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.models import Pull
 from reviewhub.web.pulls.page import TOP, form_view
-from reviewhub.web.requests import SignedInRequest
 
 
 @form_view(TOP)

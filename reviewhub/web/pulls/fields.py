@@ -9,12 +9,12 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 
 from reviewhub.actions.checks import Reply
-from reviewhub.actions.errors import Refused
 from reviewhub.adapters import images
-from reviewhub.domain.checks import Answer
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.checks import Answer
+from reviewhub.core.web.listing import optional_id
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
-from reviewhub.web.listing import optional_id
 
 
 def required_id(fields: QueryDict, name: str) -> int:

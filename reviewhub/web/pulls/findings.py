@@ -6,11 +6,12 @@ from django.utils.cache import get_conditional_response
 from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.actions import findings
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import access
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.models import Pull
-from reviewhub.queries import access, screenshots
+from reviewhub.queries import screenshots
 from reviewhub.web.pulls import fields, page
-from reviewhub.web.requests import SignedInRequest
 
 
 @page.form_view("report")

@@ -3,10 +3,10 @@
 from django.urls import path
 
 from reviewhub.actions import intent
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.models import Pull
 from reviewhub.web.pulls import fields
 from reviewhub.web.pulls.page import form_view
-from reviewhub.web.requests import SignedInRequest
 
 
 @form_view("request")

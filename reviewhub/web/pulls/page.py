@@ -16,15 +16,16 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.actions import claims
-from reviewhub.actions.errors import AnswerConflict, NotAllowed, OutdatedRevision, Refused
+from reviewhub.core.actions.errors import AnswerConflict, NotAllowed, OutdatedRevision, Refused
+from reviewhub.core.queries import access
+from reviewhub.core.web import listing
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain import screenshots
 from reviewhub.domain.findings import Kind, Severity
 from reviewhub.models import Pull, Revision
 from reviewhub.models.fields import choices
-from reviewhub.queries import access, checks, own_check, pull_page
+from reviewhub.queries import checks, own_check, pull_page
 from reviewhub.queries.own_check import OwnCheck, Question
-from reviewhub.web import listing
-from reviewhub.web.requests import SignedInRequest
 
 Handler = Callable[[SignedInRequest, Pull], HttpResponse | None]
 

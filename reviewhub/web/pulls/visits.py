@@ -6,12 +6,12 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 
 from reviewhub.actions import environments, probes, visits
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import access
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.models import Pull
-from reviewhub.queries import access
 from reviewhub.web.pulls import fields
 from reviewhub.web.pulls.page import form_view, status_of
-from reviewhub.web.requests import SignedInRequest
 
 
 @form_view("open")

@@ -5,11 +5,11 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from reviewhub.core.web.filters import age
 from reviewhub.domain.gate import Verdict
 from reviewhub.domain.stages import Footing, Stage, is_long_wait
 from reviewhub.queries.inbox import Inbox
 from reviewhub.queries.queue_rows import Row
-from reviewhub.web.filters import age
 
 
 class Tone(StrEnum):

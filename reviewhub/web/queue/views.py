@@ -5,14 +5,14 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_options, select
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.gate import Verdict
 from reviewhub.queries import filter_options, inbox, queue
 from reviewhub.queries.filter_options import Named
-from reviewhub.web.listing import Address, Select, as_labelled_options, as_options, select
 from reviewhub.web.queue import sections
 from reviewhub.web.queue.lines import Reader
-from reviewhub.web.requests import SignedInRequest
 
 _NARROWING = ("q", "repository", "tier", "agent", "verdict", "state", "section")
 _PARAMETERS = (*_NARROWING, "everyone", "order", "page")

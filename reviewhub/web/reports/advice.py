@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
+from reviewhub.core.domain.tiers import Tier
+from reviewhub.core.queries import access, site
+from reviewhub.core.web.listing import Address
 from reviewhub.domain import advice_wording, hidden_bugs
 from reviewhub.domain.advice import Advice, Conclusion
 from reviewhub.domain.answers import Tone, answers
 from reviewhub.domain.figures import ADVICE_DAYS
 from reviewhub.domain.report import Report
 from reviewhub.domain.sentences import Counted, Sentence
-from reviewhub.domain.tiers import Tier
 from reviewhub.models import User
-from reviewhub.queries import access, site
 from reviewhub.queries.advice import advice_per_tier, tiers_in_force
 from reviewhub.queries.reports.filters import Filters
-from reviewhub.web.listing import Address
 from reviewhub.web.reports.links import download_link, rows_link
 
 _TONES = {

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, replace
 
+from reviewhub.core.queries import access
+from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_options, select
 from reviewhub.domain.figures import Checker, Grouping
 from reviewhub.domain.pull_evidence import Strength
 from reviewhub.models import User
-from reviewhub.queries import access
 from reviewhub.queries.reports import options
 from reviewhub.queries.reports.filters import DEFAULT_WEEKS
-from reviewhub.web.listing import Address, Select, as_labelled_options, as_options, select
 
 _PERIODS = {"1": "Last 7 days", "4": "Last 4 weeks", "26": "Last 26 weeks", "52": "Last 52 weeks"}
 _CHECKERS: dict[str, str] = {Checker.SELF: "Self-checks", Checker.INDEPENDENT: "Independent checks"}

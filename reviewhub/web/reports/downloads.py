@@ -6,13 +6,13 @@ from django.http import Http404, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from reviewhub.adapters import csv_file
-from reviewhub.adapters.csv_file import Value
+from reviewhub.core.adapters import csv_file
+from reviewhub.core.adapters.csv_file import Value
+from reviewhub.core.web.listing import Address
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.queries import reports
 from reviewhub.queries.reports.filters import NAMES, Filters
-from reviewhub.web.listing import Address
 from reviewhub.web.reports import lists, tables
-from reviewhub.web.requests import SignedInRequest
 
 
 @require_safe

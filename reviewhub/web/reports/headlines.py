@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from reviewhub.core.domain.statistics import Rate
 from reviewhub.domain.answers import LEADS_ONLY
 from reviewhub.domain.figures import ESCAPE_DAYS, Figure
 from reviewhub.domain.report import Figures, Report, Withheld
-from reviewhub.domain.statistics import Rate
 from reviewhub.web.reports import wording
 from reviewhub.web.reports.charts.chart import Link
 

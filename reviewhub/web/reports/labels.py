@@ -1,10 +1,10 @@
 """What the parts of a figure are called."""
 
+from reviewhub.core.domain.forge_facts import Suite
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.figures import Caught, Sampled
 from reviewhub.domain.findings import Kind, SeenIn, Severity
-from reviewhub.domain.forge_facts import Suite
 from reviewhub.domain.stages import Outcome
-from reviewhub.domain.tiers import Grade
 
 GRADES: dict[str, str] = {
     Grade.INTERACTED: "Opened and used",

@@ -3,9 +3,9 @@
 from functools import lru_cache
 from urllib.parse import quote_plus
 
+from reviewhub.core.web.listing import Address
 from reviewhub.domain.figures import Figure
 from reviewhub.queries.reports.filters import NAMES
-from reviewhub.web.listing import Address
 
 # Spelled out, since a report has hundreds of links and reverse() is slow.
 REPORT = "/reports/"

@@ -6,31 +6,31 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from reviewhub.core.web.listing import Address, paginate
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.figures import Grouping
 from reviewhub.queries.reports import filters as report_filters
-from reviewhub.queries.reports import rows
-from reviewhub.web.listing import Address, paginate
+from reviewhub.queries.reports import rows as rows_queries
 from reviewhub.web.reports import definitions, links
 from reviewhub.web.reports.definitions import Definition
 from reviewhub.web.reports.tables.cells import amount
-from reviewhub.web.requests import SignedInRequest
 
 
 @dataclass(frozen=True, slots=True)
 class Listing:
     address: Address
     filters: report_filters.Filters
-    selection: rows.Selection
+    selection: rows_queries.Selection
     definition: Definition
-    rows: rows.Rows
+    rows: rows_queries.Rows
 
 
 def listing(request: SignedInRequest) -> Listing:
     """Raises ValueError with the cause."""
-    address = Address.of(request, (*rows.NAMES, *report_filters.NAMES, "page"))
+    address = Address.of(request, (*rows_queries.NAMES, *report_filters.NAMES, "page"))
     filters = report_filters.parse_filters(request.user, address.params)
-    selection = rows.parse_selection(address.params)
-    found = rows.Rows(request.user, filters, selection)
+    selection = rows_queries.parse_selection(address.params)
+    found = rows_queries.Rows(request.user, filters, selection)
     return Listing(address, filters, selection, definitions.of(selection), found)
 
 
@@ -62,7 +62,7 @@ def page(request: SignedInRequest) -> HttpResponse:
             for row in shown
         ],
         "has_names": bool(definition.person) and any(row.person for row in shown),
-        "report": Address(links.REPORT, params).but(**dict.fromkeys(rows.NAMES, "")),
+        "report": Address(links.REPORT, params).but(**dict.fromkeys(rows_queries.NAMES, "")),
         "download": Address(links.ROWS_FILE, params),
     }
     return render(request, "reports/rows_page.html", context)

@@ -5,18 +5,19 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from reviewhub.core.queries import access
+from reviewhub.core.web.listing import Address
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.answers import LEADS_ONLY
 from reviewhub.domain.report import Report, Withheld
-from reviewhub.queries import access, escapes, reports
+from reviewhub.queries import escapes, reports
 from reviewhub.queries.reports.filters import NAMES, Filters
-from reviewhub.web.listing import Address
 from reviewhub.web.reports import advice, choices, wording
 from reviewhub.web.reports.charts import splits, weekly
 from reviewhub.web.reports.charts.chart import Chart, Link
 from reviewhub.web.reports.headlines import headlines
 from reviewhub.web.reports.links import rows_link
 from reviewhub.web.reports.tables import Tables
-from reviewhub.web.requests import SignedInRequest
 
 
 @require_safe

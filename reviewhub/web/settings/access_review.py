@@ -6,11 +6,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.actions import repository_settings, tokens
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import WRITE, admin_path
 from reviewhub.models import Repository
 from reviewhub.queries import administration
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import WRITE, admin_path
 from reviewhub.web.settings.repository_forms import AudienceForm
 
 

@@ -2,10 +2,10 @@
 
 from django.http import HttpResponse
 
+from reviewhub.core.web.listing import paginate
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, admin_path, show
 from reviewhub.queries import audit
-from reviewhub.web.listing import paginate
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, admin_path, show
 
 
 def index(request: SignedInRequest) -> HttpResponse:

@@ -7,11 +7,11 @@ from django.shortcuts import redirect
 from django.views.decorators.debug import sensitive_post_parameters
 
 from reviewhub.actions.bunnyshell import JOBS, remove_account
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.domain.bunnyshell import API_URL
 from reviewhub.jobs.bunnyshell import connect
 from reviewhub.queries import bunnyshell
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
 
 
 class AccountForm(forms.Form):

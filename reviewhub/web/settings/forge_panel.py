@@ -7,16 +7,16 @@ from django.conf import settings
 from django.contrib import messages
 
 from reviewhub.actions import repository_settings
-from reviewhub.actions.errors import Refused
 from reviewhub.adapters.forges.setup import Guide
 from reviewhub.adapters.forges.setup_registry import GUIDES
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.core.web import shown_once
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.forge_setup import Answer, Reach, Survey, reach
 from reviewhub.jobs import forge_setup
 from reviewhub.models import Repository
 from reviewhub.queries import administration, setup
-from reviewhub.web import shown_once
-from reviewhub.web.requests import SignedInRequest
 
 _CHECKED = {
     Answer.YES: "Checked: the status is required.",

@@ -2,8 +2,8 @@ import re
 
 from django import forms
 
-from reviewhub.actions.errors import Refused
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.jobs.addresses import read_address
 
 # It goes into a Content-Security-Policy header, so nothing else may pass.

@@ -11,18 +11,18 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare
 
 from reviewhub.actions import github_apps
-from reviewhub.actions.errors import Refused
-from reviewhub.actions.work import Job
 from reviewhub.adapters.forges import github_app_manifest as manifests
-from reviewhub.adapters.forges.errors import ForgeError
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.work import Job
+from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, sent, show
 from reviewhub.domain.forge_setup import Reach, reach
 from reviewhub.jobs import github_app_setup
 from reviewhub.models import Repository
 from reviewhub.models.github_apps import GitHubApp, app_webhook_url
 from reviewhub.queries.github_apps import app_states
-from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings.github_app_forms import AppForm
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, sent, show
 
 _PENDING = "pending_github_app"
 

@@ -6,11 +6,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.actions.health import read_again
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, show
 from reviewhub.models import Connection
 from reviewhub.queries import forge_problems, health
-from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings import access_review
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, show
 
 
 def page(request: SignedInRequest) -> HttpResponse:

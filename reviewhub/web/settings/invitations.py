@@ -7,13 +7,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
 from reviewhub.actions import invitations
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.web import shown_once
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import refusals_shown_on
 from reviewhub.domain.forge_setup import is_this_machine_only
 from reviewhub.models import Invitation
 from reviewhub.queries import setup
-from reviewhub.web import shown_once
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import refusals_shown_on
 from reviewhub.web.settings.people_forms import InviteForm
 
 

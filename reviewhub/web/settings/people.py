@@ -6,13 +6,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.actions import accounts, anonymising, people, resets
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import access
+from reviewhub.core.web import shown_once
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.models import User
-from reviewhub.queries import access, administration, sign_in
-from reviewhub.web import shown_once
-from reviewhub.web.requests import SignedInRequest
+from reviewhub.queries import administration, sign_in
 from reviewhub.web.settings import invitations
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.web.settings.people_forms import AccountForm, LoginForm, NewPersonForm, PasswordForm
 
 

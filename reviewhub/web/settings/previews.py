@@ -6,12 +6,12 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.actions import preview_settings
+from reviewhub.core.web.listing import optional_id
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.domain.previews import NAMED_HOSTS, Host
 from reviewhub.models import Repository
 from reviewhub.queries import previews
-from reviewhub.web.listing import optional_id
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
 
 
 class RulesForm(forms.Form):

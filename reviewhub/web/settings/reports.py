@@ -7,9 +7,9 @@ from django.shortcuts import redirect
 
 from reviewhub.actions import recounting, report_settings
 from reviewhub.actions.report_settings import HIGHEST_BREAK_EVEN, LOWEST_BREAK_EVEN
-from reviewhub.queries import site
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
+from reviewhub.core.queries import site
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 
 
 class ReportsForm(forms.Form):

@@ -6,14 +6,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.actions import disclosure, repository_settings
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.domain.probes import loader_hash, loader_tag, script_tag
 from reviewhub.jobs import connecting
 from reviewhub.models import Repository
 from reviewhub.queries import administration
-from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings import forge_panel, github_apps
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.web.settings.repository_forms import (
     AccessForm,
     ConnectForm,

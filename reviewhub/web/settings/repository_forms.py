@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 
 from reviewhub.actions.repositories import EVERYONE, Audience
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.models import Mode, Repository, Team
 from reviewhub.queries import administration
 

@@ -6,14 +6,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 
 from reviewhub.actions import estimates, pauses, rollout
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries.repositories import connected
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.jobs import bulk_adding, enforcing
 from reviewhub.models import Mode
 from reviewhub.queries import administration, forge_problems
-from reviewhub.queries.repositories import connected
 from reviewhub.queries.rollout import summary
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.web.settings.rollout_forms import AddManyForm, ModesForm, PauseForm
 
 

@@ -3,9 +3,9 @@ from datetime import timedelta
 from django import forms
 
 from reviewhub.actions.pauses import REASON_LIMIT
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.core.queries.repositories import connected
 from reviewhub.models import Mode
-from reviewhub.queries.repositories import connected
 from reviewhub.web.settings.repository_forms import FORGES, OptionalAudienceForm, token_field
 
 _LENGTHS = [(30, "30 minutes"), (60, "1 hour"), (240, "4 hours"), (480, "8 hours")]

@@ -8,10 +8,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.actions import teams
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.queries import administration
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
 
 
 class NewTeamForm(forms.Form):

@@ -6,13 +6,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.actions import tokens
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries.repositories import connected
+from reviewhub.core.web import shown_once
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.models import Repository, Scope
 from reviewhub.queries import administration
-from reviewhub.queries.repositories import connected
-from reviewhub.web import shown_once
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, refusals_shown_on, sent, show
 
 _ALL = "all"
 

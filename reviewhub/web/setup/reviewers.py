@@ -6,10 +6,10 @@ from django.shortcuts import redirect
 
 from reviewhub.actions import accounts
 from reviewhub.actions.setup import say_who_reviews
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import refusals_shown_on
 from reviewhub.queries import setup
-from reviewhub.web.requests import SignedInRequest
 from reviewhub.web.settings import invitations
-from reviewhub.web.settings.pages import refusals_shown_on
 from reviewhub.web.settings.people_forms import OwnLoginForm
 from reviewhub.web.setup.steps import show_step
 

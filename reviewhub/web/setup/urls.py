@@ -2,8 +2,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import path
 
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path
 from reviewhub.web.setup import first_admin, gate, repository, reviewers
 from reviewhub.web.setup.steps import steps
 

@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import NotFound
 from reviewhub.adapters.forges.setup_registry import open_setup
-from reviewhub.domain.forge_facts import GateStatus, StatusState
+from reviewhub.core.adapters.errors import NotFound
+from reviewhub.core.domain.forge_facts import GateStatus, StatusState
 from tests.forges.adapters import open_adapter
 
 

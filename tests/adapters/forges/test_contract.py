@@ -7,11 +7,10 @@ from datetime import timedelta
 
 import pytest
 
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
 from reviewhub.adapters.forges.registry import webhooks_for
-from reviewhub.domain.changes import FileStatus
-from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.forge_facts import (
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
+from reviewhub.core.domain.changes import FileStatus
+from reviewhub.core.domain.forge_facts import (
     CommitReport,
     GateStatus,
     Hint,
@@ -22,6 +21,7 @@ from reviewhub.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
+from reviewhub.domain.contracts import FileContent
 from tests.forges.adapters import open_adapter
 from tests.forges.gitea_server import wait_until
 from tests.forges.loopback import LoopbackServer, Response

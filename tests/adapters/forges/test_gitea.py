@@ -7,9 +7,9 @@ import pytest
 
 from reviewhub.adapters.forges import registry
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, ForgeUnavailable, HeadMoved
 from reviewhub.adapters.forges.gitea import GiteaForge
-from reviewhub.domain.forge_facts import ForgeKind, GateStatus, StatusState, TicketRef
+from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, HeadMoved
+from reviewhub.core.domain.forge_facts import ForgeKind, GateStatus, StatusState, TicketRef
 from tests.forges.gitea_server import wait_until
 from tests.forges.loopback import LoopbackServer
 

@@ -7,11 +7,17 @@ import pytest
 
 from reviewhub.adapters.forges import github_files, github_replies, github_runs
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, HeadMoved
 from reviewhub.adapters.forges.gitea_replies import COMMITS
 from reviewhub.adapters.forges.github import GitHubForge
-from reviewhub.adapters.forges.github_addresses import github_api_url, github_graphql_url
-from reviewhub.domain.forge_facts import GATE_CONTEXT, GateStatus, RunState, StatusState, TicketRef
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved
+from reviewhub.core.adapters.github_addresses import github_api_url, github_graphql_url
+from reviewhub.core.domain.forge_facts import (
+    GATE_CONTEXT,
+    GateStatus,
+    RunState,
+    StatusState,
+    TicketRef,
+)
 
 
 @pytest.fixture

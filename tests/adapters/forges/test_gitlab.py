@@ -9,10 +9,10 @@ from pydantic import TypeAdapter
 
 from reviewhub.adapters.forges import gitlab_replies as replies
 from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.errors import HeadMoved
 from reviewhub.adapters.forges.gitlab import GitLabForge
 from reviewhub.adapters.forges.gitlab_jobs import PipelineJobs
 from reviewhub.adapters.forges.gitlab_setup import GitLabSetup
+from reviewhub.core.adapters.errors import HeadMoved
 
 
 @pytest.fixture

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 import pytest
 from pydantic import TypeAdapter
 
-from reviewhub.adapters.forges.errors import (
+from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
     ForgeUnavailable,
@@ -13,7 +13,7 @@ from reviewhub.adapters.forges.errors import (
     RateLimited,
     TokenRejected,
 )
-from reviewhub.adapters.forges.http import ForgeClient
+from reviewhub.core.adapters.http import ForgeClient
 from tests.forges.loopback import LoopbackServer, Response, json_response
 
 TOKEN = "very-secret-token"

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import GATE_CONTEXT
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from tests.forges.fake import FakeDriver, atomic
 from tests.forges.github.limits import Secondary
 from tests.forges.github.state import CheckRun, Deployment, DeploymentStatus, MergeGroup, Protection

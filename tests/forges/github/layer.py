@@ -7,7 +7,7 @@ import re
 import uuid
 from urllib.parse import quote, urlencode
 
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.forge_facts import ForgeKind
 from tests.forges.github import closing_issues, issues, pulls, reports, settings, shapes, webhooks
 from tests.forges.github.limits import Limits
 from tests.forges.github.rest import Call, Refusal

@@ -2,7 +2,7 @@
 
 import base64
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from tests.forges.git_diff import blob_hash
 from tests.forges.github import diffs, shapes
 from tests.forges.github.rest import Refusal, Routes, invalid

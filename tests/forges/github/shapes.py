@@ -2,7 +2,7 @@
 
 import zlib
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from tests.forges.state import Pull
 
 LONG_AGO = "2020-01-01T00:00:00Z"

@@ -8,7 +8,7 @@ from copy import copy
 from datetime import timedelta
 
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import GATE_CONTEXT
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from tests.forges.fake import FakeDriver, atomic
 from tests.forges.gitlab.state import UNFINISHED, Deployment, Environment, Job, Role
 from tests.forges.state import Comment, Event, now

@@ -10,7 +10,7 @@ from dataclasses import replace
 from urllib.parse import unquote, urlencode
 
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import ForgeKind
+from reviewhub.core.domain.forge_facts import ForgeKind
 from tests.forges.gitlab import (
     account,
     environments,

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from tests.forges.state import Comment, Event, Repository, next_id, now
 
 UNFINISHED = ("created", "pending", "running")

@@ -8,7 +8,7 @@ from urllib.parse import quote
 import httpx
 import pytest
 
-from reviewhub.domain.forge_facts import GATE_CONTEXT
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """The fake's events, written as GitLab's webhooks."""
 
-from reviewhub.domain.forge_facts import PullState
+from reviewhub.core.domain.forge_facts import PullState
 from tests.forges.gitlab import shapes
 from tests.forges.gitlab.environments import slug
 from tests.forges.gitlab.pipelines import brief_pipeline

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.actions import audit
+from reviewhub.core.actions import audit
 
 
 def found(admin, **query):

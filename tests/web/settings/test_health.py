@@ -3,7 +3,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from reviewhub.actions import enqueue
+from reviewhub.core.actions import enqueue
 from reviewhub.models import Work
 
 

@@ -6,8 +6,8 @@ from django.contrib.auth import get_user
 from django.core import serializers
 from django.test import Client
 
+from reviewhub.core.queries.people import logins_on
 from reviewhub.models import Role, User
-from reviewhub.queries.people import logins_on
 from tests.sign_in_provider import CLIENT_ID, SECRET, Account, FakeProvider
 from tests.stories.person import Person
 from tests.stories.second_factor import code_for, turn_on

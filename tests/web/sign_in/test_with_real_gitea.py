@@ -2,8 +2,8 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
+from reviewhub.core.queries.people import logins_on
 from reviewhub.models import Role, User
-from reviewhub.queries.people import logins_on
 from tests.browsing import signed_in
 from tests.stories.person import Person
 

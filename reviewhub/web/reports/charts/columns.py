@@ -7,7 +7,7 @@ from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
 
-from reviewhub.domain.statistics import Rate
+from reviewhub.core.domain.statistics import Rate
 from reviewhub.web.reports.charts import scales
 from reviewhub.web.reports.charts.scales import Scale
 from reviewhub.web.reports.wording import SMALL_SAMPLE

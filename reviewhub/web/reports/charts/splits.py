@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from functools import partial
 
+from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.figures import ESCAPE_DAYS, Figure
 from reviewhub.domain.report import Figures, Report
 from reviewhub.domain.stages import Outcome
-from reviewhub.domain.tiers import Grade
 from reviewhub.web.reports import labels, wording
 from reviewhub.web.reports.charts import scales, strips
 from reviewhub.web.reports.charts.chart import Chart, Drawing, Link

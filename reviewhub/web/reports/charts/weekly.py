@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import dropwhile
 
+from reviewhub.core.domain.statistics import Rate
 from reviewhub.domain.figures import Figure
 from reviewhub.domain.report import CAUGHT, OPENED_GRADES, Report, Week
-from reviewhub.domain.statistics import Rate
 from reviewhub.web.reports import wording
 from reviewhub.web.reports.charts import columns
 from reviewhub.web.reports.charts.chart import Chart, Drawing, Link

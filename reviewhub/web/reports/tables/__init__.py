@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from reviewhub.core.web.listing import Address
 from reviewhub.domain.report import Report
 from reviewhub.queries.reports.filters import Filters
-from reviewhub.web.listing import Address
 from reviewhub.web.reports.links import Links, download_link
 from reviewhub.web.reports.tables import conclusions, splits, totals, weekly
 from reviewhub.web.reports.tables.cells import Cell, Table

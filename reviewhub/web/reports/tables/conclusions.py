@@ -1,9 +1,9 @@
 """The tables of what follows from the figures: advice, and the bugs that nobody looked for."""
 
+from reviewhub.core.queries import site
 from reviewhub.domain import advice_wording, sentences
 from reviewhub.domain.figures import ADVICE_DAYS, Figure, Grouping, Sampled
 from reviewhub.domain.hidden_bugs import ASSUMPTION, DRAWN, DRAWN_WITH_BUG, UNCHECKED, HiddenBugs
-from reviewhub.queries import site
 from reviewhub.queries.advice import advice_per_tier, tiers_in_force
 from reviewhub.web.reports.tables import cells
 from reviewhub.web.reports.tables.cells import Column, Holds, Table, text

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from reviewhub.core.domain.statistics import Rate
 from reviewhub.domain.figures import Caught, Figure
 from reviewhub.domain.report import CAUGHT, OPENED_GRADES, Figures, Report, Withheld
-from reviewhub.domain.statistics import Rate
 from reviewhub.queries.reports.filters import Filters
 from reviewhub.web.reports.links import Links
 from reviewhub.web.reports.tables import cells

@@ -7,12 +7,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, sent
 from reviewhub.domain.built_ins import built_in_agents
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.policy_edits import edited, own_parts
 from reviewhub.domain.signals import AgentSignals
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, sent
 from reviewhub.web.settings.policy.agent_forms import SIGNALS, AgentForm, PullAuthorForm
 from reviewhub.web.settings.policy.editing import base_of, edit, scope_of, show_policy
 

@@ -2,11 +2,11 @@
 
 from django.http import HttpResponse
 
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, sent
 from reviewhub.domain.checklist import MOST_REQUIRED
 from reviewhub.domain.policy import Policy
 from reviewhub.domain.policy_edits import edited, own_parts
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, sent
 from reviewhub.web.settings.policy.checklist_forms import QuestionRows
 from reviewhub.web.settings.policy.editing import base_of, edit, scope_of
 from reviewhub.web.settings.policy.row_forms import InheritForm

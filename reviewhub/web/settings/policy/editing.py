@@ -11,15 +11,15 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from pydantic import ValidationError
 
-from reviewhub.actions.errors import Refused
 from reviewhub.actions.policy_edits import EditsCollide, on_newest, save_edit
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries.repositories import connected
+from reviewhub.core.web.listing import optional_id
+from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.policy import Override, Policy, default_policy
 from reviewhub.domain.policy_edits import cause_of, overrides_left_behind
 from reviewhub.domain.rule_matching import names_repository
 from reviewhub.queries import policy_preview, policy_versions
-from reviewhub.queries.repositories import connected
-from reviewhub.web.listing import optional_id
-from reviewhub.web.requests import SignedInRequest
 
 Forms = Sequence["BaseForm | BaseFormSet[Any]"]
 Change = Callable[[Policy], Policy]

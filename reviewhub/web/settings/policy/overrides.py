@@ -8,13 +8,13 @@ from django.shortcuts import redirect
 from django.template.defaultfilters import pluralize
 from django.urls import reverse
 
+from reviewhub.core.domain.tiers import Tier
+from reviewhub.core.queries.repositories import connected
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path
 from reviewhub.domain.policy import Override, Policy
 from reviewhub.domain.policy_edits import edited, own_parts
 from reviewhub.domain.rule_matching import names_repository
-from reviewhub.domain.tiers import Tier
-from reviewhub.queries.repositories import connected
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path
 from reviewhub.web.settings.policy.editing import base_of, edit, scope_of, show_policy
 
 _PAGES = {

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from reviewhub.domain.path_patterns import path_matcher
+from reviewhub.core.domain.path_patterns import path_matcher
 from reviewhub.domain.rule_wording import KIND_WORDS, SIGNAL_WORDS
 from reviewhub.domain.rules import Condition
 from reviewhub.web.settings.policy.rule_fields import Lines, size, ticks

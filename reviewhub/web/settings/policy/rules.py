@@ -6,6 +6,8 @@ from urllib.parse import urlencode
 from django.http import Http404, HttpResponse
 from django.urls import reverse
 
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, sent
 from reviewhub.domain.rule_edits import (
     ScopedRule,
     rules_in,
@@ -16,8 +18,6 @@ from reviewhub.domain.rule_edits import (
 from reviewhub.domain.rule_wording import Words, in_words
 from reviewhub.domain.rules import Rule
 from reviewhub.queries import rule_record
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, sent
 from reviewhub.web.settings.policy.editing import base_of, edit, scope_of, show_policy
 from reviewhub.web.settings.policy.rule_conditions import ConditionForm
 from reviewhub.web.settings.policy.rule_forms import RuleForm

@@ -5,8 +5,8 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from reviewhub.core.domain.tiers import Grade, Required, Tier
 from reviewhub.domain.rules import Rule
-from reviewhub.domain.tiers import Grade, Required, Tier
 from reviewhub.web.settings.policy.row_forms import RowForm, as_opened, refuse_repeats
 from reviewhub.web.settings.policy.rule_fields import ticks
 

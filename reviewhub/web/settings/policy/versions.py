@@ -8,12 +8,12 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from reviewhub.adapters.policy_file import PolicyError, read_policy, write_policy
+from reviewhub.core.web.listing import paginate
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.settings import READ, WRITE, admin_path, sent
 from reviewhub.domain.built_ins import with_built_ins
 from reviewhub.domain.policy import Policy
 from reviewhub.queries import policy_versions
-from reviewhub.web.listing import paginate
-from reviewhub.web.requests import SignedInRequest
-from reviewhub.web.settings.pages import READ, WRITE, admin_path, sent
 from reviewhub.web.settings.policy.editing import base_of, edit, show_policy
 
 LARGEST_FILE = 1024 * 1024

@@ -6,7 +6,7 @@ before their pull, so there is no order of locks to get wrong.
 
 from collections.abc import Sequence
 
-from reviewhub.actions.errors import OutdatedRevision, Refused
+from reviewhub.core.actions.errors import OutdatedRevision, Refused
 from reviewhub.models import Pull, Repository, Site
 
 

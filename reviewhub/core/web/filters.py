@@ -7,7 +7,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from reviewhub.config import clock
-from reviewhub.web import markdown as markdown_text
+from reviewhub.core.web import markdown as markdown_text
 
 register = Library()
 

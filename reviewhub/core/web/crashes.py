@@ -6,7 +6,7 @@ from django.db import InterfaceError, InternalError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from reviewhub.queries import storage
+from reviewhub.core.queries import storage
 
 _DETAILS = {
     500: "Something went wrong on the server. The cause is in its log.",

@@ -11,15 +11,15 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
-from reviewhub.adapters.forges.caching import NO_CACHE, KeptReply, ReplyCache
-from reviewhub.adapters.forges.errors import ForgeError, ForgeRefused, ForgeUnavailable
-from reviewhub.adapters.forges.failures import (
+from reviewhub.core.adapters.caching import NO_CACHE, KeptReply, ReplyCache
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, ForgeUnavailable
+from reviewhub.core.adapters.failures import (
     error_for_reply,
     error_for_transport,
     not_an_api,
     quota_in,
 )
-from reviewhub.domain.quotas import Quota
+from reviewhub.core.domain.quotas import Quota
 
 USER_AGENT = "ReviewHub"
 TIMEOUT_SECONDS = 20.0

@@ -8,10 +8,10 @@ from django.http import HttpRequest, JsonResponse
 from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from reviewhub.actions.errors import Refused
 from reviewhub.config.rates import TooOften
-from reviewhub.domain.pull_names import NotAPullsName, UnknownPull
-from reviewhub.queries.repositories import AmbiguousRepository, UnknownRepository
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.pull_names import NotAPullsName, UnknownPull
+from reviewhub.core.queries.repositories import AmbiguousRepository, UnknownRepository
 
 LONGEST_DETAIL = 500
 

@@ -9,7 +9,7 @@ from contextvars import copy_context
 
 from django.db import Error, connection
 
-from reviewhub.actions import work
+from reviewhub.core.actions import work
 from reviewhub.models import Work
 from reviewhub.models.work import LEASE_SECONDS
 

@@ -9,7 +9,8 @@ from email.utils import parsedate_to_datetime
 
 import httpx
 
-from reviewhub.adapters.forges.errors import (
+from reviewhub.config import clock
+from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
     ForgeUnavailable,
@@ -18,9 +19,8 @@ from reviewhub.adapters.forges.errors import (
     RateLimited,
     TokenRejected,
 )
-from reviewhub.adapters.forges.text import storable
-from reviewhub.config import clock
-from reviewhub.domain.quotas import Quota
+from reviewhub.core.adapters.text import storable
+from reviewhub.core.domain.quotas import Quota
 
 DEFAULT_WAIT_SECONDS = 60.0
 MAX_WAIT_SECONDS = 3600.0

@@ -4,7 +4,7 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
-from reviewhub.domain.forge_facts import PullState, Suite
+from reviewhub.core.domain.forge_facts import PullState, Suite
 from reviewhub.models import Commit, Repository
 
 

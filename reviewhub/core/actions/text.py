@@ -1,6 +1,6 @@
 """Checks on what people type."""
 
-from reviewhub.actions.errors import Refused
+from reviewhub.core.actions.errors import Refused
 
 LONG_TEXT_LIMIT = 20_000
 

@@ -12,9 +12,9 @@ from django.urls import URLPattern, path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from reviewhub.actions.errors import Refused
-from reviewhub.queries import access
-from reviewhub.web.requests import SignedInRequest
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import access
+from reviewhub.core.web.requests import SignedInRequest
 
 READ = ("GET", "HEAD")
 WRITE = ("POST",)

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from reviewhub.domain.dependency_lines import dependency_names
-from reviewhub.domain.file_kinds import FileKind, is_test_code, kind_of
+from reviewhub.core.domain.dependency_lines import dependency_names
+from reviewhub.core.domain.file_kinds import FileKind, is_test_code, kind_of
 
 
 class Mark(StrEnum):

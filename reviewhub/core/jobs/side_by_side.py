@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from reviewhub.adapters.forges.errors import ForgeError
+from reviewhub.core.adapters.errors import ForgeError
 
 AT_ONCE = 6
 PATIENCE_SECONDS = 20

@@ -8,7 +8,7 @@ from typing import Any
 from django import forms
 from django.core.validators import MaxValueValidator, MinValueValidator
 
-from reviewhub.queries import access, repositories
+from reviewhub.core.queries import access, repositories
 
 TEXT_LIMIT = 800
 

@@ -5,8 +5,8 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reviewhub.domain.changes import CommitInfo, FileChange, FileStatus, LineRanges
-from reviewhub.domain.line_marks import marks_for
+from reviewhub.core.domain.changes import CommitInfo, FileChange, FileStatus, LineRanges
+from reviewhub.core.domain.line_marks import marks_for
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,8 +8,8 @@ import nh3
 from django.utils.html import escape
 from markdown_it.token import Token
 
-from reviewhub.domain import commonmark
-from reviewhub.domain.inert import is_web_link
+from reviewhub.core.domain import commonmark
+from reviewhub.core.domain.inert import is_web_link
 
 LONGEST_TEXT = 70_000
 LONGEST_LINK = 4000

@@ -1,6 +1,6 @@
 """Who an account is on a forge."""
 
-from reviewhub.domain.checks import Independence, independence
+from reviewhub.core.domain.checks import Independence, independence
 from reviewhub.models import Pull, User
 
 

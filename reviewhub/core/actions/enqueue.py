@@ -5,13 +5,13 @@ from enum import StrEnum
 
 from django.db import transaction
 
-from reviewhub.actions import work
-from reviewhub.actions.work import Job
 from reviewhub.config import clock
-from reviewhub.domain.forge_facts import ForgeKind, PullState
+from reviewhub.core.actions import work
+from reviewhub.core.actions.work import Job
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState
+from reviewhub.core.queries import repositories
 from reviewhub.models import Commit, Pull, Repository
 from reviewhub.models.bunnyshell import BunnyshellAccount
-from reviewhub.queries import repositories
 
 
 def bunnyshell_reads_if_set_up(pulls: Iterable[Pull]) -> None:

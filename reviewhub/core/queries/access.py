@@ -5,11 +5,11 @@ from collections.abc import Collection
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from reviewhub.domain.checks import Independence
-from reviewhub.domain.tiers import Tier
+from reviewhub.core.domain.checks import Independence
+from reviewhub.core.domain.tiers import Tier
+from reviewhub.core.queries import people
 from reviewhub.models import ApiToken, Contract, Finding, Pull, Repository, Scope, Tracker, User
 from reviewhub.models.notifications import ChatChannel
-from reviewhub.queries import people
 
 # A shared channel views the report, through its digest.
 Viewer = User | ApiToken | ChatChannel
