@@ -8,7 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from reviewhub.actions import tokens
+from reviewhub.accounts.actions import tokens
 from reviewhub.models import Scope
 from tests.installation import ROOT
 

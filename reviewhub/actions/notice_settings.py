@@ -5,8 +5,8 @@ from datetime import timedelta
 
 from django.db import transaction
 
+from reviewhub.accounts.actions.people import checked_email
 from reviewhub.actions import notifications
-from reviewhub.actions.people import checked_email
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused

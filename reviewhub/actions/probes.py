@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.db import transaction
 
+from reviewhub.accounts.queries.tokens import digest_of
 from reviewhub.actions import gate
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
@@ -15,7 +16,6 @@ from reviewhub.domain.environments import is_commit_id, is_current
 from reviewhub.domain.visits import believable_seconds
 from reviewhub.models import Environment, Pull, Visit
 from reviewhub.queries import environments
-from reviewhub.queries.tokens import digest_of
 
 
 class VisitOver(Refused):

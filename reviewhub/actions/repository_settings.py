@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from django.db import transaction
 
+from reviewhub.accounts.queries.setup import survey_of
 from reviewhub.actions import repositories, setup_checks
 from reviewhub.actions.repositories import Audience
 from reviewhub.config import clock
@@ -13,7 +14,6 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.locks import connected_repository
 from reviewhub.domain.forge_setup import Answer
 from reviewhub.models import Repository, User
-from reviewhub.queries.setup import survey_of
 
 
 @transaction.atomic

@@ -5,13 +5,14 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import people, policies
-from reviewhub.actions.invitations import DeadLink
+from reviewhub.accounts.actions import people
+from reviewhub.accounts.actions.invitations import DeadLink
+from reviewhub.accounts.queries.setup import INDEPENDENT_TIER, has_admin
+from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.actions import policies
 from reviewhub.config import clock
 from reviewhub.models import Invitation, Role, User
 from reviewhub.queries.policies import in_force
-from reviewhub.queries.setup import INDEPENDENT_TIER, has_admin
-from reviewhub.queries.tokens import digest_of
 
 LINK_LIFETIME = timedelta(hours=1)
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from django.db import transaction
 
+from reviewhub.accounts.queries.setup import SURVEY, survey_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, work
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.models import Connection, ForgeSurvey, Repository, User, Work
 from reviewhub.models.github_apps import GitHubApp
 from reviewhub.queries import forge_problems
-from reviewhub.queries.setup import SURVEY, survey_of
 
 # Each takes about ten requests, so many repositories are spread over the day.
 MOST_CHECKS_AT_ONCE = 10

@@ -6,11 +6,11 @@ from ninja import Path, Query, Router, Schema
 from ninja.errors import AuthorizationError, HttpError
 from pydantic import BaseModel, ConfigDict, Field
 
+from reviewhub.accounts.api.auth import TokenRequest
+from reviewhub.accounts.api.listing import Number, visible_repository
 from reviewhub.actions.finding_replies import reply_to_finding
 from reviewhub.actions.self_tests import record_self_test
-from reviewhub.api.auth import TokenRequest
 from reviewhub.api.findings import FindingItem, ReplyItem, finding_items
-from reviewhub.api.listing import Number, visible_repository
 from reviewhub.api.pull_items import PullItem, pull_items
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access

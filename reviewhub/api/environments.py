@@ -6,9 +6,9 @@ from ninja import Router, Schema
 from ninja.errors import AuthorizationError
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from reviewhub.accounts.api.auth import TokenRequest
+from reviewhub.accounts.api.listing import Number, visible_repository
 from reviewhub.actions.environments import announce_environment
-from reviewhub.api.auth import TokenRequest
-from reviewhub.api.listing import Number, visible_repository
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access

@@ -7,9 +7,9 @@ from ninja import Query, Router, Schema, Status
 from ninja.errors import AuthorizationError
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from reviewhub.accounts.api.auth import TokenRequest
+from reviewhub.accounts.api.listing import Listing, page_of, visible_repository
 from reviewhub.actions.escapes import record
-from reviewhub.api.auth import TokenRequest
-from reviewhub.api.listing import Listing, page_of, visible_repository
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.domain.escapes import EscapeSource, EscapeState

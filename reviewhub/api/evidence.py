@@ -4,10 +4,10 @@ from ninja import Query, Router, Schema
 from ninja.errors import AuthorizationError
 from pydantic import Field
 
+from reviewhub.accounts.api.auth import TokenRequest
+from reviewhub.accounts.api.listing import visible_repository
 from reviewhub.actions.evidence_uploads import add_reports, commit_id
-from reviewhub.api.auth import TokenRequest
 from reviewhub.api.evidence_files import reports_in
-from reviewhub.api.listing import visible_repository
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access

@@ -6,8 +6,8 @@ from datetime import datetime
 from ninja import Query, Router, Schema
 from pydantic import Field
 
-from reviewhub.api.auth import TokenRequest
-from reviewhub.api.listing import Listing, page_of, visible_repository
+from reviewhub.accounts.api.auth import TokenRequest
+from reviewhub.accounts.api.listing import Listing, page_of, visible_repository
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.domain.finding_replies import ReplyState

@@ -11,7 +11,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import CONTENT_TYPE_LATEST
 from prometheus_client.registry import Collector
 
-from reviewhub.api.auth import BearerToken
+from reviewhub.accounts.api.auth import BearerToken
 from reviewhub.config import clock, rates
 from reviewhub.core.actions.work import Job
 from reviewhub.core.api import errors

@@ -5,8 +5,8 @@ from typing import Literal
 from ninja import Query, Router, Schema
 from pydantic import Field
 
-from reviewhub.api.auth import TokenRequest
-from reviewhub.api.listing import Listing, page_of, visible_repository
+from reviewhub.accounts.api.auth import TokenRequest
+from reviewhub.accounts.api.listing import Listing, page_of, visible_repository
 from reviewhub.api.pull_items import PullItem, pull_items
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access

@@ -4,8 +4,8 @@ from ninja import Query, Router, Schema
 from ninja.errors import AuthorizationError, HttpError
 from pydantic import Field
 
-from reviewhub.api.auth import TokenRequest
-from reviewhub.api.listing import visible_repository
+from reviewhub.accounts.api.auth import TokenRequest
+from reviewhub.accounts.api.listing import visible_repository
 from reviewhub.api.report_items import (
     AdviceItem,
     GroupItem,

@@ -8,8 +8,8 @@ from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 
+from reviewhub.accounts.api.auth import ApiBearerToken, BearerToken
 from reviewhub.api import agents, environments, escapes, evidence, findings, pulls, reports
-from reviewhub.api.auth import ApiBearerToken, BearerToken
 from reviewhub.api.metrics import metrics
 from reviewhub.config.rates import TooOften
 from reviewhub.core.api import errors

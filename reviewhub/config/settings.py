@@ -164,10 +164,10 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "/accounts/login/"
 LOGIN_REDIRECT_URL = "/"
-ACCOUNT_ADAPTER = "reviewhub.web.accounts.ClosedSignUp"
+ACCOUNT_ADAPTER = "reviewhub.accounts.web.accounts.ClosedSignUp"
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
-MFA_ADAPTER = "reviewhub.web.second_factor.EncryptedSecrets"
+MFA_ADAPTER = "reviewhub.accounts.web.second_factor.EncryptedSecrets"
 MFA_TOTP_ISSUER = "ReviewHub"
 # The code before and the code after count too, for clocks that drift and people who type slowly.
 MFA_TOTP_TOLERANCE = 1

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from reviewhub.actions import people, repositories, repository_settings
+from reviewhub.accounts.actions import people
+from reviewhub.actions import repositories, repository_settings
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
 from reviewhub.models import Connection, Mode, Repository, Role, User

@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 
+from reviewhub.accounts.queries.setup import survey_of
 from reviewhub.actions import repositories, setup_checks
 from reviewhub.actions.repositories import Audience
 from reviewhub.adapters.forges.base import Access, Forge
@@ -18,7 +19,6 @@ from reviewhub.jobs.addresses import read_address
 from reviewhub.jobs.forge_setup import survey_token
 from reviewhub.models import Mode, Repository, User
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries.setup import survey_of
 
 CONNECTABLE = [kind for kind in ForgeKind if kind is not ForgeKind.SAMPLE]
 

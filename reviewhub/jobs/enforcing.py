@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 
+from reviewhub.accounts.queries.setup import survey_of
 from reviewhub.actions import rollout, setup_checks
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.setup_registry import open_setup
@@ -14,7 +15,6 @@ from reviewhub.jobs.connecting import shortfall
 from reviewhub.models import Mode, Repository, User
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.queries.rollout import cannot_sign_in
-from reviewhub.queries.setup import survey_of
 
 
 def enforce(*, repositories: list[Repository], actor: User) -> tuple[int, dict[Repository, str]]:

@@ -4,6 +4,7 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
+from reviewhub.accounts.queries.setup import last_survey
 from reviewhub.actions import estimates
 from reviewhub.adapters.forges.base import Forge
 from reviewhub.config import clock
@@ -23,7 +24,6 @@ from reviewhub.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 from reviewhub.models.estimates import PastReading
 from reviewhub.queries import estimates as past
-from reviewhub.queries.setup import last_survey
 
 SLICE_SECONDS = 10
 # Long enough only to go behind whatever is due.

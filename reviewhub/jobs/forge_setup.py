@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
+from reviewhub.accounts.queries import setup as known
 from reviewhub.actions import setup_checks
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.setup import ForgeSetup
@@ -22,7 +23,6 @@ from reviewhub.domain.forge_setup import Answer, Reach, Survey, Trial, reach
 from reviewhub.jobs.forges import current_token, forge_of
 from reviewhub.models import Repository, User, Work
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries import setup as known
 
 
 def survey_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) -> Survey:

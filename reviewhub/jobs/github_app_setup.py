@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
+from reviewhub.accounts.queries.setup import survey_of
 from reviewhub.actions import setup_checks
 from reviewhub.adapters.forges.base import Access
 from reviewhub.adapters.forges.github_setup import GitHubSetup
@@ -15,7 +16,6 @@ from reviewhub.jobs import forge_setup
 from reviewhub.jobs.forges import current_token, forge_of
 from reviewhub.models import Repository, User
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries.setup import survey_of
 
 _PERMISSION = "Administration: read and write, from an admin of the repository"
 

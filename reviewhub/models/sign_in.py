@@ -1,7 +1,7 @@
 from django.db import models
 
+from reviewhub.accounts.domain.sign_in import ProviderKind
 from reviewhub.config import clock
-from reviewhub.domain.sign_in import ProviderKind
 from reviewhub.models.fields import Sealed, choices
 from reviewhub.models.people import User
 

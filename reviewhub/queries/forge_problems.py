@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from reviewhub.accounts.queries.setup import SURVEY
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState, StatusState
 from reviewhub.core.queries.repositories import connected
 from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.domain.gate import PAUSED, Verdict
 from reviewhub.models import ForgeSurvey, Mode, Pull, Repository, Work
-from reviewhub.queries.setup import SURVEY
 
 PIPELINES_MUST_SUCCEED = "GitLab holds no merge unless “Pipelines must succeed” is on."
 HOLDING = (Verdict.WAITING, Verdict.BLOCKED, Verdict.ERROR)

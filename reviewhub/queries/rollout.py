@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from django.db.models import Count, Q, QuerySet, Sum
 
+from reviewhub.accounts.queries.setup import SURVEY
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.domain import estimates
 from reviewhub.domain.estimates import Load, Obstacle, Tally
@@ -14,7 +15,6 @@ from reviewhub.domain.forge_setup import Answer, Survey
 from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, User, Work
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.queries import forge_problems, health, pauses, policies
-from reviewhub.queries.setup import SURVEY
 
 # The kind of work that reads the past.
 _ESTIMATE = "estimate"

@@ -9,9 +9,9 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from reviewhub.accounts.queries.setup import has_admin
 from reviewhub.actions import setup
 from reviewhub.config import data_dir, logs, variables
-from reviewhub.queries.setup import has_admin
 from reviewhub.server import database, static_files, web_process
 from reviewhub.server.address import Address, find_free, use_for_links
 

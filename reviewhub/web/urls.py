@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from reviewhub.web import health, hooks, invitations
+from reviewhub.accounts.web import invitations
+from reviewhub.web import health, hooks
 
 urlpatterns = [
     path("", include("reviewhub.web.queue.urls")),
@@ -11,7 +12,7 @@ urlpatterns = [
     path("settings/", include("reviewhub.web.settings.urls")),
     path("setup/", include("reviewhub.web.setup.urls")),
     path("join/", invitations.join, name="join"),
-    path("accounts/", include("reviewhub.web.accounts")),
+    path("accounts/", include("reviewhub.accounts.web.accounts")),
     path("", include("reviewhub.web.probe")),
     path("you/record/", include("reviewhub.web.own_record")),
     path("you/notifications/", include("reviewhub.web.notifications")),

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection, transaction
 from django.test import Client
 
-from reviewhub.actions import tokens
+from reviewhub.accounts.actions import tokens
 from reviewhub.models import ApiToken, Role, Scope, Team, User
 from tests.access.table import Caller
 from tests.stories.person import Person

@@ -3,10 +3,11 @@ from dataclasses import replace
 import pytest
 from django.apps import apps
 
-from reviewhub.actions import accounts, authorship, invitations, people, teams
+from reviewhub.accounts.actions import accounts, invitations, people, teams
+from reviewhub.accounts.domain.pseudonyms import Renaming
+from reviewhub.actions import authorship
 from reviewhub.core.actions.errors import Refused
 from reviewhub.domain.figures import Grouping
-from reviewhub.domain.pseudonyms import Renaming
 from reviewhub.models import Pull, Role, User
 from reviewhub.queries import reports
 from tests.management.conftest import run  # noqa: F401

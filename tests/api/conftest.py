@@ -1,7 +1,7 @@
 import pytest
 from django.test import Client
 
-from reviewhub.actions.tokens import add_token
+from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.models import Scope
 
 

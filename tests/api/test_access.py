@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.actions.tokens import revoke_token
+from reviewhub.accounts.actions.tokens import revoke_token
 from reviewhub.models import ApiToken
 
 READS = ["/api/v1/pulls", "/api/v1/findings", "/api/v1/reports/summary"]

@@ -10,16 +10,15 @@ import pytest
 from allauth.mfa.models import Authenticator
 
 from reviewhub import models
+from reviewhub.accounts.actions import invitations, resets, teams
+from reviewhub.accounts.web.second_factor import EncryptedSecrets
 from reviewhub.actions import (
     bunnyshell,
     contract_files,
     contracts,
     finding_replies,
-    invitations,
     notice_settings,
     notifications,
-    resets,
-    teams,
 )
 from reviewhub.config import clock
 from reviewhub.domain.notices import Topic
@@ -28,7 +27,6 @@ from reviewhub.queries import contract_signing
 from reviewhub.server.backups import key_file
 from reviewhub.server.backups.making import back_up
 from reviewhub.server.backups.schema import Schema
-from reviewhub.web.second_factor import EncryptedSecrets
 from tests.backups import files
 from tests.installation import ROOT
 from tests.reports import worked_example

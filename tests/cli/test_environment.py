@@ -5,7 +5,7 @@ import os
 import pytest
 from django.test import Client
 
-from reviewhub.actions.tokens import add_token
+from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.cli.main import main
 from reviewhub.models import Environment
 from reviewhub.models.tokens import Scope

@@ -10,8 +10,8 @@ from django.conf import settings
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
+from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.actions import contracts
-from reviewhub.actions.tokens import add_token
 from reviewhub.cli.main import main
 from reviewhub.models import AuditEntry, HumanCheck, PolicyVersion, Scope, Signature
 from reviewhub.queries.escapes import today

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from requests.exceptions import InvalidJSONError
 from schemathesis import GenerationMode
 
-from reviewhub.actions.tokens import add_token
+from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.api.urls import api
 from reviewhub.config import rates
 from reviewhub.models import Scope

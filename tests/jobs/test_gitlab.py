@@ -10,11 +10,11 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 
+from reviewhub.accounts.queries.setup import survey_of
 from reviewhub.adapters.forges.gitlab_webhooks import signing_token
 from reviewhub.core.actions import enqueue
 from reviewhub.jobs import forge_setup
 from reviewhub.models import Delivery, Pull, Repository, Work
-from reviewhub.queries.setup import survey_of
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
+from reviewhub.accounts.actions import accounts, teams
 from reviewhub.actions import (
-    accounts,
     authorship,
     checks,
     commits,
@@ -14,7 +14,6 @@ from reviewhub.actions import (
     policies,
     report_settings,
     repository_settings,
-    teams,
     visits,
     waivers,
 )

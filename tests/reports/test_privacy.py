@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.test import Client
 
-from reviewhub.actions import tokens
+from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock
 from reviewhub.domain.figures import HABITS
 from reviewhub.models import Scope, Team

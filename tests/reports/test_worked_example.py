@@ -7,7 +7,7 @@ from html import unescape
 import pytest
 from django.test import Client
 
-from reviewhub.actions import tokens
+from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock
 from reviewhub.models import Scope
 from tests.reports import worked_example

@@ -7,7 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test import Client
 
-from reviewhub.actions import environments, repositories, tokens
+from reviewhub.accounts.actions import tokens
+from reviewhub.actions import environments, repositories
 from reviewhub.adapters.forges.registry import open_forge
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue

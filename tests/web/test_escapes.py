@@ -3,7 +3,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from django.test import Client
 
-from reviewhub.actions import tokens
+from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock
 from reviewhub.domain.figures import Figure
 from reviewhub.models import Escape, Pull, ReportEntry, Scope, Site

@@ -6,7 +6,7 @@ from django.db import OperationalError, connection
 from django.db.backends.signals import connection_created
 from prometheus_client.parser import text_string_to_metric_families
 
-from reviewhub.actions import tokens
+from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock, pulse
 from reviewhub.core.actions import work
 from reviewhub.models import Connection, Scope, Work

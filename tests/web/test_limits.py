@@ -6,7 +6,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from reviewhub.actions import tokens
+from reviewhub.accounts.actions import tokens
 from reviewhub.config import rates
 from reviewhub.models import Scope
 from tests.installation import ROOT

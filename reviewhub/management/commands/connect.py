@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from reviewhub.accounts.queries.setup import survey_of
 from reviewhub.actions.repositories import ADMINS_ONLY, EVERYONE, Audience
 from reviewhub.adapters.forges.setup_registry import GUIDES
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
@@ -11,7 +12,6 @@ from reviewhub.jobs import connecting, syncing
 from reviewhub.management.secret_input import add_secret_option, read_secret
 from reviewhub.management.waiting import in_one_line, quiet_retries
 from reviewhub.models import Mode, Repository, Team
-from reviewhub.queries.setup import survey_of
 
 NEXT_STEPS = """\
 Connected {name} and read {count} open {pulls}.

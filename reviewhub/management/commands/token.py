@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from reviewhub.actions.tokens import add_token
+from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.core.queries import repositories
 from reviewhub.models import Scope
 

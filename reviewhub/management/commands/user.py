@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from reviewhub.actions import accounts, anonymising, resets
-from reviewhub.actions.people import add_user
+from reviewhub.accounts.actions import accounts, anonymising, resets
+from reviewhub.accounts.actions.people import add_user
 from reviewhub.core.actions.errors import Refused
 from reviewhub.management.secret_input import add_secret_option, read_secret
 from reviewhub.models import Role, User

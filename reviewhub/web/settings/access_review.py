@@ -5,7 +5,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from reviewhub.actions import repository_settings, tokens
+from reviewhub.accounts.actions import tokens
+from reviewhub.actions import repository_settings
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import WRITE, admin_path

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.conf import settings
 from django.contrib import messages
 
+from reviewhub.accounts.queries import setup
 from reviewhub.actions import repository_settings
 from reviewhub.adapters.forges.setup import Guide
 from reviewhub.adapters.forges.setup_registry import GUIDES
@@ -16,7 +17,7 @@ from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.forge_setup import Answer, Reach, Survey, reach
 from reviewhub.jobs import forge_setup
 from reviewhub.models import Repository
-from reviewhub.queries import administration, setup
+from reviewhub.queries import administration
 
 _CHECKED = {
     Answer.YES: "Checked: the status is required.",

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from reviewhub.accounts.web import people, providers, teams, tokens
 from reviewhub.web import hooks
 from reviewhub.web.settings import (
     access_review,
@@ -8,14 +9,10 @@ from reviewhub.web.settings import (
     github_apps,
     health,
     notifications,
-    people,
     previews,
     reports,
     repositories,
     rollout,
-    sign_in,
-    teams,
-    tokens,
     trackers,
 )
 from reviewhub.web.settings.policy import urls as policy
@@ -33,7 +30,7 @@ urlpatterns = [
     path("github-app/webhook/", hooks.receive_for_app, name="github_app_webhook"),
     *bunnyshell.urlpatterns,
     *trackers.urlpatterns,
-    *sign_in.urlpatterns,
+    *providers.urlpatterns,
     *policy.urlpatterns,
     *people.urlpatterns,
     *teams.urlpatterns,

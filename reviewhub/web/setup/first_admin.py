@@ -8,10 +8,10 @@ from django.shortcuts import redirect
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
+from reviewhub.accounts.actions.invitations import DeadLink
+from reviewhub.accounts.web.invitations import JoinForm, dead_link, digest_held, put_key_away
 from reviewhub.actions import setup
-from reviewhub.actions.invitations import DeadLink
 from reviewhub.core.actions.errors import Refused
-from reviewhub.web.invitations import JoinForm, dead_link, digest_held, put_key_away
 from reviewhub.web.setup.steps import show_step
 
 

@@ -3,8 +3,8 @@
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from reviewhub.accounts.queries import setup
 from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.queries import setup
 from reviewhub.web.settings import forge_panel
 from reviewhub.web.setup.steps import show_step
 

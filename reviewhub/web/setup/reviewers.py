@@ -4,20 +4,20 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from reviewhub.actions import accounts
+from reviewhub.accounts.actions import accounts
+from reviewhub.accounts.queries import setup
+from reviewhub.accounts.web import inviting
+from reviewhub.accounts.web.people_forms import OwnLoginForm
 from reviewhub.actions.setup import say_who_reviews
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import refusals_shown_on
-from reviewhub.queries import setup
-from reviewhub.web.settings import invitations
-from reviewhub.web.settings.people_forms import OwnLoginForm
 from reviewhub.web.setup.steps import show_step
 
 
 def invite(request: SignedInRequest) -> HttpResponse:
     if request.method != "POST":
         return _page(request)
-    form = invitations.make(request)
+    form = inviting.make(request)
     return _page(request, invite_form=form) if form.errors else redirect("setup:reviewers")
 
 
@@ -38,7 +38,7 @@ def change_who_reviews(request: SignedInRequest) -> HttpResponse:
 
 
 def _page(request: SignedInRequest, **given: object) -> HttpResponse:
-    context = invitations.context(request) | {
+    context = inviting.context(request) | {
         "login_form": OwnLoginForm(),
         "own_logins": request.user.identities.all(),
         "self_check_will_do": setup.self_check_will_do(),

@@ -6,9 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from reviewhub.accounts.queries import setup
 from reviewhub.core.web.settings import status_for
 from reviewhub.domain.forge_setup import Answer
-from reviewhub.queries import setup
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
 from allauth.mfa.models import Authenticator
 
-from reviewhub.web.second_factor import EncryptedSecrets
+from reviewhub.accounts.web.second_factor import EncryptedSecrets
 from tests.access.table import ADMINS, EVERYONE, PEOPLE, Route
 from tests.stories.hub import PASSWORD
 

@@ -1,4 +1,4 @@
-from reviewhub.actions import invitations
+from reviewhub.accounts.actions import invitations
 from reviewhub.models import Invitation, Role
 from tests.access.table import ADMINS, EVERYONE, Caller, Route
 

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from reviewhub.actions.tokens import add_token
+from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.models import Scope, Visit
 from tests.web.pulls.images import upload
 

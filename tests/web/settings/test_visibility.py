@@ -5,9 +5,9 @@ import json
 import pytest
 from django.test import Client
 
+from reviewhub.accounts.queries.tokens import digest_of
 from reviewhub.models import ApiToken, Repository, Role, Team, User
 from reviewhub.models.notifications import ChatChannel, Notice
-from reviewhub.queries.tokens import digest_of
 from reviewhub.server.backups.restoring import restore
 from tests.backups import files
 from tests.forges.loopback import json_response

@@ -8,11 +8,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
-from reviewhub.actions import resets
-from reviewhub.actions.invitations import DeadLink
+from reviewhub.accounts.actions import resets
+from reviewhub.accounts.actions.invitations import DeadLink
+from reviewhub.accounts.web import invitations, sign_in_throttle
+from reviewhub.accounts.web.people_forms import PasswordForm
 from reviewhub.core.actions.errors import Refused
-from reviewhub.web import invitations, sign_in_throttle
-from reviewhub.web.settings.people_forms import PasswordForm
 
 
 @login_not_required

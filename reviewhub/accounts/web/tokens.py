@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from reviewhub.actions import tokens
+from reviewhub.accounts.actions import tokens
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries.repositories import connected
 from reviewhub.core.web import shown_once

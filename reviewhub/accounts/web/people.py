@@ -5,16 +5,17 @@ from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from reviewhub.actions import accounts, anonymising, people, resets
+from reviewhub.accounts.actions import accounts, anonymising, people, resets
+from reviewhub.accounts.queries import sign_in
+from reviewhub.accounts.web import inviting
+from reviewhub.accounts.web.people_forms import AccountForm, LoginForm, NewPersonForm, PasswordForm
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
 from reviewhub.core.web import shown_once
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.models import User
-from reviewhub.queries import administration, sign_in
-from reviewhub.web.settings import invitations
-from reviewhub.web.settings.people_forms import AccountForm, LoginForm, NewPersonForm, PasswordForm
+from reviewhub.queries import administration
 
 
 def index(request: SignedInRequest) -> HttpResponse:
@@ -28,7 +29,7 @@ def index(request: SignedInRequest) -> HttpResponse:
 
 
 def invite(request: SignedInRequest) -> HttpResponse:
-    form = invitations.make(request)
+    form = inviting.make(request)
     return _list(request, invite_form=form) if form.errors else redirect("settings:people")
 
 
@@ -134,7 +135,7 @@ def _refused(request: SignedInRequest, person: User, refusal: Refused) -> HttpRe
 
 def _list(request: SignedInRequest, **given: object) -> HttpResponse:
     context = {"form": NewPersonForm(), "people": administration.people_in_full()}
-    return show(request, "people", **context | invitations.context(request) | given)
+    return show(request, "people", **context | inviting.context(request) | given)
 
 
 def _person(user_id: int) -> User:
@@ -166,9 +167,7 @@ _ONE = "people/<int:user_id>/"
 urlpatterns = [
     admin_path("people/", index, READ + WRITE, name="people"),
     admin_path("invitations/", invite, WRITE, name="invite"),
-    admin_path(
-        "invitations/<int:invitation_id>/revoke/", invitations.revoke, WRITE, name="uninvite"
-    ),
+    admin_path("invitations/<int:invitation_id>/revoke/", inviting.revoke, WRITE, name="uninvite"),
     admin_path(_ONE, detail, READ + WRITE, name="person"),
     admin_path(f"{_ONE}password/", set_password, WRITE, name="person_password"),
     admin_path(f"{_ONE}reset-link/", make_reset_link, WRITE, name="person_reset_link"),

@@ -6,15 +6,15 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 
-from reviewhub.actions import invitations
+from reviewhub.accounts.actions import invitations
+from reviewhub.accounts.queries import setup
+from reviewhub.accounts.web.people_forms import InviteForm
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web import shown_once
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import refusals_shown_on
 from reviewhub.domain.forge_setup import is_this_machine_only
 from reviewhub.models import Invitation
-from reviewhub.queries import setup
-from reviewhub.web.settings.people_forms import InviteForm
 
 
 def context(request: SignedInRequest) -> dict[str, object]:

@@ -5,10 +5,10 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter
 
+from reviewhub.accounts.domain.sign_in import Profile, ProviderKind, Registration, first_shared
 from reviewhub.core.adapters import github_addresses
 from reviewhub.core.adapters.errors import ForgeRefused, NotFound
 from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.domain.sign_in import Profile, ProviderKind, Registration, first_shared
 
 TIMEOUT_SECONDS = 8.0
 

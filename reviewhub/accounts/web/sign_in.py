@@ -13,14 +13,14 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
-from reviewhub.actions import sign_in
+from reviewhub.accounts.actions import sign_in
+from reviewhub.accounts.domain.sign_in import ProviderKind, Registration
+from reviewhub.accounts.queries.sign_in import has_second_factor, offered
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.domain.sign_in import ProviderKind, Registration
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.sign_in import SignInProvider
-from reviewhub.queries.sign_in import has_second_factor, offered
 
 logger = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def link(request: SignedInRequest, provider_id: int) -> HttpResponse:
 @never_cache
 @require_GET
 def callback(request: HttpRequest, provider_id: int) -> HttpResponse:
-    from reviewhub.adapters.sign_in import handshake
+    from reviewhub.accounts.adapters import handshake
 
     provider = get_object_or_404(offered(), pk=provider_id)
     app = _registration(provider)
@@ -96,7 +96,7 @@ def ways(request: SignedInRequest) -> HttpResponse:
 
 def _send_off(request: HttpRequest, provider_id: int, **purpose: object) -> HttpResponse:
     # Imported on first use, so that an installation with no provider never loads OAuth.
-    from reviewhub.adapters.sign_in import handshake
+    from reviewhub.accounts.adapters import handshake
 
     provider = get_object_or_404(offered(), pk=provider_id)
     try:

@@ -11,10 +11,10 @@ from allauth.socialaccount.providers.oauth2.client import OAuth2Client, OAuth2Er
 from allauth.socialaccount.providers.oauth2.utils import generate_code_challenge
 from django.http import HttpRequest
 
-from reviewhub.adapters.sign_in import forges, openid
+from reviewhub.accounts.adapters import forges, openid
+from reviewhub.accounts.domain.sign_in import Profile, ProviderKind, Registration
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable
-from reviewhub.domain.sign_in import Profile, ProviderKind, Registration
 
 _SESSION_KEY = "sign_in_states"
 _STATE_SECONDS = 600

@@ -8,7 +8,7 @@ from django.db.models import Model, QuerySet
 from ninja import Schema
 from pydantic import Field, ValidationInfo, field_validator
 
-from reviewhub.api.auth import TokenRequest
+from reviewhub.accounts.api.auth import TokenRequest
 from reviewhub.core.queries import access, repositories
 from reviewhub.models import ApiToken, Repository
 

@@ -2,9 +2,9 @@ from typing import Any
 
 from django import forms
 
+from reviewhub.accounts.queries import sign_in
 from reviewhub.models import Role
 from reviewhub.models.fields import choices
-from reviewhub.queries import sign_in
 
 
 def _role() -> forms.Field:

@@ -5,11 +5,11 @@ from itertools import count
 from allauth.mfa.models import Authenticator
 from django.db import transaction
 
-from reviewhub.actions import accounts, renaming
+from reviewhub.accounts.actions import accounts, renaming
+from reviewhub.accounts.domain.pseudonyms import Renaming
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, hooks, locks
 from reviewhub.core.actions.errors import Refused
-from reviewhub.domain.pseudonyms import Renaming
 from reviewhub.models import ChatChannel, ForgeIdentity, Invitation, Pull, Repository, User
 
 

@@ -7,14 +7,14 @@ from itertools import count
 
 from django.db import IntegrityError, transaction
 
-from reviewhub.actions import accounts, invitations, people
+from reviewhub.accounts.actions import accounts, invitations, people
+from reviewhub.accounts.domain.sign_in import Profile
+from reviewhub.accounts.queries.setup import open_invitations
+from reviewhub.accounts.queries.sign_in import hosts_meaning
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused
-from reviewhub.domain.sign_in import Profile
 from reviewhub.models import ForgeIdentity, Invitation, Role, User
 from reviewhub.models.sign_in import LinkedAccount, SignInProvider
-from reviewhub.queries.setup import open_invitations
-from reviewhub.queries.sign_in import hosts_meaning
 
 
 def admit(*, provider: SignInProvider, profile: Profile, invitation_digest: str = "") -> User:

@@ -4,7 +4,7 @@ from allauth.core import ratelimit
 from django.db import transaction
 from django.db.models import F
 
-from reviewhub.actions import people
+from reviewhub.accounts.actions import people
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue
 from reviewhub.core.actions.errors import Refused

@@ -3,7 +3,7 @@
 from allauth.mfa.models import Authenticator
 from django.db.models import QuerySet
 
-from reviewhub.domain.sign_in import ProviderKind
+from reviewhub.accounts.domain.sign_in import ProviderKind
 from reviewhub.models import User
 from reviewhub.models.sign_in import SignInProvider
 from reviewhub.queries import administration

@@ -4,10 +4,10 @@ from django.http import HttpRequest
 from ninja.errors import HttpError
 from ninja.security import HttpBearer
 
+from reviewhub.accounts.queries import tokens
 from reviewhub.config import rates
 from reviewhub.core.queries import access
 from reviewhub.models import ApiToken
-from reviewhub.queries import tokens
 
 
 class TokenRequest(HttpRequest):

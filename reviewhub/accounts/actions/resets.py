@@ -8,14 +8,14 @@ from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 
-from reviewhub.actions import accounts
-from reviewhub.actions.invitations import DeadLink
+from reviewhub.accounts.actions import accounts
+from reviewhub.accounts.actions.invitations import DeadLink
+from reviewhub.accounts.queries.tokens import digest_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused
 from reviewhub.models import User
 from reviewhub.models.people import PasswordReset
-from reviewhub.queries.tokens import digest_of
 
 LINK_LIFETIME = timedelta(hours=24)
 

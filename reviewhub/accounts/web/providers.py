@@ -5,12 +5,12 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from reviewhub.actions import sign_in_providers
+from reviewhub.accounts.actions import sign_in_providers
+from reviewhub.accounts.domain.sign_in import ProviderKind
+from reviewhub.accounts.queries.sign_in import providers
+from reviewhub.accounts.web.sign_in import callback_url
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
-from reviewhub.domain.sign_in import ProviderKind
-from reviewhub.queries.sign_in import providers
-from reviewhub.web.sign_in import callback_url
 
 
 class NewProviderForm(forms.Form):

@@ -4,12 +4,12 @@ import secrets
 
 from django.db import transaction
 
+from reviewhub.accounts.queries.tokens import digest_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.text import cleaned
 from reviewhub.models import ApiToken, Repository, Scope, User
-from reviewhub.queries.tokens import digest_of
 
 # Lets secret scanners, and people, tell what a leaked one is.
 PREFIX = "rh_"

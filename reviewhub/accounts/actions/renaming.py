@@ -7,8 +7,8 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from reviewhub.accounts.domain.pseudonyms import Renaming
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.domain.pseudonyms import Renaming
 from reviewhub.models import AuditEntry, Commit, PastPull, Repository, Revision, Ruling, User
 
 _BATCH = 500

@@ -5,13 +5,13 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import people
+from reviewhub.accounts.actions import people
+from reviewhub.accounts.queries.setup import open_invitations
+from reviewhub.accounts.queries.tokens import digest_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused
 from reviewhub.models import ForgeIdentity, Invitation, Role, User
-from reviewhub.queries.setup import open_invitations
-from reviewhub.queries.tokens import digest_of
 
 LIFETIME = timedelta(days=7)
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 import jwt
 from pydantic import BaseModel, Field, TypeAdapter
 
-from reviewhub.adapters.sign_in.forges import TIMEOUT_SECONDS
+from reviewhub.accounts.adapters.forges import TIMEOUT_SECONDS
+from reviewhub.accounts.domain.sign_in import DISCOVERY_PATH, Profile, Registration, first_shared
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.domain.sign_in import DISCOVERY_PATH, Profile, Registration, first_shared
 
 _Address = Annotated[str, Field(pattern=r"^https?://[^/\s]+/\S*$")]
 

@@ -10,10 +10,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import include, path, reverse
 
+from reviewhub.accounts.queries.sign_in import offered
+from reviewhub.accounts.web import password_resets, sign_in_throttle
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.models import User
-from reviewhub.queries.sign_in import offered
-from reviewhub.web import password_resets, sign_in_throttle
 
 
 class ClosedSignUp(DefaultAccountAdapter):  # type: ignore[misc]
@@ -67,8 +67,8 @@ urlpatterns = [
         SignIn.as_view(extra_context={"providers": offered}),
         name="account_login",
     ),
-    path("providers/", include("reviewhub.web.sign_in")),
-    path("2fa/", include("reviewhub.web.second_factor")),
+    path("providers/", include("reviewhub.accounts.web.sign_in")),
+    path("2fa/", include("reviewhub.accounts.web.second_factor")),
     path("reauthenticate/", views.reauthenticate, name="account_reauthenticate"),
     path("logout/", views.logout, name="account_logout"),
     path("reset/", password_resets.reset_password, name="reset_password"),

@@ -1,1 +1,0 @@
-"""Asking a provider who someone is."""
