@@ -9,11 +9,11 @@ from django.db import connection
 from django.db.models import CharField, QuerySet
 from django.db.models.functions import Cast
 
-from reviewhub.actions import replies
 from reviewhub.config import clock
 from reviewhub.core.actions.work import Job
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.notices import NoticeState
+from reviewhub.forges.actions import replies
 from reviewhub.models import Connection, Delivery, Notice, StoredReply, Work
 
 BATCH = 200

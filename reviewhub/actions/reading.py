@@ -7,12 +7,12 @@ from django.db import transaction
 from django.db.models import Q
 
 from reviewhub.actions import previews
-from reviewhub.actions.github_apps import owe_read
-from reviewhub.actions.repositories import follow_rename, follow_visibility
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue, locks, work
 from reviewhub.core.actions.work import Job
 from reviewhub.core.domain.forge_facts import Hint, PullFacts, PullState, RepositoryFacts
+from reviewhub.forges.actions.github_apps import owe_read
+from reviewhub.forges.actions.repositories import follow_rename, follow_visibility
 from reviewhub.models import Commit, Connection, Delivery, Pull, Repository
 from reviewhub.models.github_apps import GitHubApp
 from reviewhub.queries import polling

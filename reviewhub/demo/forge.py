@@ -4,7 +4,6 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
-from reviewhub.adapters.forges import registry
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.domain.diffs import Diff
@@ -26,6 +25,7 @@ from reviewhub.demo.contract_files import FILES, MAIN_SHA
 from reviewhub.domain.comments import comment_text
 from reviewhub.domain.contracts import FileContent
 from reviewhub.domain.deployments import Deployment
+from reviewhub.forges.adapters import registry
 from reviewhub.models import Commit, Pull, Repository, Ticket
 from reviewhub.models.comments import PullComment
 from reviewhub.queries.comments import summary_of

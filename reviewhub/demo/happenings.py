@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 from reviewhub.actions import commits, environments, gate, pulls, report_entries
 from reviewhub.actions.tickets import FoundTicket
-from reviewhub.adapters.forges import registry
 from reviewhub.config import clock
 from reviewhub.core.domain.changes import CommitInfo, FileChange
 from reviewhub.core.domain.diffs import Diff
@@ -21,6 +20,7 @@ from reviewhub.core.domain.forge_facts import (
 )
 from reviewhub.demo.team import Project
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
+from reviewhub.forges.adapters import registry
 from reviewhub.models import Commit, Pull, Repository
 from reviewhub.queries import policies
 

@@ -3,13 +3,14 @@
 from datetime import datetime
 from random import Random
 
-from reviewhub.actions import estimates, repositories
+from reviewhub.actions import estimates
 from reviewhub.core.domain.changes import FileChange
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
 from reviewhub.demo.past_work import TOPICS, propose
 from reviewhub.demo.team import DEVELOPERS
 from reviewhub.domain.change_shape import Change
+from reviewhub.forges.actions import repositories
 from reviewhub.models import Mode, User
 from reviewhub.models.estimates import PastPull, PastReading
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reviewhub.accounts.actions import people
-from reviewhub.actions import repositories, repository_settings
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
+from reviewhub.forges.actions import repositories, repository_settings
 from reviewhub.models import Connection, Mode, Repository, Role, User
 
 PASSWORD = "demo"

@@ -6,18 +6,19 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from reviewhub.actions import estimates, repositories
-from reviewhub.actions.repositories import Audience
-from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.owners import paths_of_owner
-from reviewhub.adapters.forges.registry import open_forge
+from reviewhub.actions import estimates
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.core.jobs.side_by_side import ask_about_each
 from reviewhub.domain.pasted_lists import entries_in
-from reviewhub.jobs import connecting
-from reviewhub.jobs.addresses import Address, read_address, whole_address
+from reviewhub.forges.actions import repositories
+from reviewhub.forges.actions.repositories import Audience
+from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.owners import paths_of_owner
+from reviewhub.forges.adapters.registry import open_forge
+from reviewhub.forges.jobs import connecting
+from reviewhub.forges.jobs.addresses import Address, read_address, whole_address
 from reviewhub.models import Mode, Repository, User
 
 MOST_AT_ONCE = 300

@@ -4,7 +4,6 @@ import logging
 from datetime import timedelta
 
 from reviewhub.actions import comments
-from reviewhub.adapters.forges.base import Forge
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import (
     ForgeError,
@@ -16,7 +15,8 @@ from reviewhub.core.adapters.errors import (
 from reviewhub.core.domain.forge_facts import Comment, ForgeKind
 from reviewhub.core.jobs.errors import NotYet
 from reviewhub.domain.comments import comment_text, digest_of, is_marked
-from reviewhub.jobs.forges import forge_of
+from reviewhub.forges.adapters.base import Forge
+from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Pull, Repository, Work
 from reviewhub.models.comments import PullComment
 from reviewhub.queries.comments import summary_of

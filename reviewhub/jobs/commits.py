@@ -1,12 +1,12 @@
 """Reading a commit's statuses, and posting ours."""
 
 from reviewhub.actions import commits, statuses
-from reviewhub.adapters.forges.base import CannotPostYet
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.core.jobs.errors import NotYet
-from reviewhub.jobs.forges import forge_of
+from reviewhub.forges.adapters.base import CannotPostYet
+from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 from reviewhub.queries.gate import status_owed
 

@@ -3,7 +3,7 @@
 from reviewhub.actions import contract_files
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.jobs.forges import forge_of
+from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 
 

@@ -3,10 +3,10 @@
 import json
 
 from reviewhub.actions import reading
-from reviewhub.adapters.forges.hints import says_private
-from reviewhub.adapters.forges.registry import webhooks_for
 from reviewhub.core.actions import enqueue
 from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.forges.adapters.hints import says_private
+from reviewhub.forges.adapters.registry import webhooks_for
 from reviewhub.models import Delivery, Work
 
 

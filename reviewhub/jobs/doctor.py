@@ -9,8 +9,8 @@ from redis import Redis, RedisError
 from reviewhub.accounts.queries import setup
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.domain.forge_setup import is_this_machine_only
-from reviewhub.jobs import forge_setup
+from reviewhub.forges.domain.forge_setup import is_this_machine_only
+from reviewhub.forges.jobs import forge_setup
 from reviewhub.queries import administration, health, policies
 from reviewhub.queries.health import ConnectionHealth, Problem, RepositoryHealth
 

@@ -4,14 +4,15 @@ from contextlib import closing
 from dataclasses import replace
 
 from reviewhub.accounts.queries.setup import survey_of
-from reviewhub.actions import rollout, setup_checks
-from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.setup_registry import open_setup
+from reviewhub.actions import rollout
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.core.jobs.side_by_side import ask_about_each
-from reviewhub.domain.forge_setup import Trial
-from reviewhub.jobs.connecting import shortfall
+from reviewhub.forges.actions import setup_checks
+from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.setup_registry import open_setup
+from reviewhub.forges.domain.forge_setup import Trial
+from reviewhub.forges.jobs.connecting import shortfall
 from reviewhub.models import Mode, Repository, User
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.queries.rollout import cannot_sign_in

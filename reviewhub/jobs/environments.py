@@ -2,7 +2,7 @@
 
 from reviewhub.actions.deployments import record_deployments
 from reviewhub.core.adapters.errors import ForgeRefused
-from reviewhub.jobs.forges import forge_of
+from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 
 

@@ -6,7 +6,6 @@ from datetime import timedelta
 
 from reviewhub.accounts.queries.setup import last_survey
 from reviewhub.actions import estimates
-from reviewhub.adapters.forges.base import Forge
 from reviewhub.config import clock
 from reviewhub.core.actions import work
 from reviewhub.core.actions.errors import Refused
@@ -19,8 +18,9 @@ from reviewhub.core.adapters.errors import (
 )
 from reviewhub.core.jobs.errors import NotYet
 from reviewhub.domain.change_shape import Change
-from reviewhub.jobs.forge_setup import check_again
-from reviewhub.jobs.forges import forge_of
+from reviewhub.forges.adapters.base import Forge
+from reviewhub.forges.jobs.forge_setup import check_again
+from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 from reviewhub.models.estimates import PastReading
 from reviewhub.queries import estimates as past

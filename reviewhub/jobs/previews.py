@@ -11,7 +11,7 @@ from reviewhub.core.adapters.errors import ForgeRefused, NotFound
 from reviewhub.core.domain.forge_facts import Run, RunState
 from reviewhub.core.jobs.errors import NotYet
 from reviewhub.domain.previews import Preview
-from reviewhub.jobs.forges import forge_of
+from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Pull, Repository, Work
 from reviewhub.queries.previews import trusted_speakers
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from reviewhub.actions import pulls
 from reviewhub.actions.tickets import watch_trackers
-from reviewhub.adapters.forges import registry
-from reviewhub.adapters.forges.base import Forge
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue
 from reviewhub.core.adapters.errors import ForgeError, HeadMoved, NotFound
 from reviewhub.core.domain.forge_facts import ForgeKind, PullFacts, PullState
 from reviewhub.core.jobs.errors import NotYet
-from reviewhub.jobs.forges import forge_of
+from reviewhub.forges.adapters import registry
+from reviewhub.forges.adapters.base import Forge
+from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.jobs.tickets import find_tickets
 from reviewhub.models import Pull, Repository, Work
 

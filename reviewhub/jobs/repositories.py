@@ -6,13 +6,14 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import connection
 
-from reviewhub.actions import gate, merge_groups, reading, setup_checks
-from reviewhub.adapters.forges.merge_queues import HasMergeQueue
+from reviewhub.actions import gate, merge_groups, reading
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue
 from reviewhub.core.domain.forge_facts import PullState, RepositoryRef
 from reviewhub.core.queries.repositories import connected
-from reviewhub.jobs.forges import forge_of
+from reviewhub.forges.actions import setup_checks
+from reviewhub.forges.adapters.merge_queues import HasMergeQueue
+from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 from reviewhub.queries import polling
 

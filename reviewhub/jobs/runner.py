@@ -9,6 +9,7 @@ from reviewhub.core.adapters.errors import ForgeError, RateLimited
 from reviewhub.core.jobs import leases
 from reviewhub.core.jobs.errors import NotYet
 from reviewhub.core.queries.repositories import connected
+from reviewhub.forges.jobs import forge_setup, github_apps
 from reviewhub.jobs import (
     bunnyshell,
     comments,
@@ -17,8 +18,6 @@ from reviewhub.jobs import (
     deliveries,
     environments,
     estimates,
-    forge_setup,
-    github_apps,
     notifications,
     pauses,
     previews,

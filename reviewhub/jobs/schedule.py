@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from reviewhub.actions import digests, github_apps, setup_checks
+from reviewhub.actions import digests
+from reviewhub.forges.actions import github_apps, setup_checks
 from reviewhub.jobs import pruning, repositories
 
 # Installations change seldom, and an App without a webhook is read on return from GitHub.

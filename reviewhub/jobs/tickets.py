@@ -9,8 +9,6 @@ from reviewhub.actions.tickets import (
     record_tickets,
     watch_trackers,
 )
-from reviewhub.adapters.forges import registry
-from reviewhub.adapters.forges.base import Forge
 from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
@@ -20,8 +18,10 @@ from reviewhub.core.adapters.errors import (
 )
 from reviewhub.core.domain.forge_facts import ForgeKind, PullFacts, TicketFacts, TicketRef
 from reviewhub.core.queries.repositories import connected
+from reviewhub.forges.adapters import registry
+from reviewhub.forges.adapters.base import Forge
+from reviewhub.forges.jobs.forges import forge_of, hold
 from reviewhub.jobs import trackers
-from reviewhub.jobs.forges import forge_of, hold
 from reviewhub.models import Pull, Repository, Work
 
 MOST_TICKETS = 10

@@ -10,11 +10,11 @@ from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import storage
 from reviewhub.core.queries.repositories import connected
-from reviewhub.domain.forge_setup import Answer, Survey
+from reviewhub.forges.domain.forge_setup import Answer, Survey
+from reviewhub.forges.queries.forge_problems import GateProblem, gate_problem, gate_problems
 from reviewhub.models import Connection, Delivery, Pull, Repository, Work
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.queries import trackers, vitals
-from reviewhub.queries.forge_problems import GateProblem, gate_problem, gate_problems
 
 STALLED_AFTER = timedelta(minutes=6)
 

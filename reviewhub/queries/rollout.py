@@ -11,10 +11,11 @@ from reviewhub.accounts.queries.setup import SURVEY
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.domain import estimates
 from reviewhub.domain.estimates import Load, Obstacle, Tally
-from reviewhub.domain.forge_setup import Answer, Survey
+from reviewhub.forges.domain.forge_setup import Answer, Survey
+from reviewhub.forges.queries import forge_problems
 from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, User, Work
 from reviewhub.models.estimates import PastPull, PastReading
-from reviewhub.queries import forge_problems, health, pauses, policies
+from reviewhub.queries import health, pauses, policies
 
 # The kind of work that reads the past.
 _ESTIMATE = "estimate"

@@ -2,7 +2,8 @@
 
 from django.http import HttpRequest
 
-from reviewhub.queries import forge_problems, pauses
+from reviewhub.forges.queries import forge_problems
+from reviewhub.queries import pauses
 
 _AREAS = {"": "queue", "pulls": "queue", "escapes": "reports", "setup": "settings"}
 

@@ -11,12 +11,12 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from reviewhub.actions import reading
-from reviewhub.adapters.forges.payloads import number_at
-from reviewhub.adapters.forges.registry import webhooks_for
 from reviewhub.config import rates, wake
 from reviewhub.core.adapters.errors import BadSignature, MalformedDelivery
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.web import limits
+from reviewhub.forges.adapters.payloads import number_at
+from reviewhub.forges.adapters.registry import webhooks_for
 from reviewhub.models import Connection
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.github_apps import GitHubApp

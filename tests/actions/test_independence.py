@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from reviewhub.adapters.forges.registry import open_forge
+from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.models import Pull, Revision
 from tests.forges.fake import FakeDriver
 from tests.stories.hub import NEW_FLOW

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from reviewhub.adapters.forges.github_app_forge import InstallationForge
-from reviewhub.adapters.forges.registry import open_forge
+from reviewhub.forges.adapters.github.app_forge import InstallationForge
+from reviewhub.forges.adapters.registry import open_forge
 from tests.forges.github.app_driver import GitHubAppDriver
 
 

@@ -2,8 +2,8 @@
 
 import itertools
 
-from reviewhub.adapters.forges.base import Access
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, GateStatus, RepositoryRef, StatusState
+from reviewhub.forges.adapters.base import Access
 
 AGENT_TRAILER = "Co-authored-by: Claude <noreply@anthropic.com>"
 

@@ -13,7 +13,6 @@ from hypothesis import strategies as st
 from reviewhub.adapters import change_lines, git_log, policy_file
 from reviewhub.adapters.evidence.documents import UnreadableReport
 from reviewhub.adapters.evidence.reports import name_of, read_report
-from reviewhub.adapters.forges.patches import read_patch
 from reviewhub.adapters.previews import announcements
 from reviewhub.adapters.previews.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
 from reviewhub.adapters.spreadsheets.dates import DateOrder, read_dates
@@ -37,6 +36,7 @@ from reviewhub.domain import (
 )
 from reviewhub.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.domain.previews import Host, Speaker
+from reviewhub.forges.adapters.patches import read_patch
 from tests.fuzz import samples
 from tests.fuzz.mutations import damaged_bytes, damaged_documents, damaged_json, damaged_text
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from reviewhub.actions import replies
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.jobs import connecting
+from reviewhub.forges.actions import replies
+from reviewhub.forges.jobs import connecting
 from reviewhub.models import Mode, Pull, StoredReply, Work
 
 

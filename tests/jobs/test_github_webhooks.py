@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 import pytest
 
-from reviewhub.adapters.forges.github_webhooks import GitHubWebhooks
 from reviewhub.core.domain.forge_facts import Hint
+from reviewhub.forges.adapters.github.webhooks import GitHubWebhooks
 from reviewhub.models import Delivery, Work
 
 FORM = "application/x-www-form-urlencoded"

@@ -11,9 +11,9 @@ from django.core.management import call_command
 from django.test import Client
 
 from reviewhub.accounts.queries.setup import survey_of
-from reviewhub.adapters.forges.gitlab_webhooks import signing_token
 from reviewhub.core.actions import enqueue
-from reviewhub.jobs import forge_setup
+from reviewhub.forges.adapters.gitlab.webhooks import signing_token
+from reviewhub.forges.jobs import forge_setup
 from reviewhub.models import Delivery, Pull, Repository, Work
 
 

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.jobs.addresses import Address, read_address
+from reviewhub.forges.jobs.addresses import Address, read_address
 from reviewhub.models import Connection, Pull, Repository, Team
 from tests.forges.loopback import json_response
 

@@ -13,7 +13,6 @@ from reviewhub.actions import (
     findings,
     policies,
     report_settings,
-    repository_settings,
     visits,
     waivers,
 )
@@ -30,6 +29,7 @@ from reviewhub.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.domain.evidence_packing import pack
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.domain.policy import Policy
+from reviewhub.forges.actions import repository_settings
 from reviewhub.jobs import runner
 from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
 from reviewhub.queries.escapes import merge_day

@@ -13,7 +13,7 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web import shown_once
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import refusals_shown_on
-from reviewhub.domain.forge_setup import is_this_machine_only
+from reviewhub.forges.domain.forge_setup import is_this_machine_only
 from reviewhub.models import Invitation
 
 

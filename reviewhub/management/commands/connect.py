@@ -4,11 +4,12 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from reviewhub.accounts.queries.setup import survey_of
-from reviewhub.actions.repositories import ADMINS_ONLY, EVERYONE, Audience
-from reviewhub.adapters.forges.setup_registry import GUIDES
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
-from reviewhub.domain.forge_setup import Answer
-from reviewhub.jobs import connecting, syncing
+from reviewhub.forges.actions.repositories import ADMINS_ONLY, EVERYONE, Audience
+from reviewhub.forges.adapters.setup_registry import GUIDES
+from reviewhub.forges.domain.forge_setup import Answer
+from reviewhub.forges.jobs import connecting
+from reviewhub.jobs import syncing
 from reviewhub.management.secret_input import add_secret_option, read_secret
 from reviewhub.management.waiting import in_one_line, quiet_retries
 from reviewhub.models import Mode, Repository, Team

@@ -6,13 +6,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.accounts.actions import tokens
-from reviewhub.actions import repository_settings
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import WRITE, admin_path
+from reviewhub.forges.actions import repository_settings
+from reviewhub.forges.web.repository_forms import AudienceForm
 from reviewhub.models import Repository
 from reviewhub.queries import administration
-from reviewhub.web.settings.repository_forms import AudienceForm
 
 
 class ConfirmAccessForm(AudienceForm):

@@ -8,8 +8,9 @@ from django.shortcuts import get_object_or_404, redirect
 from reviewhub.actions.health import read_again
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, show
+from reviewhub.forges.queries import forge_problems
 from reviewhub.models import Connection
-from reviewhub.queries import forge_problems, health
+from reviewhub.queries import health
 from reviewhub.web.settings import access_review
 
 

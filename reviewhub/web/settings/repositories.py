@@ -5,22 +5,23 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from reviewhub.actions import disclosure, repository_settings
+from reviewhub.actions import disclosure
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.domain.probes import loader_hash, loader_tag, script_tag
-from reviewhub.jobs import connecting
-from reviewhub.models import Repository
-from reviewhub.queries import administration
-from reviewhub.web.settings import forge_panel, github_apps
-from reviewhub.web.settings.repository_forms import (
+from reviewhub.forges.actions import repository_settings
+from reviewhub.forges.jobs import connecting
+from reviewhub.forges.web import forge_panel, github_apps
+from reviewhub.forges.web.repository_forms import (
     AccessForm,
     ConnectForm,
     FindingsForm,
     GateForm,
     ProbeForm,
 )
+from reviewhub.models import Repository
+from reviewhub.queries import administration
 
 
 def index(request: SignedInRequest) -> HttpResponse:

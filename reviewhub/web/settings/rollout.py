@@ -10,9 +10,10 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries.repositories import connected
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
+from reviewhub.forges.queries import forge_problems
 from reviewhub.jobs import bulk_adding, enforcing
 from reviewhub.models import Mode
-from reviewhub.queries import administration, forge_problems
+from reviewhub.queries import administration
 from reviewhub.queries.rollout import summary
 from reviewhub.web.settings.rollout_forms import AddManyForm, ModesForm, PauseForm
 

@@ -1,12 +1,12 @@
 from django.urls import path
 
 from reviewhub.accounts.web import people, providers, teams, tokens
+from reviewhub.forges.web import github_apps
 from reviewhub.web import hooks
 from reviewhub.web.settings import (
     access_review,
     audit,
     bunnyshell,
-    github_apps,
     health,
     notifications,
     previews,

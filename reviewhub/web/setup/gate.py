@@ -5,7 +5,7 @@ from django.shortcuts import redirect, render
 
 from reviewhub.accounts.queries import setup
 from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.web.settings import forge_panel
+from reviewhub.forges.web import forge_panel
 from reviewhub.web.setup.steps import show_step
 
 PULLS_SHOWN = 6

@@ -5,15 +5,15 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from reviewhub.accounts.queries import setup
-from reviewhub.adapters.forges.setup_registry import GUIDES
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import sent
-from reviewhub.jobs import addresses, connecting
+from reviewhub.forges.adapters.setup_registry import GUIDES
+from reviewhub.forges.jobs import addresses, connecting
+from reviewhub.forges.web.forge_panel import panel_for
+from reviewhub.forges.web.repository_forms import OptionalAudienceForm, token_field
 from reviewhub.models import Mode
-from reviewhub.web.settings.forge_panel import panel_for
-from reviewhub.web.settings.repository_forms import OptionalAudienceForm, token_field
 from reviewhub.web.setup.steps import show_step
 
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from reviewhub.accounts.queries import setup
 from reviewhub.core.web.settings import status_for
-from reviewhub.domain.forge_setup import Answer
+from reviewhub.forges.domain.forge_setup import Answer
 
 
 @dataclass(frozen=True, slots=True)

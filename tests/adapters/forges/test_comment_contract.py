@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.setup_registry import open_setup
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.domain.forge_facts import GateStatus, StatusState
+from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.setup_registry import open_setup
 from tests.forges.adapters import open_adapter
 
 

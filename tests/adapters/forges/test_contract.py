@@ -7,7 +7,6 @@ from datetime import timedelta
 
 import pytest
 
-from reviewhub.adapters.forges.registry import webhooks_for
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
 from reviewhub.core.domain.changes import FileStatus
 from reviewhub.core.domain.forge_facts import (
@@ -22,6 +21,7 @@ from reviewhub.core.domain.forge_facts import (
     TicketRef,
 )
 from reviewhub.domain.contracts import FileContent
+from reviewhub.forges.adapters.registry import webhooks_for
 from tests.forges.adapters import open_adapter
 from tests.forges.gitea_server import wait_until
 from tests.forges.loopback import LoopbackServer, Response

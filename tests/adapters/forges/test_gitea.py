@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from reviewhub.adapters.forges import registry
-from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.gitea import GiteaForge
 from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, HeadMoved
 from reviewhub.core.domain.forge_facts import ForgeKind, GateStatus, StatusState, TicketRef
+from reviewhub.forges.adapters import registry
+from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.gitea.forge import GiteaForge
 from tests.forges.gitea_server import wait_until
 from tests.forges.loopback import LoopbackServer
 

@@ -5,10 +5,6 @@ from contextlib import closing
 
 import pytest
 
-from reviewhub.adapters.forges import github_files, github_replies, github_runs
-from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.gitea_replies import COMMITS
-from reviewhub.adapters.forges.github import GitHubForge
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved
 from reviewhub.core.adapters.github_addresses import github_api_url, github_graphql_url
 from reviewhub.core.domain.forge_facts import (
@@ -18,6 +14,10 @@ from reviewhub.core.domain.forge_facts import (
     StatusState,
     TicketRef,
 )
+from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.gitea.replies import COMMITS
+from reviewhub.forges.adapters.github import files, replies, runs
+from reviewhub.forges.adapters.github.forge import GitHubForge
 
 
 @pytest.fixture
@@ -44,12 +44,12 @@ def test_the_api_is_found_from_the_web_address(web_url, rest, graphql):
 @pytest.mark.parametrize(
     ("name", "shape"),
     [
-        ("pull.full", github_replies.PULL),
-        ("pulls.list", github_replies.PULLS),
+        ("pull.full", replies.PULL),
+        ("pulls.list", replies.PULLS),
         ("pull.commits", COMMITS),
-        ("pull.files", github_files.FILES),
-        ("check-runs.list", github_runs.CHECK_RUNS),
-        ("combined-status.doc-example", github_runs.COMBINED_STATUS),
+        ("pull.files", files.FILES),
+        ("check-runs.list", runs.CHECK_RUNS),
+        ("combined-status.doc-example", runs.COMBINED_STATUS),
     ],
 )
 def test_recorded_replies_are_understood(shared_dir, name, shape):

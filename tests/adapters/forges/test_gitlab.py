@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 import pytest
 from pydantic import TypeAdapter
 
-from reviewhub.adapters.forges import gitlab_replies as replies
-from reviewhub.adapters.forges.base import Access
-from reviewhub.adapters.forges.gitlab import GitLabForge
-from reviewhub.adapters.forges.gitlab_jobs import PipelineJobs
-from reviewhub.adapters.forges.gitlab_setup import GitLabSetup
 from reviewhub.core.adapters.errors import HeadMoved
+from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.gitlab import replies
+from reviewhub.forges.adapters.gitlab.forge import GitLabForge
+from reviewhub.forges.adapters.gitlab.jobs import PipelineJobs
+from reviewhub.forges.adapters.gitlab.setup import GitLabSetup
 
 
 @pytest.fixture

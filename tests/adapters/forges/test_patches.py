@@ -1,8 +1,8 @@
 import pytest
 
-from reviewhub.adapters.forges.patches import read_patch
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.changes import FileStatus
+from reviewhub.forges.adapters.patches import read_patch
 
 NO_NEWLINE = b"\\ No newline at end of file\n"
 

@@ -11,7 +11,7 @@ import jwt
 import pytest
 from jsonschema import Draft4Validator
 
-from reviewhub.adapters.forges.github_app_manifest import manifest
+from reviewhub.forges.adapters.github.app_manifest import manifest
 from tests.forges.github.apps import APP_ROUTES
 from tests.forges.github.fixtures import github_app  # noqa: F401
 from tests.forges.github.layer import ROUTES

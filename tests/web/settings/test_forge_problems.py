@@ -5,7 +5,8 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError, call_command
 
-from reviewhub.jobs import connecting, schedule
+from reviewhub.forges.jobs import connecting
+from reviewhub.jobs import schedule
 from reviewhub.models import Mode, Role
 from tests.stories.person import Person
 

@@ -1,1 +1,0 @@
-"""One adapter per forge, all behind the interface in base.py."""

@@ -1,0 +1,1 @@
+"""Connecting to GitHub, GitLab and Gitea, and talking to them."""

@@ -1,0 +1,63 @@
+"""What the checks of a token and of a repository's set-up found."""
+
+from dataclasses import replace
+
+from django.db import transaction
+
+from reviewhub.accounts.queries.setup import SURVEY, survey_of
+from reviewhub.config import clock
+from reviewhub.core.actions import audit, work
+from reviewhub.forges.domain.forge_setup import Answer, Survey
+from reviewhub.forges.queries import forge_problems
+from reviewhub.models import Connection, ForgeSurvey, Repository, User, Work
+from reviewhub.models.github_apps import GitHubApp
+
+# Each takes about ten requests, so many repositories are spread over the day.
+MOST_CHECKS_AT_ONCE = 10
+
+
+@transaction.atomic
+def record_survey(
+    *, repository: Repository, survey: Survey, change: str = "", actor: User | None = None
+) -> None:
+    """`change` is what was just changed on the forge, if anything."""
+    found = {"document": SURVEY.dump_python(survey, mode="json"), "checked_at": clock.now()}
+    ForgeSurvey.objects.update_or_create(repository=repository, defaults=found)
+    if change:
+        summary = f"{change} at {repository.full_name}"
+        audit.record("repository.forge_changed", summary, actor=actor, repository=repository)
+
+
+def record_app_page(*, app: GitHubApp, page_url: str) -> None:
+    """It moves when the App is renamed."""
+    GitHubApp.objects.filter(pk=app.pk).exclude(page_url=page_url).update(page_url=page_url)
+
+
+@transaction.atomic
+def record_failed_check(*, repository: Repository) -> None:
+    """What worked at the last check is no longer known to."""
+    survey = survey_of(repository)
+    trials = tuple(
+        replace(trial, answer=Answer.UNKNOWN) if trial.answer is Answer.YES else trial
+        for trial in survey.trials
+    )
+    document = SURVEY.dump_python(replace(survey, trials=trials), mode="json")
+    ForgeSurvey.objects.filter(repository=repository).update(document=document)
+    work.owe_unless_owed(work.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
+
+
+def enqueue_checks() -> None:
+    pending = Work.objects.filter(kind=work.Job.CHECK_SETUP).values_list("repository", flat=True)
+    waiting = set(pending)
+    due = [each for each in forge_problems.due_for_a_check() if each.pk not in waiting]
+    for repository in due[:MOST_CHECKS_AT_ONCE]:
+        work.owe(work.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
+
+
+def record_token_answer(*, connection: Connection, is_rejected: bool) -> None:
+    """Of the token that `connection` was read with, which may have been replaced since."""
+    if is_rejected != connection.is_token_rejected:
+        mark = connection.token_mark if is_rejected else ""
+        same = Connection.objects.filter(pk=connection.pk, sealed_token=connection.sealed_token)
+        same.update(rejected_token_mark=mark)
+        connection.rejected_token_mark = mark

@@ -1,0 +1,170 @@
+"""Testing a token, requiring the status and adding the webhook. Call outside any transaction."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from reviewhub.accounts.queries import setup as known
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.adapters.errors import (
+    ForgeError,
+    ForgeRefused,
+    ForgeUnavailable,
+    NotFound,
+    NotOnThisPlan,
+    RateLimited,
+)
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, RepositoryFacts
+from reviewhub.forges.actions import setup_checks
+from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.setup import ForgeSetup
+from reviewhub.forges.adapters.setup_registry import GUIDES, open_setup
+from reviewhub.forges.domain.forge_setup import Answer, Reach, Survey, Trial, reach
+from reviewhub.forges.jobs.forges import current_token, forge_of
+from reviewhub.models import Repository, User, Work
+from reviewhub.models.fields import UnreadableSecret
+
+
+def survey_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) -> Survey:
+    """Without `will_post`, only reads are sent."""
+    trials = _try_token(setup, facts, will_post=will_post)
+    try:
+        return replace(_protection(setup, facts), trials=trials)
+    except ForgeUnavailable:
+        return Survey(trials)
+
+
+def check_again(*, repository: Repository) -> Survey:
+    with _refusing(repository):
+        return _check(repository)
+
+
+def check_setup(job: Work, repository: Repository) -> None:
+    _check(repository)
+
+
+def _check(repository: Repository) -> Survey:
+    connection = repository.connection
+    try:
+        with _setup_of(repository) as (setup, facts):
+            survey = _protection(setup, facts)
+            # Without a token there is nothing to test, and very little quota to spend.
+            if not connection.is_anonymous:
+                trials = _try_token(setup, facts, will_post=repository.is_enforced)
+                survey = replace(survey, trials=trials)
+            has_webhook = Answer.UNKNOWN
+            if connection.sealed_token:
+                has_webhook = _ask(lambda: setup.has_webhook(facts, connection.webhook_url))
+    except RateLimited:
+        raise
+    except (ForgeError, UnreadableSecret):
+        setup_checks.record_failed_check(repository=repository)
+        raise
+    if has_webhook is Answer.UNKNOWN:
+        # It may have been added with a token that was not kept.
+        has_webhook = known.survey_of(repository).has_webhook
+    survey = replace(survey, has_webhook=has_webhook)
+    setup_checks.record_token_answer(connection=connection, is_rejected=False)
+    setup_checks.record_survey(repository=repository, survey=survey)
+    return survey
+
+
+def require_gate(*, repository: Repository, admin_token: str, actor: User) -> None:
+    """`admin_token`, if given, is used for this alone and not kept."""
+    _refuse_unless_enforced(repository)
+    # A required status that never comes would hold every merge.
+    survey = check_again(repository=repository)
+    if any(trial.is_fatal for trial in survey.trials):
+        raise Refused("The stored token lacks a permission, so merges would hang. Replace it.")
+    if survey.plan_limit:
+        raise Refused(survey.plan_limit)
+    with _opened(repository, admin_token) as (setup, facts), _needing_an_admin(repository):
+        setup.require_gate(facts)
+        if not setup.is_gate_required(facts):
+            raise Refused("The forge took the change, but does not show the status as required.")
+    setup_checks.record_survey(
+        repository=repository,
+        survey=replace(known.survey_of(repository), is_required=Answer.YES),
+        change=f"made {GATE_CONTEXT} required on {facts.default_branch}",
+        actor=actor,
+    )
+
+
+def add_webhook(*, repository: Repository, admin_token: str, actor: User) -> None:
+    _refuse_unless_enforced(repository)
+    connection = repository.connection
+    if reach(own_url=connection.webhook_url, forge_url=connection.web_url) is Reach.NEVER:
+        raise Refused(f"{connection.host} cannot reach {connection.webhook_url}. Polling works.")
+    with _opened(repository, admin_token) as (setup, facts), _needing_an_admin(repository):
+        setup.add_webhook(facts, connection.webhook_url, connection.webhook_secret)
+    setup_checks.record_survey(
+        repository=repository,
+        survey=replace(known.survey_of(repository), has_webhook=Answer.YES),
+        change="added the webhook",
+        actor=actor,
+    )
+
+
+def _refuse_unless_enforced(repository: Repository) -> None:
+    if not repository.is_enforced:
+        raise Refused(f"{repository.path} is not enforced, so nothing is written to its forge.")
+
+
+@contextmanager
+def _opened(repository: Repository, token: str) -> Iterator[tuple[ForgeSetup, RepositoryFacts]]:
+    with _refusing(repository), _setup_of(repository, token) as opened:
+        yield opened
+
+
+@contextmanager
+def _refusing(repository: Repository) -> Iterator[None]:
+    if repository.removed_at:
+        raise Refused(f"{repository.path} has been removed. Connect it again first.")
+    try:
+        yield
+    except (ForgeError, UnreadableSecret) as error:
+        raise Refused(str(error)) from None
+
+
+@contextmanager
+def _setup_of(
+    repository: Repository, token: str = ""
+) -> Iterator[tuple[ForgeSetup, RepositoryFacts]]:
+    connection = repository.connection
+    with forge_of(connection) as forge:
+        # By id, so that we never change another repository that has taken the name.
+        facts = forge.repository(repository.external_id)
+        access = Access(connection.web_url, token or current_token(connection))
+        with closing(open_setup(ForgeKind(connection.kind), access)) as setup:
+            yield setup, facts
+
+
+@contextmanager
+def _needing_an_admin(repository: Repository) -> Iterator[None]:
+    try:
+        yield
+    except (ForgeRefused, NotFound) as error:
+        needed = GUIDES[ForgeKind(repository.connection.kind)].admin_permission
+        raise Refused(f"This takes a token with {needed}. {error}") from None
+
+
+def _try_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) -> tuple[Trial, ...]:
+    writes = [setup.try_posting, setup.try_commenting] if will_post else []
+    return (*setup.try_reading(facts), *(attempt(facts) for attempt in writes))
+
+
+def _protection(setup: ForgeSetup, facts: RepositoryFacts) -> Survey:
+    try:
+        return Survey(is_required=_ask(lambda: setup.is_gate_required(facts)))
+    except NotOnThisPlan as limit:
+        return Survey(is_required=Answer.NO, plan_limit=str(limit))
+
+
+def _ask(question: Callable[[], bool]) -> Answer:
+    try:
+        return Answer.YES if question() else Answer.NO
+    except (RateLimited, NotOnThisPlan, ForgeUnavailable):
+        # A passing failure must not take the place of the last answer.
+        raise
+    except ForgeError:
+        return Answer.UNKNOWN

@@ -1,0 +1,84 @@
+"""The checks and buttons about the forge, on a repository's page and in set-up."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.conf import settings
+from django.contrib import messages
+
+from reviewhub.accounts.queries import setup
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.core.web import shown_once
+from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.forges.actions import repository_settings
+from reviewhub.forges.adapters.setup import Guide
+from reviewhub.forges.adapters.setup_registry import GUIDES
+from reviewhub.forges.domain.forge_setup import Answer, Reach, Survey, reach
+from reviewhub.forges.jobs import forge_setup
+from reviewhub.models import Repository
+from reviewhub.queries import administration
+
+_CHECKED = {
+    Answer.YES: "Checked: the status is required.",
+    Answer.NO: "Checked: the status is not required.",
+    Answer.UNKNOWN: "Checked, but the forge did not say whether the status is required.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Panel:
+    guide: Guide
+    survey: Survey
+    checked_at: datetime | None
+    reach: Reach
+    poll_seconds: float
+    sharing: list[Repository]
+
+
+def panel_for(repository: Repository) -> Panel | None:
+    connection = repository.connection
+    guide = GUIDES.get(ForgeKind(connection.kind))
+    if guide is None or repository.removed_at:
+        return None
+    last = setup.last_survey(repository)
+    return Panel(
+        guide=guide,
+        survey=setup.survey_of(repository),
+        checked_at=last.checked_at if last else None,
+        reach=reach(own_url=connection.webhook_url, forge_url=connection.web_url),
+        poll_seconds=settings.POLL_SECONDS,
+        sharing=list(administration.sharing_a_webhook_with(repository)),
+    )
+
+
+def keep_secret(request: SignedInRequest, repository: Repository, secret: str) -> None:
+    shown_once.keep(request, f"webhook:{repository.pk}", secret)
+
+
+def take_secret(request: SignedInRequest, repository: Repository) -> str:
+    return shown_once.take(request, f"webhook:{repository.pk}")
+
+
+def press(request: SignedInRequest, repository: Repository) -> dict[str, object]:
+    """What the page must show at once; empty when a redirect will do."""
+    button, actor = request.POST.get("do"), request.user
+    token = request.POST.get("admin_token", "").strip()
+    try:
+        if button == "require":
+            forge_setup.require_gate(repository=repository, admin_token=token, actor=actor)
+            messages.success(request, "The forge now holds merges until the status passes.")
+        elif button == "webhook":
+            forge_setup.add_webhook(repository=repository, admin_token=token, actor=actor)
+            messages.success(request, "Added the webhook.")
+        elif button == "secret":
+            secret = repository_settings.renew_webhook_secret(repository=repository, actor=actor)
+            keep_secret(request, repository, secret)
+        else:
+            survey = forge_setup.check_again(repository=repository)
+            messages.info(request, _CHECKED[survey.is_required])
+    except Refused as refusal:
+        if button in ("require", "webhook") and repository.is_enforced:
+            return {f"{button}_refusal": str(refusal)}
+        messages.error(request, str(refusal))
+    return {}
