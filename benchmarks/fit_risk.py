@@ -18,13 +18,13 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 from reviewhub.core.domain.changes import FileChange
-from reviewhub.domain.base_score import POINTS_PER_LOG_ODDS, features
-from reviewhub.domain.change_shape import Change, shape_of
-from reviewhub.domain.file_history import record_bug, record_merge
-from reviewhub.domain.policy import default_policy
-from reviewhub.domain.risk import assess
+from reviewhub.policy.domain.base_score import POINTS_PER_LOG_ODDS, features
+from reviewhub.policy.domain.change_shape import Change, shape_of
+from reviewhub.policy.domain.file_history import record_bug, record_merge
+from reviewhub.policy.domain.policy import default_policy
+from reviewhub.policy.domain.risk import assess
 
-WEIGHTS_FILE = Path(__file__).parent.parent / "reviewhub/domain/base_weights.json"
+WEIGHTS_FILE = Path(__file__).parent.parent / "reviewhub/policy/domain/base_weights.json"
 TRAINING_SHARE = 0.7
 # The same from each project at most, so that a large one does not decide for all.
 TRAINING_ROWS = 3000

@@ -11,7 +11,7 @@ from pathlib import Path
 from fit_risk import to_change
 
 from reviewhub.cli.score import score_lines
-from reviewhub.domain.policy import default_policy
+from reviewhub.policy.domain.policy import default_policy
 
 
 def history_lines(file):

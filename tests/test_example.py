@@ -9,9 +9,9 @@ from pathlib import Path
 
 from django.urls import reverse
 
-from reviewhub.actions import policies
 from reviewhub.core.domain.tiers import Required
-from reviewhub.domain.policy import default_policy
+from reviewhub.policy.actions import policies
+from reviewhub.policy.domain.policy import default_policy
 from tests.installation import ROOT
 
 CODE = "shop/discount.py"

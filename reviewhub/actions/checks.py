@@ -17,7 +17,8 @@ from reviewhub.core.queries import people
 from reviewhub.domain.environments import Standing
 from reviewhub.domain.findings import FindingState, Severity
 from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User
-from reviewhub.queries import checklist, checks, environments, intent, policies
+from reviewhub.policy.queries import policies
+from reviewhub.queries import checklist, checks, environments, intent
 from reviewhub.queries.gate import open_blockers
 
 _HOW = {

@@ -2,14 +2,15 @@
 
 from datetime import datetime
 
-from reviewhub.actions import evidence, file_records, gate, policies, scoring
+from reviewhub.actions import evidence, gate
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.evidence_terms import strength_of
 from reviewhub.domain.stages import Outcome, Stage, latest_it_can_be
 from reviewhub.models import PolicyVersion, Pull
-from reviewhub.queries.policies import terms_for
+from reviewhub.policy.actions import file_records, policies, scoring
+from reviewhub.policy.queries.policies import terms_for
 
 
 def end(pull: Pull) -> None:

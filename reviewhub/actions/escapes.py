@@ -4,7 +4,6 @@ from datetime import date, tzinfo
 
 from django.db import transaction
 
-from reviewhub.actions import file_records
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, hooks, locks
 from reviewhub.core.actions.errors import NotAllowed, Refused
@@ -15,6 +14,7 @@ from reviewhub.core.queries import access, site
 from reviewhub.domain.escapes import LONGEST_LINK, LONGEST_TITLE, EscapeSource, EscapeState
 from reviewhub.domain.findings import Severity
 from reviewhub.models import Escape, Pull, User
+from reviewhub.policy.actions import file_records
 
 
 @transaction.atomic

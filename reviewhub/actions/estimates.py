@@ -5,18 +5,19 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import policies
 from reviewhub.config import clock
 from reviewhub.core.actions import work
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
 from reviewhub.core.queries.repositories import connected
-from reviewhub.domain.authorship import detect
-from reviewhub.domain.change_shape import Change
-from reviewhub.domain.risk import assess
 from reviewhub.models import Repository
 from reviewhub.models.estimates import PastPull, PastReading
-from reviewhub.queries import changes, estimates
-from reviewhub.queries.policies import of_version
+from reviewhub.policy.actions import policies
+from reviewhub.policy.domain.authorship import detect
+from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.domain.risk import assess
+from reviewhub.policy.queries import changes
+from reviewhub.policy.queries.policies import of_version
+from reviewhub.queries import estimates
 
 SPAN = timedelta(days=90)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from reviewhub.actions import checks, file_records, gate
+from reviewhub.actions import checks, gate
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
 from reviewhub.core.actions.errors import NotAllowed, Refused
@@ -16,9 +16,10 @@ from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
 from reviewhub.models import Finding, Pull, Revision, User
 from reviewhub.models.screenshots import Screenshot
+from reviewhub.policy.actions import file_records
+from reviewhub.policy.queries.policies import terms_for
 from reviewhub.queries import checks as check_queries
 from reviewhub.queries import pull_findings
-from reviewhub.queries.policies import terms_for
 
 MOST_ERRORS = 10
 

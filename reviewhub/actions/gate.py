@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from django.db import transaction
 
-from reviewhub.actions import comments, merge_groups, policies, scoring
+from reviewhub.actions import comments, merge_groups
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue, hooks, locks
 from reviewhub.core.actions.hooks import Hook
@@ -23,9 +23,10 @@ from reviewhub.domain.gate import (
 )
 from reviewhub.domain.stages import Stage, outcome_of, stage_of
 from reviewhub.models import HumanCheck, Pull, Ruling
+from reviewhub.policy.actions import policies, scoring
+from reviewhub.policy.queries.policies import terms_for
 from reviewhub.queries import environments
 from reviewhub.queries import gate as gate_queries
-from reviewhub.queries.policies import terms_for
 from reviewhub.queries.pull_batch import PullBatch
 
 # For a pull that could not be scored, where only a waiver or an error can come out.

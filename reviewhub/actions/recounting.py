@@ -8,7 +8,7 @@ from django.db.models import Min
 from reviewhub.actions import escapes, report_entries
 from reviewhub.core.actions import locks, work
 from reviewhub.models import Pull
-from reviewhub.queries.bugs import confirmed_escapes
+from reviewhub.policy.queries.bugs import confirmed_escapes
 
 # Few enough that a sign-off waiting for the repository's lock is not kept long.
 PULLS_PER_TURN = 25

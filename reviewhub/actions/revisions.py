@@ -6,8 +6,8 @@ from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import PullFacts
-from reviewhub.domain.requesters import commit_authors
 from reviewhub.models import Commit, Pull, Revision
+from reviewhub.policy.domain.requesters import commit_authors
 
 
 def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:

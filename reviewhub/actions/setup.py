@@ -9,10 +9,10 @@ from reviewhub.accounts.actions import people
 from reviewhub.accounts.actions.invitations import DeadLink
 from reviewhub.accounts.queries.setup import INDEPENDENT_TIER, has_admin
 from reviewhub.accounts.queries.tokens import digest_of
-from reviewhub.actions import policies
 from reviewhub.config import clock
 from reviewhub.models import Invitation, Role, User
-from reviewhub.queries.policies import in_force
+from reviewhub.policy.actions import policies
+from reviewhub.policy.queries.policies import in_force
 
 LINK_LIFETIME = timedelta(hours=1)
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from reviewhub.adapters import git_survey
 from reviewhub.adapters.git_clone import GitError
 from reviewhub.domain import survey_report
-from reviewhub.domain.policy import default_policy
+from reviewhub.policy.domain.policy import default_policy
 
 
 def main(argv: Sequence[str]) -> int:

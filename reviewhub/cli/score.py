@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from reviewhub.adapters.change_lines import BadLine, BugLine, ChangeLine, read_line
-from reviewhub.adapters.policy_file import PolicyError, read_policy
-from reviewhub.domain.authorship import detect
-from reviewhub.domain.change_shape import FileHistory
-from reviewhub.domain.file_history import record_bug, record_merge
-from reviewhub.domain.policy import Policy, default_policy
-from reviewhub.domain.risk import assess
+from reviewhub.policy.adapters.change_lines import BadLine, BugLine, ChangeLine, read_line
+from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
+from reviewhub.policy.domain.authorship import detect
+from reviewhub.policy.domain.change_shape import FileHistory
+from reviewhub.policy.domain.file_history import record_bug, record_merge
+from reviewhub.policy.domain.policy import Policy, default_policy
+from reviewhub.policy.domain.risk import assess
 
 
 def main(argv: Sequence[str]) -> int:

@@ -3,8 +3,8 @@
 import sys
 from pathlib import Path
 
-from reviewhub.adapters.policy_file import PolicyError, read_policy
 from reviewhub.cli.arguments import OneLineParser
+from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
 
 
 def main(argv: list[str]) -> int:

@@ -22,7 +22,7 @@ from reviewhub.demo.team import Project
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.forges.adapters import registry
 from reviewhub.models import Commit, Pull, Repository
-from reviewhub.queries import policies
+from reviewhub.policy.queries import policies
 
 ENVIRONMENT = "preview"
 FIX_MESSAGE = "Address the review"

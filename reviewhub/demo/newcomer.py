@@ -9,10 +9,10 @@ from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
 from reviewhub.demo.past_work import TOPICS, propose
 from reviewhub.demo.team import DEVELOPERS
-from reviewhub.domain.change_shape import Change
 from reviewhub.forges.actions import repositories
 from reviewhub.models import Mode, User
 from reviewhub.models.estimates import PastPull, PastReading
+from reviewhub.policy.domain.change_shape import Change
 
 PATH = "sample/marketplace"
 PULLS = 120

@@ -9,7 +9,7 @@ from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.domain.inert import inert
 from reviewhub.domain.findings import Severity
 from reviewhub.domain.gate import Decision, Verdict
-from reviewhub.domain.reasons import counted
+from reviewhub.policy.domain.reasons import counted
 
 MARKER = "<!-- reviewhub:comment "
 # GitHub takes 65,536 characters, and some databases behind Gitea as many bytes.

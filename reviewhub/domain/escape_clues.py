@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.domain.file_history import is_fix
 from reviewhub.domain.references import MAX_REFERENCES, own_words
 from reviewhub.domain.reverts import is_revert, reverted_shas
+from reviewhub.policy.domain.file_history import is_fix
 
 _MENTION = re.compile(
     r"(?P<address>https?://[^\s<>\"')\]]{1,500})"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.domain.policy import Policy
+from reviewhub.policy.domain.policy import Policy
 
 
 @dataclass(frozen=True, slots=True)

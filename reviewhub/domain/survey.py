@@ -7,12 +7,12 @@ from datetime import datetime
 from enum import Enum, auto
 
 from reviewhub.core.domain.changes import CommitInfo, FileChange
-from reviewhub.domain.authorship import detect
-from reviewhub.domain.change_shape import Change, FileHistory
-from reviewhub.domain.file_history import Renames, is_fix, record_bug, record_merge
-from reviewhub.domain.policy import Policy
 from reviewhub.domain.reverts import SHORTEST_SHA, is_revert, reverted_shas
-from reviewhub.domain.risk import assess
+from reviewhub.policy.domain.authorship import detect
+from reviewhub.policy.domain.change_shape import Change, FileHistory
+from reviewhub.policy.domain.file_history import Renames, is_fix, record_bug, record_merge
+from reviewhub.policy.domain.policy import Policy
+from reviewhub.policy.domain.risk import assess
 
 UNDATED = "undated"
 

@@ -11,7 +11,8 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.forges.domain.forge_setup import is_this_machine_only
 from reviewhub.forges.jobs import forge_setup
-from reviewhub.queries import administration, health, policies
+from reviewhub.policy.queries import policies
+from reviewhub.queries import administration, health
 from reviewhub.queries.health import ConnectionHealth, Problem, RepositoryHealth
 
 _RETRY = "Once that is mended, run `reviewhub sync`."

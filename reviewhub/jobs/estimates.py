@@ -17,12 +17,12 @@ from reviewhub.core.adapters.errors import (
     RateLimited,
 )
 from reviewhub.core.jobs.errors import NotYet
-from reviewhub.domain.change_shape import Change
 from reviewhub.forges.adapters.base import Forge
 from reviewhub.forges.jobs.forge_setup import check_again
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 from reviewhub.models.estimates import PastReading
+from reviewhub.policy.domain.change_shape import Change
 from reviewhub.queries import estimates as past
 
 SLICE_SECONDS = 10

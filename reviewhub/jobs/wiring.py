@@ -6,11 +6,11 @@ from reviewhub.actions import (
     gate,
     involvements,
     notifications,
-    policies,
     recounting,
     report_entries,
 )
 from reviewhub.core.actions import hooks
+from reviewhub.policy.actions import policies
 
 
 def connect_hooks() -> None:

@@ -6,7 +6,7 @@ from reviewhub.core.domain.tiers import Tier
 from reviewhub.domain.advice import Advice
 from reviewhub.domain.report import Figures, Report, TierRecord
 from reviewhub.models import Repository
-from reviewhub.queries import policies
+from reviewhub.policy.queries import policies
 from reviewhub.queries.reports.filters import Filters
 
 

@@ -4,7 +4,7 @@ from reviewhub.domain import intent_items, mutant_items
 from reviewhub.domain.checklist import Item, combine
 from reviewhub.domain.intent import Intent
 from reviewhub.models import Pull
-from reviewhub.queries import policies
+from reviewhub.policy.queries import policies
 
 
 def for_pull(pull: Pull, intent: Intent) -> list[Item]:

@@ -7,7 +7,8 @@ from reviewhub.domain.comments import OpenFinding, Summary
 from reviewhub.domain.findings import Severity
 from reviewhub.domain.gate import Verdict
 from reviewhub.models import Pull
-from reviewhub.queries import gate, policies
+from reviewhub.policy.queries import policies
+from reviewhub.queries import gate
 from reviewhub.queries.pull_batch import PullBatch
 
 

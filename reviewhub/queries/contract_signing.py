@@ -9,7 +9,8 @@ from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.contracts import edit_of
 from reviewhub.models import Contract, DefaultHead, FileVersion, Pull, Signature, User, Work
-from reviewhub.queries import contracts, policies
+from reviewhub.policy.queries import policies
+from reviewhub.queries import contracts
 
 FRESH_FOR = timedelta(minutes=1)
 

@@ -3,9 +3,9 @@
 from django.db.models import QuerySet
 from pydantic import TypeAdapter
 
-from reviewhub.domain.change_shape import Change
 from reviewhub.models.estimates import PastPull
-from reviewhub.queries import policies
+from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.queries import policies
 
 CHANGE = TypeAdapter(Change)
 

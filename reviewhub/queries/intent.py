@@ -10,9 +10,9 @@ from reviewhub.core.domain.file_kinds import FileKind, kind_of
 from reviewhub.core.domain.inert import is_web_link
 from reviewhub.core.queries import access
 from reviewhub.domain.intent import Correction, Intent, IntentSource, IntentText
-from reviewhub.domain.reasons import Reason, file_name
 from reviewhub.models import AuditEntry, HumanCheck, Pull, Ticket
 from reviewhub.models.tickets import TicketEdit
+from reviewhub.policy.domain.reasons import Reason, file_name
 from reviewhub.queries import tickets
 from reviewhub.queries.tickets import ViewedTicket
 

@@ -12,7 +12,8 @@ from reviewhub.domain.notices import Medium, NoticeState, Topic
 from reviewhub.domain.stages import Stage
 from reviewhub.models import Pull, User
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion
-from reviewhub.queries import finding_replies, policies
+from reviewhub.policy.queries import policies
+from reviewhub.queries import finding_replies
 from reviewhub.queries.gate import same_diff
 
 

@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from reviewhub.core.queries import site
 from reviewhub.domain.findings import Kind
 from reviewhub.models import Escape, Finding, Repository
-from reviewhub.queries.bugs import ON_GREEN, confirmed_escapes, standing_bugs
+from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, standing_bugs
 
 MOST_PATHS_SHOWN = 20
 

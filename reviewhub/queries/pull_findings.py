@@ -6,9 +6,9 @@ from django.db.models import Prefetch
 
 from reviewhub.core.queries import access
 from reviewhub.models import Finding, Pull, User
+from reviewhub.policy.queries.policies import terms_for
 from reviewhub.queries import finding_replies, screenshots
 from reviewhub.queries.finding_replies import ListedReply
-from reviewhub.queries.policies import terms_for
 
 
 @dataclass(frozen=True, slots=True)

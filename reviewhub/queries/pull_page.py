@@ -16,13 +16,13 @@ from reviewhub.domain.environments import Standing
 from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.pull_evidence import PullEvidence
 from reviewhub.models import AuditEntry, Escape, Pull, User, Work
+from reviewhub.policy.queries import policies
 from reviewhub.queries import (
     agent_prompt,
     claims,
     environments,
     intent,
     own_check,
-    policies,
     pull_checks,
     pull_findings,
     self_tests,

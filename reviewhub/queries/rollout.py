@@ -15,7 +15,8 @@ from reviewhub.forges.domain.forge_setup import Answer, Survey
 from reviewhub.forges.queries import forge_problems
 from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, User, Work
 from reviewhub.models.estimates import PastPull, PastReading
-from reviewhub.queries import health, pauses, policies
+from reviewhub.policy.queries import policies
+from reviewhub.queries import health, pauses
 
 # The kind of work that reads the past.
 _ESTIMATE = "estimate"

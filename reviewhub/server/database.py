@@ -25,7 +25,7 @@ MIGRATION_LOCK = int.from_bytes(b"revwhub")
 
 def migrate() -> None:
     # This module is imported before Django is set up.
-    from reviewhub.actions.policies import add_new_built_ins
+    from reviewhub.policy.actions.policies import add_new_built_ins
 
     # The check is inside the lock too: two first connections to SQLite race to switch it to WAL.
     with migration_lock():

@@ -9,15 +9,16 @@ from random import Random
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from reviewhub.actions import gate, pauses, policies
+from reviewhub.actions import gate, pauses
 from reviewhub.config import clock
 from reviewhub.core.actions import locks
 from reviewhub.core.actions.errors import Refused
-from reviewhub.domain.policy import default_policy
 from reviewhub.jobs import repositories
 from reviewhub.models import AuditEntry, Pull, ReportEntry, ReportTally, Repository, Ruling, Work
 from reviewhub.models.notifications import Occasion
 from reviewhub.models.pulls import Involvement
+from reviewhub.policy.actions import policies
+from reviewhub.policy.domain.policy import default_policy
 from tests.reports.random_history import RandomHistory
 from tests.statements import sql_of
 

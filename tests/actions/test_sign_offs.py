@@ -1,7 +1,7 @@
 """What a sign-off or a waiver is bound to, and what cannot stand in for one."""
 
-from reviewhub.actions import policies
-from reviewhub.domain.policy import default_policy
+from reviewhub.policy.actions import policies
+from reviewhub.policy.domain.policy import default_policy
 from reviewhub.queries import reports
 from tests.forges.driver import AGENT_TRAILER
 from tests.stories.hub import NEW_FLOW

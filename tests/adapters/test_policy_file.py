@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from reviewhub.adapters.policy_file import PolicyError, read_policy, write_policy
-from reviewhub.domain.policy import default_policy
-from reviewhub.domain.signals import MARK_KEYS
+from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy
+from reviewhub.policy.domain.policy import default_policy
+from reviewhub.policy.domain.signals import MARK_KEYS
 
 RULE = '[[rules]]\nname = "ours"\nreason = "Ours"\n'
 ANY = RULE + "when.min_files = 1\n"

@@ -5,11 +5,11 @@ import pytest
 from pydantic import ValidationError
 
 from reviewhub.core.domain.changes import CommitInfo, FileChange
-from reviewhub.domain.authorship import Detection, detect
-from reviewhub.domain.change_shape import Change
-from reviewhub.domain.signals import AgentSignals
+from reviewhub.policy.domain.authorship import Detection, detect
+from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.domain.signals import AgentSignals
 
-DEFAULTS = tomllib.loads((files("reviewhub.domain") / "default_agents.toml").read_text())
+DEFAULTS = tomllib.loads((files("reviewhub.policy.domain") / "default_agents.toml").read_text())
 AGENTS = [AgentSignals(**table) for table in DEFAULTS["agents"]]
 PRIVATE = "@users.noreply.github.com"
 FOOTER = "Generated with [Claude Code](https://claude.com/claude-code)"

@@ -2,19 +2,19 @@
 
 import pytest
 
-from reviewhub.adapters.policy_file import PolicyError, read_policy, write_policy
 from reviewhub.core.domain.changes import FileChange
 from reviewhub.core.domain.tiers import Required, Tier
 from reviewhub.domain import mutant_items
-from reviewhub.domain.change_shape import Change
 from reviewhub.domain.checklist import Item, combine
 from reviewhub.domain.evidence_terms import Lack, gaps, reach_of
 from reviewhub.domain.gate import Verdict
-from reviewhub.domain.policy import default_policy
-from reviewhub.domain.policy_edits import edited
 from reviewhub.domain.pull_evidence import PullEvidence
-from reviewhub.domain.risk import assess
 from reviewhub.domain.stages import stage_of
+from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy
+from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.domain.policy import default_policy
+from reviewhub.policy.domain.policy_edits import edited
+from reviewhub.policy.domain.risk import assess
 
 CODE = (FileChange("shop/discount.py", 3),)
 DOCS = (FileChange("docs/guide.md", 3),)

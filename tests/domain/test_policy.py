@@ -1,5 +1,5 @@
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.domain.policy import Policy, default_policy
+from reviewhub.policy.domain.policy import Policy, default_policy
 
 OURS = {"name": "ours", "reason": "Ours", "when": {"not": [{"paths": ["a/"]}]}, "points": 3}
 

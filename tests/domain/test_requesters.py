@@ -4,11 +4,11 @@ from importlib.resources import files
 import pytest
 
 from reviewhub.core.domain.changes import CommitInfo
-from reviewhub.domain.change_shape import Change
-from reviewhub.domain.requesters import Requester, find_requester
-from reviewhub.domain.signals import AgentSignals
+from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.domain.requesters import Requester, find_requester
+from reviewhub.policy.domain.signals import AgentSignals
 
-DEFAULTS = tomllib.loads((files("reviewhub.domain") / "default_agents.toml").read_text())
+DEFAULTS = tomllib.loads((files("reviewhub.policy.domain") / "default_agents.toml").read_text())
 AGENTS = [AgentSignals(**table) for table in DEFAULTS["agents"]]
 PRIVATE = "@users.noreply.github.com"
 DEVIN = "devin-ai-integration[bot]"

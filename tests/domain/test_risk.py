@@ -4,9 +4,9 @@ import pytest
 
 from reviewhub.core.domain.changes import FileChange, FileStatus
 from reviewhub.core.domain.diffs import read_file_change
-from reviewhub.domain.change_shape import Change, FileHistory
-from reviewhub.domain.policy import Policy, default_policy
-from reviewhub.domain.risk import assess, is_fix
+from reviewhub.policy.domain.change_shape import Change, FileHistory
+from reviewhub.policy.domain.policy import Policy, default_policy
+from reviewhub.policy.domain.risk import assess, is_fix
 
 TICKET = "The limit is too low.\n\nAcceptance criteria: ten tries are allowed."
 CODE = FileChange("shop/cart.py", 40, 5)

@@ -1,9 +1,9 @@
 import pytest
 
 from reviewhub.core.domain.file_kinds import FileKind
-from reviewhub.domain.risk_signals import RiskSignal
-from reviewhub.domain.rule_wording import KIND_WORDS, SIGNAL_WORDS, in_words
-from reviewhub.domain.rules import Condition
+from reviewhub.policy.domain.risk_signals import RiskSignal
+from reviewhub.policy.domain.rule_wording import KIND_WORDS, SIGNAL_WORDS, in_words
+from reviewhub.policy.domain.rules import Condition
 
 FIX, LABEL = {"signals": ["fix"]}, {"labels": ["hot"]}
 

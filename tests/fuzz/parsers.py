@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 
 from hypothesis import strategies as st
 
-from reviewhub.adapters import change_lines, git_log, policy_file
+from reviewhub.adapters import git_log
 from reviewhub.adapters.evidence.documents import UnreadableReport
 from reviewhub.adapters.evidence.reports import name_of, read_report
 from reviewhub.adapters.previews import announcements
@@ -24,7 +24,6 @@ from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.forge_facts import Comment
 from reviewhub.core.web import markdown
 from reviewhub.domain import (
-    declarations,
     deployments,
     evidence_packing,
     intent_items,
@@ -37,6 +36,8 @@ from reviewhub.domain import (
 from reviewhub.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.domain.previews import Host, Speaker
 from reviewhub.forges.adapters.patches import read_patch
+from reviewhub.policy.adapters import change_lines, policy_file
+from reviewhub.policy.domain import declarations
 from tests.fuzz import samples
 from tests.fuzz.mutations import damaged_bytes, damaged_documents, damaged_json, damaged_text
 

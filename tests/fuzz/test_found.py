@@ -7,7 +7,6 @@ import pytest
 from reviewhub.adapters import git_log
 from reviewhub.adapters.evidence.documents import UnreadableReport
 from reviewhub.adapters.evidence.reports import read_report
-from reviewhub.adapters.policy_file import PolicyError, read_policy
 from reviewhub.adapters.previews.markup import Markup
 from reviewhub.adapters.spreadsheets.errors import UnreadableFile
 from reviewhub.adapters.spreadsheets.escape_files import read_escapes
@@ -16,6 +15,7 @@ from reviewhub.core.domain import prose
 from reviewhub.core.web import markdown
 from reviewhub.domain import references
 from reviewhub.domain.bunnyshell import is_same_repository
+from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
 from tests.fuzz.parsers import NOW
 
 

@@ -17,7 +17,7 @@ from hypothesis.stateful import (
 
 from reviewhub.config import clock
 from reviewhub.models import Delivery, Finding, HumanCheck, Pull, Role, Visit, Waiver
-from reviewhub.queries import policies
+from reviewhub.policy.queries import policies
 from tests.forges.fake import FakeDriver, FakeForge
 from tests.forges.gitea_layer import GiteaLayer
 from tests.fuzz.budget import budget

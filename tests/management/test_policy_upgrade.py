@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 
-from reviewhub.domain.policy import default_policy
 from reviewhub.models import PolicyVersion
-from reviewhub.queries import policies
+from reviewhub.policy.domain.policy import default_policy
+from reviewhub.policy.queries import policies
 from reviewhub.server import database
 from tests.backups import files
 

@@ -7,15 +7,16 @@ from django.db import connection
 from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
 
-from reviewhub.actions.policies import save_policy
 from reviewhub.config import clock
 from reviewhub.core.domain.statistics import Rate
-from reviewhub.domain import replay
-from reviewhub.domain.change_shape import FileHistory
-from reviewhub.domain.policy import Policy, default_policy
 from reviewhub.models import Pull
 from reviewhub.models.estimates import PastPull
-from reviewhub.queries import changes, estimates, policy_moves, policy_preview, rule_record
+from reviewhub.policy.actions.policies import save_policy
+from reviewhub.policy.domain import replay
+from reviewhub.policy.domain.change_shape import FileHistory
+from reviewhub.policy.domain.policy import Policy, default_policy
+from reviewhub.policy.queries import changes, policy_moves, policy_preview, rule_record
+from reviewhub.queries import estimates
 from tests.statements import sql_of
 
 DOCS = {"docs/guide.md": "A line\n"}

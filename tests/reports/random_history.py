@@ -11,7 +11,6 @@ from reviewhub.actions import (
     escapes,
     evidence_uploads,
     findings,
-    policies,
     report_settings,
     visits,
     waivers,
@@ -28,10 +27,11 @@ from reviewhub.domain.escapes import EscapeSource, EscapeState
 from reviewhub.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.domain.evidence_packing import pack
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
-from reviewhub.domain.policy import Policy
 from reviewhub.forges.actions import repository_settings
 from reviewhub.jobs import runner
 from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
+from reviewhub.policy.actions import policies
+from reviewhub.policy.domain.policy import Policy
 from reviewhub.queries.escapes import merge_day
 
 # Clocks change in Europe and America within the weeks that follow.

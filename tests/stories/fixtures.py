@@ -6,7 +6,7 @@ import pytest
 
 from reviewhub.config import rates
 from reviewhub.models import Role
-from reviewhub.queries import policies
+from reviewhub.policy.queries import policies
 from tests.stories.hub import Hub
 from tests.stories.person import Person
 

@@ -6,10 +6,10 @@ import re
 import pytest
 from django.utils.html import strip_tags
 
-from reviewhub.actions import policies
 from reviewhub.core.domain.tiers import Required
-from reviewhub.domain.policy import default_policy
 from reviewhub.models import Contract
+from reviewhub.policy.actions import policies
+from reviewhub.policy.domain.policy import default_policy
 from tests.stories.person import Person
 
 CODE = "src/billing/discount.py"

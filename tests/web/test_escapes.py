@@ -7,7 +7,7 @@ from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock
 from reviewhub.domain.figures import Figure
 from reviewhub.models import Escape, Pull, ReportEntry, Scope, Site
-from reviewhub.queries import policies, policy_preview, rule_record
+from reviewhub.policy.queries import policies, policy_preview, rule_record
 from reviewhub.queries.escapes import today
 
 TITLE = "Sessions end <b>early</b>"

@@ -8,7 +8,7 @@ from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.domain.forge_setup import Survey
 from reviewhub.models import ForgeSurvey, Invitation, Pull, Repository, Role, User
-from reviewhub.queries import policies
+from reviewhub.policy.queries import policies
 
 SURVEY = TypeAdapter(Survey)
 INDEPENDENT_TIER = "high"

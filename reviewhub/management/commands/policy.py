@@ -3,10 +3,10 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from reviewhub.actions.policies import save_policy, version_id_in_force
-from reviewhub.adapters.policy_file import PolicyError, read_policy, write_policy
-from reviewhub.domain.policy_edits import overrides_left_behind
-from reviewhub.queries import policies, policy_versions
+from reviewhub.policy.actions.policies import save_policy, version_id_in_force
+from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy
+from reviewhub.policy.domain.policy_edits import overrides_left_behind
+from reviewhub.policy.queries import policies, policy_versions
 
 
 class Command(BaseCommand):

@@ -9,8 +9,8 @@ from reviewhub.core.queries.access import Viewer
 from reviewhub.domain.figures import Figure, Grouping
 from reviewhub.domain.report import Figures, Report, Week
 from reviewhub.domain.tallies import Sum
-from reviewhub.queries import policies
-from reviewhub.queries.bugs import confirmed_escapes
+from reviewhub.policy.queries import policies
+from reviewhub.policy.queries.bugs import confirmed_escapes
 from reviewhub.queries.reports import groups, tallies
 from reviewhub.queries.reports.filters import Filters
 from reviewhub.queries.reports.privacy import Privacy

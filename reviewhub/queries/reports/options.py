@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from reviewhub.core.queries import access
-from reviewhub.domain.authorship import UNNAMED_AGENT
 from reviewhub.models import Team, User
-from reviewhub.queries import filter_options, policies
+from reviewhub.policy.domain.authorship import UNNAMED_AGENT
+from reviewhub.policy.queries import policies
+from reviewhub.queries import filter_options
 
 
 @dataclass(frozen=True, slots=True)

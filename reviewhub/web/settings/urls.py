@@ -2,6 +2,7 @@ from django.urls import path
 
 from reviewhub.accounts.web import people, providers, teams, tokens
 from reviewhub.forges.web import github_apps
+from reviewhub.policy.web import urls as policy
 from reviewhub.web import hooks
 from reviewhub.web.settings import (
     access_review,
@@ -15,7 +16,6 @@ from reviewhub.web.settings import (
     rollout,
     trackers,
 )
-from reviewhub.web.settings.policy import urls as policy
 
 app_name = "settings"
 

@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from reviewhub.actions import policies
-from reviewhub.domain.policy import default_policy
 from reviewhub.models import CheckItem, Finding, HumanCheck
+from reviewhub.policy.actions import policies
+from reviewhub.policy.domain.policy import default_policy
 from tests.browsing import signed_in
 from tests.web.pulls.test_browser import answer_all, button, leave_and_return
 

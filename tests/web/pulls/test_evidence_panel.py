@@ -6,8 +6,8 @@ import re
 import pytest
 from django.utils.html import strip_tags
 
-from reviewhub.actions.policies import save_policy
-from reviewhub.domain.policy import Policy, default_policy
+from reviewhub.policy.actions.policies import save_policy
+from reviewhub.policy.domain.policy import Policy, default_policy
 from tests.stories.person import Person
 
 CODE = "".join(f"line_{n} = {n}\n" for n in range(1, 21))

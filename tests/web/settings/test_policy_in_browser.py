@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from reviewhub.queries.policies import in_force
+from reviewhub.policy.queries.policies import in_force
 from tests.browsing import signed_in
 
 

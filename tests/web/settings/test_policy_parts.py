@@ -2,13 +2,13 @@ from html.parser import HTMLParser
 
 import pytest
 
-from reviewhub.actions.policies import save_policy
-from reviewhub.domain.authorship import detect
-from reviewhub.domain.change_shape import Change
-from reviewhub.domain.policy import default_policy
-from reviewhub.domain.policy_edits import edited
 from reviewhub.models import PolicyVersion
-from reviewhub.queries.policies import in_force
+from reviewhub.policy.actions.policies import save_policy
+from reviewhub.policy.domain.authorship import detect
+from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.domain.policy import default_policy
+from reviewhub.policy.domain.policy_edits import edited
+from reviewhub.policy.queries.policies import in_force
 
 LOW, MEDIUM, HIGH = default_policy().tiers
 OWN_RULE = {"name": "own", "reason": "Own", "when": {"labels": ["x"]}, "lowest_tier": "medium"}

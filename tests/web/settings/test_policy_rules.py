@@ -3,9 +3,9 @@ from html.parser import HTMLParser
 
 import pytest
 
-from reviewhub.domain.policy import default_policy
-from reviewhub.domain.rules import Condition
-from reviewhub.queries import policies
+from reviewhub.policy.domain.policy import default_policy
+from reviewhub.policy.domain.rules import Condition
+from reviewhub.policy.queries import policies
 
 LIST = "/settings/policy/"
 ADD = f"{LIST}rules/add/"

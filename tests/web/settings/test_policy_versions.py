@@ -3,10 +3,10 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from reviewhub.domain.policy import default_policy
-from reviewhub.domain.policy_edits import Conflict, edited, merged
-from reviewhub.domain.rules import Rule
-from reviewhub.queries import policies
+from reviewhub.policy.domain.policy import default_policy
+from reviewhub.policy.domain.policy_edits import Conflict, edited, merged
+from reviewhub.policy.domain.rules import Rule
+from reviewhub.policy.queries import policies
 
 FILE = "/settings/policy/file/"
 RULE = '\n[[rules]]\nname = "{}"\nreason = "Sample"\npoints = {}\nwhen.paths = ["src/"]\n'

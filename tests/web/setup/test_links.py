@@ -7,7 +7,7 @@ from django.test import Client
 
 from reviewhub.actions import setup
 from reviewhub.models import Invitation, Role, User
-from reviewhub.queries import policies
+from reviewhub.policy.queries import policies
 from tests.stories.hub import PASSWORD
 
 

@@ -1,0 +1,1 @@
+"""Detecting agent work, scoring it and giving it a tier."""

@@ -1,0 +1,92 @@
+"""The base score: a logistic model of a change's shape and its files' record.
+
+Points are log-odds on a fixed scale, so each feature's share is exact and can be shown as a reason.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from math import exp, log, log1p
+from typing import NamedTuple
+
+from reviewhub.core.domain.file_kinds import PRODUCT_CODE, FileKind
+from reviewhub.policy.domain.change_shape import FileHistory, Shape
+from reviewhub.policy.domain.file_history import is_fix
+from reviewhub.policy.domain.reasons import Reason, counted, file_name
+
+POINTS_PER_LOG_ODDS = 8
+# Added to a file's count of changes, so that one bug in a young file is not a rate of 100%.
+_UNSEEN_CHANGES = 5
+
+
+class Feature(NamedTuple):
+    name: str
+    value: float
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    intercept: float
+    weights: Mapping[str, float]
+
+
+@cache
+def shipped_model() -> Model:
+    data = json.loads(files("reviewhub.policy.domain").joinpath("base_weights.json").read_bytes())
+    return Model(data["intercept"], data["weights"])
+
+
+def base_reasons(shape: Shape, history: Mapping[str, FileHistory]) -> list[Reason]:
+    weights = shipped_model().weights
+    return [
+        Reason(text, points)
+        for name, value, text in features(shape, history)
+        if (points := POINTS_PER_LOG_ODDS * weights.get(name, 0) * value)
+    ]
+
+
+def bug_chance(points: float) -> float:
+    """Good for ordering only: it is not calibrated for new pulls."""
+    return 1 / (1 + exp(-shipped_model().intercept - points / POINTS_PER_LOG_ODDS))
+
+
+def features(shape: Shape, history: Mapping[str, FileHistory]) -> list[Feature]:
+    source, tests = shape.of_kind(*PRODUCT_CODE), shape.of_kind(FileKind.TEST)
+    found = _record(shape, history)
+    if behaviour := shape.behaviour:
+        added = sum(file.additions for file in behaviour)
+        what = "code" if source or tests else "configuration"
+        found.append(
+            Feature("code_added", log1p(added), f"Adds {counted(added, 'line')} of {what}")
+        )
+        found.append(Feature("fix", is_fix(shape.change.title), "Is itself a fix"))
+    if source:
+        found.append(Feature("touches_source", 1, "Changes source code"))
+        found.append(Feature("spread", log(len(source)), f"Spans {len(source):,} source files"))
+    if tests:
+        found.append(Feature("touches_tests", 1, f"Changes {counted(len(tests), 'test file')}"))
+    return found
+
+
+def _record(shape: Shape, history: Mapping[str, FileHistory]) -> list[Feature]:
+    """Each measure is that of the worst file, so harmless files cannot dilute it."""
+    known = [
+        (file_name(file.path), past)
+        for file in shape.behaviour
+        if (past := history.get(file.path) or history.get(file.previous_path))
+    ]
+    if not known:
+        return []
+    name, past = max(known, key=lambda entry: _rate(entry[1].bugs, entry[1]))
+    text = f"{name} had {counted(past.bugs, 'bug')} in {counted(past.changes, 'change')}"
+    bugs = Feature("bug_rate", log1p(_rate(past.bugs, past)), text)
+    name, past = max(known, key=lambda entry: _rate(entry[1].fixes, entry[1]))
+    text = f"{name} was fixed {counted(past.fixes, 'time')}"
+    return [bugs, Feature("fix_rate", log1p(_rate(past.fixes, past)), text)]
+
+
+def _rate(count: int, past: FileHistory) -> float:
+    return min(1, count / (past.changes + _UNSEEN_CHANGES))

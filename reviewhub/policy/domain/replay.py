@@ -1,0 +1,57 @@
+"""What a policy would have asked of past work."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from reviewhub.core.domain.tiers import Tier
+from reviewhub.domain.estimates import Tally, weekly_loads
+from reviewhub.policy.domain.change_shape import FileHistory
+from reviewhub.policy.domain.placement import Subject, place
+from reviewhub.policy.domain.policy import Policy
+
+
+@dataclass(frozen=True, slots=True)
+class PastWork:
+    subject: Subject
+    checks_every_pull: bool
+
+
+def gated_tier(work: PastWork, policy: Policy) -> Tier | None:
+    """None where the gate would not have looked at it. `policy` is narrowed to its repository."""
+    placed = place(work.subject, policy)
+    return placed.tier if placed.origin.agent or work.checks_every_pull else None
+
+
+def checks_by_tier(merged: Iterable[PastWork], policy: Policy) -> dict[str, float]:
+    """Samples count at their expected rate."""
+    narrowed: dict[str, Policy] = {}
+    pulls: Counter[tuple[str, str]] = Counter()
+    for work in merged:
+        name = work.subject.change.repository
+        if name not in narrowed:
+            narrowed[name] = policy.for_repository(name)
+        if tier := gated_tier(work, narrowed[name]):
+            pulls[name, tier.name] += 1
+    checks: dict[str, float] = {}
+    for (name, tier_name), count in pulls.items():
+        for load in weekly_loads([Tally(tier_name, count, 0)], narrowed[name], weeks=1):
+            checks[load.tier] = checks.get(load.tier, 0) + load.checks
+    return checks
+
+
+def without(
+    history: Mapping[str, FileHistory], paths: Iterable[str], own: FileHistory
+) -> dict[str, FileHistory]:
+    """The record less what one pull added to each of these paths."""
+    rest = dict(history)
+    for path in rest.keys() & paths:
+        past = rest.pop(path)
+        less = FileHistory(
+            max(past.changes - own.changes, 0),
+            max(past.fixes - own.fixes, 0),
+            max(past.bugs - own.bugs, 0),
+        )
+        if less != FileHistory():
+            rest[path] = less
+    return rest
