@@ -6,12 +6,12 @@ from dataclasses import asdict, replace
 
 from django.db import transaction
 
-from reviewhub.actions import gate
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
 from reviewhub.domain.environments import READ_SOURCES, EnvironmentSource, EnvironmentState
 from reviewhub.domain.preview_rules import Rules, filled, names_the_commit
 from reviewhub.domain.previews import Host, Preview, Speaker, paired, same_address
+from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull
 from reviewhub.models.previews import Commenter, PreviewReading
 from reviewhub.queries.environments import outranks

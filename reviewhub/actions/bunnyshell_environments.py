@@ -7,7 +7,6 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import QuerySet
 
-from reviewhub.actions import gate
 from reviewhub.actions.environments import announce_environment
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks, work
@@ -15,6 +14,7 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.inert import is_web_link
 from reviewhub.domain.bunnyshell import RemoteEnvironment, named_addresses
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
+from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull, User
 from reviewhub.models.bunnyshell import BunnyshellEnvironment
 from reviewhub.queries.environments import head_shas

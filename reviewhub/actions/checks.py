@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from reviewhub.actions import claims, commits, gate
+from reviewhub.actions import claims, commits
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, hooks, locks
 from reviewhub.core.actions.errors import AnswerConflict, OutdatedRevision, Refused
@@ -16,10 +16,11 @@ from reviewhub.core.domain.tiers import Grade
 from reviewhub.core.queries import people
 from reviewhub.domain.environments import Standing
 from reviewhub.domain.findings import FindingState, Severity
+from reviewhub.gate.actions import gate
+from reviewhub.gate.queries.gate import open_blockers
 from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User
 from reviewhub.policy.queries import policies
 from reviewhub.queries import checklist, checks, environments, intent
-from reviewhub.queries.gate import open_blockers
 
 _HOW = {
     Grade.NONE: "without opening the environment",

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from reviewhub.actions import gate
 from reviewhub.actions.environments import retire_twins
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.deployments import Deployment
 from reviewhub.domain.environments import READ_SOURCES, EnvironmentSource, EnvironmentState
+from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull
 from reviewhub.queries.previews import rules_of
 

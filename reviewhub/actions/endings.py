@@ -2,12 +2,13 @@
 
 from datetime import datetime
 
-from reviewhub.actions import evidence, gate
+from reviewhub.actions import evidence
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.evidence_terms import strength_of
-from reviewhub.domain.stages import Outcome, Stage, latest_it_can_be
+from reviewhub.gate.actions import gate
+from reviewhub.gate.domain.stages import Outcome, Stage, latest_it_can_be
 from reviewhub.models import PolicyVersion, Pull
 from reviewhub.policy.actions import file_records, policies, scoring
 from reviewhub.policy.queries.policies import terms_for

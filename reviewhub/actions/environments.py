@@ -2,7 +2,6 @@
 
 from django.db import transaction
 
-from reviewhub.actions import gate
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
 from reviewhub.core.actions.errors import Refused
@@ -16,6 +15,7 @@ from reviewhub.domain.environments import (
     is_commit_id,
 )
 from reviewhub.domain.previews import same_address
+from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull, Repository, User
 from reviewhub.queries import environments
 from reviewhub.queries.previews import rules_of

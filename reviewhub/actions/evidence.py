@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from reviewhub.actions import commits, contract_results, gate
+from reviewhub.actions import commits, contract_results
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.evidence import Case, Kind, Report, SuiteReport
 from reviewhub.domain.evidence_packing import free_name
 from reviewhub.domain.evidence_weighing import weigh
 from reviewhub.domain.pull_evidence import PullEvidence
 from reviewhub.domain.suites import suite_of_cases
+from reviewhub.gate.actions import gate
 from reviewhub.models import Pull, Repository, Upload
 from reviewhub.queries import contracts, self_tests
 from reviewhub.queries import evidence as sent

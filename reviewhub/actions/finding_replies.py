@@ -2,13 +2,13 @@
 
 from django.db import transaction
 
-from reviewhub.actions import gate
 from reviewhub.core.actions import audit, enqueue, hooks, locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.text import cleaned
 from reviewhub.domain.environments import is_commit_id
 from reviewhub.domain.finding_replies import LONGEST_TEXT, MOST_PER_FINDING
-from reviewhub.domain.stages import Footing
+from reviewhub.gate.actions import gate
+from reviewhub.gate.domain.stages import Footing
 from reviewhub.models import Finding, FindingReply, Pull
 from reviewhub.queries.finding_replies import commit_in
 

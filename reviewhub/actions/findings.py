@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db import transaction
 
-from reviewhub.actions import checks, gate
+from reviewhub.actions import checks
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
 from reviewhub.core.actions.errors import NotAllowed, Refused
@@ -14,6 +14,7 @@ from reviewhub.core.domain.tiers import Grade
 from reviewhub.core.queries import access
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
+from reviewhub.gate.actions import gate
 from reviewhub.models import Finding, Pull, Revision, User
 from reviewhub.models.screenshots import Screenshot
 from reviewhub.policy.actions import file_records

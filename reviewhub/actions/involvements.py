@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 from reviewhub.core.domain.checks import CheckState, Independence
-from reviewhub.domain.stages import EarlierWork, Footing, Stage, footing_of
+from reviewhub.gate.domain.stages import EarlierWork, Footing, Stage, footing_of
+from reviewhub.gate.queries.pull_batch import PullBatch
 from reviewhub.models import Finding, HumanCheck, Pull
 from reviewhub.models.pulls import Involvement
-from reviewhub.queries.pull_batch import PullBatch
 
 _STORED = ("pull_id", "reviewer_id", "footing", "declared_own")
 

@@ -6,7 +6,6 @@ from datetime import timedelta
 from django.db import transaction
 
 from reviewhub.accounts.queries.tokens import digest_of
-from reviewhub.actions import gate
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
 from reviewhub.core.actions.errors import Refused
@@ -14,6 +13,7 @@ from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain import probes
 from reviewhub.domain.environments import is_commit_id, is_current
 from reviewhub.domain.visits import believable_seconds
+from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull, Visit
 from reviewhub.queries import environments
 

@@ -5,10 +5,10 @@ from datetime import datetime
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
-from reviewhub.actions import comments
 from reviewhub.core.actions import audit, enqueue
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries.repositories import connected
+from reviewhub.gate.actions import comments
 from reviewhub.models import Pull, PullComment, User, Work
 
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from django.db import transaction
 
-from reviewhub.actions import disclosure
 from reviewhub.core.actions import locks
+from reviewhub.gate.actions import disclosure
 from reviewhub.models import Mode, Repository, User
 
 

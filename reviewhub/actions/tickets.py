@@ -7,11 +7,11 @@ from datetime import datetime
 from django.db import transaction
 from django.utils.text import capfirst
 
-from reviewhub.actions import gate
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks, work
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.domain.forge_facts import TicketFacts
+from reviewhub.gate.actions import gate
 from reviewhub.models import Pull, Ticket
 from reviewhub.models.tickets import TicketEdit
 from reviewhub.models.trackers import Tracker

@@ -18,7 +18,7 @@ from reviewhub.domain.findings import FindingState
 from reviewhub.domain.intent import Intent
 from reviewhub.domain.pull_evidence import PullEvidence, SelfTestResult
 from reviewhub.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
-from reviewhub.domain.stages import Stage
+from reviewhub.gate.domain.stages import Stage
 from reviewhub.queries import finding_replies, intent, past_catches, self_tests
 
 router = Router(tags=["agents"])

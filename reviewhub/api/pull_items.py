@@ -6,7 +6,7 @@ from ninja import Schema
 
 from reviewhub.api.environments import EnvironmentItem
 from reviewhub.core.domain.forge_facts import PullState, Suite
-from reviewhub.domain.gate import Verdict
+from reviewhub.gate.domain.gate import Verdict
 from reviewhub.models import Environment, Pull
 from reviewhub.queries.previews import rules_of
 

@@ -14,7 +14,7 @@ from reviewhub.domain.figures import Figure
 from reviewhub.domain.findings import Kind, SeenIn, Severity
 from reviewhub.domain.hidden_bugs import HiddenBugs
 from reviewhub.domain.report import Figures
-from reviewhub.domain.stages import Outcome
+from reviewhub.gate.domain.stages import Outcome
 
 _NOT_TRACKED = "Null until a first escape is confirmed"
 _WITHHELD = "Null where it would single out one or two reviewers"

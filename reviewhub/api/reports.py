@@ -20,7 +20,7 @@ from reviewhub.core.domain.tiers import Grade
 from reviewhub.core.queries import access, site
 from reviewhub.domain.figures import Caught, Figure
 from reviewhub.domain.report import Figures, Group, Report, Week
-from reviewhub.domain.stages import Outcome
+from reviewhub.gate.domain.stages import Outcome
 from reviewhub.queries import reports
 from reviewhub.queries.advice import advice_per_tier, tiers_in_force
 

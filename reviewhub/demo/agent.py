@@ -14,9 +14,9 @@ from reviewhub.demo import evidence, happenings
 from reviewhub.demo.open_pulls import BUGGY, FIRST_NUMBER, SCRIPTS, scripted
 from reviewhub.demo.shop.builds import build_path
 from reviewhub.domain.environments import EnvironmentState, Standing
-from reviewhub.domain.gate import Verdict
+from reviewhub.gate.domain.gate import Verdict
+from reviewhub.gate.queries.gate import open_blockers
 from reviewhub.models import Environment, Pull
-from reviewhub.queries.gate import open_blockers
 
 AFTER_A_REQUEST = timedelta(seconds=3)
 # Longer, so that the push does not overtake a reviewer who is about to request changes.

@@ -22,13 +22,13 @@ from reviewhub.core.domain.forge_facts import (
     TicketRef,
 )
 from reviewhub.demo.contract_files import FILES, MAIN_SHA
-from reviewhub.domain.comments import comment_text
 from reviewhub.domain.contracts import FileContent
 from reviewhub.domain.deployments import Deployment
 from reviewhub.forges.adapters import registry
+from reviewhub.gate.domain.comments import comment_text
+from reviewhub.gate.queries.comments import summary_of
 from reviewhub.models import Commit, Pull, Repository, Ticket
 from reviewhub.models.comments import PullComment
-from reviewhub.queries.comments import summary_of
 
 # With no host, so that links to the forge lead to the demo's own page on any port.
 WEB_URL = "/demo/forge"

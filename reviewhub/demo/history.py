@@ -15,7 +15,7 @@ from reviewhub.demo.scene import Scene
 from reviewhub.demo.shop.features import Feature
 from reviewhub.demo.team import COLLEAGUES, DEVELOPERS, Project, Team, login_of
 from reviewhub.domain.findings import FindingState, Severity
-from reviewhub.domain.gate import Verdict
+from reviewhub.gate.domain.gate import Verdict
 from reviewhub.models import Finding, User
 
 PULLS = 100

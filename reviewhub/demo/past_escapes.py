@@ -9,7 +9,7 @@ from reviewhub.demo.past_work import TOPICS
 from reviewhub.demo.team import Team
 from reviewhub.domain.escapes import EscapeSource
 from reviewhub.domain.findings import Severity
-from reviewhub.domain.stages import Outcome
+from reviewhub.gate.domain.stages import Outcome
 from reviewhub.models import Pull
 from reviewhub.queries.escapes import today
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
-from reviewhub.actions import checks, findings, probes, visits, waivers
+from reviewhub.actions import checks, findings, probes, visits
 from reviewhub.config import clock
 from reviewhub.core.actions.work import Job
 from reviewhub.core.domain.checks import Answer
@@ -16,6 +16,7 @@ from reviewhub.demo.shop.features import Feature
 from reviewhub.domain.environments import EnvironmentState
 from reviewhub.domain.findings import FindingState
 from reviewhub.domain.probes import ProbeReport
+from reviewhub.gate.actions import waivers
 from reviewhub.jobs import runner
 from reviewhub.models import Finding, Pull, User, Visit, Work
 

@@ -8,7 +8,7 @@ from enum import Flag, auto
 from reviewhub.core.domain.statistics import Rate
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.figures import Caught, Figure, Grouping
-from reviewhub.domain.stages import Outcome
+from reviewhub.gate.domain.stages import Outcome
 
 OPENED_GRADES = (Grade.OPENED, Grade.STAYED, Grade.INTERACTED)
 CAUGHT = (Caught.CONFIRMED, Caught.UNCONFIRMED)

@@ -1,14 +1,15 @@
 """Reading a commit's statuses, and posting ours."""
 
-from reviewhub.actions import commits, statuses
+from reviewhub.actions import commits
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.core.jobs.errors import NotYet
 from reviewhub.forges.adapters.base import CannotPostYet
 from reviewhub.forges.jobs.forges import forge_of
+from reviewhub.gate.actions import statuses
+from reviewhub.gate.queries.gate import status_owed
 from reviewhub.models import Repository, Work
-from reviewhub.queries.gate import status_owed
 
 
 def read_commit(job: Work, repository: Repository) -> None:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import connection
 
-from reviewhub.actions import gate, merge_groups, reading
+from reviewhub.actions import reading
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue
 from reviewhub.core.domain.forge_facts import PullState, RepositoryRef
@@ -14,6 +14,7 @@ from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.actions import setup_checks
 from reviewhub.forges.adapters.merge_queues import HasMergeQueue
 from reviewhub.forges.jobs.forges import forge_of
+from reviewhub.gate.actions import gate, merge_groups
 from reviewhub.models import Repository, Work
 from reviewhub.queries import polling
 

@@ -10,16 +10,15 @@ from reviewhub.core.jobs import leases
 from reviewhub.core.jobs.errors import NotYet
 from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.jobs import forge_setup, github_apps
+from reviewhub.gate.jobs import comments, pauses
 from reviewhub.jobs import (
     bunnyshell,
-    comments,
     commits,
     contracts,
     deliveries,
     environments,
     estimates,
     notifications,
-    pauses,
     previews,
     pulls,
     report_days,

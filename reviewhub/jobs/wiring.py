@@ -1,15 +1,8 @@
 """What runs when something changes."""
 
-from reviewhub.actions import (
-    disclosure,
-    estimates,
-    gate,
-    involvements,
-    notifications,
-    recounting,
-    report_entries,
-)
+from reviewhub.actions import estimates, involvements, notifications, recounting, report_entries
 from reviewhub.core.actions import hooks
+from reviewhub.gate.actions import disclosure, gate
 from reviewhub.policy.actions import policies
 
 

@@ -9,9 +9,9 @@ from reviewhub.core.domain.changes import CommitInfo, FileChange, FileStatus
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import PullFacts, PullState, Suite
 from reviewhub.domain.environments import Standing
-from reviewhub.domain.gate import Verdict
 from reviewhub.domain.pull_evidence import PullEvidence, Strength
-from reviewhub.domain.stages import Footing, Outcome, Stage
+from reviewhub.gate.domain.gate import Verdict
+from reviewhub.gate.domain.stages import Footing, Outcome, Stage
 from reviewhub.models.commits import Commit
 from reviewhub.models.fields import choices
 from reviewhub.models.people import User

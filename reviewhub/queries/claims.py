@@ -6,7 +6,7 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from reviewhub.config import clock
-from reviewhub.domain.stages import CLAIM_LASTS
+from reviewhub.gate.domain.stages import CLAIM_LASTS
 from reviewhub.models import Pull, User
 from reviewhub.models.pulls import Involvement
 from reviewhub.queries import next_pull

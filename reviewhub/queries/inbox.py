@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from reviewhub.config import clock
 from reviewhub.core.domain.checks import independence
-from reviewhub.domain.stages import CLAIM_LASTS, Footing
+from reviewhub.gate.domain.stages import CLAIM_LASTS, Footing
 from reviewhub.models import User
 from reviewhub.models.pulls import Involvement
 from reviewhub.queries.queue_rows import Row

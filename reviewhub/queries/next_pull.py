@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
-from reviewhub.domain.stages import Footing, Stage
+from reviewhub.gate.domain.stages import Footing, Stage
 from reviewhub.models import Pull, User
 from reviewhub.queries import inbox, queue
 from reviewhub.queries.queue import Filters, Section

@@ -7,14 +7,14 @@ from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.queries import access, people
 from reviewhub.domain.findings import FindingState
-from reviewhub.domain.gate import Verdict
 from reviewhub.domain.notices import Medium, NoticeState, Topic
-from reviewhub.domain.stages import Stage
+from reviewhub.gate.domain.gate import Verdict
+from reviewhub.gate.domain.stages import Stage
+from reviewhub.gate.queries.gate import same_diff
 from reviewhub.models import Pull, User
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion
 from reviewhub.policy.queries import policies
 from reviewhub.queries import finding_replies
-from reviewhub.queries.gate import same_diff
 
 
 def is_ready(pull: Pull) -> bool:

@@ -11,10 +11,10 @@ from django.db.models import Q
 from reviewhub.core.domain.inert import is_web_link
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries import access
-from reviewhub.domain import gate
 from reviewhub.domain.environments import Standing
 from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.pull_evidence import PullEvidence
+from reviewhub.gate.domain import gate
 from reviewhub.models import AuditEntry, Escape, Pull, User, Work
 from reviewhub.policy.queries import policies
 from reviewhub.queries import (

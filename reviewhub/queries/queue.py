@@ -9,8 +9,8 @@ from django.db.models import Case, Max, Q, QuerySet, When
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import access, parameters
-from reviewhub.domain.gate import Verdict
-from reviewhub.domain.stages import Stage
+from reviewhub.gate.domain.gate import Verdict
+from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull, User, Work
 from reviewhub.queries import filter_options
 from reviewhub.queries.filter_options import Named

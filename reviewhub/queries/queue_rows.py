@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, QuerySet
 
-from reviewhub.domain.stages import Stage
+from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull
 from reviewhub.queries.queue import ORDERINGS, Filters, Section, matching
 

@@ -13,10 +13,11 @@ from reviewhub.domain import estimates
 from reviewhub.domain.estimates import Load, Obstacle, Tally
 from reviewhub.forges.domain.forge_setup import Answer, Survey
 from reviewhub.forges.queries import forge_problems
+from reviewhub.gate.queries import pauses
 from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, User, Work
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.policy.queries import policies
-from reviewhub.queries import health, pauses
+from reviewhub.queries import health
 
 # The kind of work that reads the past.
 _ESTIMATE = "estimate"

@@ -8,10 +8,11 @@ from django.db.models import Exists, OuterRef
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.tiers import Grade, Tier
 from reviewhub.core.queries import people
-from reviewhub.domain.gate import shortfall
 from reviewhub.domain.intent import Correction
+from reviewhub.gate.domain.gate import shortfall
+from reviewhub.gate.queries import gate
 from reviewhub.models import AuditEntry, HumanCheck, Pull
-from reviewhub.queries import gate, pull_checks, tickets
+from reviewhub.queries import pull_checks, tickets
 
 _GRADES = {
     Grade.NONE: "Not opened",

@@ -3,7 +3,7 @@
 from django.http import HttpRequest
 
 from reviewhub.forges.queries import forge_problems
-from reviewhub.queries import pauses
+from reviewhub.gate.queries import pauses
 
 _AREAS = {"": "queue", "pulls": "queue", "escapes": "reports", "setup": "settings"}
 

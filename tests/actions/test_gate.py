@@ -2,10 +2,10 @@
 
 import pytest
 
-from reviewhub.actions import gate
 from reviewhub.config import clock
 from reviewhub.core.domain.statistics import Rate
 from reviewhub.domain.figures import Figure
+from reviewhub.gate.actions import gate
 from reviewhub.models import PolicyVersion
 from reviewhub.queries import reports
 from tests.stories.hub import NEW_FLOW

@@ -9,10 +9,10 @@ from random import Random
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from reviewhub.actions import gate, pauses
 from reviewhub.config import clock
 from reviewhub.core.actions import locks
 from reviewhub.core.actions.errors import Refused
+from reviewhub.gate.actions import gate, pauses
 from reviewhub.jobs import repositories
 from reviewhub.models import AuditEntry, Pull, ReportEntry, ReportTally, Repository, Ruling, Work
 from reviewhub.models.notifications import Occasion

@@ -6,13 +6,13 @@ from datetime import timedelta
 import pytest
 
 from reviewhub.config import clock
-from reviewhub.domain.comments import comment_text
+from reviewhub.gate.domain.comments import comment_text
+from reviewhub.gate.queries.comments import summary_of
 from reviewhub.models import PolicyVersion, Pull
 from reviewhub.policy.actions.policies import save_policy
 from reviewhub.policy.domain.policy import default_policy
 from reviewhub.policy.domain.policy_edits import edited
 from reviewhub.policy.queries import policies, policy_moves
-from reviewhub.queries.comments import summary_of
 
 PATH = "src/auth/limit.js"
 FILES = {PATH: "const a = 1;\nconst b = 2;\n"}

@@ -4,9 +4,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from reviewhub.core.domain.inert import JOINER, inert
-from reviewhub.domain.comments import OpenFinding, Summary, comment_text
 from reviewhub.domain.findings import Severity
-from reviewhub.domain.gate import Decision, Verdict
+from reviewhub.gate.domain.comments import OpenFinding, Summary, comment_text
+from reviewhub.gate.domain.gate import Decision, Verdict
 
 
 def comment(*findings, reason="Open blocker"):

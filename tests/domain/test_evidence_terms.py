@@ -7,9 +7,9 @@ from reviewhub.core.domain.tiers import Required, Tier
 from reviewhub.domain import mutant_items
 from reviewhub.domain.checklist import Item, combine
 from reviewhub.domain.evidence_terms import Lack, gaps, reach_of
-from reviewhub.domain.gate import Verdict
 from reviewhub.domain.pull_evidence import PullEvidence
-from reviewhub.domain.stages import stage_of
+from reviewhub.gate.domain.gate import Verdict
+from reviewhub.gate.domain.stages import stage_of
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy
 from reviewhub.policy.domain.change_shape import Change
 from reviewhub.policy.domain.policy import default_policy

@@ -3,8 +3,16 @@ from dataclasses import replace
 import pytest
 
 from reviewhub.core.domain.tiers import Grade, Tier
-from reviewhub.domain.gate import Blocker, Decision, GateFacts, SignOff, Verdict, Waiver, decide
-from reviewhub.domain.statuses import status_for
+from reviewhub.gate.domain.gate import (
+    Blocker,
+    Decision,
+    GateFacts,
+    SignOff,
+    Verdict,
+    Waiver,
+    decide,
+)
+from reviewhub.gate.domain.statuses import status_for
 
 LOW = Tier(name="low", min_score=0)
 MEDIUM = Tier(name="medium", min_score=20, sign_offs=1)

@@ -6,9 +6,9 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from reviewhub.actions import gate, pauses
 from reviewhub.core.actions import work
 from reviewhub.forges.actions import repositories
+from reviewhub.gate.actions import gate, pauses
 from reviewhub.jobs import doctor
 from reviewhub.models import Finding, Pull, Revision, Waiver, Work
 from tests.installation import ROOT

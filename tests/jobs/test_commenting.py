@@ -3,7 +3,7 @@
 import pytest
 
 from reviewhub.core.actions import work
-from reviewhub.domain.comments import MARKER
+from reviewhub.gate.domain.comments import MARKER
 from reviewhub.models import Mode, Repository, Work
 
 on_both = pytest.mark.parametrize("forge", ["gitea", "github"], indirect=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewhub.domain.gate import Decision, Verdict
+from reviewhub.gate.domain.gate import Decision, Verdict
 from reviewhub.models import Repository
 from tests.jobs.test_commenting import ours, settle
 

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from reviewhub.actions import gate
+from reviewhub.gate.actions import gate
 from reviewhub.models import Mode, PolicyVersion, Team, Work
 from reviewhub.models.notifications import ChatChannel
 from tests.stories.hub import NEW_FLOW

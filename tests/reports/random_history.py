@@ -13,7 +13,6 @@ from reviewhub.actions import (
     findings,
     report_settings,
     visits,
-    waivers,
 )
 from reviewhub.config import clock
 from reviewhub.core.actions.errors import Refused
@@ -28,6 +27,7 @@ from reviewhub.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.domain.evidence_packing import pack
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.forges.actions import repository_settings
+from reviewhub.gate.actions import waivers
 from reviewhub.jobs import runner
 from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
 from reviewhub.policy.actions import policies

@@ -1,6 +1,6 @@
 """Pulls A to N: one of each story that the figures have to tell apart, through the real routes."""
 
-from reviewhub.actions import gate
+from reviewhub.gate.actions import gate
 from reviewhub.models import Pull
 
 CHECK_SECONDS = 180

@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
 from reviewhub.config import clock
-from reviewhub.domain.stages import Stage
+from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull, Repository, Role
 from tests.browsing import signed_in
 from tests.stories.hub import NEW_FLOW

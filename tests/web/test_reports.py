@@ -9,7 +9,7 @@ import pytest
 from reviewhub.config import clock
 from reviewhub.domain.figures import Caught, Figure
 from reviewhub.domain.report import Figures, Group, Report, Week
-from reviewhub.domain.stages import Outcome
+from reviewhub.gate.domain.stages import Outcome
 from reviewhub.models import Repository, Site, Team, User
 from reviewhub.web.reports.charts import scales, splits, weekly
 from reviewhub.web.reports.headlines import headlines

@@ -15,10 +15,10 @@ from reviewhub.adapters.previews import (
 )
 from reviewhub.adapters.previews.markup import Markup
 from reviewhub.core.domain.forge_facts import Comment, Run
-from reviewhub.domain.comments import is_marked
 from reviewhub.domain.deployments import is_app_link
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.domain.previews import MOST_PREVIEWS, Host, Preview, Speaker
+from reviewhub.gate.domain.comments import is_marked
 
 _COMMENT_READERS: dict[Host, Callable[[str], list[Preview]]] = {
     Host.VERCEL: vercel.read_comment,

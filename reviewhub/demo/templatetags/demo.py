@@ -6,8 +6,8 @@ from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.demo import agent
 from reviewhub.demo.open_pulls import SCRIPTS
 from reviewhub.demo.shop.features import BRIEFS
-from reviewhub.domain.gate import Verdict
-from reviewhub.domain.stages import Stage
+from reviewhub.gate.domain.gate import Verdict
+from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull
 
 register = template.Library()

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, Hint, StatusState
-from reviewhub.domain.comments import is_as_written, is_marked
 from reviewhub.forges.adapters.payloads import at, number_at, sha_at
+from reviewhub.gate.domain.comments import is_as_written, is_marked
 
 
 def shared_hints(repository_id: int, event: str, payload: Mapping[str, Any]) -> list[Hint]:

@@ -10,8 +10,8 @@ from reviewhub.accounts.queries.setup import SURVEY
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState, StatusState
 from reviewhub.core.queries.repositories import connected
-from reviewhub.domain.gate import PAUSED, Verdict
 from reviewhub.forges.domain.forge_setup import Answer, Survey
+from reviewhub.gate.domain.gate import PAUSED, Verdict
 from reviewhub.models import ForgeSurvey, Mode, Pull, Repository, Work
 
 PIPELINES_MUST_SUCCEED = "GitLab holds no merge unless “Pipelines must succeed” is on."

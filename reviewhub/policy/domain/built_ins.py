@@ -87,6 +87,8 @@ def _up_to_date(rule: Rule) -> Rule:
 
 @cache
 def _former_conditions() -> frozenset[tuple[str, Condition]]:
-    text = files("reviewhub.policy.domain").joinpath("former_rules.toml").read_text(encoding="utf-8")
+    text = (
+        files("reviewhub.policy.domain").joinpath("former_rules.toml").read_text(encoding="utf-8")
+    )
     rules = tomllib.loads(text)["rules"]
     return frozenset((rule["name"], Condition.model_validate(rule["when"])) for rule in rules)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from reviewhub.core.domain.forge_facts import PullState, StatusState
 from reviewhub.core.domain.tiers import Tier
-from reviewhub.domain.gate import Verdict, decide
+from reviewhub.gate.domain.gate import Verdict, decide
+from reviewhub.gate.queries import gate
 from reviewhub.models import Pull
 from reviewhub.policy.domain.placement import Subject, place
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.queries import changes
-from reviewhub.queries import gate
 
 logger = logging.getLogger(__name__)
 

@@ -11,15 +11,15 @@ from pydantic import ValidationError
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.evidence_terms import strength_of
-from reviewhub.domain.gate import Verdict, shortfall
 from reviewhub.domain.pull_evidence import ContractState
-from reviewhub.domain.stages import latest_it_can_be
+from reviewhub.gate.domain.gate import Verdict, shortfall
+from reviewhub.gate.domain.stages import latest_it_can_be
+from reviewhub.gate.queries import gate
+from reviewhub.gate.queries.pull_batch import PullBatch, by_pull
 from reviewhub.models import Escape, Finding, HumanCheck, Pull, Revision, Ruling, Waiver
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.queries import policies
 from reviewhub.policy.queries.bugs import standing_bugs
-from reviewhub.queries import gate
-from reviewhub.queries.pull_batch import PullBatch, by_pull
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from reviewhub.core.queries import access, repositories
 from reviewhub.core.web import listing
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.escapes import EscapeSource, EscapeState
-from reviewhub.domain.stages import Outcome
+from reviewhub.gate.domain.stages import Outcome
 from reviewhub.queries import escape_coverage, escapes
 
 MOST_SUGGESTIONS_ON_TOP = 10

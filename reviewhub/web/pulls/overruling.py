@@ -2,8 +2,9 @@
 
 from django.urls import path
 
-from reviewhub.actions import authorship, waivers
+from reviewhub.actions import authorship
 from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.gate.actions import waivers
 from reviewhub.models import Pull
 from reviewhub.web.pulls import fields
 from reviewhub.web.pulls.page import form_view

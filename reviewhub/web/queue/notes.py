@@ -6,8 +6,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from reviewhub.core.web.filters import age
-from reviewhub.domain.gate import Verdict
-from reviewhub.domain.stages import Footing, Stage, is_long_wait
+from reviewhub.gate.domain.gate import Verdict
+from reviewhub.gate.domain.stages import Footing, Stage, is_long_wait
 from reviewhub.queries.inbox import Inbox
 from reviewhub.queries.queue_rows import Row
 

@@ -8,7 +8,7 @@ from django.views.decorators.vary import vary_on_headers
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_options, select
 from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.domain.gate import Verdict
+from reviewhub.gate.domain.gate import Verdict
 from reviewhub.queries import filter_options, inbox, queue
 from reviewhub.queries.filter_options import Named
 from reviewhub.web.queue import sections

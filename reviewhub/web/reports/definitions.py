@@ -7,7 +7,7 @@ from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.figures import ESCAPE_DAYS, HASTY_SECONDS, JUDGED_LATER, Caught, Figure
 from reviewhub.domain.hidden_bugs import DRAWN, UNCHECKED
 from reviewhub.domain.report import CAUGHT, OPENED_GRADES
-from reviewhub.domain.stages import Outcome
+from reviewhub.gate.domain.stages import Outcome
 from reviewhub.queries.reports.rows import Merged, Selection
 from reviewhub.web.reports import labels
 

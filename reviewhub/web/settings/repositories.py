@@ -5,7 +5,6 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from reviewhub.actions import disclosure
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
@@ -20,6 +19,7 @@ from reviewhub.forges.web.repository_forms import (
     GateForm,
     ProbeForm,
 )
+from reviewhub.gate.actions import disclosure
 from reviewhub.models import Repository
 from reviewhub.queries import administration
 

@@ -5,12 +5,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 
-from reviewhub.actions import estimates, pauses, rollout
+from reviewhub.actions import estimates, rollout
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries.repositories import connected
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.forges.queries import forge_problems
+from reviewhub.gate.actions import pauses
 from reviewhub.jobs import bulk_adding, enforcing
 from reviewhub.models import Mode
 from reviewhub.queries import administration

@@ -2,10 +2,10 @@ from datetime import timedelta
 
 from django import forms
 
-from reviewhub.actions.pauses import REASON_LIMIT
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.web.repository_forms import FORGES, OptionalAudienceForm, token_field
+from reviewhub.gate.actions.pauses import REASON_LIMIT
 from reviewhub.models import Mode
 
 _LENGTHS = [(30, "30 minutes"), (60, "1 hour"), (240, "4 hours"), (480, "8 hours")]

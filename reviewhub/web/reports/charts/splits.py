@@ -6,7 +6,7 @@ from functools import partial
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.figures import ESCAPE_DAYS, Figure
 from reviewhub.domain.report import Figures, Report
-from reviewhub.domain.stages import Outcome
+from reviewhub.gate.domain.stages import Outcome
 from reviewhub.web.reports import labels, wording
 from reviewhub.web.reports.charts import scales, strips
 from reviewhub.web.reports.charts.chart import Chart, Drawing, Link

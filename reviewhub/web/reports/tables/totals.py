@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.figures import HASTY_SECONDS, Caught, Figure, Grouping
 from reviewhub.domain.report import Group
-from reviewhub.domain.stages import Outcome
+from reviewhub.gate.domain.stages import Outcome
 from reviewhub.web.reports.tables import cells
 from reviewhub.web.reports.tables.cells import Cell, Column, Holds, Table, text
 from reviewhub.web.reports.tables.measures import Measures, Source

@@ -13,12 +13,13 @@ from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import GateStatus, PullState
 from reviewhub.core.domain.tiers import Grade, Tier
 from reviewhub.core.queries import people
-from reviewhub.domain import evidence_terms, gate
+from reviewhub.domain import evidence_terms
 from reviewhub.domain.evidence_terms import Lack
 from reviewhub.domain.findings import FindingState, Severity
-from reviewhub.domain.statuses import status_for
+from reviewhub.gate.domain import gate
+from reviewhub.gate.domain.statuses import status_for
+from reviewhub.gate.queries import pauses
 from reviewhub.models import Commit, Finding, HumanCheck, Pull, Revision, Waiver
-from reviewhub.queries import pauses
 
 UNREAD = "ReviewHub has not been able to read this commit's changes yet"
 

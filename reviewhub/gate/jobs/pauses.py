@@ -1,7 +1,7 @@
 """Closing the gate when a pause runs out."""
 
-from reviewhub.actions import pauses
 from reviewhub.core.jobs.errors import NotYet
+from reviewhub.gate.actions import pauses
 from reviewhub.models import Work
 
 

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import comments, gate, merge_groups, statuses
 from reviewhub.core.actions import audit, enqueue, locks
 from reviewhub.core.actions.locks import connected_repository
 from reviewhub.core.actions.text import cleaned
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.domain.findings import FindingState
-from reviewhub.domain.gate import Verdict
+from reviewhub.gate.actions import comments, gate, merge_groups, statuses
+from reviewhub.gate.domain.gate import Verdict
+from reviewhub.gate.queries.pull_batch import PullBatch
 from reviewhub.models import Finding, Mode, Pull, Repository, User
-from reviewhub.queries.pull_batch import PullBatch
 
 
 @transaction.atomic

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from django.db import transaction
 
 from reviewhub.core.actions import enqueue, locks
-from reviewhub.domain.merge_groups import QueueEntry, members
+from reviewhub.gate.domain.merge_groups import QueueEntry, members
 from reviewhub.models import Commit, Pull, Repository
 from reviewhub.models.merge_groups import MergeGroupMember
 

@@ -1,7 +1,7 @@
 """A verdict as a commit status."""
 
 from reviewhub.core.domain.forge_facts import GateStatus
-from reviewhub.domain.gate import Decision
+from reviewhub.gate.domain.gate import Decision
 
 # GitHub's limit, the tightest of the forges'.
 DESCRIPTION_LIMIT = 140

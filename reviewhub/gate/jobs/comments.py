@@ -3,7 +3,6 @@
 import logging
 from datetime import timedelta
 
-from reviewhub.actions import comments
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import (
     ForgeError,
@@ -14,12 +13,13 @@ from reviewhub.core.adapters.errors import (
 )
 from reviewhub.core.domain.forge_facts import Comment, ForgeKind
 from reviewhub.core.jobs.errors import NotYet
-from reviewhub.domain.comments import comment_text, digest_of, is_marked
 from reviewhub.forges.adapters.base import Forge
 from reviewhub.forges.jobs.forges import forge_of
+from reviewhub.gate.actions import comments
+from reviewhub.gate.domain.comments import comment_text, digest_of, is_marked
+from reviewhub.gate.queries.comments import summary_of
 from reviewhub.models import Pull, Repository, Work
 from reviewhub.models.comments import PullComment
-from reviewhub.queries.comments import summary_of
 
 logger = logging.getLogger(__name__)
 

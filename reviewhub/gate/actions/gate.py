@@ -6,14 +6,14 @@ from operator import attrgetter
 
 from django.db import transaction
 
-from reviewhub.actions import comments, merge_groups
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue, hooks, locks
 from reviewhub.core.actions.hooks import Hook
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.domain.tiers import Tier
-from reviewhub.domain.gate import (
+from reviewhub.gate.actions import comments, merge_groups
+from reviewhub.gate.domain.gate import (
     Decision,
     GateFacts,
     Verdict,
@@ -21,13 +21,13 @@ from reviewhub.domain.gate import (
     decide,
     shortfall,
 )
-from reviewhub.domain.stages import Stage, outcome_of, stage_of
+from reviewhub.gate.domain.stages import Stage, outcome_of, stage_of
+from reviewhub.gate.queries import gate as gate_queries
+from reviewhub.gate.queries.pull_batch import PullBatch
 from reviewhub.models import HumanCheck, Pull, Ruling
 from reviewhub.policy.actions import policies, scoring
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.queries import environments
-from reviewhub.queries import gate as gate_queries
-from reviewhub.queries.pull_batch import PullBatch
 
 # For a pull that could not be scored, where only a waiver or an error can come out.
 _NO_TERMS = Tier(name="unscored", min_score=0, sign_offs=1)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.domain.inert import inert
 from reviewhub.domain.findings import Severity
-from reviewhub.domain.gate import Decision, Verdict
+from reviewhub.gate.domain.gate import Decision, Verdict
 from reviewhub.policy.domain.reasons import counted
 
 MARKER = "<!-- reviewhub:comment "

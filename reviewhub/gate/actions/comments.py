@@ -6,11 +6,11 @@ from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import locks, work
-from reviewhub.domain.comments import Summary, comment_text, digest_of
+from reviewhub.gate.domain.comments import Summary, comment_text, digest_of
+from reviewhub.gate.queries.comments import summaries_of
+from reviewhub.gate.queries.pull_batch import PullBatch
 from reviewhub.models import Pull, Work
 from reviewhub.models.comments import PullComment
-from reviewhub.queries.comments import summaries_of
-from reviewhub.queries.pull_batch import PullBatch
 
 # Changes that follow a write this closely go out together.
 BETWEEN_WRITES = timedelta(seconds=10)

@@ -1,0 +1,1 @@
+"""Deciding a pull's verdict, and publishing it on the forge."""
