@@ -18,9 +18,10 @@ from reviewhub.domain.environments import Standing
 from reviewhub.domain.findings import FindingState, Severity
 from reviewhub.gate.actions import gate
 from reviewhub.gate.queries.gate import open_blockers
+from reviewhub.intent.queries import intent
 from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User
 from reviewhub.policy.queries import policies
-from reviewhub.queries import checklist, checks, environments, intent
+from reviewhub.queries import checklist, checks, environments
 
 _HOW = {
     Grade.NONE: "without opening the environment",

@@ -15,11 +15,12 @@ from reviewhub.api.pull_items import PullItem, pull_items
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.domain.findings import FindingState
-from reviewhub.domain.intent import Intent
 from reviewhub.domain.pull_evidence import PullEvidence, SelfTestResult
 from reviewhub.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
 from reviewhub.gate.domain.stages import Stage
-from reviewhub.queries import finding_replies, intent, past_catches, self_tests
+from reviewhub.intent.domain.intent import Intent
+from reviewhub.intent.queries import intent
+from reviewhub.queries import finding_replies, past_catches, self_tests
 
 router = Router(tags=["agents"])
 

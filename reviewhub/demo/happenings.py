@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from reviewhub.actions import commits, environments, pulls, report_entries
-from reviewhub.actions.tickets import FoundTicket
 from reviewhub.config import clock
 from reviewhub.core.domain.changes import CommitInfo, FileChange
 from reviewhub.core.domain.diffs import Diff
@@ -22,6 +21,7 @@ from reviewhub.demo.team import Project
 from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.forges.adapters import registry
 from reviewhub.gate.actions import gate
+from reviewhub.intent.actions.tickets import FoundTicket
 from reviewhub.models import Commit, Pull, Repository
 from reviewhub.policy.queries import policies
 

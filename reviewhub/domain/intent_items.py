@@ -8,7 +8,7 @@ from functools import lru_cache
 from reviewhub.core.domain import prose
 from reviewhub.domain import boilerplate, boundaries, criteria
 from reviewhub.domain.checklist import Item
-from reviewhub.domain.intent import Intent, IntentSource, IntentText
+from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 
 MOST_ITEMS = 12
 MOST_FROM_DESCRIPTION = 3

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from reviewhub.actions import pulls
-from reviewhub.actions.tickets import watch_trackers
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue
 from reviewhub.core.adapters.errors import ForgeError, HeadMoved, NotFound
@@ -12,7 +11,8 @@ from reviewhub.core.jobs.errors import NotYet
 from reviewhub.forges.adapters import registry
 from reviewhub.forges.adapters.base import Forge
 from reviewhub.forges.jobs.forges import forge_of
-from reviewhub.jobs.tickets import find_tickets
+from reviewhub.intent.actions.tickets import watch_trackers
+from reviewhub.intent.jobs.tickets import find_tickets
 from reviewhub.models import Pull, Repository, Work
 
 HEAD_LAG_SECONDS = 120

@@ -11,6 +11,7 @@ from reviewhub.core.jobs.errors import NotYet
 from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.jobs import forge_setup, github_apps
 from reviewhub.gate.jobs import comments, pauses
+from reviewhub.intent.jobs import tickets
 from reviewhub.jobs import (
     bunnyshell,
     commits,
@@ -23,7 +24,6 @@ from reviewhub.jobs import (
     pulls,
     report_days,
     repositories,
-    tickets,
 )
 from reviewhub.models import Repository, Work
 from reviewhub.models.fields import UnreadableSecret

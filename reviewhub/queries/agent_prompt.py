@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from reviewhub.core.domain.inert import inert
-from reviewhub.domain.intent import Intent, IntentSource
+from reviewhub.intent.domain.intent import Intent, IntentSource
 from reviewhub.models import Finding, Pull
 
 _CAUTION = (

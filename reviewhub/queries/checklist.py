@@ -2,7 +2,7 @@
 
 from reviewhub.domain import intent_items, mutant_items
 from reviewhub.domain.checklist import Item, combine
-from reviewhub.domain.intent import Intent
+from reviewhub.intent.domain.intent import Intent
 from reviewhub.models import Pull
 from reviewhub.policy.queries import policies
 

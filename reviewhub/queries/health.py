@@ -12,9 +12,10 @@ from reviewhub.core.queries import storage
 from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.domain.forge_setup import Answer, Survey
 from reviewhub.forges.queries.forge_problems import GateProblem, gate_problem, gate_problems
+from reviewhub.intent.queries import trackers
 from reviewhub.models import Connection, Delivery, Pull, Repository, Work
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries import trackers, vitals
+from reviewhub.queries import vitals
 
 STALLED_AFTER = timedelta(minutes=6)
 

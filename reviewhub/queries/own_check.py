@@ -9,8 +9,8 @@ from reviewhub.core.queries import people
 from reviewhub.domain.checklist import Item
 from reviewhub.domain.finding_kinds import fitting_kind
 from reviewhub.domain.findings import Kind
-from reviewhub.domain.intent import Intent
 from reviewhub.domain.visits import best_grade
+from reviewhub.intent.domain.intent import Intent
 from reviewhub.models import HumanCheck, Pull, Revision, User, Visit
 from reviewhub.queries import checklist, checks, last_check, pull_checks
 from reviewhub.queries.last_check import EarlierAnswer, LastCheck

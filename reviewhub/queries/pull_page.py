@@ -15,13 +15,13 @@ from reviewhub.domain.environments import Standing
 from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.pull_evidence import PullEvidence
 from reviewhub.gate.domain import gate
+from reviewhub.intent.queries import intent
 from reviewhub.models import AuditEntry, Escape, Pull, User, Work
 from reviewhub.policy.queries import policies
 from reviewhub.queries import (
     agent_prompt,
     claims,
     environments,
-    intent,
     own_check,
     pull_checks,
     pull_findings,

@@ -8,11 +8,12 @@ from django.db.models import Exists, OuterRef
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.tiers import Grade, Tier
 from reviewhub.core.queries import people
-from reviewhub.domain.intent import Correction
 from reviewhub.gate.domain.gate import shortfall
 from reviewhub.gate.queries import gate
+from reviewhub.intent.domain.intent import Correction
+from reviewhub.intent.queries import tickets
 from reviewhub.models import AuditEntry, HumanCheck, Pull
-from reviewhub.queries import pull_checks, tickets
+from reviewhub.queries import pull_checks
 
 _GRADES = {
     Grade.NONE: "Not opened",

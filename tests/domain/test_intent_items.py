@@ -3,8 +3,8 @@ import json
 import pytest
 
 from reviewhub.domain.checklist import Item, combine
-from reviewhub.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.domain.intent_items import drawn_from
+from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 
 
 def items(body, source=IntentSource.TICKET, title=""):

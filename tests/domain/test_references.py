@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.domain.references import closing_references
+from reviewhub.intent.domain.references import closing_references
 
 
 def references(description):

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.domain.ticket_keys import named_keys
+from reviewhub.intent.domain.ticket_keys import named_keys
 
 JIRA, LINEAR = "https://jira.example.com", "https://linear.app/sample"
 

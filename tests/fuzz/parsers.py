@@ -18,7 +18,6 @@ from reviewhub.adapters.previews.bunnyshell_endpoints import UnreadableEndpoints
 from reviewhub.adapters.spreadsheets.dates import DateOrder, read_dates
 from reviewhub.adapters.spreadsheets.errors import UnreadableFile
 from reviewhub.adapters.spreadsheets.escape_files import read_escapes
-from reviewhub.adapters.trackers import jira_documents, jira_wiki
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.forge_facts import Comment
@@ -29,13 +28,13 @@ from reviewhub.domain import (
     intent_items,
     pasted_lists,
     preview_rules,
-    references,
     reverts,
-    ticket_keys,
 )
-from reviewhub.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.domain.previews import Host, Speaker
 from reviewhub.forges.adapters.patches import read_patch
+from reviewhub.intent.adapters import jira_documents, jira_wiki
+from reviewhub.intent.domain import references, ticket_keys
+from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.policy.adapters import change_lines, policy_file
 from reviewhub.policy.domain import declarations
 from tests.fuzz import samples

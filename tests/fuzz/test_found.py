@@ -10,11 +10,11 @@ from reviewhub.adapters.evidence.reports import read_report
 from reviewhub.adapters.previews.markup import Markup
 from reviewhub.adapters.spreadsheets.errors import UnreadableFile
 from reviewhub.adapters.spreadsheets.escape_files import read_escapes
-from reviewhub.adapters.trackers import jira_wiki
 from reviewhub.core.domain import prose
 from reviewhub.core.web import markdown
-from reviewhub.domain import references
 from reviewhub.domain.bunnyshell import is_same_repository
+from reviewhub.intent.adapters import jira_wiki
+from reviewhub.intent.domain import references
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
 from tests.fuzz.parsers import NOW
 

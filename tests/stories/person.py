@@ -1,6 +1,7 @@
 """Someone signed in, working on pulls through the real routes."""
 
-from reviewhub.queries import checklist, checks, intent
+from reviewhub.intent.queries import intent
+from reviewhub.queries import checklist, checks
 
 
 class Person:

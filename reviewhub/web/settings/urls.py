@@ -2,6 +2,7 @@ from django.urls import path
 
 from reviewhub.accounts.web import people, providers, teams, tokens
 from reviewhub.forges.web import github_apps
+from reviewhub.intent.web import trackers
 from reviewhub.policy.web import urls as policy
 from reviewhub.web import hooks
 from reviewhub.web.settings import (
@@ -14,7 +15,6 @@ from reviewhub.web.settings import (
     reports,
     repositories,
     rollout,
-    trackers,
 )
 
 app_name = "settings"

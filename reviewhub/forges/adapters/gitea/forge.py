@@ -23,13 +23,13 @@ from reviewhub.core.domain.forge_facts import (
 )
 from reviewhub.domain.contracts import FileContent
 from reviewhub.domain.deployments import Deployment
-from reviewhub.domain.references import closing_references
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.comments import IssueComments
 from reviewhub.forges.adapters.files import contents_route, read_branch_head, read_file
 from reviewhub.forges.adapters.gitea import replies
 from reviewhub.forges.adapters.patches import Patch, read_patch
 from reviewhub.forges.adapters.routes import repository_route
+from reviewhub.intent.domain.references import closing_references
 
 PAGE_SIZE = 50
 MAX_COMMITS = 1000

@@ -23,7 +23,6 @@ from reviewhub.core.domain.forge_facts import (
 )
 from reviewhub.domain.contracts import FileContent
 from reviewhub.domain.deployments import Deployment
-from reviewhub.domain.references import closing_references
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.comments import IssueComments
 from reviewhub.forges.adapters.files import contents_route, read_branch_head, read_file
@@ -36,6 +35,7 @@ from reviewhub.forges.adapters.github.modes import GitHubModes
 from reviewhub.forges.adapters.merge_queues import github_queue_entries
 from reviewhub.forges.adapters.routes import repository_route
 from reviewhub.gate.domain.merge_groups import QueueEntry
+from reviewhub.intent.domain.references import closing_references
 
 PAGE_SIZE = 100
 # GitHub ends these lists here without saying so.

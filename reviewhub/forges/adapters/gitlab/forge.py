@@ -18,7 +18,6 @@ from reviewhub.core.domain.forge_facts import (
 )
 from reviewhub.domain.contracts import FileContent
 from reviewhub.domain.deployments import Deployment
-from reviewhub.domain.references import closing_references
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.files import read_branch_head, read_file
 from reviewhub.forges.adapters.gitlab import replies
@@ -27,6 +26,7 @@ from reviewhub.forges.adapters.gitlab.deployments import GitLabDeployments
 from reviewhub.forges.adapters.gitlab.diffs import GitLabDiff
 from reviewhub.forges.adapters.gitlab.pipelines import GitLabPipelines
 from reviewhub.forges.adapters.gitlab.replies import FULL_PAGES
+from reviewhub.intent.domain.references import closing_references
 
 
 def gitlab_client(access: Access) -> ForgeClient:

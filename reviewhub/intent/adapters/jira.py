@@ -7,11 +7,11 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from reviewhub.adapters.trackers import jira_documents, jira_wiki
-from reviewhub.adapters.trackers.base import TrackerAccess, TrackerTicket
 from reviewhub.core.adapters.errors import ForgeRefused, NotFound
 from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.domain.trackers import TrackerKind
+from reviewhub.intent.adapters import jira_documents, jira_wiki
+from reviewhub.intent.adapters.base import TrackerAccess, TrackerTicket
+from reviewhub.intent.domain.trackers import TrackerKind
 
 GATEWAY_PATH = "/ex/jira/"
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from reviewhub.adapters.trackers import markdown
 from reviewhub.core.domain.prose import MOST_CHARACTERS
+from reviewhub.intent.adapters import markdown
 
 _BLOCK = re.compile(r"\{(code|noformat|quote)(?::([^{}\n]{0,200}))?\}(.*?)(?:\{\1\}|\Z)", re.S)
 _PANEL = re.compile(r"\{panel(?::[^{}\n]{0,200}?title=([^|{}\n]{0,200}))?[^{}\n]{0,200}\}")

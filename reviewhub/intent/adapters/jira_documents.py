@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from reviewhub.adapters.trackers import markdown
+from reviewhub.intent.adapters import markdown
 
 
 class _Node(BaseModel):

@@ -6,7 +6,7 @@ from typing import Protocol
 from reviewhub.core.adapters.text import storable
 from reviewhub.core.domain.forge_facts import TicketFacts
 from reviewhub.core.domain.prose import MOST_CHARACTERS
-from reviewhub.domain.trackers import TrackerKind
+from reviewhub.intent.domain.trackers import TrackerKind
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,15 +6,15 @@ from datetime import timedelta
 from django.db import transaction
 from django.db.models import Q, QuerySet
 
-from reviewhub.actions import tickets
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.domain.ticket_keys import named_keys, project_of
+from reviewhub.intent.actions import tickets
+from reviewhub.intent.domain.ticket_keys import named_keys, project_of
+from reviewhub.intent.queries import trackers
 from reviewhub.models import Pull, Team, Ticket, TicketEdit, User
 from reviewhub.models.trackers import Tracker
-from reviewhub.queries import trackers
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from markdown_it.token import Token
 
 from reviewhub.core.domain import commonmark
-from reviewhub.domain.references import MAX_CHARACTERS
+from reviewhub.intent.domain.references import MAX_CHARACTERS
 
 PROJECT_KEY = re.compile(r"[A-Z0-9][A-Z0-9_]{0,49}")
 MOST_KEYS = 10

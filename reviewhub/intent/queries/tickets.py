@@ -7,7 +7,7 @@ from django.db.models import F, QuerySet
 
 from reviewhub.core.queries import access
 from reviewhub.core.queries.repositories import connected
-from reviewhub.domain.references import closing_references
+from reviewhub.intent.domain.references import closing_references
 from reviewhub.models import Pull, Repository, Ticket
 from reviewhub.models.tickets import TicketEdit
 

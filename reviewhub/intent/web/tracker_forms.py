@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from django import forms
 
-from reviewhub.domain.ticket_keys import PROJECT_KEY
-from reviewhub.domain.trackers import TrackerKind
+from reviewhub.intent.domain.ticket_keys import PROJECT_KEY
+from reviewhub.intent.domain.trackers import TrackerKind
 from reviewhub.models import Team
 
 MOST_PROJECTS = 50

@@ -6,10 +6,10 @@ from contextlib import closing
 from dataclasses import replace
 from urllib.parse import urlsplit
 
-from reviewhub.adapters.trackers import jira, linear
-from reviewhub.adapters.trackers.base import TrackerAccess, TrackerAdapter
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
-from reviewhub.domain.trackers import TrackerKind
+from reviewhub.intent.adapters import jira, linear
+from reviewhub.intent.adapters.base import TrackerAccess, TrackerAdapter
+from reviewhub.intent.domain.trackers import TrackerKind
 
 TIMEOUT_SECONDS = 8.0
 ATLASSIAN_GATEWAY = "https://api.atlassian.com"

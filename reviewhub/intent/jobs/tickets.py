@@ -2,13 +2,6 @@
 
 from dataclasses import replace
 
-from reviewhub.actions.tickets import (
-    TRACKER_WORK,
-    FoundTicket,
-    record_linked_ticket,
-    record_tickets,
-    watch_trackers,
-)
 from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
@@ -21,7 +14,14 @@ from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.adapters import registry
 from reviewhub.forges.adapters.base import Forge
 from reviewhub.forges.jobs.forges import forge_of, hold
-from reviewhub.jobs import trackers
+from reviewhub.intent.actions.tickets import (
+    TRACKER_WORK,
+    FoundTicket,
+    record_linked_ticket,
+    record_tickets,
+    watch_trackers,
+)
+from reviewhub.intent.jobs import trackers
 from reviewhub.models import Pull, Repository, Work
 
 MOST_TICKETS = 10

@@ -8,21 +8,21 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 
-from reviewhub.actions import tickets, trackers
-from reviewhub.actions.tickets import FoundTicket
-from reviewhub.adapters.trackers import registry
-from reviewhub.adapters.trackers.base import TrackerAccess
 from reviewhub.config import clock
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, RateLimited
 from reviewhub.core.domain.forge_facts import PullFacts, TicketFacts
 from reviewhub.core.jobs.errors import NotYet
-from reviewhub.domain.ticket_keys import named_keys, project_of
-from reviewhub.domain.trackers import TrackerKind
+from reviewhub.intent.actions import tickets, trackers
+from reviewhub.intent.actions.tickets import FoundTicket
+from reviewhub.intent.adapters import registry
+from reviewhub.intent.adapters.base import TrackerAccess
+from reviewhub.intent.domain.ticket_keys import named_keys, project_of
+from reviewhub.intent.domain.trackers import TrackerKind
+from reviewhub.intent.queries import trackers as held
 from reviewhub.models import Repository, Ticket, Work
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.trackers import Tracker
-from reviewhub.queries import trackers as held
 
 # A ticket counts towards the first verdict, which waits about this long for it.
 FIRST_READ_SECONDS = 3.0

@@ -2,15 +2,15 @@
 
 from django.db import transaction
 
-from reviewhub.actions.tickets import watch_trackers
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue, locks
 from reviewhub.core.actions.errors import NotAllowed, Refused
 from reviewhub.core.actions.text import cleaned
-from reviewhub.domain.intent import Correction
-from reviewhub.domain.ticket_keys import key_in, project_of
+from reviewhub.intent.actions.tickets import watch_trackers
+from reviewhub.intent.domain.intent import Correction
+from reviewhub.intent.domain.ticket_keys import key_in, project_of
+from reviewhub.intent.queries import tickets, trackers
 from reviewhub.models import Pull, Repository, Ticket, User
-from reviewhub.queries import tickets, trackers
 
 MOST_LINKED_TICKETS = 10
 

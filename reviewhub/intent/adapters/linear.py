@@ -7,11 +7,11 @@ from typing import Any
 import httpx
 from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 
-from reviewhub.adapters.trackers.base import TrackerAccess, TrackerTicket
 from reviewhub.config import clock
 from reviewhub.core.adapters import failures
 from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable, NotFound, RateLimited
 from reviewhub.core.adapters.http import ForgeClient, Reply
+from reviewhub.intent.adapters.base import TrackerAccess, TrackerTicket
 
 API_URL = "https://api.linear.app/graphql"
 

@@ -5,14 +5,14 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
 
-from reviewhub.actions.trackers import remove_tracker, require_free_keys, save_tracker
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
-from reviewhub.domain.trackers import TrackerKind
-from reviewhub.jobs.trackers import try_out
+from reviewhub.intent.actions.trackers import remove_tracker, require_free_keys, save_tracker
+from reviewhub.intent.domain.trackers import TrackerKind
+from reviewhub.intent.jobs.trackers import try_out
+from reviewhub.intent.queries import trackers
+from reviewhub.intent.web.tracker_forms import TrackerForm
 from reviewhub.models.trackers import Tracker
-from reviewhub.queries import trackers
-from reviewhub.web.settings.tracker_forms import TrackerForm
 
 
 @sensitive_post_parameters()

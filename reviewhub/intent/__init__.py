@@ -1,0 +1,1 @@
+"""What was asked for: tickets, trackers and pasted requests."""
