@@ -14,14 +14,15 @@ from reviewhub.core.actions.text import cleaned
 from reviewhub.core.domain.checks import Answer, CheckState, Independence
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.core.queries import people
-from reviewhub.domain.environments import Standing
 from reviewhub.domain.findings import FindingState, Severity
+from reviewhub.environments.domain.environments import Standing
+from reviewhub.environments.queries import environments
 from reviewhub.gate.actions import gate
 from reviewhub.gate.queries.gate import open_blockers
 from reviewhub.intent.queries import intent
 from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User
 from reviewhub.policy.queries import policies
-from reviewhub.queries import checklist, checks, environments
+from reviewhub.queries import checklist, checks
 
 _HOW = {
     Grade.NONE: "without opening the environment",

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 
 from django.db import transaction
 
-from reviewhub.actions import previews
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue, hooks, locks, work
 from reviewhub.core.domain.forge_facts import CommitReport, ForgeKind, Run, RunState, Suite
 from reviewhub.domain.suites import whole_suite
+from reviewhub.environments.actions import previews
 from reviewhub.gate.actions import gate, statuses
 from reviewhub.gate.queries.gate import is_gated, status_owed
 from reviewhub.models import Commit, Pull, Repository, Work

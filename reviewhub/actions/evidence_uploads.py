@@ -11,8 +11,8 @@ from reviewhub.actions import evidence
 from reviewhub.core.actions import audit, enqueue, locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.text import cleaned
-from reviewhub.domain.environments import is_commit_id
 from reviewhub.domain.evidence_packing import PackedReport, free_name, name_as_sent
+from reviewhub.environments.domain.environments import is_commit_id
 from reviewhub.models import Pull, Repository, Upload
 from reviewhub.queries.evidence import commit_meant
 

@@ -5,8 +5,8 @@ from django.db import transaction
 from reviewhub.core.actions import audit, enqueue, hooks, locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.text import cleaned
-from reviewhub.domain.environments import is_commit_id
 from reviewhub.domain.finding_replies import LONGEST_TEXT, MOST_PER_FINDING
+from reviewhub.environments.domain.environments import is_commit_id
 from reviewhub.gate.actions import gate
 from reviewhub.gate.domain.stages import Footing
 from reviewhub.models import Finding, FindingReply, Pull

@@ -11,11 +11,11 @@ from reviewhub.core.actions import audit, locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain import probes
-from reviewhub.domain.environments import is_commit_id, is_current
 from reviewhub.domain.visits import believable_seconds
+from reviewhub.environments.domain.environments import is_commit_id, is_current
+from reviewhub.environments.queries import environments
 from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull, Visit
-from reviewhub.queries import environments
 
 
 class VisitOver(Refused):

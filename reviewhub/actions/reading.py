@@ -6,11 +6,11 @@ from datetime import datetime
 from django.db import transaction
 from django.db.models import Q
 
-from reviewhub.actions import previews
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue, locks, work
 from reviewhub.core.actions.work import Job
 from reviewhub.core.domain.forge_facts import Hint, PullFacts, PullState, RepositoryFacts
+from reviewhub.environments.actions import previews
 from reviewhub.forges.actions.github_apps import owe_read
 from reviewhub.forges.actions.repositories import follow_rename, follow_visibility
 from reviewhub.models import Commit, Connection, Delivery, Pull, Repository

@@ -10,9 +10,9 @@ from reviewhub.core.actions import audit, locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.text import cleaned
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.domain.environments import is_commit_id
 from reviewhub.domain.pull_evidence import SelfTestResult
 from reviewhub.domain.self_tests import Link, Step
+from reviewhub.environments.domain.environments import is_commit_id
 from reviewhub.models import Repository, SelfTest
 
 # SHA-1 and SHA-256.

@@ -10,10 +10,10 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.text import cleaned
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.visits import believable_seconds, counted_absence
+from reviewhub.environments.queries import environments
 from reviewhub.models import HumanCheck, Pull, User, Visit
 from reviewhub.policy.queries import policies
 from reviewhub.queries import checks as check_queries
-from reviewhub.queries import environments
 
 
 @transaction.atomic

@@ -4,11 +4,11 @@ from collections import defaultdict
 
 from ninja import Schema
 
-from reviewhub.api.environments import EnvironmentItem
 from reviewhub.core.domain.forge_facts import PullState, Suite
+from reviewhub.environments.api.environments import EnvironmentItem
+from reviewhub.environments.queries.previews import rules_of
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.models import Environment, Pull
-from reviewhub.queries.previews import rules_of
 
 
 class PullItem(Schema):

@@ -9,10 +9,11 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 
 from reviewhub.accounts.api.auth import ApiBearerToken, BearerToken
-from reviewhub.api import agents, environments, escapes, evidence, findings, pulls, reports
+from reviewhub.api import agents, escapes, evidence, findings, pulls, reports
 from reviewhub.api.metrics import metrics
 from reviewhub.config.rates import TooOften
 from reviewhub.core.api import errors
+from reviewhub.environments.api import environments
 
 View = Callable[..., HttpResponse]
 

@@ -3,13 +3,13 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from reviewhub.adapters.previews.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
 from reviewhub.cli import ci_job
 from reviewhub.cli.arguments import OneLineParser, filled
 from reviewhub.cli.output import say
 from reviewhub.cli.server_client import ServerClient, ServerError
-from reviewhub.domain.bunnyshell import named_addresses
-from reviewhub.domain.environments import EnvironmentState
+from reviewhub.environments.adapters.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
+from reviewhub.environments.domain.bunnyshell import named_addresses
+from reviewhub.environments.domain.environments import EnvironmentState
 
 MOST_BYTES = 1024 * 1024
 

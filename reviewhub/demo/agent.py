@@ -13,7 +13,7 @@ from reviewhub.core.domain.forge_facts import PullState, RunState, StatusState, 
 from reviewhub.demo import evidence, happenings
 from reviewhub.demo.open_pulls import BUGGY, FIRST_NUMBER, SCRIPTS, scripted
 from reviewhub.demo.shop.builds import build_path
-from reviewhub.domain.environments import EnvironmentState, Standing
+from reviewhub.environments.domain.environments import EnvironmentState, Standing
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries.gate import open_blockers
 from reviewhub.models import Environment, Pull

@@ -23,7 +23,7 @@ from reviewhub.core.domain.forge_facts import (
 )
 from reviewhub.demo.contract_files import FILES, MAIN_SHA
 from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.deployments import Deployment
+from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.forges.adapters import registry
 from reviewhub.gate.domain.comments import comment_text
 from reviewhub.gate.queries.comments import summary_of

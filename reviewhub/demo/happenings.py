@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from reviewhub.actions import commits, environments, pulls, report_entries
+from reviewhub.actions import commits, pulls, report_entries
 from reviewhub.config import clock
 from reviewhub.core.domain.changes import CommitInfo, FileChange
 from reviewhub.core.domain.diffs import Diff
@@ -18,7 +18,8 @@ from reviewhub.core.domain.forge_facts import (
     TicketFacts,
 )
 from reviewhub.demo.team import Project
-from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
+from reviewhub.environments.actions import environments
+from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.forges.adapters import registry
 from reviewhub.gate.actions import gate
 from reviewhub.intent.actions.tickets import FoundTicket

@@ -16,8 +16,8 @@ from reviewhub.demo.happenings import Proposal
 from reviewhub.demo.scene import Scene
 from reviewhub.demo.shop.features import BRIEFS, Feature
 from reviewhub.demo.team import DEVELOPERS, Project, Team
-from reviewhub.domain.environments import EnvironmentState
 from reviewhub.domain.findings import Kind
+from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.models import Pull, Repository, User
 
 FIRST_NUMBER = 201

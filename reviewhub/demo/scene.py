@@ -13,9 +13,9 @@ from reviewhub.core.domain.tiers import Grade
 from reviewhub.demo import evidence, happenings
 from reviewhub.demo.shop.builds import build_path
 from reviewhub.demo.shop.features import Feature
-from reviewhub.domain.environments import EnvironmentState
 from reviewhub.domain.findings import FindingState
 from reviewhub.domain.probes import ProbeReport
+from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.gate.actions import waivers
 from reviewhub.jobs import runner
 from reviewhub.models import Finding, Pull, User, Visit, Work

@@ -9,18 +9,16 @@ from reviewhub.core.adapters.errors import ForgeError, RateLimited
 from reviewhub.core.jobs import leases
 from reviewhub.core.jobs.errors import NotYet
 from reviewhub.core.queries.repositories import connected
+from reviewhub.environments.jobs import bunnyshell, environments, previews
 from reviewhub.forges.jobs import forge_setup, github_apps
 from reviewhub.gate.jobs import comments, pauses
 from reviewhub.intent.jobs import tickets
 from reviewhub.jobs import (
-    bunnyshell,
     commits,
     contracts,
     deliveries,
-    environments,
     estimates,
     notifications,
-    previews,
     pulls,
     report_days,
     repositories,

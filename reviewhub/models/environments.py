@@ -1,7 +1,7 @@
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
+from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.models.fields import choices
 from reviewhub.models.people import User
 from reviewhub.models.repositories import Repository

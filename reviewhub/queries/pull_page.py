@@ -11,9 +11,10 @@ from django.db.models import Q
 from reviewhub.core.domain.inert import is_web_link
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries import access
-from reviewhub.domain.environments import Standing
 from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.pull_evidence import PullEvidence
+from reviewhub.environments.domain.environments import Standing
+from reviewhub.environments.queries import environments
 from reviewhub.gate.domain import gate
 from reviewhub.intent.queries import intent
 from reviewhub.models import AuditEntry, Escape, Pull, User, Work
@@ -21,7 +22,6 @@ from reviewhub.policy.queries import policies
 from reviewhub.queries import (
     agent_prompt,
     claims,
-    environments,
     own_check,
     pull_checks,
     pull_findings,

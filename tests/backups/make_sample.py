@@ -13,7 +13,6 @@ from reviewhub import models
 from reviewhub.accounts.actions import invitations, resets, teams
 from reviewhub.accounts.web.second_factor import EncryptedSecrets
 from reviewhub.actions import (
-    bunnyshell,
     contract_files,
     contracts,
     finding_replies,
@@ -22,6 +21,7 @@ from reviewhub.actions import (
 )
 from reviewhub.config import clock
 from reviewhub.domain.notices import Topic
+from reviewhub.environments.actions import bunnyshell
 from reviewhub.models import Role
 from reviewhub.queries import contract_signing
 from reviewhub.server.backups import key_file

@@ -2,8 +2,8 @@
 
 import pytest
 
+from reviewhub.environments.queries.environments import offers
 from reviewhub.models import Environment, Work
-from reviewhub.queries.environments import offers
 
 URL = "https://one.preview.example"
 OTHER_URL = "https://two.preview.example"

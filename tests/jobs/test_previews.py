@@ -4,10 +4,10 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from reviewhub.actions.environments import announce_environment
-from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
+from reviewhub.environments.actions.environments import announce_environment
+from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
+from reviewhub.environments.queries.environments import offers
 from reviewhub.models import Visit, Work
-from reviewhub.queries.environments import offers
 from tests.jobs import preview_comments as said
 from tests.statements import sql_of
 

@@ -21,11 +21,11 @@ from reviewhub.core.domain.checks import Answer
 from reviewhub.core.domain.forge_facts import CommitReport, PullState, Run, RunState
 from reviewhub.core.queries import site
 from reviewhub.demo import forge, happenings, team
-from reviewhub.domain.environments import EnvironmentState
 from reviewhub.domain.escapes import EscapeSource, EscapeState
 from reviewhub.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.domain.evidence_packing import pack
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
+from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.forges.actions import repository_settings
 from reviewhub.gate.actions import waivers
 from reviewhub.jobs import runner

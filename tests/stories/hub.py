@@ -8,10 +8,10 @@ from django.db import connection
 from django.test import Client
 
 from reviewhub.accounts.actions import tokens
-from reviewhub.actions import environments
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue
-from reviewhub.domain.environments import EnvironmentSource, EnvironmentState
+from reviewhub.environments.actions import environments
+from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.jobs import runner

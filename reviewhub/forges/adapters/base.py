@@ -21,7 +21,7 @@ from reviewhub.core.domain.forge_facts import (
 )
 from reviewhub.core.domain.quotas import Quota
 from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.deployments import Deployment
+from reviewhub.environments.domain.deployments import Deployment
 
 
 @dataclass(frozen=True, slots=True)

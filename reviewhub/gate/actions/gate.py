@@ -12,6 +12,7 @@ from reviewhub.core.actions.hooks import Hook
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.domain.tiers import Tier
+from reviewhub.environments.queries import environments
 from reviewhub.gate.actions import comments, merge_groups
 from reviewhub.gate.domain.gate import (
     Decision,
@@ -27,7 +28,6 @@ from reviewhub.gate.queries.pull_batch import PullBatch
 from reviewhub.models import HumanCheck, Pull, Ruling
 from reviewhub.policy.actions import policies, scoring
 from reviewhub.policy.queries.policies import terms_for
-from reviewhub.queries import environments
 
 # For a pull that could not be scored, where only a waiver or an error can come out.
 _NO_TERMS = Tier(name="unscored", min_score=0, sign_offs=1)

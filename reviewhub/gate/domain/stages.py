@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.domain.environments import Standing
+from reviewhub.environments.domain.environments import Standing
 from reviewhub.gate.domain.gate import SignOff, Verdict
 
 # Without activity, a claim lapses after this long.

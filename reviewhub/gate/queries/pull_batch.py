@@ -9,8 +9,9 @@ from django.db.models import Max
 
 from reviewhub.domain.finding_replies import ReplyState
 from reviewhub.domain.findings import FindingState
+from reviewhub.environments.queries import environments
 from reviewhub.models import Finding, HumanCheck, Pull, Ruling
-from reviewhub.queries import environments, finding_replies
+from reviewhub.queries import finding_replies
 
 
 class _OfPull(Protocol):

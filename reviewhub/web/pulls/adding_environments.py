@@ -2,8 +2,8 @@
 
 from django.urls import path
 
-from reviewhub.actions import environments
 from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.environments.actions import environments
 from reviewhub.models import Pull
 from reviewhub.web.pulls import fields
 from reviewhub.web.pulls.page import form_view

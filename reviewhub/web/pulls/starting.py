@@ -2,8 +2,8 @@
 
 from django.urls import path
 
-from reviewhub.actions.bunnyshell_environments import ask_to_start
 from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.environments.actions.bunnyshell_environments import ask_to_start
 from reviewhub.models import Pull
 from reviewhub.web.pulls import fields
 from reviewhub.web.pulls.page import form_view

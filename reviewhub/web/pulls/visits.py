@@ -5,10 +5,11 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
-from reviewhub.actions import environments, probes, visits
+from reviewhub.actions import probes, visits
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
 from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.environments.actions import environments
 from reviewhub.models import Pull
 from reviewhub.web.pulls import fields
 from reviewhub.web.pulls.page import form_view, status_of

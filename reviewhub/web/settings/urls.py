@@ -1,6 +1,7 @@
 from django.urls import path
 
 from reviewhub.accounts.web import people, providers, teams, tokens
+from reviewhub.environments.web import bunnyshell, previews
 from reviewhub.forges.web import github_apps
 from reviewhub.intent.web import trackers
 from reviewhub.policy.web import urls as policy
@@ -8,10 +9,8 @@ from reviewhub.web import hooks
 from reviewhub.web.settings import (
     access_review,
     audit,
-    bunnyshell,
     health,
     notifications,
-    previews,
     reports,
     repositories,
     rollout,

@@ -4,8 +4,8 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from reviewhub.core.adapters.http import ForgeClient
 from reviewhub.core.adapters.text import Text
-from reviewhub.domain.deployments import Deployment, is_app_link, is_live_site
-from reviewhub.domain.environments import EnvironmentState
+from reviewhub.environments.domain.deployments import Deployment, is_app_link, is_live_site
+from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.forges.adapters.gitea.replies import Id, Sha
 
 MOST_ENVIRONMENTS = 20

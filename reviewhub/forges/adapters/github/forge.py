@@ -22,7 +22,7 @@ from reviewhub.core.domain.forge_facts import (
     TicketRef,
 )
 from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.deployments import Deployment
+from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.comments import IssueComments
 from reviewhub.forges.adapters.files import contents_route, read_branch_head, read_file

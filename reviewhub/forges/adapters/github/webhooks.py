@@ -6,7 +6,7 @@ from typing import Any
 
 from reviewhub.core.adapters.text import storable
 from reviewhub.core.domain.forge_facts import Hint
-from reviewhub.domain.deployments import is_live_site
+from reviewhub.environments.domain.deployments import is_live_site
 from reviewhub.forges.adapters.base import Received
 from reviewhub.forges.adapters.hints import shared_hints
 from reviewhub.forges.adapters.payloads import (

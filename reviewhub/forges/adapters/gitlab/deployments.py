@@ -8,8 +8,8 @@ from pydantic import BaseModel, TypeAdapter
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.adapters.http import ForgeClient
 from reviewhub.core.adapters.text import Text
-from reviewhub.domain.deployments import Deployment, is_app_link, is_live_site
-from reviewhub.domain.environments import EnvironmentState
+from reviewhub.environments.domain.deployments import Deployment, is_app_link, is_live_site
+from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.forges.adapters.gitea.replies import Id, Sha
 from reviewhub.forges.adapters.gitlab.replies import FULL_PAGES, Moment, Pipeline
 

@@ -17,7 +17,7 @@ from reviewhub.core.domain.forge_facts import (
     TicketRef,
 )
 from reviewhub.domain.contracts import FileContent
-from reviewhub.domain.deployments import Deployment
+from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.files import read_branch_head, read_file
 from reviewhub.forges.adapters.gitlab import replies
