@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from reviewhub.actions import claims, commits
+from reviewhub.actions import claims
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, hooks, locks
 from reviewhub.core.actions.errors import AnswerConflict, OutdatedRevision, Refused
@@ -17,6 +17,7 @@ from reviewhub.core.queries import people
 from reviewhub.domain.findings import FindingState, Severity
 from reviewhub.environments.domain.environments import Standing
 from reviewhub.environments.queries import environments
+from reviewhub.evidence.actions import commits
 from reviewhub.gate.actions import gate
 from reviewhub.gate.queries.gate import open_blockers
 from reviewhub.intent.queries import intent

@@ -2,11 +2,11 @@
 
 from datetime import datetime
 
-from reviewhub.actions import evidence
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.domain.evidence_terms import strength_of
+from reviewhub.evidence.actions import evidence
+from reviewhub.evidence.domain.evidence_terms import strength_of
 from reviewhub.gate.actions import gate
 from reviewhub.gate.domain.stages import Outcome, Stage, latest_it_can_be
 from reviewhub.models import PolicyVersion, Pull

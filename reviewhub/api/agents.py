@@ -9,18 +9,19 @@ from pydantic import BaseModel, ConfigDict, Field
 from reviewhub.accounts.api.auth import TokenRequest
 from reviewhub.accounts.api.listing import Number, visible_repository
 from reviewhub.actions.finding_replies import reply_to_finding
-from reviewhub.actions.self_tests import record_self_test
 from reviewhub.api.findings import FindingItem, ReplyItem, finding_items
 from reviewhub.api.pull_items import PullItem, pull_items
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.domain.findings import FindingState
-from reviewhub.domain.pull_evidence import PullEvidence, SelfTestResult
-from reviewhub.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
+from reviewhub.evidence.actions.self_tests import record_self_test
+from reviewhub.evidence.domain.pull_evidence import PullEvidence, SelfTestResult
+from reviewhub.evidence.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
+from reviewhub.evidence.queries import self_tests
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.intent.domain.intent import Intent
 from reviewhub.intent.queries import intent
-from reviewhub.queries import finding_replies, past_catches, self_tests
+from reviewhub.queries import finding_replies, past_catches
 
 router = Router(tags=["agents"])
 

@@ -6,7 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from reviewhub.adapters.evidence.documents import text_at
+from reviewhub.evidence.adapters.documents import text_at
 
 # https://HOST/PATH, ssh://git@HOST:22/PATH or git@HOST:PATH
 _REMOTE = re.compile(r"(?:(?:https?|ssh|git)://[^/]+/|[^/:]+:(?!//))/?(.+?)(?:\.git)?/?")

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from reviewhub.adapters.evidence.reports import LARGEST, MOST_FILES
 from reviewhub.cli import ci_job, report_files
 from reviewhub.cli.arguments import OneLineParser, filled
 from reviewhub.cli.output import say
 from reviewhub.cli.server_client import ServerClient
 from reviewhub.config.errors import CannotStart
-from reviewhub.domain.evidence import kind_of
+from reviewhub.evidence.adapters.reports import LARGEST, MOST_FILES
+from reviewhub.evidence.domain.evidence import kind_of
 
 
 def main(argv: list[str]) -> int:

@@ -11,7 +11,7 @@ from pydantic import Field
 from reviewhub.cli.server_client import ServerClient, ServerError
 from reviewhub.config.version import VERSION
 from reviewhub.domain.finding_replies import LONGEST_TEXT
-from reviewhub.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
+from reviewhub.evidence.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
 
 INSTRUCTIONS = """\
 ReviewHub holds a pull request until a person has tried the change.

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from reviewhub.adapters.evidence.documents import NotAReport, UnreadableReport
-from reviewhub.adapters.evidence.reports import LARGEST, read_report
 from reviewhub.config.errors import CannotStart
-from reviewhub.domain.evidence import Report
+from reviewhub.evidence.adapters.documents import NotAReport, UnreadableReport
+from reviewhub.evidence.adapters.reports import LARGEST, read_report
+from reviewhub.evidence.domain.evidence import Report
 
 _SUFFIXES = (".xml", ".json", ".jsonl", ".sarif", ".meta", ".txt")
 

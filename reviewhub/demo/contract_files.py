@@ -2,7 +2,7 @@
 
 import hashlib
 
-from reviewhub.domain.contracts import FileContent
+from reviewhub.evidence.domain.contracts import FileContent
 
 SHIPPING_PATH = "contracts/test_shipping.py"
 SHIPPING_TEST = "test_shipping_is_free_from_fifty_dollars"

@@ -1,10 +1,10 @@
 """What the sample's CI and agent send for a few of the open pulls, and the shop's contract."""
 
-from reviewhub.actions import contract_files, contracts, evidence_uploads, self_tests
 from reviewhub.demo import happenings
 from reviewhub.demo.contract_files import FILES, MAIN_SHA, SHIPPING_PATH, SHIPPING_TEST
 from reviewhub.demo.shop.features import Feature
-from reviewhub.domain.evidence import (
+from reviewhub.evidence.actions import contract_files, contracts, evidence_uploads, self_tests
+from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
     Case,
     CaseResult,
@@ -16,9 +16,9 @@ from reviewhub.domain.evidence import (
     Report,
     SuiteReport,
 )
-from reviewhub.domain.evidence_packing import pack
-from reviewhub.domain.pull_evidence import SelfTestResult
-from reviewhub.domain.self_tests import Step
+from reviewhub.evidence.domain.evidence_packing import pack
+from reviewhub.evidence.domain.pull_evidence import SelfTestResult
+from reviewhub.evidence.domain.self_tests import Step
 from reviewhub.models import Pull, Repository, User
 
 _REFUND_AMOUNT_LINES = (21, 21, 22)

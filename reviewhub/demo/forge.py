@@ -22,8 +22,8 @@ from reviewhub.core.domain.forge_facts import (
     TicketRef,
 )
 from reviewhub.demo.contract_files import FILES, MAIN_SHA
-from reviewhub.domain.contracts import FileContent
 from reviewhub.environments.domain.deployments import Deployment
+from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters import registry
 from reviewhub.gate.domain.comments import comment_text
 from reviewhub.gate.queries.comments import summary_of

@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from reviewhub.actions import commits, pulls, report_entries
+from reviewhub.actions import pulls, report_entries
 from reviewhub.config import clock
 from reviewhub.core.domain.changes import CommitInfo, FileChange
 from reviewhub.core.domain.diffs import Diff
@@ -20,6 +20,7 @@ from reviewhub.core.domain.forge_facts import (
 from reviewhub.demo.team import Project
 from reviewhub.environments.actions import environments
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
+from reviewhub.evidence.actions import commits
 from reviewhub.forges.adapters import registry
 from reviewhub.gate.actions import gate
 from reviewhub.intent.actions.tickets import FoundTicket

@@ -1,10 +1,10 @@
 """Reading a commit's statuses, and posting ours."""
 
-from reviewhub.actions import commits
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.core.jobs.errors import NotYet
+from reviewhub.evidence.actions import commits
 from reviewhub.forges.adapters.base import CannotPostYet
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.gate.actions import statuses

@@ -10,12 +10,12 @@ from reviewhub.core.jobs import leases
 from reviewhub.core.jobs.errors import NotYet
 from reviewhub.core.queries.repositories import connected
 from reviewhub.environments.jobs import bunnyshell, environments, previews
+from reviewhub.evidence.jobs import contracts
 from reviewhub.forges.jobs import forge_setup, github_apps
 from reviewhub.gate.jobs import comments, pauses
 from reviewhub.intent.jobs import tickets
 from reviewhub.jobs import (
     commits,
-    contracts,
     deliveries,
     estimates,
     notifications,

@@ -3,7 +3,7 @@
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.domain.pull_evidence import SelfTestResult
+from reviewhub.evidence.domain.pull_evidence import SelfTestResult
 from reviewhub.models.fields import choices
 from reviewhub.models.findings import Finding
 from reviewhub.models.repositories import Repository

@@ -8,8 +8,8 @@ from reviewhub.config import clock
 from reviewhub.core.domain.changes import CommitInfo, FileChange, FileStatus
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import PullFacts, PullState, Suite
-from reviewhub.domain.pull_evidence import PullEvidence, Strength
 from reviewhub.environments.domain.environments import Standing
+from reviewhub.evidence.domain.pull_evidence import PullEvidence, Strength
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Footing, Outcome, Stage
 from reviewhub.models.commits import Commit

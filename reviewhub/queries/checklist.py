@@ -1,7 +1,8 @@
 """The checklist that a new check of a pull would start with."""
 
-from reviewhub.domain import intent_items, mutant_items
+from reviewhub.domain import intent_items
 from reviewhub.domain.checklist import Item, combine
+from reviewhub.evidence.domain import mutant_items
 from reviewhub.intent.domain.intent import Intent
 from reviewhub.models import Pull
 from reviewhub.policy.queries import policies

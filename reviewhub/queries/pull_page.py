@@ -12,9 +12,11 @@ from reviewhub.core.domain.inert import is_web_link
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries import access
 from reviewhub.domain.escapes import EscapeState
-from reviewhub.domain.pull_evidence import PullEvidence
 from reviewhub.environments.domain.environments import Standing
 from reviewhub.environments.queries import environments
+from reviewhub.evidence.domain.pull_evidence import PullEvidence
+from reviewhub.evidence.queries import self_tests
+from reviewhub.evidence.queries.pull_panel import Panel
 from reviewhub.gate.domain import gate
 from reviewhub.intent.queries import intent
 from reviewhub.models import AuditEntry, Escape, Pull, User, Work
@@ -25,11 +27,9 @@ from reviewhub.queries import (
     own_check,
     pull_checks,
     pull_findings,
-    self_tests,
     submitted_checks,
 )
 from reviewhub.queries.pull_findings import ListedFinding
-from reviewhub.queries.pull_panel import Panel
 from reviewhub.queries.submitted_checks import SubmittedCheck
 
 MOST_FILES = 100

@@ -9,8 +9,8 @@ from typing import IO, Any
 from django.conf import settings
 from django.urls import Resolver404, resolve
 
-from reviewhub.api import evidence_files
 from reviewhub.core.web import limits
+from reviewhub.evidence.api import evidence_files
 from reviewhub.web import form_limits, hooks
 
 Message = dict[str, Any]

@@ -6,7 +6,7 @@ from reviewhub.web import health, hooks
 urlpatterns = [
     path("", include("reviewhub.web.queue.urls")),
     path("", include("reviewhub.web.pulls.urls")),
-    path("contracts/", include("reviewhub.web.contracts.urls")),
+    path("contracts/", include("reviewhub.evidence.web.urls")),
     path("reports/", include("reviewhub.web.reports.urls")),
     path("escapes/", include("reviewhub.web.escapes.urls")),
     path("settings/", include("reviewhub.web.settings.urls")),

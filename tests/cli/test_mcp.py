@@ -11,8 +11,8 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 from reviewhub.accounts.actions.tokens import add_token
-from reviewhub.actions import contracts
 from reviewhub.cli.main import main
+from reviewhub.evidence.actions import contracts
 from reviewhub.models import AuditEntry, HumanCheck, PolicyVersion, Scope, Signature
 from reviewhub.queries.escapes import today
 from tests.installation import ROOT

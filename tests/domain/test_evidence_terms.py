@@ -4,10 +4,10 @@ import pytest
 
 from reviewhub.core.domain.changes import FileChange
 from reviewhub.core.domain.tiers import Required, Tier
-from reviewhub.domain import mutant_items
 from reviewhub.domain.checklist import Item, combine
-from reviewhub.domain.evidence_terms import Lack, gaps, reach_of
-from reviewhub.domain.pull_evidence import PullEvidence
+from reviewhub.evidence.domain import mutant_items
+from reviewhub.evidence.domain.evidence_terms import Lack, gaps, reach_of
+from reviewhub.evidence.domain.pull_evidence import PullEvidence
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import stage_of
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy

@@ -2,10 +2,10 @@
 
 import pytest
 
-from reviewhub.adapters.evidence.reports import read_report
 from reviewhub.core.domain.changes import FileChange, FileStatus
 from reviewhub.core.domain.diffs import read_file_change
-from reviewhub.domain.evidence import (
+from reviewhub.evidence.adapters.reports import read_report
+from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
     Case,
     CaseResult,
@@ -16,9 +16,9 @@ from reviewhub.domain.evidence import (
     Remark,
     SuiteReport,
 )
-from reviewhub.domain.evidence_weighing import weigh
-from reviewhub.domain.pull_evidence import Loss, MutationScope, PullEvidence
-from reviewhub.domain.report_paths import ChangedFiles
+from reviewhub.evidence.domain.evidence_weighing import weigh
+from reviewhub.evidence.domain.pull_evidence import Loss, MutationScope, PullEvidence
+from reviewhub.evidence.domain.report_paths import ChangedFiles
 
 META = "mutation/mutmut3-discount.py.meta"
 TOTALS = "mutation/mutmut3-cicd-stats.json"

@@ -1,7 +1,7 @@
 import pytest
 
 from reviewhub.core.domain.forge_facts import Run, RunState, Suite
-from reviewhub.domain.suites import suite_of, suite_runs, whole_suite
+from reviewhub.evidence.domain.suites import suite_of, suite_runs, whole_suite
 
 
 @pytest.mark.parametrize(

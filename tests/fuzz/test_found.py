@@ -5,14 +5,14 @@ from io import BytesIO
 import pytest
 
 from reviewhub.adapters import git_log
-from reviewhub.adapters.evidence.documents import UnreadableReport
-from reviewhub.adapters.evidence.reports import read_report
 from reviewhub.adapters.spreadsheets.errors import UnreadableFile
 from reviewhub.adapters.spreadsheets.escape_files import read_escapes
 from reviewhub.core.domain import prose
 from reviewhub.core.web import markdown
 from reviewhub.environments.adapters.markup import Markup
 from reviewhub.environments.domain.bunnyshell import is_same_repository
+from reviewhub.evidence.adapters.documents import UnreadableReport
+from reviewhub.evidence.adapters.reports import read_report
 from reviewhub.intent.adapters import jira_wiki
 from reviewhub.intent.domain import references
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy

@@ -4,16 +4,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from reviewhub.accounts.actions import accounts, teams
-from reviewhub.actions import (
-    authorship,
-    checks,
-    commits,
-    escapes,
-    evidence_uploads,
-    findings,
-    report_settings,
-    visits,
-)
+from reviewhub.actions import authorship, checks, escapes, findings, report_settings, visits
 from reviewhub.config import clock
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.work import Job
@@ -22,10 +13,11 @@ from reviewhub.core.domain.forge_facts import CommitReport, PullState, Run, RunS
 from reviewhub.core.queries import site
 from reviewhub.demo import forge, happenings, team
 from reviewhub.domain.escapes import EscapeSource, EscapeState
-from reviewhub.domain.evidence import Fate, Mutant, MutationReport
-from reviewhub.domain.evidence_packing import pack
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.environments.domain.environments import EnvironmentState
+from reviewhub.evidence.actions import commits, evidence_uploads
+from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
+from reviewhub.evidence.domain.evidence_packing import pack
 from reviewhub.forges.actions import repository_settings
 from reviewhub.gate.actions import waivers
 from reviewhub.jobs import runner

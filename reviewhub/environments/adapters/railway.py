@@ -3,10 +3,10 @@
 import re
 
 from reviewhub.core.domain.forge_facts import Run
-from reviewhub.domain.suites import is_railways
 from reviewhub.environments.adapters.markup import RUN_STATES, Markup, Passage, state_in, words
 from reviewhub.environments.domain.environments import EnvironmentState as State
 from reviewhub.environments.domain.previews import Host, Preview
+from reviewhub.evidence.domain.suites import is_railways
 
 _ADDRESS = re.compile(r"Success - ([\w-]+(?:\.[\w-]+)+)")
 _STATES = {

@@ -20,8 +20,8 @@ from reviewhub.core.domain.forge_facts import (
     TicketRef,
 )
 from reviewhub.core.domain.quotas import Quota
-from reviewhub.domain.contracts import FileContent
 from reviewhub.environments.domain.deployments import Deployment
+from reviewhub.evidence.domain.contracts import FileContent
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from pydantic.aliases import AliasChoices
 
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.domain.contracts import MAX_FILE_BYTES, FileContent
+from reviewhub.evidence.domain.contracts import MAX_FILE_BYTES, FileContent
 
 _OBJECT_ID = r"^[0-9a-f]{40,64}$"
 

@@ -13,9 +13,9 @@ from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import GateStatus, PullState
 from reviewhub.core.domain.tiers import Grade, Tier
 from reviewhub.core.queries import people
-from reviewhub.domain import evidence_terms
-from reviewhub.domain.evidence_terms import Lack
 from reviewhub.domain.findings import FindingState, Severity
+from reviewhub.evidence.domain import evidence_terms
+from reviewhub.evidence.domain.evidence_terms import Lack
 from reviewhub.gate.domain import gate
 from reviewhub.gate.domain.statuses import status_for
 from reviewhub.gate.queries import pauses

@@ -6,7 +6,7 @@ from datetime import datetime
 from reviewhub.core.domain.changes import CommitInfo, FileChange
 from reviewhub.core.domain.file_kinds import FileKind, is_translation, kind_of
 from reviewhub.core.domain.line_marks import Mark
-from reviewhub.domain.pull_evidence import PullEvidence
+from reviewhub.evidence.domain.pull_evidence import PullEvidence
 
 Files = tuple[FileChange, ...]
 

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from reviewhub.config import clock
 from reviewhub.core.queries import access, parameters, site
 from reviewhub.domain.figures import ADVICE_DAYS, ESCAPE_DAYS, Checker, Grouping
-from reviewhub.domain.pull_evidence import Strength
+from reviewhub.evidence.domain.pull_evidence import Strength
 from reviewhub.models import Team, User
 
 DEFAULT_WEEKS = 12

@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.domain.escapes import EscapeState
-from reviewhub.domain.evidence_terms import strength_of
-from reviewhub.domain.pull_evidence import ContractState
+from reviewhub.evidence.domain.evidence_terms import strength_of
+from reviewhub.evidence.domain.pull_evidence import ContractState
 from reviewhub.gate.domain.gate import Verdict, shortfall
 from reviewhub.gate.domain.stages import latest_it_can_be
 from reviewhub.gate.queries import gate

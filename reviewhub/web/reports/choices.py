@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from reviewhub.core.queries import access
 from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_options, select
 from reviewhub.domain.figures import Checker, Grouping
-from reviewhub.domain.pull_evidence import Strength
+from reviewhub.evidence.domain.pull_evidence import Strength
 from reviewhub.models import User
 from reviewhub.queries.reports import options
 from reviewhub.queries.reports.filters import DEFAULT_WEEKS

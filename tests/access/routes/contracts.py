@@ -1,5 +1,5 @@
-from reviewhub.actions import contract_files, contracts
-from reviewhub.queries import contract_signing
+from reviewhub.evidence.actions import contract_files, contracts
+from reviewhub.evidence.queries import contract_signing
 from tests.access.table import LEADS, PEOPLE, Route
 
 REGISTER = "/contracts/repositories/{repository_id}"

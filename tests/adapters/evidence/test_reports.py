@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from reviewhub.adapters.evidence.documents import UnreadableReport
-from reviewhub.adapters.evidence.reports import LARGEST, read_report
 from reviewhub.cli.main import main
+from reviewhub.evidence.adapters.documents import UnreadableReport
+from reviewhub.evidence.adapters.reports import LARGEST, read_report
 
 
 def sarif(*results, **run):

@@ -20,7 +20,7 @@ from reviewhub.core.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
-from reviewhub.domain.contracts import FileContent
+from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters.registry import webhooks_for
 from tests.forges.adapters import open_adapter
 from tests.forges.gitea_server import wait_until

@@ -9,7 +9,7 @@ from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, Field, T
 from reviewhub.core.adapters.text import Text, storable
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, GateStatus, Run, RunState, StatusState
 from reviewhub.core.domain.inert import is_web_link
-from reviewhub.domain.suites import may_run_tests
+from reviewhub.evidence.domain.suites import may_run_tests
 
 LONGEST_DESCRIPTION = 140
 LONGEST_SUMMARY = 4000

@@ -16,8 +16,8 @@ from reviewhub.core.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
-from reviewhub.domain.contracts import FileContent
 from reviewhub.environments.domain.deployments import Deployment
+from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.files import read_branch_head, read_file
 from reviewhub.forges.adapters.gitlab import replies

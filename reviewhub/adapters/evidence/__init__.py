@@ -1,1 +1,0 @@
-"""Test, mutation and analysis reports, recognised by their content."""

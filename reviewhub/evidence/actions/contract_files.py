@@ -1,0 +1,64 @@
+"""Asking for contracts' files, and keeping what the forge answered."""
+
+from django.db import transaction
+
+from reviewhub.config import clock
+from reviewhub.core.actions import locks, work
+from reviewhub.evidence.actions import evidence
+from reviewhub.evidence.actions.contract_results import version_or_owe
+from reviewhub.evidence.domain.contracts import FileContent
+from reviewhub.evidence.queries import contract_signing, contracts
+from reviewhub.models import Contract, DefaultHead, FileVersion, Pull
+
+
+@transaction.atomic
+def ask_for(*, contract: Contract, pull: Pull | None = None) -> None:
+    """Owes what it takes to show the file to a signer, at the pull's head or the default branch."""
+    repository_id = locks.repository(contract.repository_id).pk
+    if not contract.file:
+        return
+    if pull is None and not contract_signing.default_head_is_fresh(repository_id):
+        work.owe_unless_owed(work.Job.READ_DEFAULT_HEAD, contract.pk, repository_id=repository_id)
+    elif sha := contract_signing.head_of(contract, pull):
+        _owe_files(contract, pull, sha)
+
+
+@transaction.atomic
+def record_default_head(*, contract: Contract, sha: str) -> None:
+    repository = locks.repository(contract.repository_id)
+    DefaultHead.objects.update_or_create(
+        repository=repository, defaults={"sha": sha, "read_at": clock.now()}
+    )
+    if sha and contract.file:
+        _owe_files(contract, None, sha)
+
+
+@transaction.atomic
+def record_file(*, version: FileVersion, content: FileContent | None) -> None:
+    repository = locks.repository(version.repository_id)
+    version.blob, version.read_at = content.blob if content else "", clock.now()
+    if content and not contracts.text_of(repository.pk, content.blob):
+        version.text = content.text
+    version.save()
+    evidence.weigh_commit(repository, version.sha)
+
+
+@transaction.atomic
+def weigh(*, pull: Pull) -> None:
+    pull = locks.pull(pull)
+    if pull.is_open:
+        evidence.weigh_again(pull)
+
+
+def _owe_files(contract: Contract, pull: Pull | None, sha: str) -> None:
+    paths = contracts.paths_at(contract, pull)
+    # A forge also says "not found" of a commit that it hides or has not copied yet.
+    FileVersion.objects.filter(
+        repository_id=contract.repository_id,
+        sha=sha,
+        path__in=paths,
+        blob="",
+        read_at__lt=clock.now() - contract_signing.FRESH_FOR,
+    ).update(read_at=None)
+    for path in paths:
+        version_or_owe(contract.repository_id, sha, path)

@@ -1,0 +1,78 @@
+"""The three things that mutmut 3 can write."""
+
+import re
+from sys import intern
+from typing import Any
+
+from reviewhub.evidence.adapters.documents import at, line_number
+from reviewhub.evidence.adapters.mutation_json import totals
+from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
+
+_TOTALS = {
+    "killed": Fate.KILLED,
+    "timeout": Fate.TIMEOUT,
+    "survived": Fate.SURVIVED,
+    "no_tests": Fate.NO_COVERAGE,
+    "suspicious": Fate.INVALID,
+    "segfault": Fate.INVALID,
+    "skipped": Fate.IGNORED,
+    "check_was_interrupted_by_user": Fate.NOT_RUN,
+}
+_WORDS = {key.replace("_", " "): fate for key, fate in _TOTALS.items()} | {
+    "interrupted": Fate.NOT_RUN,
+    "not checked": Fate.NOT_RUN,
+}
+_EXIT_CODES = {
+    **dict.fromkeys(("1", "3"), Fate.KILLED),
+    **dict.fromkeys(("-24", "24", "36", "152", "255"), Fate.TIMEOUT),
+    **dict.fromkeys(("5", "33"), Fate.NO_COVERAGE),
+    **dict.fromkeys(("None", "2"), Fate.NOT_RUN),
+    "0": Fate.SURVIVED,
+    "34": Fate.IGNORED,
+}
+_RESULT = re.compile(r"^[ \t]*(\S+__mutmut_\d+): (.+)", re.MULTILINE)
+
+
+def read_totals(document: dict[str, Any]) -> MutationReport:
+    counts = totals(document, _TOTALS)
+    # It has no field for mutants that were never checked.
+    total = totals(document, {"total": Fate.NOT_RUN}).total()
+    counts[Fate.NOT_RUN] += max(total - counts.total(), 0)
+    return MutationReport(counts)
+
+
+def read_meta(document: dict[str, Any], name: str) -> MutationReport:
+    return MutationReport.of(
+        [
+            Mutant(
+                _EXIT_CODES.get(str(code), Fate.INVALID),
+                _source(_path(key), name),
+                line_number(at(document, "source_span_by_key", key, 0)),
+            )
+            for key, code in document["exit_code_by_key"].items()
+        ]
+    )
+
+
+def read_results(text: str) -> MutationReport | None:
+    """None unless the text is that of `mutmut results`."""
+    mutants = [
+        Mutant(_WORDS.get(each[2].strip(), Fate.INVALID), intern(_path(each[1])))
+        for each in _RESULT.finditer(text)
+    ]
+    return MutationReport.of(mutants) if mutants else None
+
+
+def _source(guessed: str, meta_name: str) -> str:
+    """A key leaves out `src/` and `__init__`, which the name of its file still has."""
+    named = f"/{meta_name}".removesuffix(".meta")
+    if guessed and named.endswith("/__init__.py") and not guessed.endswith("__init__.py"):
+        guessed = f"{guessed.removesuffix('.py')}/__init__.py"
+    _, is_in_copy, source = named.partition("/mutants/")
+    return source if is_in_copy and f"/{source}".endswith(f"/{guessed}") else guessed
+
+
+def _path(key: str) -> str:
+    """A key is the dotted module, then the mutated function."""
+    module = key.rpartition(".")[0]
+    return f"{module.replace('.', '/')}.py" if module else ""
