@@ -6,10 +6,11 @@ from datetime import datetime
 
 from django.db import transaction
 
-from reviewhub.actions import endings, escape_suggestions, revisions
+from reviewhub.actions import endings, revisions
 from reviewhub.core.actions import audit, enqueue, locks, work
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
+from reviewhub.escapes.actions import escape_suggestions
 from reviewhub.evidence.actions import evidence
 from reviewhub.gate.actions import gate
 from reviewhub.intent.actions.tickets import FoundTicket, replace_tickets

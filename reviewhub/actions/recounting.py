@@ -5,8 +5,9 @@ from collections.abc import Collection
 from django.db import transaction
 from django.db.models import Min
 
-from reviewhub.actions import escapes, report_entries
+from reviewhub.actions import report_entries
 from reviewhub.core.actions import locks, work
+from reviewhub.escapes.actions import escapes
 from reviewhub.models import Pull
 from reviewhub.policy.queries.bugs import confirmed_escapes
 

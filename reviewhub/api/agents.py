@@ -14,6 +14,7 @@ from reviewhub.api.pull_items import PullItem, pull_items
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.domain.findings import FindingState
+from reviewhub.escapes.queries import past_catches
 from reviewhub.evidence.actions.self_tests import record_self_test
 from reviewhub.evidence.domain.pull_evidence import PullEvidence, SelfTestResult
 from reviewhub.evidence.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
@@ -21,7 +22,7 @@ from reviewhub.evidence.queries import self_tests
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.intent.domain.intent import Intent
 from reviewhub.intent.queries import intent
-from reviewhub.queries import finding_replies, past_catches
+from reviewhub.queries import finding_replies
 
 router = Router(tags=["agents"])
 

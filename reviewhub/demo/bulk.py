@@ -20,8 +20,8 @@ from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.core.queries import site
 from reviewhub.demo import history
 from reviewhub.demo.open_pulls import BUGGY, SCRIPTS
-from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.figures import Figure
+from reviewhub.escapes.domain.escapes import EscapeState
 from reviewhub.models import (
     CheckItem,
     Commit,

@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import Enum, auto
 
 from reviewhub.core.domain.changes import CommitInfo, FileChange
-from reviewhub.domain.reverts import SHORTEST_SHA, is_revert, reverted_shas
+from reviewhub.escapes.domain.reverts import SHORTEST_SHA, is_revert, reverted_shas
 from reviewhub.policy.domain.authorship import detect
 from reviewhub.policy.domain.change_shape import Change, FileHistory
 from reviewhub.policy.domain.file_history import Renames, is_fix, record_bug, record_merge

@@ -11,9 +11,9 @@ from django.db.models import Q
 from reviewhub.core.domain.inert import is_web_link
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries import access
-from reviewhub.domain.escapes import EscapeState
 from reviewhub.environments.domain.environments import Standing
 from reviewhub.environments.queries import environments
+from reviewhub.escapes.domain.escapes import EscapeState
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
 from reviewhub.evidence.queries import self_tests
 from reviewhub.evidence.queries.pull_panel import Panel

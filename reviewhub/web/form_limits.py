@@ -8,10 +8,10 @@ from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, UnreadablePostError
 from django.shortcuts import render
 
-from reviewhub.adapters.spreadsheets import decoding
 from reviewhub.config import rates
 from reviewhub.core.web.limits import MEGABYTE, address_of, declared_bytes
 from reviewhub.domain import screenshots
+from reviewhub.escapes.adapters import decoding
 
 # By route. Each has a megabyte for the rest of its form.
 LARGEST_UPLOADS = {

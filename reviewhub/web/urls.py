@@ -8,7 +8,7 @@ urlpatterns = [
     path("", include("reviewhub.web.pulls.urls")),
     path("contracts/", include("reviewhub.evidence.web.urls")),
     path("reports/", include("reviewhub.web.reports.urls")),
-    path("escapes/", include("reviewhub.web.escapes.urls")),
+    path("escapes/", include("reviewhub.escapes.web.urls")),
     path("settings/", include("reviewhub.web.settings.urls")),
     path("setup/", include("reviewhub.web.setup.urls")),
     path("join/", invitations.join, name="join"),

@@ -12,9 +12,9 @@ from mcp.client.stdio import stdio_client
 
 from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.cli.main import main
+from reviewhub.escapes.queries.escapes import today
 from reviewhub.evidence.actions import contracts
 from reviewhub.models import AuditEntry, HumanCheck, PolicyVersion, Scope, Signature
-from reviewhub.queries.escapes import today
 from tests.installation import ROOT
 from tests.stories.merges import merged_pull
 

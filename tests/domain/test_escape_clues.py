@@ -3,8 +3,8 @@ import pytest
 from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.domain.pull_names import PullName
-from reviewhub.domain import escape_clues
-from reviewhub.domain.escape_clues import Clues, Home
+from reviewhub.escapes.domain import escape_clues
+from reviewhub.escapes.domain.escape_clues import Clues, Home
 
 FORGE = "https://forge.example.com"
 GITHUB = Home(ForgeKind.GITHUB, "acme/shop", f"{FORGE}/acme/shop")

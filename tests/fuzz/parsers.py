@@ -11,18 +11,19 @@ from zoneinfo import ZoneInfo
 from hypothesis import strategies as st
 
 from reviewhub.adapters import git_log
-from reviewhub.adapters.spreadsheets.dates import DateOrder, read_dates
-from reviewhub.adapters.spreadsheets.errors import UnreadableFile
-from reviewhub.adapters.spreadsheets.escape_files import read_escapes
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.forge_facts import Comment
 from reviewhub.core.web import markdown
-from reviewhub.domain import intent_items, pasted_lists, reverts
+from reviewhub.domain import intent_items, pasted_lists
 from reviewhub.environments.adapters import announcements
 from reviewhub.environments.adapters.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
 from reviewhub.environments.domain import deployments, preview_rules
 from reviewhub.environments.domain.previews import Host, Speaker
+from reviewhub.escapes.adapters.dates import DateOrder, read_dates
+from reviewhub.escapes.adapters.errors import UnreadableFile
+from reviewhub.escapes.adapters.escape_files import read_escapes
+from reviewhub.escapes.domain import reverts
 from reviewhub.evidence.adapters.documents import UnreadableReport
 from reviewhub.evidence.adapters.reports import name_of, read_report
 from reviewhub.evidence.domain import evidence_packing

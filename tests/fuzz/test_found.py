@@ -5,12 +5,12 @@ from io import BytesIO
 import pytest
 
 from reviewhub.adapters import git_log
-from reviewhub.adapters.spreadsheets.errors import UnreadableFile
-from reviewhub.adapters.spreadsheets.escape_files import read_escapes
 from reviewhub.core.domain import prose
 from reviewhub.core.web import markdown
 from reviewhub.environments.adapters.markup import Markup
 from reviewhub.environments.domain.bunnyshell import is_same_repository
+from reviewhub.escapes.adapters.errors import UnreadableFile
+from reviewhub.escapes.adapters.escape_files import read_escapes
 from reviewhub.evidence.adapters.documents import UnreadableReport
 from reviewhub.evidence.adapters.reports import read_report
 from reviewhub.intent.adapters import jira_wiki

@@ -1,10 +1,10 @@
 import pytest
 from django.core.management import CommandError
 
-from reviewhub.actions import escapes
-from reviewhub.domain.escapes import EscapeSource, EscapeState
+from reviewhub.escapes.actions import escapes
+from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
+from reviewhub.escapes.queries.escapes import today
 from reviewhub.models import AuditEntry, Escape
-from reviewhub.queries.escapes import today
 from tests.stories.merges import merged_pull
 
 

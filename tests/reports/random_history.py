@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from reviewhub.accounts.actions import accounts, teams
-from reviewhub.actions import authorship, checks, escapes, findings, report_settings, visits
+from reviewhub.actions import authorship, checks, findings, report_settings, visits
 from reviewhub.config import clock
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.work import Job
@@ -12,9 +12,11 @@ from reviewhub.core.domain.checks import Answer
 from reviewhub.core.domain.forge_facts import CommitReport, PullState, Run, RunState
 from reviewhub.core.queries import site
 from reviewhub.demo import forge, happenings, team
-from reviewhub.domain.escapes import EscapeSource, EscapeState
 from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.environments.domain.environments import EnvironmentState
+from reviewhub.escapes.actions import escapes
+from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
+from reviewhub.escapes.queries.escapes import merge_day
 from reviewhub.evidence.actions import commits, evidence_uploads
 from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.evidence.domain.evidence_packing import pack
@@ -24,7 +26,6 @@ from reviewhub.jobs import runner
 from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import Policy
-from reviewhub.queries.escapes import merge_day
 
 # Clocks change in Europe and America within the weeks that follow.
 BEGINS = datetime(2025, 2, 17, 9, tzinfo=UTC)

@@ -5,8 +5,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from reviewhub.actions import recounting
 from reviewhub.domain.figures import Figure
+from reviewhub.escapes.queries.escapes import today
 from reviewhub.models import Escape, ReportEntry
-from reviewhub.queries.escapes import today
 from tests.statements import sql_of
 from tests.stories.merges import merged_pull
 

@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 
 from django.http import QueryDict
 
-from reviewhub.actions import escapes
 from reviewhub.config import clock
 from reviewhub.core.web import listing
-from reviewhub.domain.escapes import EscapeSource
 from reviewhub.domain.figures import Grouping
 from reviewhub.domain.findings import Severity
+from reviewhub.escapes.actions import escapes
+from reviewhub.escapes.domain.escapes import EscapeSource
 from reviewhub.models import Team
 from reviewhub.queries import reports
 from reviewhub.queries.reports import rows

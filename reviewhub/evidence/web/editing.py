@@ -14,6 +14,7 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent
+from reviewhub.escapes.queries import escapes
 from reviewhub.evidence.actions import contracts
 from reviewhub.evidence.domain import contract_texts
 from reviewhub.evidence.domain.contracts import ContractKind
@@ -21,7 +22,6 @@ from reviewhub.evidence.queries import contract_register, contract_signing
 from reviewhub.evidence.web.ids import id_in
 from reviewhub.evidence.web.register import PATTERN_HELP
 from reviewhub.models import Contract, Finding, Repository
-from reviewhub.queries import escapes
 
 _CODE = {"class": "code", "spellcheck": "false"}
 

@@ -4,14 +4,14 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from reviewhub.actions.escape_import import BadRows, Imported, import_escapes, preview
-from reviewhub.adapters.spreadsheets.dates import DateOrder
-from reviewhub.adapters.spreadsheets.decoding import LARGEST
-from reviewhub.adapters.spreadsheets.errors import UnreadableFile
-from reviewhub.adapters.spreadsheets.escape_files import read_escapes
 from reviewhub.config import clock
 from reviewhub.core.queries import site
-from reviewhub.domain.imports import EscapeFile
+from reviewhub.escapes.actions.escape_import import BadRows, Imported, import_escapes, preview
+from reviewhub.escapes.adapters.dates import DateOrder
+from reviewhub.escapes.adapters.decoding import LARGEST
+from reviewhub.escapes.adapters.errors import UnreadableFile
+from reviewhub.escapes.adapters.escape_files import read_escapes
+from reviewhub.escapes.domain.imports import EscapeFile
 
 
 class Command(BaseCommand):

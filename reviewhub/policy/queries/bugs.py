@@ -3,8 +3,8 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviewhub.core.domain.forge_facts import Suite
-from reviewhub.domain.escapes import EscapeState
 from reviewhub.domain.findings import FindingState, Severity
+from reviewhub.escapes.domain.escapes import EscapeState
 from reviewhub.models import Escape, Finding
 
 # The commit's suite as it stands now, since it may end after the finding or the check.

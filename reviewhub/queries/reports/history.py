@@ -9,7 +9,7 @@ from functools import cached_property
 from pydantic import ValidationError
 
 from reviewhub.core.domain.forge_facts import Suite
-from reviewhub.domain.escapes import EscapeState
+from reviewhub.escapes.domain.escapes import EscapeState
 from reviewhub.evidence.domain.evidence_terms import strength_of
 from reviewhub.evidence.domain.pull_evidence import ContractState
 from reviewhub.gate.domain.gate import Verdict, shortfall

@@ -10,7 +10,8 @@ from reviewhub.core.web.listing import Address
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.domain.answers import LEADS_ONLY
 from reviewhub.domain.report import Report, Withheld
-from reviewhub.queries import escapes, reports
+from reviewhub.escapes.queries import escapes
+from reviewhub.queries import reports
 from reviewhub.queries.reports.filters import NAMES, Filters
 from reviewhub.web.reports import advice, choices, wording
 from reviewhub.web.reports.charts import splits, weekly

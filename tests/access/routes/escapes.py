@@ -1,6 +1,6 @@
-from reviewhub.actions import escapes
-from reviewhub.domain.escapes import EscapeSource
-from reviewhub.queries.escapes import today
+from reviewhub.escapes.actions import escapes
+from reviewhub.escapes.domain.escapes import EscapeSource
+from reviewhub.escapes.queries.escapes import today
 from tests.access.scene import PULL_TITLE
 from tests.access.table import CI_TOKENS, LEADS, PEOPLE, TOKENS, Route
 

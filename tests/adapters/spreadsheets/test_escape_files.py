@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from reviewhub.adapters.spreadsheets.dates import DateOrder
-from reviewhub.adapters.spreadsheets.errors import UnreadableFile
-from reviewhub.adapters.spreadsheets.escape_files import read_escapes
+from reviewhub.escapes.adapters.dates import DateOrder
+from reviewhub.escapes.adapters.errors import UnreadableFile
+from reviewhub.escapes.adapters.escape_files import read_escapes
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 HEADER = "pull,found_on,title,severity,link\n"

@@ -13,16 +13,16 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods
 from pydantic import TypeAdapter
 
-from reviewhub.actions import escape_import
-from reviewhub.actions.escape_import import BadRows
-from reviewhub.adapters.spreadsheets.dates import DateOrder
-from reviewhub.adapters.spreadsheets.decoding import ENCODINGS, LARGEST
-from reviewhub.adapters.spreadsheets.errors import UnreadableFile
-from reviewhub.adapters.spreadsheets.escape_files import read_escapes
 from reviewhub.config import clock
 from reviewhub.core.queries import access, site
 from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.domain.imports import EscapeFile
+from reviewhub.escapes.actions import escape_import
+from reviewhub.escapes.actions.escape_import import BadRows
+from reviewhub.escapes.adapters.dates import DateOrder
+from reviewhub.escapes.adapters.decoding import ENCODINGS, LARGEST
+from reviewhub.escapes.adapters.errors import UnreadableFile
+from reviewhub.escapes.adapters.escape_files import read_escapes
+from reviewhub.escapes.domain.imports import EscapeFile
 
 _FILE = TypeAdapter(EscapeFile)
 # It must fit in the form that confirms it.

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from reviewhub.adapters.spreadsheets.errors import UnreadableFile
+from reviewhub.escapes.adapters.errors import UnreadableFile
 
 # An import is one transaction, and on SQLite every other write waits for it.
 MOST_ROWS = 5000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.domain.reverts import is_revert, reverted_shas
+from reviewhub.escapes.domain.reverts import is_revert, reverted_shas
 from reviewhub.intent.domain.references import MAX_REFERENCES, own_words
 from reviewhub.policy.domain.file_history import is_fix
 

@@ -9,13 +9,13 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from reviewhub.accounts.api.auth import TokenRequest
 from reviewhub.accounts.api.listing import Listing, page_of, visible_repository
-from reviewhub.actions.escapes import record
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access
-from reviewhub.domain.escapes import EscapeSource, EscapeState
 from reviewhub.domain.findings import Severity
+from reviewhub.escapes.actions.escapes import record
+from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
+from reviewhub.escapes.queries import escapes
 from reviewhub.models import Escape
-from reviewhub.queries import escapes
 
 router = Router(tags=["escapes"])
 

@@ -11,7 +11,7 @@ from reviewhub.config import clock
 from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.pull_names import NotAPullsName, UnknownPull
 from reviewhub.core.queries import access, repositories, site
-from reviewhub.domain.escapes import EscapeState
+from reviewhub.escapes.domain.escapes import EscapeState
 from reviewhub.models import Escape, Pull, Repository, User
 
 

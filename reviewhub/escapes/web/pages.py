@@ -8,9 +8,9 @@ from django.views.decorators.http import require_safe
 from reviewhub.core.queries import access, repositories
 from reviewhub.core.web import listing
 from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.domain.escapes import EscapeSource, EscapeState
+from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
+from reviewhub.escapes.queries import escape_coverage, escapes
 from reviewhub.gate.domain.stages import Outcome
-from reviewhub.queries import escape_coverage, escapes
 
 MOST_SUGGESTIONS_ON_TOP = 10
 

@@ -1,4 +1,4 @@
-from reviewhub.web.escapes import editing, importing, pages
+from reviewhub.escapes.web import editing, importing, pages
 
 app_name = "escapes"
 urlpatterns = [*pages.urlpatterns, *editing.urlpatterns, *importing.urlpatterns]

@@ -5,9 +5,9 @@ from datetime import timedelta
 from django.db.models import Q, QuerySet
 
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
-from reviewhub.domain import escape_clues
-from reviewhub.domain.escapes import EscapeSource
-from reviewhub.domain.reverts import is_revert
+from reviewhub.escapes.domain import escape_clues
+from reviewhub.escapes.domain.escapes import EscapeSource
+from reviewhub.escapes.domain.reverts import is_revert
 from reviewhub.models import Pull
 
 # A commit inside a pull has no column, so finding one reads every pull's list of them.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from charset_normalizer import from_bytes
 
-from reviewhub.adapters.spreadsheets.errors import UnreadableFile
+from reviewhub.escapes.adapters.errors import UnreadableFile
 
 LARGEST = 10 * 1024 * 1024
 

@@ -8,15 +8,15 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
-from reviewhub.actions import escapes as actions
 from reviewhub.core.queries import access
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent
-from reviewhub.domain.escapes import LONGEST_TITLE, EscapeSource, EscapeState
 from reviewhub.domain.findings import Severity
+from reviewhub.escapes.actions import escapes as actions
+from reviewhub.escapes.domain.escapes import LONGEST_TITLE, EscapeSource, EscapeState
+from reviewhub.escapes.queries import escapes
 from reviewhub.models import Escape, Pull, User
 from reviewhub.models.fields import choices
-from reviewhub.queries import escapes
 
 
 class DetailsForm(forms.Form):

@@ -1,1 +1,0 @@
-"""Tables as spreadsheets and trackers save them."""

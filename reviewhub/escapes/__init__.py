@@ -1,0 +1,1 @@
+"""Bugs found after the merge."""
