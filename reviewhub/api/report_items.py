@@ -11,10 +11,10 @@ from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain import advice_wording, sentences
 from reviewhub.domain.advice import Advice
 from reviewhub.domain.figures import Figure
-from reviewhub.domain.findings import Kind, SeenIn, Severity
 from reviewhub.domain.hidden_bugs import HiddenBugs
 from reviewhub.domain.report import Figures
 from reviewhub.gate.domain.stages import Outcome
+from reviewhub.reviews.domain.findings import Kind, SeenIn, Severity
 
 _NOT_TRACKED = "Null until a first escape is confirmed"
 _WITHHELD = "Null where it would single out one or two reviewers"

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from reviewhub.cli.server_client import ServerClient, ServerError
 from reviewhub.config.version import VERSION
-from reviewhub.domain.finding_replies import LONGEST_TEXT
 from reviewhub.evidence.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
+from reviewhub.reviews.domain.finding_replies import LONGEST_TEXT
 
 INSTRUCTIONS = """\
 ReviewHub holds a pull request until a person has tried the change.

@@ -6,7 +6,6 @@ from functools import partial
 from math import log
 from random import Random
 
-from reviewhub.actions.findings import Report
 from reviewhub.core.domain.forge_facts import PullState, RunState
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.demo import happenings
@@ -14,9 +13,10 @@ from reviewhub.demo.past_work import TOPICS, Topic, propose
 from reviewhub.demo.scene import Scene
 from reviewhub.demo.shop.features import Feature
 from reviewhub.demo.team import COLLEAGUES, DEVELOPERS, Project, Team, login_of
-from reviewhub.domain.findings import FindingState, Severity
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.models import Finding, User
+from reviewhub.reviews.actions.findings import Report
+from reviewhub.reviews.domain.findings import FindingState, Severity
 
 PULLS = 100
 SPAN = timedelta(days=182)

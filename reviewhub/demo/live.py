@@ -15,8 +15,8 @@ from django.db.models.functions import Replace
 from reviewhub.demo import agent
 from reviewhub.demo.open_pulls import scripted
 from reviewhub.demo.shop.app import application
-from reviewhub.domain.probes import script_tag
 from reviewhub.models import Environment
+from reviewhub.reviews.domain.probes import script_tag
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,6 @@ from functools import partial
 
 from django.db.models import QuerySet
 
-from reviewhub.actions.findings import Report
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import ForgeKind, RunState
 from reviewhub.core.domain.tiers import Grade
@@ -16,9 +15,10 @@ from reviewhub.demo.happenings import Proposal
 from reviewhub.demo.scene import Scene
 from reviewhub.demo.shop.features import BRIEFS, Feature
 from reviewhub.demo.team import DEVELOPERS, Project, Team
-from reviewhub.domain.findings import Kind
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.models import Pull, Repository, User
+from reviewhub.reviews.actions.findings import Report
+from reviewhub.reviews.domain.findings import Kind
 
 FIRST_NUMBER = 201
 BUGGY = (Feature.BULK_DISCOUNT, Feature.REFUNDS, Feature.CARD_ERRORS)

@@ -6,12 +6,12 @@ from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.demo.past_work import TOPICS
 from reviewhub.demo.team import Team
-from reviewhub.domain.findings import Severity
 from reviewhub.escapes.actions import escapes
 from reviewhub.escapes.domain.escapes import EscapeSource
 from reviewhub.escapes.queries.escapes import today
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.models import Pull
+from reviewhub.reviews.domain.findings import Severity
 
 # How the pull was reviewed, about how many days ago it merged, and how many days the bug then hid.
 _CONFIRMED = (

@@ -5,7 +5,7 @@ from random import Random
 
 from reviewhub.demo.happenings import Proposal
 from reviewhub.demo.team import Project
-from reviewhub.domain.findings import Kind
+from reviewhub.reviews.domain.findings import Kind
 
 SHOP, WAREHOUSE, TOOLS = Project
 # An empty name is a person. What goes wrong is drawn without regard to the agent.

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
-from reviewhub.actions import checks, findings, probes, visits
 from reviewhub.config import clock
 from reviewhub.core.actions.work import Job
 from reviewhub.core.domain.checks import Answer
@@ -13,12 +12,13 @@ from reviewhub.core.domain.tiers import Grade
 from reviewhub.demo import evidence, happenings
 from reviewhub.demo.shop.builds import build_path
 from reviewhub.demo.shop.features import Feature
-from reviewhub.domain.findings import FindingState
-from reviewhub.domain.probes import ProbeReport
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.gate.actions import waivers
 from reviewhub.jobs import runner
 from reviewhub.models import Finding, Pull, User, Visit, Work
+from reviewhub.reviews.actions import checks, findings, probes, visits
+from reviewhub.reviews.domain.findings import FindingState
+from reviewhub.reviews.domain.probes import ProbeReport
 
 # The shop takes a free port as the server starts, and the addresses are then moved to it.
 UNPLACED_SHOP = "http://127.0.0.1:1"

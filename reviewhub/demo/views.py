@@ -11,7 +11,7 @@ from reviewhub.demo import agent
 from reviewhub.demo.context import GUIDE_DISMISSED
 from reviewhub.demo.open_pulls import scripted
 from reviewhub.models import Pull
-from reviewhub.web.pulls.page import TOP, form_view
+from reviewhub.reviews.web.page import TOP, form_view
 
 
 @require_POST

@@ -2,11 +2,11 @@ from django.conf import settings
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.domain.findings import Severity
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState, sameness
 from reviewhub.models.fields import choices
 from reviewhub.models.people import User
 from reviewhub.models.pulls import Pull
+from reviewhub.reviews.domain.findings import Severity
 
 
 class Escape(models.Model):

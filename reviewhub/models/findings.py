@@ -1,11 +1,11 @@
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.models.checks import HumanCheck
 from reviewhub.models.fields import choices
 from reviewhub.models.people import User
 from reviewhub.models.pulls import Pull, Revision
+from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
 
 
 class Finding(models.Model):

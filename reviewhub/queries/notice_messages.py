@@ -4,7 +4,8 @@ from django.conf import settings
 
 from reviewhub.domain.notices import Message, Topic, one_line
 from reviewhub.models.notifications import Notice
-from reviewhub.queries import digests, finding_replies
+from reviewhub.queries import digests
+from reviewhub.reviews.queries import finding_replies
 
 MOST_REPLIES = 5
 

@@ -6,7 +6,6 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.queries import access, people
-from reviewhub.domain.findings import FindingState
 from reviewhub.domain.notices import Medium, NoticeState, Topic
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
@@ -14,7 +13,8 @@ from reviewhub.gate.queries.gate import same_diff
 from reviewhub.models import Pull, User
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion
 from reviewhub.policy.queries import policies
-from reviewhub.queries import finding_replies
+from reviewhub.reviews.domain.findings import FindingState
+from reviewhub.reviews.queries import finding_replies
 
 
 def is_ready(pull: Pull) -> bool:

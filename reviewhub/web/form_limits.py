@@ -10,8 +10,8 @@ from django.shortcuts import render
 
 from reviewhub.config import rates
 from reviewhub.core.web.limits import MEGABYTE, address_of, declared_bytes
-from reviewhub.domain import screenshots
 from reviewhub.escapes.adapters import decoding
+from reviewhub.reviews.domain import screenshots
 
 # By route. Each has a megabyte for the rest of its form.
 LARGEST_UPLOADS = {

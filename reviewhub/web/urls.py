@@ -5,7 +5,7 @@ from reviewhub.web import health, hooks
 
 urlpatterns = [
     path("", include("reviewhub.web.queue.urls")),
-    path("", include("reviewhub.web.pulls.urls")),
+    path("", include("reviewhub.reviews.web.urls")),
     path("contracts/", include("reviewhub.evidence.web.urls")),
     path("reports/", include("reviewhub.web.reports.urls")),
     path("escapes/", include("reviewhub.escapes.web.urls")),
@@ -13,7 +13,7 @@ urlpatterns = [
     path("setup/", include("reviewhub.web.setup.urls")),
     path("join/", invitations.join, name="join"),
     path("accounts/", include("reviewhub.accounts.web.accounts")),
-    path("", include("reviewhub.web.probe")),
+    path("", include("reviewhub.reviews.web.probe")),
     path("you/record/", include("reviewhub.web.own_record")),
     path("you/notifications/", include("reviewhub.web.notifications")),
     path("hooks/<int:connection_id>/", hooks.receive, name="hook"),

@@ -4,9 +4,9 @@ import pytest
 from markdown_it import MarkdownIt
 
 from reviewhub.core.domain.inert import JOINER, inert
-from reviewhub.domain.findings import Severity
 from reviewhub.gate.domain.comments import OpenFinding, Summary, comment_text
 from reviewhub.gate.domain.gate import Decision, Verdict
+from reviewhub.reviews.domain.findings import Severity
 
 
 def comment(*findings, reason="Open blocker"):

@@ -4,7 +4,6 @@ import pytest
 
 from reviewhub.core.domain.changes import FileChange
 from reviewhub.core.domain.tiers import Required, Tier
-from reviewhub.domain.checklist import Item, combine
 from reviewhub.evidence.domain import mutant_items
 from reviewhub.evidence.domain.evidence_terms import Lack, gaps, reach_of
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
@@ -15,6 +14,7 @@ from reviewhub.policy.domain.change_shape import Change
 from reviewhub.policy.domain.policy import default_policy
 from reviewhub.policy.domain.policy_edits import edited
 from reviewhub.policy.domain.risk import assess
+from reviewhub.reviews.domain.checklist import Item, combine
 
 CODE = (FileChange("shop/discount.py", 3),)
 DOCS = (FileChange("docs/guide.md", 3),)

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from reviewhub.domain.checklist import Item, combine
-from reviewhub.domain.intent_items import drawn_from
 from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
+from reviewhub.reviews.domain.checklist import Item, combine
+from reviewhub.reviews.domain.intent_items import drawn_from
 
 
 def items(body, source=IntentSource.TICKET, title=""):

@@ -1,5 +1,5 @@
 from reviewhub.core.domain.changes import FileChange
-from reviewhub.domain.revision_changes import compare_files
+from reviewhub.reviews.domain.revision_changes import compare_files
 
 
 def files(**digests):

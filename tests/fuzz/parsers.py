@@ -15,7 +15,7 @@ from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.forge_facts import Comment
 from reviewhub.core.web import markdown
-from reviewhub.domain import intent_items, pasted_lists
+from reviewhub.domain import pasted_lists
 from reviewhub.environments.adapters import announcements
 from reviewhub.environments.adapters.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
 from reviewhub.environments.domain import deployments, preview_rules
@@ -33,6 +33,7 @@ from reviewhub.intent.domain import references, ticket_keys
 from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.policy.adapters import change_lines, policy_file
 from reviewhub.policy.domain import declarations
+from reviewhub.reviews.domain import intent_items
 from tests.fuzz import samples
 from tests.fuzz.mutations import damaged_bytes, damaged_documents, damaged_json, damaged_text
 

@@ -6,8 +6,8 @@ import pytest
 from django.apps import apps
 
 from reviewhub.core.domain.diffs import Diff
-from reviewhub.domain.revision_changes import compare_files
 from reviewhub.models import Revision
+from reviewhub.reviews.domain.revision_changes import compare_files
 
 SCRIPT = "src/auth/jobs/rotate.sh"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from reviewhub.queries import checks
+from reviewhub.reviews.queries import checks
 
 TRY_TEN = "Try 9, 10 and 11: “Discount when quantity exceeds ten”"
 

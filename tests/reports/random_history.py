@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from reviewhub.accounts.actions import accounts, teams
-from reviewhub.actions import authorship, checks, findings, report_settings, visits
+from reviewhub.actions import report_settings
 from reviewhub.config import clock
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.work import Job
@@ -12,7 +12,6 @@ from reviewhub.core.domain.checks import Answer
 from reviewhub.core.domain.forge_facts import CommitReport, PullState, Run, RunState
 from reviewhub.core.queries import site
 from reviewhub.demo import forge, happenings, team
-from reviewhub.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.escapes.actions import escapes
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
@@ -26,6 +25,8 @@ from reviewhub.jobs import runner
 from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import Policy
+from reviewhub.reviews.actions import authorship, checks, findings, visits
+from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
 
 # Clocks change in Europe and America within the weeks that follow.
 BEGINS = datetime(2025, 2, 17, 9, tzinfo=UTC)

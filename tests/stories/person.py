@@ -1,7 +1,7 @@
 """Someone signed in, working on pulls through the real routes."""
 
 from reviewhub.intent.queries import intent
-from reviewhub.queries import checklist, checks
+from reviewhub.reviews.queries import checklist, checks
 
 
 class Person:

@@ -10,12 +10,12 @@ from reviewhub.config import clock
 from reviewhub.core.actions import audit, hooks, locks, work
 from reviewhub.core.actions.errors import NotAllowed, Refused
 from reviewhub.core.queries import access, site
-from reviewhub.domain.findings import Severity
 from reviewhub.escapes.actions.escapes import describe
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState, sameness
 from reviewhub.escapes.domain.imports import EscapeFile, EscapeRow, Problem
 from reviewhub.escapes.queries import escapes
 from reviewhub.models import Escape, Pull, User
+from reviewhub.reviews.domain.findings import Severity
 
 
 class Effect(StrEnum):

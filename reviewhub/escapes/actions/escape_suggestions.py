@@ -3,10 +3,10 @@
 from reviewhub.core.actions import audit
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import site
-from reviewhub.domain.findings import Severity
 from reviewhub.escapes.domain.escapes import LONGEST_TITLE, EscapeSource, EscapeState
 from reviewhub.escapes.queries import escape_suspects, escapes
 from reviewhub.models import Escape, Pull
+from reviewhub.reviews.domain.findings import Severity
 
 MOST_READ_OUT_OF_ORDER = 20
 

@@ -11,10 +11,10 @@ from reviewhub.core.actions.text import cleaned
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.domain.inert import is_web_link
 from reviewhub.core.queries import access, site
-from reviewhub.domain.findings import Severity
 from reviewhub.escapes.domain.escapes import LONGEST_LINK, LONGEST_TITLE, EscapeSource, EscapeState
 from reviewhub.models import Escape, Pull, User
 from reviewhub.policy.actions import file_records
+from reviewhub.reviews.domain.findings import Severity
 
 
 @transaction.atomic

@@ -4,12 +4,12 @@ import re
 from datetime import datetime
 from statistics import mode
 
-from reviewhub.domain.findings import Severity
 from reviewhub.escapes.adapters.dates import DateOrder, read_dates
 from reviewhub.escapes.adapters.decoding import decode
 from reviewhub.escapes.adapters.errors import UnreadableFile
 from reviewhub.escapes.adapters.tables import Row, Table, key, read_table, tidy
 from reviewhub.escapes.domain.imports import EscapeFile, EscapeRow, Problem
+from reviewhub.reviews.domain.findings import Severity
 
 _PULL_WORDS = ("pull", "pull request", "pr", "merge request", "mr")
 # When the bug was found is better than when its ticket was made, which is better than any date.

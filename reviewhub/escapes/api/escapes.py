@@ -11,11 +11,11 @@ from reviewhub.accounts.api.auth import TokenRequest
 from reviewhub.accounts.api.listing import Listing, page_of, visible_repository
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access
-from reviewhub.domain.findings import Severity
 from reviewhub.escapes.actions.escapes import record
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
 from reviewhub.escapes.queries import escapes
 from reviewhub.models import Escape
+from reviewhub.reviews.domain.findings import Severity
 
 router = Router(tags=["escapes"])
 

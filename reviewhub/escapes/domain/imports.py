@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
-from reviewhub.domain.findings import Severity
+from reviewhub.reviews.domain.findings import Severity
 
 
 @dataclass(frozen=True)

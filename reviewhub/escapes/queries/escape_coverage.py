@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from reviewhub.core.queries import access
-from reviewhub.domain.intent_items import FROM_TICKET
 from reviewhub.intent.queries import tickets
 from reviewhub.models import CheckItem, Finding, Pull, User, Waiver
 from reviewhub.policy.queries import policies
-from reviewhub.queries import submitted_checks
-from reviewhub.queries.submitted_checks import SubmittedCheck
+from reviewhub.reviews.domain.intent_items import FROM_TICKET
+from reviewhub.reviews.queries import submitted_checks
+from reviewhub.reviews.queries.submitted_checks import SubmittedCheck
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,9 +10,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from reviewhub.core.queries import site
-from reviewhub.domain.findings import Kind
 from reviewhub.models import Escape, Finding, Repository
 from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, standing_bugs
+from reviewhub.reviews.domain.findings import Kind
 
 MOST_PATHS_SHOWN = 20
 

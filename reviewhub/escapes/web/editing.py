@@ -11,12 +11,12 @@ from django.views.decorators.http import require_http_methods, require_POST
 from reviewhub.core.queries import access
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent
-from reviewhub.domain.findings import Severity
 from reviewhub.escapes.actions import escapes as actions
 from reviewhub.escapes.domain.escapes import LONGEST_TITLE, EscapeSource, EscapeState
 from reviewhub.escapes.queries import escapes
 from reviewhub.models import Escape, Pull, User
 from reviewhub.models.fields import choices
+from reviewhub.reviews.domain.findings import Severity
 
 
 class DetailsForm(forms.Form):

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 
-from reviewhub.domain.checklist import Item
 from reviewhub.evidence.domain.pull_evidence import Mutation, Survivor
+from reviewhub.reviews.domain.checklist import Item
 
 MOST_FILES = 5
 _MOST_LINES = 6

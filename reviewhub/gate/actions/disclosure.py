@@ -9,11 +9,11 @@ from reviewhub.core.actions import audit, enqueue, locks
 from reviewhub.core.actions.locks import connected_repository
 from reviewhub.core.actions.text import cleaned
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.domain.findings import FindingState
 from reviewhub.gate.actions import comments, gate, merge_groups, statuses
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries.pull_batch import PullBatch
 from reviewhub.models import Finding, Mode, Pull, Repository, User
+from reviewhub.reviews.domain.findings import FindingState
 
 
 @transaction.atomic

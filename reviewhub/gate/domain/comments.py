@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.domain.inert import inert
-from reviewhub.domain.findings import Severity
 from reviewhub.gate.domain.gate import Decision, Verdict
 from reviewhub.policy.domain.reasons import counted
+from reviewhub.reviews.domain.findings import Severity
 
 MARKER = "<!-- reviewhub:comment "
 # GitHub takes 65,536 characters, and some databases behind Gitea as many bytes.

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.domain.findings import Severity
 from reviewhub.gate.domain.comments import OpenFinding, Summary
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries import gate
 from reviewhub.gate.queries.pull_batch import PullBatch
 from reviewhub.models import Pull
 from reviewhub.policy.queries import policies
+from reviewhub.reviews.domain.findings import Severity
 
 
 def summary_of(pull: Pull) -> Summary:

@@ -13,13 +13,13 @@ from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import GateStatus, PullState
 from reviewhub.core.domain.tiers import Grade, Tier
 from reviewhub.core.queries import people
-from reviewhub.domain.findings import FindingState, Severity
 from reviewhub.evidence.domain import evidence_terms
 from reviewhub.evidence.domain.evidence_terms import Lack
 from reviewhub.gate.domain import gate
 from reviewhub.gate.domain.statuses import status_for
 from reviewhub.gate.queries import pauses
 from reviewhub.models import Commit, Finding, HumanCheck, Pull, Revision, Waiver
+from reviewhub.reviews.domain.findings import FindingState, Severity
 
 UNREAD = "ReviewHub has not been able to read this commit's changes yet"
 

@@ -7,11 +7,11 @@ from typing import Protocol, TypeVar
 
 from django.db.models import Max
 
-from reviewhub.domain.finding_replies import ReplyState
-from reviewhub.domain.findings import FindingState
 from reviewhub.environments.queries import environments
 from reviewhub.models import Finding, HumanCheck, Pull, Ruling
-from reviewhub.queries import finding_replies
+from reviewhub.reviews.domain.finding_replies import ReplyState
+from reviewhub.reviews.domain.findings import FindingState
+from reviewhub.reviews.queries import finding_replies
 
 
 class _OfPull(Protocol):

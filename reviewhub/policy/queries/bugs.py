@@ -3,9 +3,9 @@
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviewhub.core.domain.forge_facts import Suite
-from reviewhub.domain.findings import FindingState, Severity
 from reviewhub.escapes.domain.escapes import EscapeState
 from reviewhub.models import Escape, Finding
+from reviewhub.reviews.domain.findings import FindingState, Severity
 
 # The commit's suite as it stands now, since it may end after the finding or the check.
 ON_GREEN = Q(revision__commit__suite=Suite.GREEN)

@@ -4,12 +4,12 @@ from django.http import HttpResponse
 
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, sent
-from reviewhub.domain.checklist import MOST_REQUIRED
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.policy_edits import edited, own_parts
 from reviewhub.policy.web.checklist_forms import QuestionRows
 from reviewhub.policy.web.editing import base_of, edit, scope_of
 from reviewhub.policy.web.row_forms import InheritForm
+from reviewhub.reviews.domain.checklist import MOST_REQUIRED
 
 
 def index(request: SignedInRequest) -> HttpResponse:

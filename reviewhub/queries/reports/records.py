@@ -7,9 +7,9 @@ from datetime import datetime, time, tzinfo
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import PullState, Suite
 from reviewhub.domain.figures import ESCAPE_DAYS, HASTY_SECONDS, Caught, Checker, Figure, Sampled
-from reviewhub.domain.findings import FindingState
 from reviewhub.models import Finding, HumanCheck, Pull, ReportEntry
 from reviewhub.queries.reports.history import History, Placing
+from reviewhub.reviews.domain.findings import FindingState
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,8 @@
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.domain.figures import Caught, Sampled
-from reviewhub.domain.findings import Kind, SeenIn, Severity
 from reviewhub.gate.domain.stages import Outcome
+from reviewhub.reviews.domain.findings import Kind, SeenIn, Severity
 
 GRADES: dict[str, str] = {
     Grade.INTERACTED: "Opened and used",

@@ -8,7 +8,6 @@ from django.shortcuts import get_object_or_404, redirect
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
-from reviewhub.domain.probes import loader_hash, loader_tag, script_tag
 from reviewhub.forges.actions import repository_settings
 from reviewhub.forges.jobs import connecting
 from reviewhub.forges.web import forge_panel, github_apps
@@ -22,6 +21,7 @@ from reviewhub.forges.web.repository_forms import (
 from reviewhub.gate.actions import disclosure
 from reviewhub.models import Repository
 from reviewhub.queries import administration
+from reviewhub.reviews.domain.probes import loader_hash, loader_tag, script_tag
 
 
 def index(request: SignedInRequest) -> HttpResponse:

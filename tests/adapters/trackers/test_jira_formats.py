@@ -1,9 +1,9 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from reviewhub.domain.intent_items import drawn_from
 from reviewhub.intent.adapters import jira_documents, jira_wiki
 from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
+from reviewhub.reviews.domain.intent_items import drawn_from
 from tests.trackers.fakes import node
 
 html = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render

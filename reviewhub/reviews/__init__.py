@@ -1,0 +1,1 @@
+"""A person's check: the pull's page, visits, findings and the sign-off."""

@@ -1,0 +1,242 @@
+"""A reviewer's pass over a revision: starting it, answering, and submitting."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from django.db import transaction
+
+from reviewhub.config import clock
+from reviewhub.core.actions import audit, hooks, locks
+from reviewhub.core.actions.errors import AnswerConflict, OutdatedRevision, Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.checks import Answer, CheckState, Independence
+from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.queries import people
+from reviewhub.environments.domain.environments import Standing
+from reviewhub.environments.queries import environments
+from reviewhub.evidence.actions import commits
+from reviewhub.gate.actions import gate
+from reviewhub.gate.queries.gate import open_blockers
+from reviewhub.intent.queries import intent
+from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User
+from reviewhub.policy.queries import policies
+from reviewhub.reviews.actions import claims
+from reviewhub.reviews.domain.findings import FindingState, Severity
+from reviewhub.reviews.queries import checklist, checks
+
+_HOW = {
+    Grade.NONE: "without opening the environment",
+    Grade.OPENED: "after opening the environment",
+    Grade.STAYED: "after time in the environment",
+    Grade.INTERACTED: "after using the environment",
+    Grade.RAN: "after running it locally (self-reported)",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    answer: Answer
+    note: str = ""
+    # The values that the sending tab has had for this question. It may replace only one of those;
+    # None replaces anything.
+    replaces: "frozenset[Reply] | None" = field(default=None, compare=False)
+
+
+class NotVisited(Refused):
+    def __init__(self) -> None:
+        super().__init__("You have not opened or run this revision.")
+
+
+def seen_revision(pull: Pull, revision_id: int) -> Revision:
+    """The revision that a form was showing, which a push may have replaced since."""
+    if revision := checks.revision_of(pull, revision_id):
+        return revision
+    raise OutdatedRevision
+
+
+def start(pull: Pull, reviewer: User, revision: Revision | None = None) -> HumanCheck:
+    """The reviewer's unsubmitted check of the locked pull, begun now if there is none."""
+    revision = revision or pull.current
+    claims.renew(pull, reviewer)
+    if check := checks.started(reviewer, pull, revision):
+        return check
+    check = HumanCheck.objects.create(
+        pull=pull,
+        revision=revision,
+        reviewer=reviewer,
+        # Its findings count even if it is never submitted.
+        independence=people.independence_of(reviewer, pull),
+    )
+    items = checklist.for_pull(pull, intent.for_viewer(reviewer, pull).intent)
+    CheckItem.objects.bulk_create(
+        CheckItem(
+            human_check=check,
+            key=item.key,
+            text=item.text,
+            source=item.source,
+            required=item.required,
+        )
+        for item in items
+    )
+    commits.follow(revision.commit)
+    audit.record("check.started", "started a check", actor=reviewer, pull=pull)
+    hooks.pulls_changed([pull])
+    return check
+
+
+def save_answers(
+    *, pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
+) -> None:
+    """`replies` are by item key. A refusal of some of them still stores the rest."""
+    with transaction.atomic():
+        pull = locks.open_pull(pull)
+        revision = seen_revision(pull, revision_id)
+        conflict, unasked = None, set()
+        # A save that was overtaken by the sign-off must not start another check.
+        if not _repeated(reviewer, pull, revision, replies):
+            check = start(pull, reviewer, revision)
+            conflict = _answer(check, replies)
+            unasked = replies.keys() - set(check.items.values_list("key", flat=True))
+    if revision != pull.current:
+        raise OutdatedRevision
+    if conflict:
+        raise conflict
+    if any(replies[key].replaces is not None for key in unasked):
+        raise Refused("A question that you answered is no longer on the checklist.")
+
+
+def sign_off(
+    *,
+    pull: Pull,
+    reviewer: User,
+    revision_id: int,
+    replies: Mapping[str, Reply],
+    without_visit: bool = False,
+    asked_for_it: bool | None = None,
+) -> HumanCheck:
+    """`without_visit` says that they saw the warning; `asked_for_it` is their declaration."""
+    with _submitting(pull, reviewer, revision_id, replies) as pull:
+        grade = checks.grade(reviewer, pull)
+        independence = people.independence_of(reviewer, pull, asked_for_it=asked_for_it)
+        last = _repeated(reviewer, pull, pull.current, replies)
+        outcome = (CheckState.SIGNED_OFF, grade, independence)
+        if last and (last.state, last.grade, last.independence) == outcome:
+            return last
+
+        check = start(pull, reviewer)
+        if conflict := _answer(check, replies):
+            raise conflict
+        _require_whole(check)
+        if grade is Grade.NONE and not without_visit:
+            raise NotVisited
+        terms = policies.terms_for(pull)
+        if independence is Independence.UNKNOWN and terms and terms.independent:
+            raise Refused(
+                "Say whether you asked for this change: its tier needs someone who did not."
+            )
+        _submit(check, pull, CheckState.SIGNED_OFF, grade, independence)
+        had_nothing_to_open = grade is Grade.NONE and not check.had_environment
+        how = "without running it" if had_nothing_to_open else _HOW[grade]
+        audit.record("check.signed_off", f"signed off {how}", actor=reviewer, pull=pull)
+        gate.refresh(pull)
+        return check
+
+
+def request_changes(
+    *, pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
+) -> HumanCheck:
+    with _submitting(pull, reviewer, revision_id, replies) as pull:
+        if not open_blockers(pull).exists():
+            raise Refused("Report a blocker first, so that the agent knows what to change.")
+        last = _repeated(reviewer, pull, pull.current, replies)
+        if last and last.state == CheckState.CHANGES_REQUESTED:
+            return last
+        check = start(pull, reviewer)
+        if conflict := _answer(check, replies):
+            raise conflict
+        grade, independence = checks.grade(reviewer, pull), people.independence_of(reviewer, pull)
+        _submit(check, pull, CheckState.CHANGES_REQUESTED, grade, independence)
+        audit.record("check.changes_requested", "requested changes", actor=reviewer, pull=pull)
+        gate.refresh(pull)
+        return check
+
+
+@contextmanager
+def _submitting(
+    pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
+) -> Iterator[Pull]:
+    """A transaction on the locked pull. A form that turns out stale still leaves its answers."""
+    try:
+        with transaction.atomic():
+            yield locks.open_pull(pull, revision_id=revision_id)
+    except (OutdatedRevision, AnswerConflict):
+        if replies:
+            save_answers(pull=pull, reviewer=reviewer, revision_id=revision_id, replies=replies)
+        raise
+
+
+def _repeated(
+    reviewer: User, pull: Pull, revision: Revision, replies: Mapping[str, Reply]
+) -> HumanCheck | None:
+    """The submitted check that sending these replies again would repeat."""
+    if checks.started(reviewer, pull, revision):
+        return None
+    last = checks.last_submitted(reviewer, pull, revision)
+    return last if last and replies.items() <= _given(last).items() else None
+
+
+def _given(check: HumanCheck | None) -> dict[str, Reply]:
+    items = check.items.exclude(answer="") if check else ()
+    return {item.key: Reply(Answer(item.answer), item.note) for item in items}
+
+
+def _answer(check: HumanCheck, replies: Mapping[str, Reply]) -> AnswerConflict | None:
+    """Stores the replies, except over an answer that their tab never saw."""
+    submitted = checks.last_submitted(check.reviewer, check.pull, check.revision)
+    stored = _given(submitted) | _given(check)
+    items, conflict = list(check.items.filter(key__in=replies)), None
+    for item in items:
+        sent = replies[item.key]
+        reply = Reply(sent.answer, cleaned(sent.note, name="A reason", limit=2000))
+        held = stored.get(item.key, reply)
+        if held != reply and sent.replaces is not None and held not in sent.replaces:
+            reply, conflict = held, conflict or AnswerConflict(item.text)
+        item.answer, item.note = reply.answer, reply.note
+    CheckItem.objects.bulk_update(items, ["answer", "note"])
+    return conflict
+
+
+def _require_whole(check: HumanCheck) -> None:
+    items = list(check.items.all())
+    if not any(item.answer for item in items):
+        raise Refused("Answer the checklist before you sign off.")
+    for item in items:
+        if item.required and not item.answer:
+            raise Refused(f"Still to answer: {item.text}")
+        if item.answer == Answer.NOT_APPLICABLE and not item.note:
+            raise Refused(f"Say why this does not apply: {item.text}")
+        if item.answer == Answer.PROBLEM and not _has_finding(check):
+            raise Refused(f"Report a finding for the problem with: {item.text}")
+
+
+def _has_finding(check: HumanCheck) -> bool:
+    """A problem that is already an open finding need not be reported twice."""
+    findings = check.pull.findings
+    return (
+        findings.filter(finder=check.reviewer, revision=check.revision_id).exists()
+        or findings.filter(state=FindingState.OPEN).exclude(severity=Severity.NOTE).exists()
+    )
+
+
+def _submit(
+    check: HumanCheck, pull: Pull, state: CheckState, grade: Grade, independence: Independence
+) -> None:
+    check.state, check.submitted_at, check.sequence = state, clock.now(), pull.next_sequence()
+    check.tier, check.grade, check.independence = pull.tier, grade, independence
+    was_visited = grade.strength >= Grade.OPENED.strength
+    is_on_offer = environments.overall(environments.offers(pull)) is Standing.ON_OFFER
+    check.had_environment = was_visited or is_on_offer
+    check.intent_digest = intent.for_viewer(check.reviewer, pull).intent.digest
+    check.save()
+    claims.end(pull, check.reviewer)

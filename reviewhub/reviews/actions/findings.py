@@ -1,0 +1,159 @@
+"""Reporting findings and settling them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import NotAllowed, Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.queries import access
+from reviewhub.gate.actions import gate
+from reviewhub.models import Finding, Pull, Revision, User
+from reviewhub.models.screenshots import Screenshot
+from reviewhub.policy.actions import file_records
+from reviewhub.policy.queries.policies import terms_for
+from reviewhub.reviews.actions import checks
+from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
+from reviewhub.reviews.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
+from reviewhub.reviews.queries import checks as check_queries
+from reviewhub.reviews.queries import pull_findings
+
+MOST_ERRORS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    title: str
+    severity: Severity = Severity.BLOCKER
+    kind: Kind = Kind.OTHER
+    # None to tell from the reviewer's visits.
+    seen_in: SeenIn | None = None
+    steps: str = ""
+    expected: str = ""
+    actual: str = ""
+    screenshots: Sequence[Picture] = ()
+
+
+@transaction.atomic
+def report_finding(*, pull: Pull, finder: User, revision_id: int, report: Report) -> Finding:
+    """Findings outlive pushes, so one seen on an earlier revision is filed there."""
+    title = cleaned(report.title, name="The title", limit=300, if_empty="Say what went wrong.")
+    pull = locks.open_pull(pull)
+    revision = checks.seen_revision(pull, revision_id)
+    said = {
+        "finder": finder,
+        "revision": revision,
+        "title": " ".join(title.split()),
+        "severity": report.severity,
+        "steps": cleaned(report.steps, name="The steps"),
+        "expected": cleaned(report.expected, name="What you expected"),
+        "actual": cleaned(report.actual, name="What happened"),
+    }
+    if sent_twice := pull.findings.filter(state=FindingState.OPEN, **said).first():
+        _attach(sent_twice, report.screenshots)
+        return sent_twice
+    seen_in = report.seen_in or _where(check_queries.grade(finder, pull, revision))
+    page, errors = _probed(finder, pull, revision) if seen_in is SeenIn.ENVIRONMENT else ("", [])
+    finding = pull.findings.create(
+        human_check=checks.start(pull, finder, revision),
+        sequence=pull.next_sequence(),
+        kind=report.kind,
+        seen_in=seen_in,
+        page=page,
+        errors=errors,
+        **said,
+    )
+    _attach(finding, report.screenshots)
+    summary = f"reported a {finding.severity}: {finding.title}"
+    audit.record("finding.reported", summary, actor=finder, pull=pull)
+    gate.refresh(pull)
+    return finding
+
+
+@transaction.atomic
+def resolve_finding(
+    *, finding: Finding, actor: User, state: FindingState, reason: str = ""
+) -> Finding:
+    """Also after the merge, which is when many catches are confirmed. `open` reopens it."""
+    reason = cleaned(reason, name="The reason", limit=2000)
+    pull = locks.pull(finding.pull)
+    finding = pull.findings.get(pk=finding.pk)
+    if finding.state == state:
+        return finding
+    if state is FindingState.OPEN:
+        finding.opened_at, finding.resolved_at, finding.resolved_by = clock.now(), None, None
+        finding.sequence = pull.next_sequence()
+    else:
+        _require_may_resolve(finding, pull, actor, state, reason)
+        finding.resolved_at, finding.resolved_by = clock.now(), actor
+    finding.state, finding.resolution = state, reason
+    finding.save()
+    verb = {FindingState.OPEN: "reopened", FindingState.FIXED: "marked fixed"}.get(state, state)
+    summary = f"{verb}: {finding.title}" + (f" ({reason})" if reason else "")
+    audit.record(f"finding.{state}", summary, actor=actor, pull=pull)
+    file_records.recount_bug(pull)
+    gate.refresh(pull)
+    return finding
+
+
+@transaction.atomic
+def remove_screenshot(*, screenshot: Screenshot, actor: User) -> None:
+    """Also after the merge: it may show something that nobody should keep."""
+    finding = screenshot.finding
+    if not access.may_remove_screenshots(actor, finding):
+        raise NotAllowed("Only its finder or a lead can remove a screenshot.")
+    removed, _ = finding.screenshots.filter(pk=screenshot.pk).delete()
+    if removed:
+        summary = f"removed a screenshot from: {finding.title}"
+        audit.record("finding.screenshot_removed", summary, actor=actor, pull=finding.pull)
+
+
+def _require_may_resolve(
+    finding: Finding, pull: Pull, actor: User, state: FindingState, reason: str
+) -> None:
+    if not finding.is_open:
+        raise Refused(f"This finding is already {finding.state}.")
+    if state is FindingState.FIXED:
+        if not access.may_mark_fixed(actor, finding, pull, terms_for(pull)):
+            raise NotAllowed(
+                "You asked for this change or wrote part of it, so someone else has to see the fix."
+            )
+        if not reason and pull_findings.needs_reason_to_fix(finding, pull):
+            raise Refused("This is the commit where it was found. Say why it is fixed.")
+    elif not access.may_set_aside(actor, finding):
+        raise NotAllowed("Only its finder or a lead can accept or dismiss a blocker.")
+    elif finding.is_blocker and not reason:
+        raise Refused(f"Say why this blocker is {state}.")
+
+
+def _attach(finding: Finding, pictures: Sequence[Picture]) -> None:
+    """Each picture once, however often the form is sent."""
+    held = set(finding.screenshots.values_list("digest", flat=True))
+    new = {picture.digest: picture for picture in pictures if picture.digest not in held}
+    if len(held) + len(new) > MOST_PER_FINDING:
+        raise Refused(TOO_MANY)
+    for digest, picture in new.items():
+        finding.screenshots.create(
+            content=picture.content,
+            media_type=picture.media_type,
+            width=picture.width,
+            height=picture.height,
+            digest=digest,
+        )
+
+
+def _probed(finder: User, pull: Pull, revision: Revision) -> tuple[str, list[str]]:
+    """The last page and errors that the probe told of. A visit that does not count is left out,
+    since it may have been to another build."""
+    for visit in check_queries.visits(finder, pull, revision).filter(counts=True).reverse():
+        if visit.pages or visit.errors:
+            return visit.pages[-1] if visit.pages else "", visit.errors[-MOST_ERRORS:]
+    return "", []
+
+
+def _where(grade: Grade) -> SeenIn:
+    return {Grade.NONE: SeenIn.CODE, Grade.RAN: SeenIn.LOCAL}.get(grade, SeenIn.ENVIRONMENT)

@@ -1,0 +1,116 @@
+"""Handing a visit to the probe in a preview, and recording what it reports."""
+
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+
+from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.domain.tiers import Grade
+from reviewhub.environments.domain.environments import is_commit_id, is_current
+from reviewhub.environments.queries import environments
+from reviewhub.gate.actions import gate
+from reviewhub.models import Environment, Pull, Visit
+from reviewhub.reviews.domain import probes
+from reviewhub.reviews.domain.visits import believable_seconds
+
+
+class VisitOver(Refused):
+    def __init__(self) -> None:
+        super().__init__("This visit is over or unknown. Open the environment again from its pull.")
+
+
+def hand_over(*, visit: Visit) -> str:
+    """Returns the address to send the reviewer to, with a token only where the probe is on."""
+    if not visit.human_check.pull.repository.uses_probe:
+        return visit.url
+    token = secrets.token_urlsafe(32)
+    Visit.objects.filter(pk=visit.pk).update(token_hash=digest_of(token))
+    return probes.with_token(visit.url, token)
+
+
+def exchange_token(*, token: str) -> str:
+    """Returns the visit's key. The token may linger in a browser's history, so it works once."""
+    key = secrets.token_urlsafe(32)
+    found = _find(probes.TOKEN_LIFE, token_hash=digest_of(token))
+    unused = Visit.objects.filter(pk=found.pk, token_hash=found.token_hash)
+    if not unused.update(token_hash="", key_hash=digest_of(key)):
+        raise VisitOver
+    return key
+
+
+def record_report(*, key: str, report: probes.ProbeReport) -> None:
+    # Found before the lock is taken, so that a stranger's guess holds nobody up.
+    found = _find(probes.KEY_LIFE, key_hash=digest_of(key))
+    with transaction.atomic():
+        pull = locks.pull(found.human_check.pull)
+        visit = _find(probes.KEY_LIFE, key_hash=found.key_hash)
+        if not pull.is_open or pull.revision_id != visit.human_check.revision_id:
+            raise VisitOver
+        # Builds made outside CI often say "dev" or "unknown", which proves nothing.
+        if is_commit_id(commit := report.commit.strip().lower()):
+            _compare_commit(visit, pull, commit)
+        _add_activity(visit, report)
+        visit.save()
+
+
+def _find(life: timedelta, **secret: str) -> Visit:
+    live = Visit.objects.filter(
+        opened_at__gt=clock.now() - life,
+        human_check__submitted_at=None,
+        human_check__reviewer__is_active=True,
+        human_check__pull__repository__uses_probe=True,
+    )
+    if visit := live.select_related("human_check__pull").filter(**secret).first():
+        return visit
+    raise VisitOver
+
+
+def _add_activity(visit: Visit, report: probes.ProbeReport) -> None:
+    visit.pages = probes.add_pages(visit.pages, report.pages)
+    visit.errors = probes.add_errors(visit.errors, report.errors)
+    if not report.has_input:
+        return
+    elapsed = max((clock.now() - visit.opened_at).total_seconds(), 0)
+    visit.active_seconds += believable_seconds(
+        report.seconds, elapsed=elapsed, already_counted=visit.active_seconds
+    )
+    most_clicks = int(elapsed + 1) * probes.MOST_CLICKS_A_SECOND
+    visit.clicks = min(visit.clicks + report.clicks, most_clicks)
+    visit.grade = Grade.INTERACTED
+
+
+def _compare_commit(visit: Visit, pull: Pull, commit: str) -> None:
+    agrees = is_current(commit, environments.head_shas(pull))
+    visit.probe_sha, visit.build_was_wrong = commit, not agrees
+    environment = visit.environment
+    # An environment that has moved to another address is not what the probe saw.
+    if environment and environment.url != visit.url:
+        environment = None
+    if environment:
+        _correct(environment, pull, wrong_commit="" if agrees else commit)
+    if not agrees:
+        visit.counts = False
+        return
+    visit.build_unverified = visit.build_confirmed = False
+    if not visit.counts and environment and environments.offer(environment, pull).is_on_offer:
+        # Whatever was earned so far may have been earned on another build.
+        visit.counts, visit.grade, visit.away_seconds = True, Grade.OPENED, 0
+
+
+def _correct(environment: Environment, pull: Pull, *, wrong_commit: str) -> None:
+    before = environments.offer(environment, pull).standing
+    environment.probed_sha, environment.is_confirmed = wrong_commit, False
+    if not wrong_commit and environment.sha:
+        environment.sha = pull.head_sha
+    elif not wrong_commit:
+        environment.assumed_sha = pull.head_sha
+    environment.save()
+    after = environments.offer(environment, pull).standing
+    if after is not before:
+        summary = f"The probe found {environment.runs[:8]} in {environment.name}, so it is {after}"
+        audit.record("environment.probed", summary, pull=pull)
+        gate.refresh(pull)

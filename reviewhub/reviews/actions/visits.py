@@ -1,0 +1,106 @@
+"""Recording that a reviewer went, and for how long."""
+
+from django.db import transaction
+from django.db.models import F
+
+from reviewhub.config import clock
+from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.text import cleaned
+from reviewhub.core.domain.tiers import Grade
+from reviewhub.environments.queries import environments
+from reviewhub.models import HumanCheck, Pull, User, Visit
+from reviewhub.policy.queries import policies
+from reviewhub.reviews.actions import checks
+from reviewhub.reviews.domain.visits import believable_seconds, counted_absence
+from reviewhub.reviews.queries import checks as check_queries
+
+
+@transaction.atomic
+def open_environment(*, pull: Pull, reviewer: User, revision_id: int, environment_id: int) -> Visit:
+    pull = locks.open_pull(pull, revision_id=revision_id)
+    offer = environments.find_offer(pull, environment_id)
+    if offer is None or not offer.environment.url:
+        raise Refused("This environment has no address to open yet.")
+    environment = offer.environment
+    visit = Visit.objects.create(
+        human_check=checks.start(pull, reviewer),
+        environment=environment,
+        environment_name=environment.name,
+        url=environment.url,
+        grade=Grade.OPENED,
+        counts=offer.is_on_offer,
+        build_unverified=not environment.sha,
+        build_confirmed=environment.is_confirmed and offer.is_on_offer,
+    )
+    why = offer.standing if offer.matters else "not one that matters here"
+    caveat = "" if visit.counts else f", which was {why}, so the visit does not count"
+    audit.record("visit.opened", f"opened {environment.name}{caveat}", actor=reviewer, pull=pull)
+    return visit
+
+
+@transaction.atomic
+def report_local_run(*, pull: Pull, reviewer: User, revision_id: int, account: str) -> Visit:
+    account = cleaned(account, name="Your account", if_empty="Write what you ran and what you saw.")
+    pull = locks.open_pull(pull, revision_id=revision_id)
+    if not environments.allow_local_run(environments.offers(pull)):
+        raise Refused("An environment is ready or building, so open that instead.")
+    visit, is_new = Visit.objects.get_or_create(
+        human_check=checks.start(pull, reviewer), grade=Grade.RAN, account=account, counts=True
+    )
+    if is_new:
+        audit.record("visit.ran", "ran it locally (self-reported)", actor=reviewer, pull=pull)
+    return visit
+
+
+def record_time(
+    *, pull: Pull, reviewer: User, revision_id: int, focus_seconds: float, away_seconds: float
+) -> None:
+    """Adds what the review page measured since it last reported; `away_seconds` is one absence.
+
+    Before the reviewer's first action there is no check, and nothing is recorded.
+    """
+    # Most reports come from people who are only looking, and need no lock.
+    if check_queries.started(reviewer, pull) is None:
+        return
+    with transaction.atomic():
+        pull = locks.open_pull(pull, revision_id=revision_id)
+        if check := check_queries.started(reviewer, pull):
+            _add_time(check, pull, focus_seconds, away_seconds)
+
+
+def _add_time(check: HumanCheck, pull: Pull, focus_seconds: float, away_seconds: float) -> None:
+    reviewer = check.reviewer
+    in_environment = _record_absence(pull, reviewer, away_seconds)
+    active_seconds = _take_active_seconds(check) if in_environment else 0
+    check.seconds += believable_seconds(
+        max(focus_seconds, 0) + counted_absence(in_environment, active_seconds=active_seconds),
+        elapsed=(clock.now() - check.started_at).total_seconds(),
+        already_counted=check.seconds,
+    )
+    check.save(update_fields=["seconds"])
+
+
+def _take_active_seconds(check: HumanCheck) -> float:
+    """What the probe has seen since the last absence, so that no second vouches for two."""
+    seconds = sum(visit.active_seconds - visit.credited_seconds for visit in check.visits.all())
+    check.visits.update(credited_seconds=F("active_seconds"))
+    return seconds
+
+
+def _record_absence(pull: Pull, reviewer: User, claimed: float) -> float:
+    """An absence belongs to the environment opened last."""
+    opened = list(check_queries.visits(reviewer, pull).exclude(grade=Grade.RAN))
+    if not opened:
+        # With nothing to open, time away is time spent running it locally.
+        return max(claimed, 0) if environments.allow_local_run(environments.offers(pull)) else 0
+    last = opened[-1]
+    alike = [visit for visit in opened if visit.counts == last.counts]
+    before = sum(visit.away_seconds for visit in alike)
+    elapsed = (clock.now() - alike[0].opened_at).total_seconds()
+    seconds = believable_seconds(claimed, elapsed=elapsed, already_counted=before)
+    last.away_seconds += seconds
+    if last.grade == Grade.OPENED and before + seconds >= policies.for_pull(pull).stay_seconds:
+        last.grade = Grade.STAYED
+    last.save(update_fields=["away_seconds", "grade"])
+    return seconds

@@ -1,0 +1,124 @@
+"""An amount with its unit, and the values on either side of it."""
+
+import re
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from enum import Enum, auto
+
+from reviewhub.reviews.domain.number_words import NUMBER, value_of
+
+
+class Kind(Enum):
+    COUNT = auto()
+    MONEY = auto()
+    DURATION = auto()
+    MEASURE = auto()
+
+
+_CODES = "usd|eur|gbp|chf|cad|aud|nzd|sek|nok|dkk|pln|inr|cny|brl|mxn|jpy|krw"
+_WITHOUT_CENTS = re.compile(r"[¥₩]|jpy|krw|yen|cent|pence", re.I)
+_UNITS = {
+    Kind.MONEY: rf"[$€£¥₹₩]|{_CODES}|dollars?|euros?|yen|rupees?|cents?|pence",
+    Kind.DURATION: (
+        r"(?:business |working |calendar )?"
+        r"(?:(?:millisecond|second|sec|minute|min|hour|hr|day|week|month|year)s?|ms|s|h)"
+    ),
+    Kind.MEASURE: (
+        r"%|percent|per cent|[kmgt]i?b|(?:kilo|mega|giga)bytes?|px|rem|kg|g|lbs?|km|cm|mm|ml|°[cf]?"
+    ),
+}
+_SIGN = rf"(?:US|CA?|AU?|NZ|R)?\$|[€£¥₹₩]|(?:{_CODES}) "
+_UNIT = "|".join(_UNITS.values())
+_QUANTITY = re.compile(
+    rf"(?P<sign>{_SIGN})?(?:(?P<number>{NUMBER})|an?(?= (?:minute|hour|day|week|month|year)\b))"
+    rf"(?:[ -]?(?P<unit>{_UNIT}))?(?![\w%/]|-\d)",
+    re.I | re.A,
+)
+_NOUN = re.compile(r"(?: or (?:more|fewer))? (?P<named>(?:failed |wrong )?(?P<noun>[a-z]{3,20}))\b")
+_THINGS = re.compile(
+    r"(?:char|character|letter|digit|word|line|row|item|unit|product|order|file|image|photo|tag|"
+    r"user|member|guest|seat|attempt|time|result|request|message|page|byte|pixel|point|token|"
+    r"record|column|option|pound|mile|degree|failure|login)s|(?:re|en)?tries|people|children"
+)
+# One hour less one is no time at all, so a single unit is tried in the next one down.
+_FINER = {
+    "min": (60, "seconds"),
+    "h": (60, "minutes"),
+    "day": (24, "hours"),
+    "week": (7, "days"),
+    "year": (12, "months"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Quantity:
+    value: Decimal
+    kind: Kind = Kind.COUNT
+    sign: str = ""
+    unit: str = ""
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.sign or self.unit)
+
+    @property
+    def step(self) -> Decimal:
+        if self.kind is Kind.MONEY and not _WITHOUT_CENTS.search(self.sign + self.unit):
+            return min(Decimal("0.01"), self._last_place)
+        return self._last_place
+
+    @property
+    def _last_place(self) -> Decimal:
+        return Decimal(1).scaleb(int(self.value.as_tuple().exponent))
+
+    def around(self) -> str:
+        """Such as "9, 10 and 11 items"."""
+        if self.value == self.step == 1 and self.kind in (Kind.DURATION, Kind.MEASURE):
+            for start, (count, unit) in _FINER.items():
+                if self.unit.lower().startswith(start):
+                    return replace(self, value=Decimal(count), unit=unit).around()
+            return f"just under, exactly and just over {self._listed([self.value])}"
+        return self._listed([self.value - self.step, self.value, self.value + self.step])
+
+    def ends(self, high: "Quantity") -> str:
+        """Both ends of the range from here to `high`, and one step outside each."""
+        low = replace(high, value=self.value) if self.is_bare else self
+        high = replace(low, value=high.value) if high.is_bare else high
+        if low.unit.rstrip("s") != high.unit.rstrip("s"):
+            return f"{low.around()}, then {high.around()}"
+        step = min(low.step, high.step)
+        values = [low.value - step, low.value, high.value, high.value + step]
+        return high._listed(values, step)
+
+    def _listed(self, values: list[Decimal], step: Decimal | None = None) -> str:
+        cannot_be_negative = self.kind is Kind.DURATION or (self.kind is Kind.COUNT and self.unit)
+        if cannot_be_negative and values[1:] and values[1] >= 0:
+            values = [value for value in values if value >= 0]
+        places = -int((step or self.step).as_tuple().exponent)
+        mark = "%" if self.unit == "%" else ""
+        *others, last = (
+            f"{'-' if value < 0 else ''}{self.sign}{abs(value):,.{places}f}{mark}"
+            for value in values
+        )
+        listed = f"{', '.join(others)} and {last}" if others else last
+        return listed if mark else f"{listed} {self.unit}".rstrip()
+
+
+def read(text: str, start: int) -> tuple[Quantity, int] | None:
+    """The quantity that begins at `start`, and where it ends."""
+    found = _QUANTITY.match(text, start)
+    if not found:
+        return None
+    value = value_of(found["number"] or "one")
+    sign, unit = found["sign"] or "", found["unit"] or ""
+    if sign:
+        return Quantity(value, Kind.MONEY, sign), found.end()
+    for kind, pattern in _UNITS.items():
+        if re.fullmatch(pattern, unit, re.I):
+            return Quantity(value, kind, unit=unit), found.end()
+    noun = _NOUN.match(text, found.end())
+    # An unknown word in -s may be a verb: "more than ten gets a discount".
+    if noun and _THINGS.fullmatch(noun["noun"]):
+        end = found.end() if noun[0].startswith(" or ") else noun.end()
+        return Quantity(value, unit=noun["named"]), end
+    return Quantity(value), found.end()

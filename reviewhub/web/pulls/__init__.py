@@ -1,1 +1,0 @@
-"""A pull's page and what reviewers do on it."""
