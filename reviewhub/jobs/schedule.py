@@ -7,7 +7,8 @@ from django.conf import settings
 
 from reviewhub.actions import digests
 from reviewhub.forges.actions import github_apps, setup_checks
-from reviewhub.jobs import pruning, repositories
+from reviewhub.jobs import pruning
+from reviewhub.sync.jobs import repositories
 
 # Installations change seldom, and an App without a webhook is read on return from GitHub.
 POLLS_PER_READ_OF_INSTALLATIONS = 10

@@ -11,7 +11,8 @@ from django.urls import Resolver404, resolve
 
 from reviewhub.core.web import limits
 from reviewhub.evidence.api import evidence_files
-from reviewhub.web import form_limits, hooks
+from reviewhub.sync.web import hooks
+from reviewhub.web import form_limits
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]

@@ -11,8 +11,9 @@ from django.conf import settings
 from django.db import connection
 
 from reviewhub.core.actions import work
-from reviewhub.jobs import repositories, runner
+from reviewhub.jobs import runner
 from reviewhub.server.embedded_runner import survive
+from reviewhub.sync.jobs import repositories
 
 LOOK_SECONDS = 0.25
 

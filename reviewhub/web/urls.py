@@ -1,7 +1,8 @@
 from django.urls import include, path
 
 from reviewhub.accounts.web import invitations
-from reviewhub.web import health, hooks
+from reviewhub.sync.web import hooks
+from reviewhub.web import health
 
 urlpatterns = [
     path("", include("reviewhub.web.queue.urls")),

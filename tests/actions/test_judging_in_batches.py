@@ -13,12 +13,12 @@ from reviewhub.config import clock
 from reviewhub.core.actions import locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.gate.actions import gate, pauses
-from reviewhub.jobs import repositories
 from reviewhub.models import AuditEntry, Pull, ReportEntry, ReportTally, Repository, Ruling, Work
 from reviewhub.models.notifications import Occasion
 from reviewhub.models.pulls import Involvement
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import default_policy
+from reviewhub.sync.jobs import repositories
 from tests.reports.random_history import RandomHistory
 from tests.statements import sql_of
 

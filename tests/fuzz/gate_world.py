@@ -6,8 +6,8 @@ from django.db import connection
 
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from reviewhub.jobs import runner
-from reviewhub.jobs.repositories import owe_polls
 from reviewhub.models import Pull, Work
+from reviewhub.sync.jobs.repositories import owe_polls
 from tests.fuzz.gate_model import Held, status_of
 
 POLL_SECONDS = 30

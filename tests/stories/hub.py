@@ -15,8 +15,8 @@ from reviewhub.environments.domain.environments import EnvironmentSource, Enviro
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.jobs import runner
-from reviewhub.jobs.repositories import owe_polls
 from reviewhub.models import Mode, Pull, Repository, Role, Scope, User
+from reviewhub.sync.jobs.repositories import owe_polls
 
 PASSWORD = "sample-password"
 

@@ -5,7 +5,7 @@ from reviewhub.environments.web import bunnyshell, previews
 from reviewhub.forges.web import github_apps
 from reviewhub.intent.web import trackers
 from reviewhub.policy.web import urls as policy
-from reviewhub.web import hooks
+from reviewhub.sync.web import hooks
 from reviewhub.web.settings import (
     access_review,
     audit,

@@ -15,7 +15,7 @@ from reviewhub.forges.actions.github_apps import owe_read
 from reviewhub.forges.actions.repositories import follow_rename, follow_visibility
 from reviewhub.models import Commit, Connection, Delivery, Pull, Repository
 from reviewhub.models.github_apps import GitHubApp
-from reviewhub.queries import polling
+from reviewhub.sync.queries import polling
 
 _CHANGES_OF_ACCESS = ("installation", "installation_repositories", "repository")
 

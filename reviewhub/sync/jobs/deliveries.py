@@ -2,12 +2,12 @@
 
 import json
 
-from reviewhub.actions import reading
 from reviewhub.core.actions import enqueue
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.forges.adapters.hints import says_private
 from reviewhub.forges.adapters.registry import webhooks_for
 from reviewhub.models import Delivery, Work
+from reviewhub.sync.actions import reading
 
 
 def read_delivery(job: Work) -> None:

@@ -6,7 +6,6 @@ from datetime import timedelta
 from django.conf import settings
 from django.db import connection
 
-from reviewhub.actions import reading
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue
 from reviewhub.core.domain.forge_facts import PullState, RepositoryRef
@@ -16,7 +15,8 @@ from reviewhub.forges.adapters.merge_queues import HasMergeQueue
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.gate.actions import gate, merge_groups
 from reviewhub.models import Repository, Work
-from reviewhub.queries import polling
+from reviewhub.sync.actions import reading
+from reviewhub.sync.queries import polling
 
 # The forge's clock is not ours.
 CLOCK_SLACK = timedelta(minutes=10)

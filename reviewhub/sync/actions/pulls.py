@@ -6,7 +6,6 @@ from datetime import datetime
 
 from django.db import transaction
 
-from reviewhub.actions import endings, revisions
 from reviewhub.core.actions import audit, enqueue, locks, work
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
@@ -16,6 +15,7 @@ from reviewhub.gate.actions import gate
 from reviewhub.intent.actions.tickets import FoundTicket, replace_tickets
 from reviewhub.models import Pull, Repository, Work
 from reviewhub.models.pulls import FORGE_FIELDS
+from reviewhub.sync.actions import endings, revisions
 
 
 @dataclass(frozen=True, slots=True)

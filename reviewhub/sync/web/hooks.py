@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from reviewhub.actions import reading
 from reviewhub.config import rates, wake
 from reviewhub.core.adapters.errors import BadSignature, MalformedDelivery
 from reviewhub.core.domain.forge_facts import ForgeKind
@@ -20,6 +19,7 @@ from reviewhub.forges.adapters.registry import webhooks_for
 from reviewhub.models import Connection
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.github_apps import GitHubApp
+from reviewhub.sync.actions import reading
 
 # What GitHub and GitLab send at most.
 LARGEST_BODY = 25 * limits.MEGABYTE

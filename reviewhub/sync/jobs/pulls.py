@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from reviewhub.actions import pulls
 from reviewhub.config import clock
 from reviewhub.core.actions import enqueue
 from reviewhub.core.adapters.errors import ForgeError, HeadMoved, NotFound
@@ -14,6 +13,7 @@ from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.intent.actions.tickets import watch_trackers
 from reviewhub.intent.jobs.tickets import find_tickets
 from reviewhub.models import Pull, Repository, Work
+from reviewhub.sync.actions import pulls
 
 HEAD_LAG_SECONDS = 120
 # Until then a diff that keeps moving is taken for a push in progress, not for a failure.

@@ -1,0 +1,1 @@
+"""Turning webhooks and polls into stored pulls."""
