@@ -1,9 +1,10 @@
 """What runs when something changes."""
 
-from reviewhub.actions import estimates, involvements, notifications, recounting, report_entries
+from reviewhub.actions import estimates, notifications, recounting, report_entries
 from reviewhub.core.actions import hooks
 from reviewhub.gate.actions import disclosure, gate
 from reviewhub.policy.actions import policies
+from reviewhub.queue.actions import involvements
 
 
 def connect_hooks() -> None:

@@ -5,7 +5,7 @@ from reviewhub.sync.web import hooks
 from reviewhub.web import health
 
 urlpatterns = [
-    path("", include("reviewhub.web.queue.urls")),
+    path("", include("reviewhub.queue.web.urls")),
     path("", include("reviewhub.reviews.web.urls")),
     path("contracts/", include("reviewhub.evidence.web.urls")),
     path("reports/", include("reviewhub.web.reports.urls")),

@@ -9,10 +9,10 @@ from reviewhub.domain.figures import Figure, Grouping
 from reviewhub.domain.report import Figures, Group
 from reviewhub.domain.tallies import Sum
 from reviewhub.models import Team, User
-from reviewhub.queries import filter_options
 from reviewhub.queries.reports import tallies
 from reviewhub.queries.reports.filters import Filters
 from reviewhub.queries.reports.privacy import Privacy
+from reviewhub.queue.queries import filter_options
 
 _COLUMNS = {
     Grouping.REPOSITORY: "repository_id",

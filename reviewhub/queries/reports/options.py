@@ -6,7 +6,7 @@ from reviewhub.core.queries import access
 from reviewhub.models import Team, User
 from reviewhub.policy.domain.authorship import UNNAMED_AGENT
 from reviewhub.policy.queries import policies
-from reviewhub.queries import filter_options
+from reviewhub.queue.queries import filter_options
 
 
 @dataclass(frozen=True, slots=True)

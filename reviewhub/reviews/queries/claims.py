@@ -9,8 +9,8 @@ from reviewhub.config import clock
 from reviewhub.gate.domain.stages import CLAIM_LASTS
 from reviewhub.models import Pull, User
 from reviewhub.models.pulls import Involvement
-from reviewhub.queries import next_pull
-from reviewhub.queries.queue_rows import Row
+from reviewhub.queue.queries import next_pull
+from reviewhub.queue.queries.queue_rows import Row
 
 
 @dataclass(frozen=True)

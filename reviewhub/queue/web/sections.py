@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from django.core.paginator import Page
 
 from reviewhub.core.web.listing import PAGE_SIZE, Address, paginate, positions
-from reviewhub.queries import queue, queue_rows
-from reviewhub.queries.queue import Filters, Section
-from reviewhub.queries.queue_rows import Run
-from reviewhub.web.queue.lines import Line, Reader, lines_for
+from reviewhub.queue.queries import queue, queue_rows
+from reviewhub.queue.queries.queue import Filters, Section
+from reviewhub.queue.queries.queue_rows import Run
+from reviewhub.queue.web.lines import Line, Reader, lines_for
 
 Counts = dict[Section, int]
 

@@ -6,10 +6,10 @@ from operator import itemgetter
 from typing import Any
 
 from reviewhub.config import clock
-from reviewhub.queries.filter_options import Named
-from reviewhub.queries.inbox import Inbox
-from reviewhub.queries.queue_rows import Row
-from reviewhub.web.queue.notes import Note, notes_on
+from reviewhub.queue.queries.filter_options import Named
+from reviewhub.queue.queries.inbox import Inbox
+from reviewhub.queue.queries.queue_rows import Row
+from reviewhub.queue.web.notes import Note, notes_on
 
 _DRAWN = "Drawn at random for a spot check"
 

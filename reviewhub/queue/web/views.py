@@ -9,10 +9,10 @@ from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_options, select
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.gate.domain.gate import Verdict
-from reviewhub.queries import filter_options, inbox, queue
-from reviewhub.queries.filter_options import Named
-from reviewhub.web.queue import sections
-from reviewhub.web.queue.lines import Reader
+from reviewhub.queue.queries import filter_options, inbox, queue
+from reviewhub.queue.queries.filter_options import Named
+from reviewhub.queue.web import sections
+from reviewhub.queue.web.lines import Reader
 
 _NARROWING = ("q", "repository", "tier", "agent", "verdict", "state", "section")
 _PARAMETERS = (*_NARROWING, "everyone", "order", "page")

@@ -12,8 +12,8 @@ from reviewhub.core.queries import access, parameters
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull, User, Work
-from reviewhub.queries import filter_options
-from reviewhub.queries.filter_options import Named
+from reviewhub.queue.queries import filter_options
+from reviewhub.queue.queries.filter_options import Named
 
 
 class Section(StrEnum):

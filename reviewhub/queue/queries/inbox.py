@@ -11,7 +11,7 @@ from reviewhub.core.domain.checks import independence
 from reviewhub.gate.domain.stages import CLAIM_LASTS, Footing
 from reviewhub.models import User
 from reviewhub.models.pulls import Involvement
-from reviewhub.queries.queue_rows import Row
+from reviewhub.queue.queries.queue_rows import Row
 
 
 @dataclass(frozen=True, slots=True)

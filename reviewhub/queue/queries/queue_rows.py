@@ -10,7 +10,7 @@ from django.db.models import Count, Q, QuerySet
 
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull
-from reviewhub.queries.queue import ORDERINGS, Filters, Section, matching
+from reviewhub.queue.queries.queue import ORDERINGS, Filters, Section, matching
 
 # Consecutive positions in a section.
 Run = tuple[Section, range]

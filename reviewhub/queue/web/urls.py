@@ -1,5 +1,5 @@
 from django.urls import path
 
-from reviewhub.web.queue import views
+from reviewhub.queue.web import views
 
 urlpatterns = [path("", views.page, name="queue")]

@@ -9,7 +9,7 @@ from reviewhub.accounts.api.auth import TokenRequest
 from reviewhub.accounts.api.listing import Listing, page_of, visible_repository
 from reviewhub.core.api.errors import FAILURES, Failure
 from reviewhub.core.queries import access
-from reviewhub.queries.queue import in_queue_order
+from reviewhub.queue.queries.queue import in_queue_order
 from reviewhub.reviews.api.pull_items import PullItem, pull_items
 
 router = Router(tags=["pulls"])

@@ -5,9 +5,9 @@ from itertools import count
 
 from reviewhub.gate.domain.stages import Footing, Stage
 from reviewhub.models import Pull, User
-from reviewhub.queries import inbox, queue
-from reviewhub.queries.queue import Filters, Section
-from reviewhub.queries.queue_rows import OpenPulls, Row
+from reviewhub.queue.queries import inbox, queue
+from reviewhub.queue.queries.queue import Filters, Section
+from reviewhub.queue.queries.queue_rows import OpenPulls, Row
 
 _BATCH = 20
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from reviewhub.core.web.filters import age
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Footing, Stage, is_long_wait
-from reviewhub.queries.inbox import Inbox
-from reviewhub.queries.queue_rows import Row
+from reviewhub.queue.queries.inbox import Inbox
+from reviewhub.queue.queries.queue_rows import Row
 
 
 class Tone(StrEnum):
