@@ -2,10 +2,11 @@
 
 from django.db import transaction
 
-from reviewhub.actions import notifications, recounting
+from reviewhub.actions import notifications
 from reviewhub.core.actions import locks
 from reviewhub.domain.notices import Topic
 from reviewhub.queries import digests
+from reviewhub.reports.actions import recounting
 
 
 def owe_digests() -> None:

@@ -9,7 +9,6 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 
 from reviewhub.accounts.api.auth import ApiBearerToken, BearerToken
-from reviewhub.api import reports
 from reviewhub.api.metrics import metrics
 from reviewhub.config.rates import TooOften
 from reviewhub.core.api import errors
@@ -17,6 +16,7 @@ from reviewhub.environments.api import environments
 from reviewhub.escapes.api import escapes
 from reviewhub.evidence.api import evidence
 from reviewhub.queue.api import pulls
+from reviewhub.reports.api import reports
 from reviewhub.reviews.api import agents, findings
 
 View = Callable[..., HttpResponse]

@@ -12,15 +12,12 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.models import Max
 
-from reviewhub.actions import report_tallies
-from reviewhub.actions.report_tallies import Tallied
 from reviewhub.config import clock
 from reviewhub.core.actions import locks
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.core.queries import site
 from reviewhub.demo import history
 from reviewhub.demo.open_pulls import BUGGY, SCRIPTS
-from reviewhub.domain.figures import Figure
 from reviewhub.escapes.domain.escapes import EscapeState
 from reviewhub.models import (
     CheckItem,
@@ -38,6 +35,9 @@ from reviewhub.models import (
     Visit,
     Waiver,
 )
+from reviewhub.reports.actions import report_tallies
+from reviewhub.reports.actions.report_tallies import Tallied
+from reviewhub.reports.domain.figures import Figure
 
 OPEN_ONE_IN = 50
 # Above the played pulls and their tickets.

@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from reviewhub.actions import report_entries
 from reviewhub.config import clock
 from reviewhub.core.domain.changes import CommitInfo, FileChange
 from reviewhub.core.domain.diffs import Diff
@@ -26,6 +25,7 @@ from reviewhub.gate.actions import gate
 from reviewhub.intent.actions.tickets import FoundTicket
 from reviewhub.models import Commit, Pull, Repository
 from reviewhub.policy.queries import policies
+from reviewhub.reports.actions import report_entries
 from reviewhub.sync.actions import pulls
 
 ENVIRONMENT = "preview"

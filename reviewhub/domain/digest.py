@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from reviewhub.domain import advice_wording, answers
-from reviewhub.domain.advice import Advice
-from reviewhub.domain.figures import ADVICE_DAYS, Figure
-from reviewhub.domain.hidden_bugs import HiddenBugs
-from reviewhub.domain.report import Figures
-from reviewhub.domain.sentences import plain, so_many
+from reviewhub.reports.domain import advice_wording, answers
+from reviewhub.reports.domain.advice import Advice
+from reviewhub.reports.domain.figures import ADVICE_DAYS, Figure
+from reviewhub.reports.domain.hidden_bugs import HiddenBugs
+from reviewhub.reports.domain.report import Figures
+from reviewhub.reports.domain.sentences import plain, so_many
 
 
 def last_finished_week(today: date) -> date:

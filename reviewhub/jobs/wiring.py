@@ -1,10 +1,11 @@
 """What runs when something changes."""
 
-from reviewhub.actions import estimates, notifications, recounting, report_entries
+from reviewhub.actions import estimates, notifications
 from reviewhub.core.actions import hooks
 from reviewhub.gate.actions import disclosure, gate
 from reviewhub.policy.actions import policies
 from reviewhub.queue.actions import involvements
+from reviewhub.reports.actions import recounting, report_entries
 
 
 def connect_hooks() -> None:

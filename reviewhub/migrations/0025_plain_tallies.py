@@ -2,7 +2,7 @@ from typing import Any
 
 from django.db import migrations, models
 
-from reviewhub.actions.report_tallies import replace_tallies
+from reviewhub.reports.actions.report_tallies import replace_tallies
 
 
 def rebuild(apps: Any, schema_editor: Any) -> None:

@@ -9,13 +9,14 @@ from django.db.models import Q, QuerySet
 from reviewhub.config import clock
 from reviewhub.core.queries import access, site
 from reviewhub.domain import digest
-from reviewhub.domain.figures import Caught, Figure
 from reviewhub.domain.notices import Medium, Message, Topic, one_line
 from reviewhub.models import ReportEntry, User
 from reviewhub.models.notifications import ChatChannel, Notice
-from reviewhub.queries import advice, reports
-from reviewhub.queries.reports.entries import counted
-from reviewhub.queries.reports.filters import Filters
+from reviewhub.reports import queries as reports
+from reviewhub.reports.domain.figures import Caught, Figure
+from reviewhub.reports.queries import advice
+from reviewhub.reports.queries.entries import counted
+from reviewhub.reports.queries.filters import Filters
 
 MOST_CATCHES = 3
 

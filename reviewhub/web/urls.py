@@ -8,7 +8,7 @@ urlpatterns = [
     path("", include("reviewhub.queue.web.urls")),
     path("", include("reviewhub.reviews.web.urls")),
     path("contracts/", include("reviewhub.evidence.web.urls")),
-    path("reports/", include("reviewhub.web.reports.urls")),
+    path("reports/", include("reviewhub.reports.web.urls")),
     path("escapes/", include("reviewhub.escapes.web.urls")),
     path("settings/", include("reviewhub.web.settings.urls")),
     path("setup/", include("reviewhub.web.setup.urls")),

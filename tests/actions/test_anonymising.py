@@ -6,9 +6,9 @@ from django.apps import apps
 from reviewhub.accounts.actions import accounts, invitations, people, teams
 from reviewhub.accounts.domain.pseudonyms import Renaming
 from reviewhub.core.actions.errors import Refused
-from reviewhub.domain.figures import Grouping
 from reviewhub.models import Pull, Role, User
-from reviewhub.queries import reports
+from reviewhub.reports import queries as reports
+from reviewhub.reports.domain.figures import Grouping
 from reviewhub.reviews.actions import authorship
 from tests.management.conftest import run  # noqa: F401
 from tests.reports.afresh import recount_all

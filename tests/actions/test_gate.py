@@ -4,10 +4,10 @@ import pytest
 
 from reviewhub.config import clock
 from reviewhub.core.domain.statistics import Rate
-from reviewhub.domain.figures import Figure
 from reviewhub.gate.actions import gate
 from reviewhub.models import PolicyVersion
-from reviewhub.queries import reports
+from reviewhub.reports import queries as reports
+from reviewhub.reports.domain.figures import Figure
 from tests.stories.hub import NEW_FLOW
 
 

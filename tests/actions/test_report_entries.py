@@ -6,7 +6,7 @@ from reviewhub.models import ReportEntry, ReportTally, Team
 from reviewhub.policy.actions.policies import save_policy
 from reviewhub.policy.domain.policy import default_policy
 from reviewhub.policy.domain.policy_edits import edited
-from reviewhub.queries import reports
+from reviewhub.reports import queries as reports
 from tests.actions.test_required_evidence import FILES, stryker
 from tests.reports.afresh import recount_all
 

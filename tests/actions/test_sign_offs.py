@@ -2,7 +2,7 @@
 
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.queries import reports
+from reviewhub.reports import queries as reports
 from tests.forges.driver import AGENT_TRAILER
 from tests.stories.hub import NEW_FLOW
 

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from reviewhub.actions import report_entries
 from reviewhub.models import Commit, Finding, HumanCheck, PolicyVersion, Pull, Repository, Revision
+from reviewhub.reports.actions import report_entries
 
 
 def other_repository(hub, path, **fields):

@@ -6,13 +6,13 @@ import pytest
 from scipy.stats import binomtest
 
 from reviewhub.core.domain.statistics import Rate
-from reviewhub.domain import advice_wording
-from reviewhub.domain.advice import Advice, conclude, settled_at
-from reviewhub.domain.answers import answers
-from reviewhub.domain.figures import Figure
-from reviewhub.domain.hidden_bugs import HiddenBugs
-from reviewhub.domain.report import Figures, TierRecord
-from reviewhub.domain.sentences import plain
+from reviewhub.reports.domain import advice_wording
+from reviewhub.reports.domain.advice import Advice, conclude, settled_at
+from reviewhub.reports.domain.answers import answers
+from reviewhub.reports.domain.figures import Figure
+from reviewhub.reports.domain.hidden_bugs import HiddenBugs
+from reviewhub.reports.domain.report import Figures, TierRecord
+from reviewhub.reports.domain.sentences import plain
 
 
 def advice(pulls=None, sign_offs=None, timed=0, median=None):

@@ -13,7 +13,7 @@ from django.db import connection
 from reviewhub import models
 from reviewhub.config import clock, data_dir
 from reviewhub.core.actions.errors import Refused
-from reviewhub.queries import reports
+from reviewhub.reports import queries as reports
 from reviewhub.server.backups.making import back_up
 from reviewhub.server.backups.restoring import restore
 from tests.backups import files

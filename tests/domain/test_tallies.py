@@ -5,7 +5,7 @@ from collections import Counter
 from itertools import combinations
 from random import Random
 
-from reviewhub.domain import spans, tallies
+from reviewhub.reports.domain import spans, tallies
 
 
 def test_a_histogram_has_the_median_of_its_values():

@@ -1,7 +1,7 @@
 """Counts the whole report again, to compare with what was kept step by step."""
 
-from reviewhub.actions import report_entries, report_tallies
 from reviewhub.models import Pull, ReportEntry, Repository
+from reviewhub.reports.actions import report_entries, report_tallies
 
 
 def recount_all():

@@ -4,7 +4,6 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from reviewhub.accounts.actions import accounts, teams
-from reviewhub.actions import report_settings
 from reviewhub.config import clock
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.work import Job
@@ -25,6 +24,7 @@ from reviewhub.jobs import runner
 from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import Policy
+from reviewhub.reports.actions import report_settings
 from reviewhub.reviews.actions import authorship, checks, findings, visits
 from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
 

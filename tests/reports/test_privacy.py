@@ -7,9 +7,9 @@ from django.test import Client
 
 from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock
-from reviewhub.domain.figures import HABITS
 from reviewhub.models import Scope, Team
-from reviewhub.web.reports import tables
+from reviewhub.reports.domain.figures import HABITS
+from reviewhub.reports.web import tables
 from tests.advice.history import merged_pull, other_repository
 from tests.advice.test_teams import words
 from tests.web.test_escapes import merge, record

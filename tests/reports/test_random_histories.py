@@ -10,10 +10,10 @@ import pytest
 from scipy.stats import binomtest
 
 from reviewhub.config import clock
-from reviewhub.domain.figures import Figure
 from reviewhub.models import Escape, Pull
-from reviewhub.queries import reports
-from reviewhub.queries.reports.entries import counted
+from reviewhub.reports import queries as reports
+from reviewhub.reports.domain.figures import Figure
+from reviewhub.reports.queries.entries import counted
 from tests.reports import naive
 from tests.reports.random_history import BEGINS, RandomHistory
 

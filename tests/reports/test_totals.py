@@ -5,9 +5,9 @@ from importlib import import_module
 
 from django.apps import apps
 
-from reviewhub.actions import report_entries
 from reviewhub.config import clock
 from reviewhub.models import Escape, Team
+from reviewhub.reports.actions import report_entries
 from tests.advice.history import merged_pull
 from tests.advice.test_teams import words
 from tests.web.test_escapes import record

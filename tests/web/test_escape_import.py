@@ -3,10 +3,10 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from reviewhub.actions import recounting
-from reviewhub.domain.figures import Figure
 from reviewhub.escapes.queries.escapes import today
 from reviewhub.models import Escape, ReportEntry
+from reviewhub.reports.actions import recounting
+from reviewhub.reports.domain.figures import Figure
 from tests.statements import sql_of
 from tests.stories.merges import merged_pull
 

@@ -5,10 +5,10 @@ from django.test import Client
 
 from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock
-from reviewhub.domain.figures import Figure
 from reviewhub.escapes.queries.escapes import today
 from reviewhub.models import Escape, Pull, ReportEntry, Scope, Site
 from reviewhub.policy.queries import policies, policy_preview, rule_record
+from reviewhub.reports.domain.figures import Figure
 
 TITLE = "Sessions end <b>early</b>"
 FILE = "src/auth/session.py"

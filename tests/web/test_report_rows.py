@@ -8,14 +8,14 @@ from django.http import QueryDict
 
 from reviewhub.config import clock
 from reviewhub.core.web import listing
-from reviewhub.domain.figures import Grouping
 from reviewhub.escapes.actions import escapes
 from reviewhub.escapes.domain.escapes import EscapeSource
 from reviewhub.models import Team
-from reviewhub.queries import reports
-from reviewhub.queries.reports import rows
+from reviewhub.reports import queries as reports
+from reviewhub.reports.domain.figures import Grouping
+from reviewhub.reports.queries import rows
+from reviewhub.reports.web import definitions, tables
 from reviewhub.reviews.domain.findings import Severity
-from reviewhub.web.reports import definitions, tables
 
 FORMULA = '=HYPERLINK("x") <b>Größe</b>'
 

@@ -7,12 +7,12 @@ from xml.etree import ElementTree
 import pytest
 
 from reviewhub.config import clock
-from reviewhub.domain.figures import Caught, Figure
-from reviewhub.domain.report import Figures, Group, Report, Week
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.models import Repository, Site, Team, User
-from reviewhub.web.reports.charts import scales, splits, weekly
-from reviewhub.web.reports.headlines import headlines
+from reviewhub.reports.domain.figures import Caught, Figure
+from reviewhub.reports.domain.report import Figures, Group, Report, Week
+from reviewhub.reports.web.charts import scales, splits, weekly
+from reviewhub.reports.web.headlines import headlines
 from tests.stories.hub import NEW_FLOW
 
 CHARTS = "catch-rate kinds places severities open-rate grades minutes backlog escapes ranking"

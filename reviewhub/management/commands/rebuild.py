@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand
 
-from reviewhub.actions import report_tallies
 from reviewhub.models import Repository
+from reviewhub.reports.actions import report_tallies
 
 
 class Command(BaseCommand):

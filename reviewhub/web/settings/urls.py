@@ -5,13 +5,13 @@ from reviewhub.environments.web import bunnyshell, previews
 from reviewhub.forges.web import github_apps
 from reviewhub.intent.web import trackers
 from reviewhub.policy.web import urls as policy
+from reviewhub.reports.web import settings
 from reviewhub.sync.web import hooks
 from reviewhub.web.settings import (
     access_review,
     audit,
     health,
     notifications,
-    reports,
     repositories,
     rollout,
 )
@@ -35,6 +35,6 @@ urlpatterns = [
     *teams.urlpatterns,
     *tokens.urlpatterns,
     *notifications.urlpatterns,
-    *reports.urlpatterns,
+    *settings.urlpatterns,
     *audit.urlpatterns,
 ]

@@ -1,0 +1,1 @@
+"""Whether checking pays."""

@@ -1,0 +1,105 @@
+"""Advice in plain words: its evidence, what to do, and its warnings."""
+
+from dataclasses import dataclass
+
+from reviewhub.core.domain.tiers import Grade
+from reviewhub.reports.domain.advice import (
+    FEWEST_CASES,
+    FEWEST_PULLS_WITH_CATCHES,
+    Advice,
+    Conclusion,
+    conclude,
+    settled_at,
+)
+from reviewhub.reports.domain.figures import ADVICE_DAYS, Caught, Figure
+from reviewhub.reports.domain.sentences import Counted, Sentence, duration, fraction, share, so_many
+
+_TIMED_GRADES = tuple(grade for grade in Grade if grade is not Grade.RAN)
+
+
+@dataclass(frozen=True, slots=True)
+class Caution:
+    name: str
+    evidence: Sentence
+
+
+def evidence(advice: Advice) -> Sentence:
+    rate = advice.rate
+    if not rate.of:
+        return ("No pull was checked on a green suite.",)
+    break_even = f"the break-even rate of {advice.break_even * 100:g}%"
+    if rate.low > advice.break_even:
+        place = f"The interval is wholly above {break_even}."
+    elif rate.high < advice.break_even:
+        place = f"The interval is wholly below {break_even}."
+    else:
+        place = f"The interval includes {break_even}."
+    counted = fraction(rate, Figure.CATCH_RATE)
+    return (counted, f" checked pulls had a confirmed catch: {share(rate)}. {place}")
+
+
+def next_step(advice: Advice) -> Sentence:
+    match advice.conclusion:
+        case Conclusion.EARNING:
+            return ("Keep checking these pulls.",)
+        case Conclusion.CHECK_MORE:
+            return ("Most of these merge unchecked. Draw a larger sample, or ask for a sign-off.",)
+        case Conclusion.CONSIDER_SAMPLING if advice.is_rubber_stamp:
+            return ("Deal with the warning first: a check that is not really made finds nothing.",)
+        case Conclusion.CONSIDER_SAMPLING if advice.is_sampled:
+            return ("This tier needs no sign-off already. Keep a small sample, to see a change.",)
+        case Conclusion.CONSIDER_SAMPLING if advice.is_highest:
+            return ("The highest tier cannot be sampled. Raise its score, to put fewer in it.",)
+        case Conclusion.CONSIDER_SAMPLING:
+            return ("Check a random share of these, and spend the time on riskier pulls.",)
+        case Conclusion.INCONCLUSIVE:
+            return (_what_would_settle(advice), *_awaiting_confirmation(advice))
+
+
+def cautions(advice: Advice) -> list[Caution]:
+    record, found = advice.record, []
+    checks = Counted(so_many(record.timed_checks, "check"), Figure.CHECKS, _TIMED_GRADES)
+    median = ("The median of ", checks, f" is {duration(record.median_check_seconds or 0)}")
+    if advice.is_rubber_stamp:
+        said: Sentence = ()
+        if advice.is_seldom_opened:
+            opened = fraction(advice.open_rate, Figure.OPEN_RATE)
+            said += (opened, f" sign-offs came after a visit: {share(advice.open_rate)}. ")
+        if advice.is_hasty:
+            said += (*median, ". ")
+        found.append(Caution("Rubber stamp", (*said, "Such checks are likely to miss bugs.")))
+    if advice.is_scope_creep:
+        said = (*median, ". A check tries the change; it need not review all of its code.")
+        found.append(Caution("Scope creep", said))
+    return found
+
+
+def _what_would_settle(advice: Advice) -> str:
+    rate = advice.rate
+    to_earn = (
+        f"Showing that it pays takes {FEWEST_CASES} or more checked pulls, "
+        f"{FEWEST_PULLS_WITH_CATCHES} or more of them with a confirmed catch."
+    )
+    settled = settled_at(rate, advice.break_even)
+    if settled is None:
+        return "The rate is so near break-even that more checks are unlikely to settle it."
+    more = so_many(settled.of - rate.of, "more checked pull")
+    if conclude(settled, advice.break_even) is Conclusion.EARNING:
+        forecast = f"At this rate, about {more} would show that it pays"
+    elif rate.count:
+        forecast = f"At this rate, about {more} would show that sampling is enough"
+    else:
+        forecast = f"With no catch, {more} would show that sampling is enough"
+    is_short = rate.of < FEWEST_CASES or rate.count < FEWEST_PULLS_WITH_CATCHES
+    forecast += f", if all {settled.of:,} fall within {ADVICE_DAYS} days."
+    return f"{to_earn} {forecast}" if is_short else forecast
+
+
+def _awaiting_confirmation(advice: Advice) -> Sentence:
+    figures = advice.record.figures
+    if not (pulls := figures.count(Figure.CATCH_RATE, Caught.UNCONFIRMED)):
+        return ()
+    counted = Counted(so_many(pulls, "pull"), Figure.CATCH_RATE, (Caught.UNCONFIRMED,))
+    if conclude(figures.catch_rate, advice.break_even) is Conclusion.EARNING:
+        return (" Confirming the catches in ", counted, " would settle it today.")
+    return (" Catches in ", counted, " do not count until they are fixed or accepted.")

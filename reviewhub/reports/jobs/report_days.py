@@ -1,0 +1,13 @@
+"""Counting past pulls again: all after a change of time zone, or those of imported escapes."""
+
+from reviewhub.models import Work
+from reviewhub.reports.actions import recounting
+
+
+def recount_days(job: Work) -> None:
+    repository_id, after_pull_id, *only_escapes = job.key.split(":")
+    recounting.take_turn(
+        repository_id=int(repository_id),
+        after_pull_id=int(after_pull_id),
+        only_escaped=bool(only_escapes),
+    )

@@ -1,0 +1,6 @@
+"""The report's figures, and the rows behind each."""
+
+from reviewhub.reports.queries.figures import report, summary
+from reviewhub.reports.queries.filters import Filters, parse_filters
+
+__all__ = ["Filters", "parse_filters", "report", "summary"]

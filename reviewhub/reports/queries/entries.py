@@ -1,0 +1,46 @@
+"""The entries that a report covers."""
+
+from django.db.models import QuerySet
+
+from reviewhub.core.queries import access
+from reviewhub.models import ReportEntry, Repository
+from reviewhub.reports.domain.figures import JUDGED_LATER, Figure
+from reviewhub.reports.queries.filters import Filters
+
+
+def counted(viewer: access.Viewer, filters: Filters, figure: Figure) -> QuerySet[ReportEntry]:
+    """Exactly what the figure counts in the period."""
+    until = filters.until
+    if figure in JUDGED_LATER:
+        until = min(until, filters.last_judged_merge)
+    return selected(viewer, filters).filter(figure=figure, day__range=(filters.since, until))
+
+
+def recent_merges(viewer: access.Viewer, filters: Filters) -> QuerySet[ReportEntry]:
+    """Those of the period that are too recent for `counted`."""
+    return selected(viewer, filters).filter(
+        figure=Figure.MERGES,
+        day__range=(filters.since, filters.until),
+        day__gt=filters.last_judged_merge,
+    )
+
+
+def selected(viewer: access.Viewer, filters: Filters) -> QuerySet[ReportEntry]:
+    """Of every figure and day."""
+    found = ReportEntry.objects.filter(repository__in=repositories(viewer, filters))
+    if not (filters.everyone or filters.agent):
+        found = found.exclude(agent="")
+    if filters.reviewer_ids is not None:
+        found = found.filter(reviewer__in=filters.reviewer_ids)
+    wanted = {
+        "agent": filters.agent.lower(),
+        "tier": filters.tier,
+        "checker": filters.checker,
+        "mutation": filters.mutation,
+    }
+    return found.filter(**{column: value for column, value in wanted.items() if value})
+
+
+def repositories(viewer: access.Viewer, filters: Filters) -> QuerySet[Repository]:
+    visible = access.repositories(viewer)
+    return visible.filter(pk=filters.repository_id) if filters.repository_id else visible

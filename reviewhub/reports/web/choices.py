@@ -1,0 +1,75 @@
+"""The report's filter form."""
+
+from dataclasses import dataclass, replace
+
+from reviewhub.core.queries import access
+from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_options, select
+from reviewhub.evidence.domain.pull_evidence import Strength
+from reviewhub.models import User
+from reviewhub.reports.domain.figures import Checker, Grouping
+from reviewhub.reports.queries import options
+from reviewhub.reports.queries.filters import DEFAULT_WEEKS
+
+_PERIODS = {"1": "Last 7 days", "4": "Last 4 weeks", "26": "Last 26 weeks", "52": "Last 52 weeks"}
+_CHECKERS: dict[str, str] = {Checker.SELF: "Self-checks", Checker.INDEPENDENT: "Independent checks"}
+_STRENGTHS: dict[str, str] = {Strength.STRONG: "Strong", Strength.WEAK: "Weak"}
+_GROUPINGS: dict[str, str] = {
+    **{grouping: f"By {grouping}" for grouping in Grouping},
+    Grouping.CHECKER: "By self-check or independent",
+    Grouping.MUTATION: "By mutation score",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    usual: list[Select]
+    folded: list[Select]
+    # How many of the folded filters are in force.
+    folded_in_force: int
+    # For print, which has no form.
+    in_words: str
+
+
+def for_user(user: User, address: Address) -> Choices:
+    offered = options.offered_to(user)
+    reviewers = {
+        name: name if is_active else f"{name} (deactivated)"
+        for name, is_active in offered.reviewers.items()
+    }
+    groupings = dict(_GROUPINGS)
+    if not access.may_see_everyones_figures(user):
+        del groupings[Grouping.TEAM]
+    narrowing = [
+        select(address, "repository", "All repositories", as_options(offered.repositories)),
+        select(address, "tier", "Any tier", as_labelled_options(offered.tiers)),
+    ]
+    folded = [
+        select(address, "team", "Any team", as_options(offered.teams)),
+        select(address, "reviewer", "Anyone", reviewers),
+        select(address, "agent", "Any agent", as_options(offered.agents)),
+        replace(select(address, "checker", "Any check", _CHECKERS), label="Independence"),
+        replace(select(address, "mutation", "Any score", _STRENGTHS), label="Mutation score"),
+    ]
+    if not (offered.teams or "team" in address.params):
+        del folded[0]
+    in_force = [each.name for each in folded] + ["since", "until", "everyone"]
+    return Choices(
+        usual=[_period(address), *narrowing, select(address, "group", "No groups", groupings)],
+        folded=folded,
+        folded_in_force=sum(name in address.params for name in in_force),
+        in_words=" · ".join(
+            f"{each.label}: {dict(each.options)[each.chosen]}"
+            for each in narrowing + folded
+            if each.chosen
+        ),
+    )
+
+
+def _period(address: Address) -> Select:
+    weeks = address.params.get("weeks")
+    periods = {weeks: f"Last {weeks} weeks", **_PERIODS} if weeks else _PERIODS
+    found = select(address, "weeks", f"Last {DEFAULT_WEEKS} weeks", periods)
+    if "since" in address.params:
+        # `since` wins over the weeks, so the form must not offer them as if they applied.
+        return Select("weeks", "Period", (("", "The dates below"),), "")
+    return replace(found, label="Period")

@@ -1,0 +1,52 @@
+"""Addresses of the rows behind a number, and of a table's file."""
+
+from functools import lru_cache
+from urllib.parse import quote_plus
+
+from reviewhub.core.web.listing import Address
+from reviewhub.reports.domain.figures import Figure
+from reviewhub.reports.queries.filters import NAMES
+
+# Spelled out, since a report has hundreds of links and reverse() is slow.
+REPORT = "/reports/"
+ROWS = "/reports/rows/"
+ROWS_FILE = "/reports/rows.csv"
+
+_SELECTING = frozenset(NAMES) - {"group"}
+_quoted = lru_cache(maxsize=1024)(quote_plus)
+
+
+class Links:
+    """The lists under one set of filters, which are encoded once."""
+
+    __slots__ = ("_params", "_query")
+
+    def __init__(self, address: Address, **overrides: object) -> None:
+        params = {name: value for name, value in address.params.items() if name in _SELECTING}
+        params.update((name, str(value)) for name, value in overrides.items())
+        if "since" in params:
+            params.pop("weeks", None)
+        self._params = params
+        self._query = "".join([f"&{name}={_quoted(text)}" for name, text in params.items() if text])
+
+    def to(self, figure: Figure, *parts: str) -> str:
+        chosen = f"&part={','.join(parts)}" if parts else ""
+        return f"{ROWS}?figure={figure}{chosen}{self._query}"
+
+    def but(self, **overrides: object) -> "Links":
+        return Links(Address(ROWS, self._params), **overrides)
+
+    def within(self, grouping: str, key: str) -> "Links":
+        """An empty key stands for what is in no group."""
+        return self.but(**{grouping: key}) if key else self.but(without=grouping)
+
+
+def rows_link(address: Address, figure: Figure, *parts: str, **overrides: object) -> str:
+    """Overrides: filters, `min_score`, `merged` (recent or any), `without` (a grouping)."""
+    return Links(address, **overrides).to(figure, *parts)
+
+
+def download_link(address: Address, table: str) -> str:
+    pairs = [f"{name}={_quoted(text)}" for name, text in address.params.items() if name in NAMES]
+    path = f"{REPORT}download/{table.replace('_', '-')}.csv"
+    return f"{path}?{'&'.join(pairs)}" if pairs else path

@@ -1,0 +1,139 @@
+"""A table as data, which both the page and its file are made from."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from html import escape
+from typing import NamedTuple
+
+from django.utils.safestring import SafeString, mark_safe
+
+from reviewhub.core.domain.statistics import Rate
+from reviewhub.reports.domain.answers import LEADS_ONLY
+
+Value = str | int | float | None
+
+
+class Cell(NamedTuple):
+    # Of a rate, only its count: `words` has all of it.
+    text: str
+    value: Value = None
+    link: str = ""
+    rate: Rate | None = None
+    # The rows of a rate's denominator.
+    of_link: str = ""
+
+    @property
+    def words(self) -> str:
+        if self.rate is None:
+            return self.text
+        return f"{self.text} of {self.rate.of:,}, {share(self.rate)}"
+
+    @property
+    def html(self) -> SafeString:
+        return mark_safe(_markup(self))
+
+
+class Holds(Enum):
+    TEXT = auto()
+    NUMBERS = auto()
+    # Plain numbers may stand among them.
+    RATES = auto()
+
+
+class Column(NamedTuple):
+    label: str
+    holds: Holds = Holds.NUMBERS
+
+
+NO_DATA = Cell("No data")
+NOT_TRACKED = Cell("Not tracked", "not tracked")
+WITHHELD = Cell(LEADS_ONLY, LEADS_ONLY.lower())
+_RATE_FIELDS = ("of", "percent", "95% low", "95% high")
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    title: str
+    columns: Sequence[Column]
+    # The first cell of each names the row.
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
+    download: str = ""
+
+    @property
+    def html(self) -> SafeString:
+        """Made here, since a template spends longer on a cell than the database on a figure."""
+        aligned = [
+            "" if column.holds is Holds.TEXT else ' class="number"' for column in self.columns
+        ]
+        out = ["<thead><tr>"]
+        for column, align in zip(self.columns, aligned, strict=True):
+            out.append(f'<th scope="col"{align}>{escape(column.label)}</th>')
+        out.append("</tr></thead><tbody>")
+        for name, *cells in self.rows:
+            out.append(f'<tr><th scope="row">{_markup(name)}</th>')
+            for cell, align in zip(cells, aligned[1:], strict=True):
+                out.append(f"<td{align}>{_markup(cell)}</td>")
+            out.append("</tr>")
+        out.append("</tbody>")
+        return mark_safe("".join(out))
+
+    def lines(self) -> Iterator[list[Value]]:
+        """For a spreadsheet: the header first, and each part of a rate in a column of its own."""
+        header: list[Value] = []
+        for column in self.columns:
+            header.append(column.label)
+            if column.holds is Holds.RATES:
+                header += [f"{column.label}: {field}" for field in _RATE_FIELDS]
+        yield header
+        for row in self.rows:
+            line: list[Value] = []
+            for column, cell in zip(self.columns, row, strict=True):
+                line.append(round(cell.value, 2) if isinstance(cell.value, float) else cell.value)
+                if column.holds is Holds.RATES:
+                    line += _rate_fields(cell.rate)
+            yield line
+
+
+def text(words: str) -> Cell:
+    return Cell(words, words)
+
+
+def count(number: int, link: str) -> Cell:
+    return Cell(f"{number:,}", number, link)
+
+
+def amount(number: float | None, link: str) -> Cell:
+    if number is None:
+        return NO_DATA
+    return Cell(f"{number:,.2f}".rstrip("0").rstrip("."), number, link)
+
+
+def rate(found: Rate, link: str, of_link: str) -> Cell:
+    return Cell(f"{found.count:,}", found.count, link, found, of_link) if found.of else NO_DATA
+
+
+def share(found: Rate) -> str:
+    return f"{found.value or 0:.1%} ({found.low * 100:.1f} to {found.high * 100:.1f})"
+
+
+def _rate_fields(found: Rate | None) -> list[Value]:
+    if found is None:
+        return [None] * len(_RATE_FIELDS)
+    shares = (found.value or 0.0, found.low, found.high)
+    return [found.of, *(round(part * 100, 1) for part in shares)]
+
+
+def _markup(cell: Cell) -> str:
+    if cell.value is None or cell is WITHHELD:
+        return f'<span class="muted">{escape(cell.text)}</span>'
+    shown = _linked(escape(cell.text), cell.link)
+    if cell.rate is None:
+        return shown
+    whole = _linked(f"{cell.rate.of:,}", cell.of_link)
+    return f'{shown} of {whole}, <span class="share">{share(cell.rate)}</span>'
+
+
+def _linked(markup: str, link: str) -> str:
+    return f'<a href="{escape(link)}">{markup}</a>' if link else markup
