@@ -12,9 +12,9 @@ from django.db.models.functions import Cast
 from reviewhub.config import clock
 from reviewhub.core.actions.work import Job
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.domain.notices import NoticeState
 from reviewhub.forges.actions import replies
 from reviewhub.models import Connection, Delivery, Notice, StoredReply, Work
+from reviewhub.notifications.domain.notices import NoticeState
 
 BATCH = 200
 DELIVERIES_KEPT_FOR = timedelta(days=7)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
-from reviewhub.actions import digests
 from reviewhub.forges.actions import github_apps, setup_checks
 from reviewhub.jobs import pruning
+from reviewhub.notifications.actions import digests
 from reviewhub.sync.jobs import repositories
 
 # Installations change seldom, and an App without a webhook is read on return from GitHub.

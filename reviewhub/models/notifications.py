@@ -1,10 +1,10 @@
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.domain.notices import Medium, NoticeState, Topic
 from reviewhub.models.fields import Sealed, choices
 from reviewhub.models.people import Team, User
 from reviewhub.models.pulls import Pull, Revision
+from reviewhub.notifications.domain.notices import Medium, NoticeState, Topic
 
 
 class ChatChannel(models.Model):

@@ -11,7 +11,7 @@ from reviewhub.core.queries import access
 from reviewhub.models import AuditEntry, Finding, HumanCheck, Pull, User, Visit, Waiver
 from reviewhub.models.notifications import Notice
 from reviewhub.models.pulls import Involvement
-from reviewhub.queries import notifications
+from reviewhub.notifications.queries import notifications
 
 Facts = dict[str, str | int | list[str]]
 

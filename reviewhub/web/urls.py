@@ -16,7 +16,7 @@ urlpatterns = [
     path("accounts/", include("reviewhub.accounts.web.accounts")),
     path("", include("reviewhub.reviews.web.probe")),
     path("you/record/", include("reviewhub.web.own_record")),
-    path("you/notifications/", include("reviewhub.web.notifications")),
+    path("you/notifications/", include("reviewhub.notifications.web.notifications")),
     path("hooks/<int:connection_id>/", hooks.receive, name="hook"),
     path("ping", health.ping, name="ping"),
     path("healthz", health.healthz, name="healthz"),

@@ -12,13 +12,13 @@ from allauth.mfa.models import Authenticator
 from reviewhub import models
 from reviewhub.accounts.actions import invitations, resets, teams
 from reviewhub.accounts.web.second_factor import EncryptedSecrets
-from reviewhub.actions import notice_settings, notifications
 from reviewhub.config import clock
-from reviewhub.domain.notices import Topic
 from reviewhub.environments.actions import bunnyshell
 from reviewhub.evidence.actions import contract_files, contracts
 from reviewhub.evidence.queries import contract_signing
 from reviewhub.models import Role
+from reviewhub.notifications.actions import notice_settings, notifications
+from reviewhub.notifications.domain.notices import Topic
 from reviewhub.reviews.actions import finding_replies
 from reviewhub.server.backups import key_file
 from reviewhub.server.backups.making import back_up

@@ -4,17 +4,11 @@ from reviewhub.accounts.web import people, providers, teams, tokens
 from reviewhub.environments.web import bunnyshell, previews
 from reviewhub.forges.web import github_apps
 from reviewhub.intent.web import trackers
+from reviewhub.notifications.web import channels
 from reviewhub.policy.web import urls as policy
 from reviewhub.reports.web import settings
 from reviewhub.sync.web import hooks
-from reviewhub.web.settings import (
-    access_review,
-    audit,
-    health,
-    notifications,
-    repositories,
-    rollout,
-)
+from reviewhub.web.settings import access_review, audit, health, repositories, rollout
 
 app_name = "settings"
 
@@ -34,7 +28,7 @@ urlpatterns = [
     *people.urlpatterns,
     *teams.urlpatterns,
     *tokens.urlpatterns,
-    *notifications.urlpatterns,
+    *channels.urlpatterns,
     *settings.urlpatterns,
     *audit.urlpatterns,
 ]

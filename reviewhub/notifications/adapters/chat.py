@@ -2,7 +2,7 @@
 
 import logging
 
-from reviewhub.domain.notices import Message
+from reviewhub.notifications.domain.notices import Message
 
 # Each service has its own markup and its own escapes, but none reads anything into look-alikes.
 _LOOK_ALIKES = str.maketrans(

@@ -7,11 +7,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
 
-from reviewhub.actions import notice_settings
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.models import Team
-from reviewhub.queries import notifications
+from reviewhub.notifications.actions import notice_settings
+from reviewhub.notifications.queries import notifications
 
 
 class _TeamField(forms.ModelChoiceField):  # type: ignore[type-arg]

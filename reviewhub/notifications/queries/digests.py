@@ -8,10 +8,10 @@ from django.db.models import Q, QuerySet
 
 from reviewhub.config import clock
 from reviewhub.core.queries import access, site
-from reviewhub.domain import digest
-from reviewhub.domain.notices import Medium, Message, Topic, one_line
 from reviewhub.models import ReportEntry, User
 from reviewhub.models.notifications import ChatChannel, Notice
+from reviewhub.notifications.domain import digest
+from reviewhub.notifications.domain.notices import Medium, Message, Topic, one_line
 from reviewhub.reports import queries as reports
 from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.queries import advice

@@ -8,13 +8,13 @@ from django.db import transaction
 from reviewhub.config import clock
 from reviewhub.core.actions import locks, work
 from reviewhub.core.actions.work import Job
-from reviewhub.domain.notices import Medium, NoticeState, Topic
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries.pull_batch import PullBatch
 from reviewhub.models import Pull, User
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion
-from reviewhub.queries import digests
-from reviewhub.queries import notifications as queries
+from reviewhub.notifications.domain.notices import Medium, NoticeState, Topic
+from reviewhub.notifications.queries import digests
+from reviewhub.notifications.queries import notifications as queries
 
 RETRY_AFTER = (timedelta(seconds=30), timedelta(minutes=2), timedelta(minutes=10))
 # The first part of a work row's key.

@@ -2,10 +2,10 @@
 
 from django.db import transaction
 
-from reviewhub.actions import notifications
 from reviewhub.core.actions import locks
-from reviewhub.domain.notices import Topic
-from reviewhub.queries import digests
+from reviewhub.notifications.actions import notifications
+from reviewhub.notifications.domain.notices import Topic
+from reviewhub.notifications.queries import digests
 from reviewhub.reports.actions import recounting
 
 

@@ -9,13 +9,13 @@ from django.urls import path
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST
 
-from reviewhub.actions import notice_settings
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent, status_for
-from reviewhub.domain.chat_addresses import HOSTED_SERVICES
-from reviewhub.domain.notices import Topic
-from reviewhub.queries import notifications
+from reviewhub.notifications.actions import notice_settings
+from reviewhub.notifications.domain.chat_addresses import HOSTED_SERVICES
+from reviewhub.notifications.domain.notices import Topic
+from reviewhub.notifications.queries import notifications
 
 _OPTIONAL = (Topic.READY, Topic.FIX, Topic.DIGEST)
 

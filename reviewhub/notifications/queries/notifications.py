@@ -6,12 +6,12 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.queries import access, people
-from reviewhub.domain.notices import Medium, NoticeState, Topic
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.gate.queries.gate import same_diff
 from reviewhub.models import Pull, User
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion
+from reviewhub.notifications.domain.notices import Medium, NoticeState, Topic
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.queries import finding_replies

@@ -6,15 +6,15 @@ from datetime import timedelta
 from django.db import transaction
 
 from reviewhub.accounts.actions.people import checked_email
-from reviewhub.actions import notifications
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.text import cleaned
-from reviewhub.domain import chat_addresses
-from reviewhub.domain.notices import Topic
 from reviewhub.models import Team, User
 from reviewhub.models.notifications import ChatChannel
+from reviewhub.notifications.actions import notifications
+from reviewhub.notifications.domain import chat_addresses
+from reviewhub.notifications.domain.notices import Topic
 
 # Addresses are not verified, so tests must not be a way to pester a stranger.
 MOST_TESTS_AN_HOUR = 10

@@ -2,9 +2,9 @@
 
 from django.conf import settings
 
-from reviewhub.domain.notices import Message, Topic, one_line
 from reviewhub.models.notifications import Notice
-from reviewhub.queries import digests
+from reviewhub.notifications.domain.notices import Message, Topic, one_line
+from reviewhub.notifications.queries import digests
 from reviewhub.reviews.queries import finding_replies
 
 MOST_REPLIES = 5

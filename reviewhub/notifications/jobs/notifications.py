@@ -5,14 +5,14 @@ import smtplib
 from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
-from reviewhub.actions import notifications
-from reviewhub.adapters import chat
 from reviewhub.core.jobs.errors import NotYet
-from reviewhub.domain.notices import Message, NoticeState
 from reviewhub.models import Work
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.notifications import Notice, Occasion
-from reviewhub.queries.notice_messages import message_for
+from reviewhub.notifications.actions import notifications
+from reviewhub.notifications.adapters import chat
+from reviewhub.notifications.domain.notices import Message, NoticeState
+from reviewhub.notifications.queries.notice_messages import message_for
 
 _UNREADABLE = "The address was encrypted under another secret key. Enter it again."
 

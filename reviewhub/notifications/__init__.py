@@ -1,0 +1,1 @@
+"""Telling people by email and chat, and the weekly digest."""
