@@ -4,10 +4,10 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from reviewhub.adapters import git_survey
-from reviewhub.adapters.git_clone import GitError
-from reviewhub.domain import survey_report
 from reviewhub.policy.domain.policy import default_policy
+from reviewhub.rollout.adapters import git_survey
+from reviewhub.rollout.adapters.git_clone import GitError
+from reviewhub.rollout.domain import survey_report
 
 
 def main(argv: Sequence[str]) -> int:

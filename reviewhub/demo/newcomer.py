@@ -3,7 +3,6 @@
 from datetime import datetime
 from random import Random
 
-from reviewhub.actions import estimates
 from reviewhub.core.domain.changes import FileChange
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
@@ -13,6 +12,7 @@ from reviewhub.forges.actions import repositories
 from reviewhub.models import Mode, User
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.policy.domain.change_shape import Change
+from reviewhub.rollout.actions import estimates
 
 PATH = "sample/marketplace"
 PULLS = 120

@@ -14,11 +14,11 @@ from reviewhub.evidence.jobs import contracts
 from reviewhub.forges.jobs import forge_setup, github_apps
 from reviewhub.gate.jobs import comments, pauses
 from reviewhub.intent.jobs import tickets
-from reviewhub.jobs import estimates
 from reviewhub.models import Repository, Work
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.notifications.jobs import notifications
 from reviewhub.reports.jobs import report_days
+from reviewhub.rollout.jobs import estimates
 from reviewhub.sync.jobs import commits, deliveries, pulls, repositories
 
 logger = logging.getLogger(__name__)

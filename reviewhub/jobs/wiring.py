@@ -1,12 +1,12 @@
 """What runs when something changes."""
 
-from reviewhub.actions import estimates
 from reviewhub.core.actions import hooks
 from reviewhub.gate.actions import disclosure, gate
 from reviewhub.notifications.actions import notifications
 from reviewhub.policy.actions import policies
 from reviewhub.queue.actions import involvements
 from reviewhub.reports.actions import recounting, report_entries
+from reviewhub.rollout.actions import estimates
 
 
 def connect_hooks() -> None:

@@ -10,12 +10,10 @@ from zoneinfo import ZoneInfo
 
 from hypothesis import strategies as st
 
-from reviewhub.adapters import git_log
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.forge_facts import Comment
 from reviewhub.core.web import markdown
-from reviewhub.domain import pasted_lists
 from reviewhub.environments.adapters import announcements
 from reviewhub.environments.adapters.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
 from reviewhub.environments.domain import deployments, preview_rules
@@ -34,6 +32,8 @@ from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.policy.adapters import change_lines, policy_file
 from reviewhub.policy.domain import declarations
 from reviewhub.reviews.domain import intent_items
+from reviewhub.rollout.adapters import git_log
+from reviewhub.rollout.domain import pasted_lists
 from tests.fuzz import samples
 from tests.fuzz.mutations import damaged_bytes, damaged_documents, damaged_json, damaged_text
 

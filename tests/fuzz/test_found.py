@@ -4,7 +4,6 @@ from io import BytesIO
 
 import pytest
 
-from reviewhub.adapters import git_log
 from reviewhub.core.domain import prose
 from reviewhub.core.web import markdown
 from reviewhub.environments.adapters.markup import Markup
@@ -16,6 +15,7 @@ from reviewhub.evidence.adapters.reports import read_report
 from reviewhub.intent.adapters import jira_wiki
 from reviewhub.intent.domain import references
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
+from reviewhub.rollout.adapters import git_log
 from tests.fuzz.parsers import NOW
 
 

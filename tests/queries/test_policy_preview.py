@@ -16,7 +16,7 @@ from reviewhub.policy.domain import replay
 from reviewhub.policy.domain.change_shape import FileHistory
 from reviewhub.policy.domain.policy import Policy, default_policy
 from reviewhub.policy.queries import changes, policy_moves, policy_preview, rule_record
-from reviewhub.queries import estimates
+from reviewhub.rollout.queries import estimates
 from tests.statements import sql_of
 
 DOCS = {"docs/guide.md": "A line\n"}

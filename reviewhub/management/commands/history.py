@@ -3,14 +3,14 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from reviewhub.adapters import git_survey
-from reviewhub.adapters.git_clone import GitError
 from reviewhub.core.queries import repositories
-from reviewhub.domain import survey_report
 from reviewhub.policy.actions import file_records
 from reviewhub.policy.domain.policy import default_policy
 from reviewhub.policy.domain.reasons import counted
 from reviewhub.policy.queries import policies
+from reviewhub.rollout.adapters import git_survey
+from reviewhub.rollout.adapters.git_clone import GitError
+from reviewhub.rollout.domain import survey_report
 
 
 class Command(BaseCommand):

@@ -22,7 +22,7 @@ from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.replay import PastWork
 from reviewhub.policy.queries import changes, policies
 from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, had_a_bug, standing_bugs
-from reviewhub.queries import estimates
+from reviewhub.rollout.queries import estimates
 
 DAYS = 90
 MOST_MERGED = 500

@@ -7,8 +7,9 @@ from reviewhub.intent.web import trackers
 from reviewhub.notifications.web import channels
 from reviewhub.policy.web import urls as policy
 from reviewhub.reports.web import settings
+from reviewhub.rollout.web import rollout
 from reviewhub.sync.web import hooks
-from reviewhub.web.settings import access_review, audit, health, repositories, rollout
+from reviewhub.web.settings import access_review, audit, health, repositories
 
 app_name = "settings"
 

@@ -5,8 +5,8 @@ import pytest
 from reviewhub.config import clock
 from reviewhub.core.queries.repositories import connected
 from reviewhub.models import AuditEntry, Connection, Mode, PastPull, Pull, Repository
-from reviewhub.queries.estimates import CHANGE
-from reviewhub.queries.rollout import summary
+from reviewhub.rollout.queries.estimates import CHANGE
+from reviewhub.rollout.queries.rollout import summary
 from tests.forges.loopback import LoopbackServer, json_response
 from tests.stories.hub import NEW_FLOW
 

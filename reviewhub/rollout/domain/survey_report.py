@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from reviewhub.domain.survey import Gap, Survey
 from reviewhub.policy.domain.reasons import counted
+from reviewhub.rollout.domain.survey import Gap, Survey
 
 _NOT_PULLS = (
     "Commits are not pulls. A pull often holds several commits, and has a ticket, labels and a\n"

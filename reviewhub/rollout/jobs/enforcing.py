@@ -4,7 +4,6 @@ from contextlib import closing
 from dataclasses import replace
 
 from reviewhub.accounts.queries.setup import survey_of
-from reviewhub.actions import rollout
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.core.jobs.side_by_side import ask_about_each
@@ -15,7 +14,8 @@ from reviewhub.forges.domain.forge_setup import Trial
 from reviewhub.forges.jobs.connecting import shortfall
 from reviewhub.models import Mode, Repository, User
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.queries.rollout import cannot_sign_in
+from reviewhub.rollout.actions import rollout
+from reviewhub.rollout.queries.rollout import cannot_sign_in
 
 
 def enforce(*, repositories: list[Repository], actor: User) -> tuple[int, dict[Repository, str]]:

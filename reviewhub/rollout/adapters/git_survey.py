@@ -8,12 +8,12 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from reviewhub.adapters import git_log
-from reviewhub.adapters.git_clone import open_clone
-from reviewhub.adapters.git_patches import Patches
-from reviewhub.domain.survey import Gap, Survey
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
 from reviewhub.policy.domain.policy import Policy
+from reviewhub.rollout.adapters import git_log
+from reviewhub.rollout.adapters.git_clone import open_clone
+from reviewhub.rollout.adapters.git_patches import Patches
+from reviewhub.rollout.domain.survey import Gap, Survey
 
 DESCRIPTION = "Tell how much of a clone's work is by agents, and how it would spread over tiers."
 

@@ -9,8 +9,6 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from reviewhub.accounts.queries.setup import SURVEY
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
-from reviewhub.domain import estimates
-from reviewhub.domain.estimates import Load, Obstacle, Tally
 from reviewhub.forges.domain.forge_setup import Answer, Survey
 from reviewhub.forges.queries import forge_problems
 from reviewhub.gate.queries import pauses
@@ -18,6 +16,8 @@ from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, U
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.policy.queries import policies
 from reviewhub.queries import health
+from reviewhub.rollout.domain import estimates
+from reviewhub.rollout.domain.estimates import Load, Obstacle, Tally
 
 # The kind of work that reads the past.
 _ESTIMATE = "estimate"

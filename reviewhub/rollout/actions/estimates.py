@@ -17,7 +17,7 @@ from reviewhub.policy.domain.change_shape import Change
 from reviewhub.policy.domain.risk import assess
 from reviewhub.policy.queries import changes
 from reviewhub.policy.queries.policies import of_version
-from reviewhub.queries import estimates
+from reviewhub.rollout.queries import estimates
 
 SPAN = timedelta(days=90)
 

@@ -6,12 +6,10 @@ from dataclasses import dataclass, field
 
 from django.db import transaction
 
-from reviewhub.actions import estimates
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.core.jobs.side_by_side import ask_about_each
-from reviewhub.domain.pasted_lists import entries_in
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.actions.repositories import Audience
 from reviewhub.forges.adapters.base import Access
@@ -20,6 +18,8 @@ from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.forges.jobs import connecting
 from reviewhub.forges.jobs.addresses import Address, read_address, whole_address
 from reviewhub.models import Mode, Repository, User
+from reviewhub.rollout.actions import estimates
+from reviewhub.rollout.domain.pasted_lists import entries_in
 
 MOST_AT_ONCE = 300
 

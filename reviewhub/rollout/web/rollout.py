@@ -5,18 +5,18 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 
-from reviewhub.actions import estimates, rollout
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries.repositories import connected
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.forges.queries import forge_problems
 from reviewhub.gate.actions import pauses
-from reviewhub.jobs import bulk_adding, enforcing
 from reviewhub.models import Mode
 from reviewhub.queries import administration
-from reviewhub.queries.rollout import summary
-from reviewhub.web.settings.rollout_forms import AddManyForm, ModesForm, PauseForm
+from reviewhub.rollout.actions import estimates, rollout
+from reviewhub.rollout.jobs import bulk_adding, enforcing
+from reviewhub.rollout.queries.rollout import summary
+from reviewhub.rollout.web.rollout_forms import AddManyForm, ModesForm, PauseForm
 
 
 def index(request: SignedInRequest) -> HttpResponse:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import timedelta
 
 from reviewhub.accounts.queries.setup import last_survey
-from reviewhub.actions import estimates
 from reviewhub.config import clock
 from reviewhub.core.actions import work
 from reviewhub.core.actions.errors import Refused
@@ -23,7 +22,8 @@ from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 from reviewhub.models.estimates import PastReading
 from reviewhub.policy.domain.change_shape import Change
-from reviewhub.queries import estimates as past
+from reviewhub.rollout.actions import estimates
+from reviewhub.rollout.queries import estimates as past
 
 SLICE_SECONDS = 10
 # Long enough only to go behind whatever is due.

@@ -1,1 +1,0 @@
-"""The rules, as pure functions: no Django, clock or network."""

@@ -1,0 +1,1 @@
+"""Estimating the work of a gate, then enforcing it."""
