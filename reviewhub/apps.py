@@ -6,6 +6,6 @@ class ReviewHubConfig(AppConfig):
 
     def ready(self) -> None:
         # It imports the models, which are not loaded until now.
-        from reviewhub.jobs import wiring
+        from reviewhub.system.jobs import wiring
 
         wiring.connect_hooks()

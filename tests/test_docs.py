@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from markdown_it import MarkdownIt
 
-from reviewhub.api.urls import api
 from reviewhub.cli.main import COMMANDS
+from reviewhub.system.api.urls import api
 from tests.installation import ROOT
 
 README = ROOT / "README.md"

@@ -14,11 +14,11 @@ from reviewhub.demo.shop.builds import build_path
 from reviewhub.demo.shop.features import Feature
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.gate.actions import waivers
-from reviewhub.jobs import runner
 from reviewhub.models import Finding, Pull, User, Visit, Work
 from reviewhub.reviews.actions import checks, findings, probes, visits
 from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.domain.probes import ProbeReport
+from reviewhub.system.jobs import runner
 
 # The shop takes a free port as the server starts, and the addresses are then moved to it.
 UNPLACED_SHOP = "http://127.0.0.1:1"

@@ -12,8 +12,8 @@ from reviewhub.config import clock
 from reviewhub.config.errors import CannotStart
 from reviewhub.core.actions import enqueue
 from reviewhub.demo import bulk, forge, history, newcomer, open_pulls, past_escapes, team
-from reviewhub.jobs import runner
 from reviewhub.models import User
+from reviewhub.system.jobs import runner
 
 _PROGRESS_EVERY = 20
 

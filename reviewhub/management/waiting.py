@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reviewhub.jobs import runner
+from reviewhub.system.jobs import runner
 
 MOST_CAUSES = 3
 

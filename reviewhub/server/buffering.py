@@ -12,7 +12,7 @@ from django.urls import Resolver404, resolve
 from reviewhub.core.web import limits
 from reviewhub.evidence.api import evidence_files
 from reviewhub.sync.web import hooks
-from reviewhub.web import form_limits
+from reviewhub.system.web import form_limits
 
 Message = dict[str, Any]
 Receive = Callable[[], Awaitable[Message]]

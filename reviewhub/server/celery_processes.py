@@ -12,8 +12,8 @@ from django.conf import settings
 from reviewhub.config import logs, pulse
 from reviewhub.config.celery import SCHEDULE_QUEUE, WORK_QUEUE, app
 from reviewhub.config.errors import CannotStart
-from reviewhub.jobs import tasks
 from reviewhub.server import database
+from reviewhub.system.jobs import tasks
 
 
 def run_worker(*, concurrency: int) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from django.db import close_old_connections, connection
 
 from reviewhub.config import pulse, wake
-from reviewhub.jobs import runner, schedule
+from reviewhub.system.jobs import runner, schedule
 
 logger = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 from reviewhub.accounts.queries.setup import has_admin
-from reviewhub.actions import setup
 from reviewhub.config import data_dir, logs, variables
 from reviewhub.server import database, static_files, web_process
 from reviewhub.server.address import Address, find_free, use_for_links
+from reviewhub.system.actions import setup
 
 
 def serve(*, host: str, port: int, say: Callable[[str], None]) -> None:

@@ -11,9 +11,9 @@ from django.conf import settings
 from django.db import connection
 
 from reviewhub.core.actions import work
-from reviewhub.jobs import runner
 from reviewhub.server.embedded_runner import survive
 from reviewhub.sync.jobs import repositories
+from reviewhub.system.jobs import runner
 
 LOOK_SECONDS = 0.25
 

@@ -6,9 +6,9 @@ import pytest
 from django.db import connection
 
 from reviewhub.config import clock
-from reviewhub.jobs import schedule
 from reviewhub.models import Site, Team, User
 from reviewhub.models.notifications import ChatChannel, Notice
+from reviewhub.system.jobs import schedule
 from tests.advice.history import merged_pull, other_repository
 from tests.jobs.test_notifications import add_channel, chat  # noqa: F401
 

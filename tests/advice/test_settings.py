@@ -1,10 +1,10 @@
 from datetime import UTC, date, datetime
 
 from reviewhub.config import clock
-from reviewhub.jobs import runner
 from reviewhub.models import AuditEntry, ReportEntry, Site
 from reviewhub.reports import queries as reports
 from reviewhub.reports.actions import recounting
+from reviewhub.system.jobs import runner
 from tests.advice.history import merged_pull, other_repository
 
 TAB = "/settings/reports/"

@@ -14,9 +14,9 @@ from requests.exceptions import InvalidJSONError
 from schemathesis import GenerationMode
 
 from reviewhub.accounts.actions.tokens import add_token
-from reviewhub.api.urls import api
 from reviewhub.config import rates
 from reviewhub.models import Scope
+from reviewhub.system.api.urls import api
 from tests.fuzz import mutations, samples
 from tests.fuzz.budget import budget
 from tests.stories.merges import merged_pull

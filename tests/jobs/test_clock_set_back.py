@@ -9,8 +9,8 @@ from django.apps import apps
 from reviewhub.core.actions import work
 from reviewhub.forges.actions import repositories
 from reviewhub.gate.actions import gate, pauses
-from reviewhub.jobs import doctor
 from reviewhub.models import Finding, Pull, Revision, Waiver, Work
+from reviewhub.system.jobs import doctor
 from tests.installation import ROOT
 
 MIGRATIONS = ROOT / "reviewhub" / "migrations"

@@ -10,9 +10,9 @@ import pytest
 from django.test import Client
 
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
-from reviewhub.jobs import schedule
 from reviewhub.models import AuditEntry, Connection, Mode, Repository, Role, Work
 from reviewhub.models.github_apps import GitHubApp
+from reviewhub.system.jobs import schedule
 from tests.forges.github import shapes
 from tests.forges.github.fixtures import github_app  # noqa: F401
 

@@ -5,11 +5,11 @@ from django.contrib.sessions.models import Session
 from django.core.cache import cache
 from django.db import connection
 
-from reviewhub.actions import pruning
 from reviewhub.config import clock
-from reviewhub.jobs import schedule
 from reviewhub.models import Delivery, Notice, StoredReply, Work
-from reviewhub.queries import health
+from reviewhub.system.actions import pruning
+from reviewhub.system.jobs import schedule
+from reviewhub.system.queries import health
 
 
 def prune():

@@ -8,8 +8,8 @@ from django.db import connection
 from reviewhub.config import broker
 from reviewhub.core.actions import enqueue, work
 from reviewhub.core.jobs import leases
-from reviewhub.jobs import runner, tasks
 from reviewhub.models import Work
+from reviewhub.system.jobs import runner, tasks
 from tests.installation import wait_until
 
 

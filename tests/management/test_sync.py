@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError
 
 from reviewhub.core.actions import enqueue, work
-from reviewhub.jobs import syncing
 from reviewhub.models import Work
+from reviewhub.system.jobs import syncing
 
 
 def test_a_failing_repository_is_named_after_the_others_were_read(run, hub, forge):

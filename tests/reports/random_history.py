@@ -20,13 +20,13 @@ from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.evidence.domain.evidence_packing import pack
 from reviewhub.forges.actions import repository_settings
 from reviewhub.gate.actions import waivers
-from reviewhub.jobs import runner
 from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.reports.actions import report_settings
 from reviewhub.reviews.actions import authorship, checks, findings, visits
 from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
+from reviewhub.system.jobs import runner
 
 # Clocks change in Europe and America within the weeks that follow.
 BEGINS = datetime(2025, 2, 17, 9, tzinfo=UTC)

@@ -8,7 +8,7 @@ UNTRIED = (
     "from reviewhub.models import Work\n"
     "print(Work.objects.filter(kind='unknown', failures=0).count())"
 )
-SWEEP = "from reviewhub.jobs.tasks import sweep; sweep()"
+SWEEP = "from reviewhub.system.jobs.tasks import sweep; sweep()"
 ANNOUNCE = "from reviewhub.config.wake import announce; announce(1); print('returned')"
 
 

@@ -14,9 +14,9 @@ from reviewhub.environments.actions import environments
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.adapters.registry import open_forge
-from reviewhub.jobs import runner
 from reviewhub.models import Mode, Pull, Repository, Role, Scope, User
 from reviewhub.sync.jobs.repositories import owe_polls
+from reviewhub.system.jobs import runner
 
 PASSWORD = "sample-password"
 

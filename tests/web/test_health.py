@@ -10,7 +10,7 @@ from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock, pulse
 from reviewhub.core.actions import work
 from reviewhub.models import Connection, Scope, Work
-from reviewhub.web import health
+from reviewhub.system.web import health
 
 
 @pytest.fixture

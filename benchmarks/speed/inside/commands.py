@@ -10,9 +10,9 @@ from django.core.management import call_command
 from reviewhub.core.actions import enqueue, work
 from reviewhub.core.queries.repositories import connected
 from reviewhub.demo import forge
-from reviewhub.jobs import runner
 from reviewhub.models import Connection, Pull, Work
 from reviewhub.server import database, static_files
+from reviewhub.system.jobs import runner
 
 
 def run(name, *numbers):

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from reviewhub.accounts.domain.sign_in import ProviderKind
 from reviewhub.models import User
 from reviewhub.models.sign_in import SignInProvider
-from reviewhub.queries import administration
+from reviewhub.system.queries import administration
 
 
 def providers() -> QuerySet[SignInProvider]:

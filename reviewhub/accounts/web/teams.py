@@ -11,7 +11,7 @@ from reviewhub.accounts.actions import teams
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
-from reviewhub.queries import administration
+from reviewhub.system.queries import administration
 
 
 class NewTeamForm(forms.Form):

@@ -12,7 +12,7 @@ from reviewhub.core.web import shown_once
 from reviewhub.core.web.requests import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.models import Repository, Scope
-from reviewhub.queries import administration
+from reviewhub.system.queries import administration
 
 _ALL = "all"
 

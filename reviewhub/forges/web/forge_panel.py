@@ -17,7 +17,7 @@ from reviewhub.forges.adapters.setup_registry import GUIDES
 from reviewhub.forges.domain.forge_setup import Answer, Reach, Survey, reach
 from reviewhub.forges.jobs import forge_setup
 from reviewhub.models import Repository
-from reviewhub.queries import administration
+from reviewhub.system.queries import administration
 
 _CHECKED = {
     Answer.YES: "Checked: the status is required.",

@@ -5,7 +5,7 @@ from django import forms
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.forges.actions.repositories import EVERYONE, Audience
 from reviewhub.models import Mode, Repository, Team
-from reviewhub.queries import administration
+from reviewhub.system.queries import administration
 
 FORGES = [(ForgeKind.GITEA, "Gitea"), (ForgeKind.GITHUB, "GitHub"), (ForgeKind.GITLAB, "GitLab")]
 OPEN, RESTRICTED = "off", "on"

@@ -9,10 +9,10 @@ from reviewhub.forges.actions.repositories import ADMINS_ONLY, EVERYONE, Audienc
 from reviewhub.forges.adapters.setup_registry import GUIDES
 from reviewhub.forges.domain.forge_setup import Answer
 from reviewhub.forges.jobs import connecting
-from reviewhub.jobs import syncing
 from reviewhub.management.secret_input import add_secret_option, read_secret
 from reviewhub.management.waiting import in_one_line, quiet_retries
 from reviewhub.models import Mode, Repository, Team
+from reviewhub.system.jobs import syncing
 
 NEXT_STEPS = """\
 Connected {name} and read {count} open {pulls}.

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection as database
 
-from reviewhub.jobs import doctor
-from reviewhub.queries import health
-from reviewhub.queries.health import ConnectionHealth, Problem
+from reviewhub.system.jobs import doctor
+from reviewhub.system.queries import health
+from reviewhub.system.queries.health import ConnectionHealth, Problem
 
 
 class Command(BaseCommand):

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from reviewhub.core.queries.repositories import connected
-from reviewhub.jobs import syncing
 from reviewhub.management.waiting import in_one_line, quiet_retries
+from reviewhub.system.jobs import syncing
 
 
 class Command(BaseCommand):

@@ -15,9 +15,9 @@ from reviewhub.gate.queries import pauses
 from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, User, Work
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.policy.queries import policies
-from reviewhub.queries import health
 from reviewhub.rollout.domain import estimates
 from reviewhub.rollout.domain.estimates import Load, Obstacle, Tally
+from reviewhub.system.queries import health
 
 # The kind of work that reads the past.
 _ESTIMATE = "estimate"

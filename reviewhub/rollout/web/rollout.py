@@ -12,11 +12,11 @@ from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_
 from reviewhub.forges.queries import forge_problems
 from reviewhub.gate.actions import pauses
 from reviewhub.models import Mode
-from reviewhub.queries import administration
 from reviewhub.rollout.actions import estimates, rollout
 from reviewhub.rollout.jobs import bulk_adding, enforcing
 from reviewhub.rollout.queries.rollout import summary
 from reviewhub.rollout.web.rollout_forms import AddManyForm, ModesForm, PauseForm
+from reviewhub.system.queries import administration
 
 
 def index(request: SignedInRequest) -> HttpResponse:

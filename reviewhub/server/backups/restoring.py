@@ -10,7 +10,6 @@ from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
-from reviewhub.actions import restores
 from reviewhub.config import data_dir
 from reviewhub.core.actions.errors import Refused
 from reviewhub.models.fields import sealing_key
@@ -18,6 +17,7 @@ from reviewhub.server import database
 from reviewhub.server.backups import archive, credentials, key_file, rows, schema
 from reviewhub.server.backups.archive import Damaged, FromNewerVersion, Manifest, Reader
 from reviewhub.server.backups.schema import Schema
+from reviewhub.system.actions import restores
 
 
 @dataclass(frozen=True, slots=True)

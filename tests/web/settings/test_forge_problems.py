@@ -6,8 +6,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from reviewhub.forges.jobs import connecting
-from reviewhub.jobs import schedule
 from reviewhub.models import Mode, Role
+from reviewhub.system.jobs import schedule
 from tests.stories.person import Person
 
 HEALTH, ROLLOUT = "/settings/health/", "/settings/rollout/"

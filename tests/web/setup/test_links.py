@@ -5,9 +5,9 @@ import re
 import pytest
 from django.test import Client
 
-from reviewhub.actions import setup
 from reviewhub.models import Invitation, Role, User
 from reviewhub.policy.queries import policies
+from reviewhub.system.actions import setup
 from tests.stories.hub import PASSWORD
 
 

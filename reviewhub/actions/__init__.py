@@ -1,1 +1,0 @@
-"""Every write: one transaction with its audit row and the work it owes. No network."""

@@ -1,1 +1,0 @@
-"""The JSON API: authorise, call one action or query, answer."""

@@ -1,1 +1,0 @@
-"""Background work: fetch or send, then call an action."""

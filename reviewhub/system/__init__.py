@@ -1,0 +1,1 @@
+"""The wiring between features: URLs, jobs, the schedule, set-up and health."""

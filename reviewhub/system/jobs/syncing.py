@@ -1,0 +1,76 @@
+"""Finishing the work owed while someone waits, beside any server that shares it."""
+
+import time
+from collections import Counter
+from datetime import timedelta
+
+from django.db.models import Q, QuerySet
+
+from reviewhub.config import clock
+from reviewhub.core.actions import enqueue, work
+from reviewhub.core.actions.work import Job
+from reviewhub.core.queries.repositories import connected
+from reviewhub.models import Repository, Work
+from reviewhub.system.jobs import runner
+
+PATIENCE_SECONDS = 30
+PAUSE_SECONDS = 0.1
+# Long enough for the first retries, which cover a push that was still landing.
+NEAR_RETRY = timedelta(seconds=2)
+# A running server owes the same work again every cycle, so without a limit this may never end.
+MOST_TURNS = 5
+
+
+def sync() -> list[str]:
+    """Reads every repository once. Returns what went wrong, one cause a repository."""
+    work.retry_now(Work.objects.filter(repository=None))
+    for repository in connected():
+        enqueue.everything(repository=repository)
+    return _finish(Work.objects.all())
+
+
+def finish_work_of(repository: Repository) -> list[str]:
+    return _finish(Work.objects.filter(repository=repository))
+
+
+def _finish(rows: QuerySet[Work]) -> list[str]:
+    turns: Counter[tuple[str, str]] = Counter()
+    # After a failed poll, each further job there would only wait out its own time-out.
+    unreachable: dict[int | None, str] = {}
+    waited = 0.0
+    while waited < PATIENCE_SECONDS:
+        pending = [
+            row
+            for row in _pending(rows)
+            if turns[row.kind, row.key] < MOST_TURNS and row.repository_id not in unreachable
+        ]
+        if not pending:
+            return _described(_failures(rows) | unreachable)
+        turns_before = turns.total()
+        for row in pending:
+            if row.repository_id not in unreachable and runner.run(row.pk):
+                turns[row.kind, row.key] += 1
+                if row.kind == Job.POLL_REPOSITORY:
+                    unreachable |= _failures(rows.filter(pk=row.pk))
+        if turns.total() == turns_before:
+            time.sleep(PAUSE_SECONDS)
+            waited += PAUSE_SECONDS
+    held = rows.filter(Work.is_running(clock.now())).values_list("repository_id", flat=True)
+    unfinished = dict.fromkeys(held, "Another process has not finished its work there yet.")
+    return _described(unfinished | _failures(rows) | unreachable)
+
+
+def _pending(rows: QuerySet[Work]) -> list[Work]:
+    """Polls first. A row that another process holds is still due."""
+    now = clock.now()
+    found = rows.filter(Work.is_due(now) | Q(failures__gt=0, due_at__lte=now + NEAR_RETRY))
+    return sorted(found.order_by("pk"), key=lambda row: row.kind != Job.POLL_REPOSITORY)
+
+
+def _failures(rows: QuerySet[Work]) -> dict[int | None, str]:
+    return dict(rows.exclude(last_error="").values_list("repository_id", "last_error"))
+
+
+def _described(causes: dict[int | None, str]) -> list[str]:
+    names: dict[int | None, str] = {each.pk: each.full_name for each in connected()}
+    return [f"{names.get(key, 'Background work')}: {cause}" for key, cause in causes.items()]

@@ -1,0 +1,86 @@
+"""The Celery tasks, and beat's schedule for them."""
+
+import logging
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from celery.signals import task_postrun
+from django.conf import settings
+from django.db import close_old_connections
+from kombu.exceptions import KombuError
+from redis import RedisError
+
+from reviewhub.config import broker
+from reviewhub.config.celery import RUN_WORK, SCHEDULE_QUEUE, app
+from reviewhub.core.actions.work import LONGEST_JOB_SECONDS
+from reviewhub.system.jobs import runner, schedule
+
+logger = logging.getLogger(__name__)
+
+SWEEP_SECONDS = 2
+
+# A job has to be over before its lease is, or a second worker would run it at the same time.
+app.conf.update(
+    task_soft_time_limit=LONGEST_JOB_SECONDS * 0.8, task_time_limit=LONGEST_JOB_SECONDS * 0.9
+)
+
+
+@app.task(name=RUN_WORK)
+def run_work(work_id: int) -> None:
+    """A message buys one turn, for the most urgent row. Redis knows only the order of arrival."""
+    with _despite_redis():
+        broker.mark_taken(work_id)
+    if not runner.run_next():
+        return
+    with _despite_redis():
+        # While a failing repository held its one worker, the others spent its messages.
+        if broker.is_drained() and (next_id := runner.next_id()):
+            broker.publish(next_id)
+
+
+@task_postrun.connect
+def _release_connection(**_: Any) -> None:
+    # Returns a pooled connection, and drops a broken one.
+    close_old_connections()
+
+
+@contextmanager
+def _despite_redis() -> Iterator[None]:
+    try:
+        yield
+    except (RedisError, KombuError) as error:
+        logger.warning("Redis failed; the sweep will make up for it: %s", error)
+
+
+@app.task(name="reviewhub.sweep")
+def sweep() -> None:
+    """Publishes retries, ended leases, and rows whose message was lost."""
+    # A message can die with the worker that fetched it, and leave its row marked as queued.
+    publish = broker.publish if broker.is_drained() else broker.publish_unless_queued
+    for work_id in runner.due_ids():
+        publish(work_id)
+    # For a container's health check. Workers take turns at the sweep, so each touches its own.
+    (settings.DATA_DIR / f"worker-{socket.gethostname()}").touch()
+
+
+@app.task(name="reviewhub.run_periodic")
+def run_periodic(name: str) -> None:
+    for periodic in schedule.periodic():
+        if periodic.name == name:
+            periodic.run()
+
+
+def beat_schedule() -> dict[str, dict[str, Any]]:
+    entries = {
+        periodic.name: _every(periodic.seconds, run_periodic.name, periodic.name)
+        for periodic in schedule.periodic()
+    }
+    return entries | {sweep.name: _every(SWEEP_SECONDS, sweep.name)}
+
+
+def _every(seconds: float, task: str, *args: str) -> dict[str, Any]:
+    # Ticks that piled up while no worker ran expire, so that they do not all run at once.
+    options = {"queue": SCHEDULE_QUEUE, "expires": max(2 * seconds, 10)}
+    return {"task": task, "args": args, "schedule": seconds, "options": options}

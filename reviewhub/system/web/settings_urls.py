@@ -1,0 +1,35 @@
+from django.urls import path
+
+from reviewhub.accounts.web import people, providers, teams, tokens
+from reviewhub.environments.web import bunnyshell, previews
+from reviewhub.forges.web import github_apps
+from reviewhub.intent.web import trackers
+from reviewhub.notifications.web import channels
+from reviewhub.policy.web import urls as policy
+from reviewhub.reports.web import settings
+from reviewhub.rollout.web import rollout
+from reviewhub.sync.web import hooks
+from reviewhub.system.web import access_review, audit, connections, repositories
+
+app_name = "settings"
+
+# One module for each tab in templates/settings/tabs.html.
+urlpatterns = [
+    *repositories.urlpatterns,
+    *rollout.urlpatterns,
+    *connections.urlpatterns,
+    *access_review.urlpatterns,
+    *previews.urlpatterns,
+    *github_apps.urlpatterns,
+    path("github-app/webhook/", hooks.receive_for_app, name="github_app_webhook"),
+    *bunnyshell.urlpatterns,
+    *trackers.urlpatterns,
+    *providers.urlpatterns,
+    *policy.urlpatterns,
+    *people.urlpatterns,
+    *teams.urlpatterns,
+    *tokens.urlpatterns,
+    *channels.urlpatterns,
+    *settings.urlpatterns,
+    *audit.urlpatterns,
+]

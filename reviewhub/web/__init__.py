@@ -1,1 +1,0 @@
-"""Pages: authorise, call one action or query, render."""

@@ -1,1 +1,0 @@
-"""The guided first run: an admin, a repository, reviewers, and the gate."""
