@@ -17,9 +17,9 @@ from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from reviewhub.core.domain.changes import FileChange
+from reviewhub.core.domain.diffs import FileChange
 from reviewhub.policy.domain.base_score import POINTS_PER_LOG_ODDS, features
-from reviewhub.policy.domain.change_shape import Change, shape_of
+from reviewhub.policy.domain.change import Change, shape_of
 from reviewhub.policy.domain.file_history import record_bug, record_merge
 from reviewhub.policy.domain.policy import default_policy
 from reviewhub.policy.domain.risk import assess

@@ -5,24 +5,24 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.rollout.adapters import git_survey
+from reviewhub.rollout.adapters import git_history
 from reviewhub.rollout.adapters.git_clone import GitError
-from reviewhub.rollout.domain import survey_report
+from reviewhub.rollout.domain import history
 
 
 def main(argv: Sequence[str]) -> int:
-    parser = ArgumentParser(prog="reviewhub history", description=git_survey.DESCRIPTION)
-    git_survey.add_arguments(parser)
+    parser = ArgumentParser(prog="reviewhub history", description=git_history.DESCRIPTION)
+    git_history.add_arguments(parser)
     options = parser.parse_args(argv)
     if options.repository is not None:
         from reviewhub.cli import with_database
 
         return with_database.run("history", list(argv))
     try:
-        policy = git_survey.policy_in(options.policy) if options.policy else default_policy()
-        survey = git_survey.survey_clone(options.path, policy)
-    except (GitError, git_survey.UnusablePolicy) as error:
+        policy = git_history.policy_in(options.policy) if options.policy else default_policy()
+        survey = git_history.survey_clone(options.path, policy)
+    except (GitError, git_history.UnusablePolicy) as error:
         print(f"reviewhub: {error}", file=sys.stderr)
         return 1
-    print(survey_report.as_json(survey) if options.as_json else survey_report.as_text(survey))
+    print(history.as_json(survey) if options.as_json else history.as_text(survey))
     return 0

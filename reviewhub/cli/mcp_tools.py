@@ -10,8 +10,14 @@ from pydantic import Field
 
 from reviewhub.cli.server_client import ServerClient, ServerError
 from reviewhub.config.version import VERSION
-from reviewhub.evidence.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
-from reviewhub.reviews.domain.finding_replies import LONGEST_TEXT
+from reviewhub.evidence.domain.pull_evidence import (
+    LONGEST_SUMMARY,
+    MOST_LINKS,
+    MOST_STEPS,
+    Link,
+    Step,
+)
+from reviewhub.reviews.domain.findings import LONGEST_REPLY
 
 INSTRUCTIONS = """\
 ReviewHub holds a pull request until a person has tried the change.
@@ -116,7 +122,7 @@ class Tools:
         finding_id: Annotated[int, Field(ge=1, description="A finding's `id`, from get_pull")],
         sha: Sha,
         text: Annotated[
-            str, Field(max_length=LONGEST_TEXT, description="What was wrong, and what you changed")
+            str, Field(max_length=LONGEST_REPLY, description="What was wrong, and what you changed")
         ] = "",
     ) -> Document:
         """Say that a new commit fixes a finding, which returns the pull to its reviewer.

@@ -11,7 +11,7 @@ from pathlib import Path
 from reviewhub.policy.adapters.change_lines import BadLine, BugLine, ChangeLine, read_line
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
 from reviewhub.policy.domain.authorship import detect
-from reviewhub.policy.domain.change_shape import FileHistory
+from reviewhub.policy.domain.change import FileHistory
 from reviewhub.policy.domain.file_history import record_bug, record_merge
 from reviewhub.policy.domain.policy import Policy, default_policy
 from reviewhub.policy.domain.risk import assess

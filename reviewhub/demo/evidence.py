@@ -3,7 +3,7 @@
 from reviewhub.demo import happenings
 from reviewhub.demo.contract_files import FILES, MAIN_SHA, SHIPPING_PATH, SHIPPING_TEST
 from reviewhub.demo.shop.features import Feature
-from reviewhub.evidence.actions import contract_files, contracts, evidence_uploads, self_tests
+from reviewhub.evidence.actions import contract_files, contracts, self_tests, uploads
 from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
     Case,
@@ -16,9 +16,8 @@ from reviewhub.evidence.domain.evidence import (
     Report,
     SuiteReport,
 )
-from reviewhub.evidence.domain.evidence_packing import pack
-from reviewhub.evidence.domain.pull_evidence import SelfTestResult
-from reviewhub.evidence.domain.self_tests import Step
+from reviewhub.evidence.domain.packing import pack
+from reviewhub.evidence.domain.pull_evidence import SelfTestResult, Step
 from reviewhub.models import Pull, Repository, User
 
 _REFUND_AMOUNT_LINES = (21, 21, 22)
@@ -77,7 +76,7 @@ def _mutation(path: str, *, killed: range, survived: tuple[int, ...] = ()) -> Mu
 
 
 def _upload(pull: Pull, reports: dict[str, Report]) -> None:
-    evidence_uploads.add_reports(
+    uploads.add_reports(
         repository=pull.repository,
         sha=pull.head_sha,
         shard="",

@@ -26,7 +26,7 @@ from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters import registry
 from reviewhub.gate.domain.comments import comment_text
-from reviewhub.gate.queries.comments import summary_of
+from reviewhub.gate.queries.batch import summary_of
 from reviewhub.models import Commit, Pull, Repository, Ticket
 from reviewhub.models.comments import PullComment
 

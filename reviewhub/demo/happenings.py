@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from reviewhub.config import clock
-from reviewhub.core.domain.changes import CommitInfo, FileChange
-from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.diffs import CommitInfo, Diff, FileChange
 from reviewhub.core.domain.forge_facts import (
     CommitReport,
     ForgeKind,
@@ -25,7 +24,7 @@ from reviewhub.gate.actions import gate
 from reviewhub.intent.actions.tickets import FoundTicket
 from reviewhub.models import Commit, Pull, Repository
 from reviewhub.policy.queries import policies
-from reviewhub.reports.actions import report_entries
+from reviewhub.reports.actions import entries
 from reviewhub.sync.actions import pulls
 
 ENVIRONMENT = "preview"
@@ -164,7 +163,7 @@ def _redraw(pull: Pull, draw: float) -> None:
     gate.judge_again(pull=pull)
     pull.refresh_from_db()
     # No action saw the need for a check being taken back.
-    report_entries.recount(pull)
+    entries.recount(pull)
 
 
 def _sha(*parts: object) -> str:

@@ -16,7 +16,7 @@ from reviewhub.demo import agent
 from reviewhub.demo.open_pulls import scripted
 from reviewhub.demo.shop.app import application
 from reviewhub.models import Environment
-from reviewhub.reviews.domain.probes import script_tag
+from reviewhub.reviews.domain.visits import script_tag
 
 logger = logging.getLogger(__name__)
 

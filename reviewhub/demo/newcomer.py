@@ -3,7 +3,7 @@
 from datetime import datetime
 from random import Random
 
-from reviewhub.core.domain.changes import FileChange
+from reviewhub.core.domain.diffs import FileChange
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
 from reviewhub.demo.past_work import TOPICS, propose
@@ -11,8 +11,8 @@ from reviewhub.demo.team import DEVELOPERS
 from reviewhub.forges.actions import repositories
 from reviewhub.models import Mode, User
 from reviewhub.models.estimates import PastPull, PastReading
-from reviewhub.policy.domain.change_shape import Change
-from reviewhub.rollout.actions import estimates
+from reviewhub.policy.domain.change import Change
+from reviewhub.rollout import actions as rollout
 
 PATH = "sample/marketplace"
 PULLS = 120
@@ -30,10 +30,10 @@ def observe(*, now: datetime) -> None:
         audience=repositories.EVERYONE,
         actor=User.objects.get(username="admin"),
     )
-    since, random = now - estimates.SPAN, Random(_SEED)
+    since, random = now - rollout.SPAN, Random(_SEED)
     PastReading.objects.create(repository=repository, since=since, asked_at=now, is_listed=True)
     for number in range(1, PULLS + 1):
-        merged_at = since + estimates.SPAN * number / PULLS
+        merged_at = since + rollout.SPAN * number / PULLS
         PastPull.objects.create(repository=repository, number=number, merged_at=merged_at)
         proposal = propose(random, random.choice(TOPICS))
         change = Change(
@@ -46,4 +46,4 @@ def observe(*, now: datetime) -> None:
             ticket=proposal.ticket,
             repository=repository.full_name,
         )
-        estimates.record_change(repository=repository, number=number, change=change)
+        rollout.record_change(repository=repository, number=number, change=change)

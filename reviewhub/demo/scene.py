@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from urllib.parse import urlsplit
 
 from reviewhub.config import clock
-from reviewhub.core.actions.work import Job
+from reviewhub.core.actions.outbox import Job
 from reviewhub.core.domain.checks import Answer
 from reviewhub.core.domain.forge_facts import PullState, RunState
 from reviewhub.core.domain.tiers import Grade
@@ -13,11 +13,11 @@ from reviewhub.demo import evidence, happenings
 from reviewhub.demo.shop.builds import build_path
 from reviewhub.demo.shop.features import Feature
 from reviewhub.environments.domain.environments import EnvironmentState
-from reviewhub.gate.actions import waivers
+from reviewhub.gate.actions import overrides
 from reviewhub.models import Finding, Pull, User, Visit, Work
 from reviewhub.reviews.actions import checks, findings, probes, visits
 from reviewhub.reviews.domain.findings import FindingState
-from reviewhub.reviews.domain.probes import ProbeReport
+from reviewhub.reviews.domain.visits import ProbeReport
 from reviewhub.system.jobs import runner
 
 # The shop takes a free port as the server starts, and the addresses are then moved to it.
@@ -142,7 +142,7 @@ class Scene:
 
     def waive(self, lead: User, reason: str) -> None:
         with clock.fixed_at(self.now):
-            waivers.waive(
+            overrides.waive(
                 pull=self.pull, lead=lead, revision_id=self.pull.current.pk, reason=reason
             )
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from reviewhub.accounts.actions import people
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
-from reviewhub.forges.actions import repositories, repository_settings
+from reviewhub.forges.actions import repositories
 from reviewhub.models import Connection, Mode, Repository, Role, User
 
 PASSWORD = "demo"
@@ -52,7 +52,7 @@ def assemble() -> Team:
     Connection.objects.filter(kind=ForgeKind.SAMPLE).update(web_url=forge.WEB_URL)
     for repository in connected.values():
         repository.connection.refresh_from_db()
-    repository_settings.switch_probe(
+    repositories.switch_probe(
         repository=connected[Project.SHOP], uses_probe=True, actor=users["admin"]
     )
     reviewers = (users["reviewer"], *map(_add_colleague, COLLEAGUES), users["lead"])

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.demo import agent
 from reviewhub.demo.context import GUIDE_DISMISSED
 from reviewhub.demo.open_pulls import scripted

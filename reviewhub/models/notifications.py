@@ -4,7 +4,7 @@ from reviewhub.config import clock
 from reviewhub.models.fields import Sealed, choices
 from reviewhub.models.people import Team, User
 from reviewhub.models.pulls import Pull, Revision
-from reviewhub.notifications.domain.notices import Medium, NoticeState, Topic
+from reviewhub.notifications.domain import Medium, NoticeState, Topic
 
 
 class ChatChannel(models.Model):

@@ -5,8 +5,7 @@ from django.conf import settings
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.core.domain.changes import CommitInfo, FileChange, FileStatus
-from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.diffs import CommitInfo, Diff, FileChange, FileStatus
 from reviewhub.core.domain.forge_facts import PullFacts, PullState, Suite
 from reviewhub.environments.domain.environments import Standing
 from reviewhub.evidence.domain.pull_evidence import PullEvidence, Strength

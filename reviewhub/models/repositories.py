@@ -5,8 +5,7 @@ from django.conf import settings
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryRef
-from reviewhub.core.domain.quotas import Quota
+from reviewhub.core.domain.forge_facts import ForgeKind, Quota, RepositoryRef
 from reviewhub.models.fields import Sealed, choices
 from reviewhub.models.github_apps import GitHubApp, InstallationState, app_webhook_url
 from reviewhub.models.people import Team

@@ -1,6 +1,6 @@
 from django.db import models
 
-from reviewhub.intent.domain.trackers import TrackerKind
+from reviewhub.intent.domain.intent import TrackerKind
 from reviewhub.models.fields import Sealed
 from reviewhub.models.people import Team
 

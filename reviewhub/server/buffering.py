@@ -10,8 +10,8 @@ from django.conf import settings
 from django.urls import Resolver404, resolve
 
 from reviewhub.core.web import limits
-from reviewhub.evidence.api import evidence_files
-from reviewhub.sync.web import hooks
+from reviewhub.evidence import api as evidence
+from reviewhub.sync import web as sync
 from reviewhub.system.web import form_limits
 
 Message = dict[str, Any]
@@ -28,9 +28,9 @@ MOST_BYTES_ON_DISK = 1024 * limits.MEGABYTE
 
 _LARGEST_BY_ROUTE = {
     **form_limits.LARGEST_UPLOADS,
-    "hook": hooks.LARGEST_BODY,
-    "settings:github_app_webhook": hooks.LARGEST_BODY,
-    "api:upload_evidence": evidence_files.LARGEST_BODY,
+    "hook": sync.LARGEST_BODY,
+    "settings:github_app_webhook": sync.LARGEST_BODY,
+    "api:upload_evidence": evidence.LARGEST_BODY,
 }
 _FRAMING = (b"content-length", b"transfer-encoding")
 

@@ -10,9 +10,9 @@ import time
 from django.conf import settings
 from django.db import connection
 
-from reviewhub.core.actions import work
+from reviewhub.core.actions import outbox
 from reviewhub.server.embedded_runner import survive
-from reviewhub.sync.jobs import repositories
+from reviewhub.sync import jobs as sync
 from reviewhub.system.jobs import runner
 
 LOOK_SECONDS = 0.25
@@ -21,7 +21,7 @@ LOOK_SECONDS = 0.25
 class SpareWorkers:
     def __init__(self) -> None:
         self._stopping, self._wake = threading.Event(), threading.Event()
-        self._busy: dict[work.WaitingJob, threading.Thread] = {}
+        self._busy: dict[outbox.WaitingJob, threading.Thread] = {}
         self._watcher = threading.Thread(target=self._watch, name="spare-workers", daemon=True)
 
     def start(self) -> None:
@@ -40,18 +40,18 @@ class SpareWorkers:
             self._wake.clear()
             if settings.REDIS_URL and 0 < settings.POLL_SECONDS < time.monotonic() - polled_at:
                 polled_at = time.monotonic()
-                survive(repositories.owe_late_polls)
+                survive(sync.owe_late_polls)
             survive(self._take_starved_jobs)
             self._wake.wait(LOOK_SECONDS)
         connection.close()
 
     def _take_starved_jobs(self) -> None:
-        for job in work.starved(besides=self._busy.copy()):
+        for job in outbox.starved(besides=self._busy.copy()):
             thread = threading.Thread(target=self._run, args=(job,), name="spare", daemon=True)
             self._busy[job] = thread
             thread.start()
 
-    def _run(self, job: work.WaitingJob) -> None:
+    def _run(self, job: outbox.WaitingJob) -> None:
         has_run = survive(lambda: runner.run(job.id, is_spare=True))
         del self._busy[job]
         if has_run:

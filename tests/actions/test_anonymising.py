@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 from django.apps import apps
 
-from reviewhub.accounts.actions import accounts, invitations, people, teams
+from reviewhub.accounts.actions import invitations, people, teams
 from reviewhub.accounts.domain.pseudonyms import Renaming
 from reviewhub.core.actions.errors import Refused
 from reviewhub.models import Pull, Role, User
@@ -44,7 +44,7 @@ def test_anonymising_removes_the_names_and_moves_no_figure_or_verdict(hub, forge
         username="Sample.Leaver", role=Role.LEAD, password=None, forge_login=forge.author
     )
     for email in ("leaver-before@example.com", "leaver@example.com"):
-        accounts.change_account(user=user, role=Role.LEAD, email=email, actor=actor)
+        people.change_account(user=user, role=Role.LEAD, email=email, actor=actor)
     user.linked_accounts.create(issuer="https://id.example", subject="leaver-1", login="leaver")
     team = teams.add_team(name="Sample", actor=actor)
     teams.change_team(team=team, name="Sample", members=[user, reviewer.user], actor=actor)
@@ -84,7 +84,7 @@ def test_anonymising_removes_the_names_and_moves_no_figure_or_verdict(hub, forge
     )
     hub.wait(minutes=1)
     hub.sync()
-    accounts.owe_judging_where_signed(user)
+    people.owe_judging_where_signed(user)
     hub.work()
     assert dict(Pull.objects.values_list("number", "verdict")) == verdicts
     # They wrote its commit.

@@ -3,11 +3,11 @@
 import pytest
 
 from reviewhub.config import clock
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.gate.actions import gate
 from reviewhub.models import PolicyVersion
 from reviewhub.reports import queries as reports
 from reviewhub.reports.domain.figures import Figure
+from reviewhub.reports.domain.statistics import Rate
 from tests.stories.hub import NEW_FLOW
 
 

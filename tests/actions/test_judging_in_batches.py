@@ -12,13 +12,14 @@ from django.test.utils import CaptureQueriesContext
 from reviewhub.config import clock
 from reviewhub.core.actions import locks
 from reviewhub.core.actions.errors import Refused
-from reviewhub.gate.actions import gate, pauses
+from reviewhub.gate.actions import gate, overrides
+from reviewhub.gate.jobs import statuses
 from reviewhub.models import AuditEntry, Pull, ReportEntry, ReportTally, Repository, Ruling, Work
 from reviewhub.models.notifications import Occasion
 from reviewhub.models.pulls import Involvement
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.sync.jobs import repositories
+from reviewhub.sync import jobs as sync
 from tests.reports.random_history import RandomHistory
 from tests.statements import sql_of
 
@@ -26,7 +27,7 @@ WRITTEN = (Pull, Ruling, Involvement, Occasion, Work, AuditEntry, ReportEntry, R
 
 
 def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
-    monkeypatch.setattr(repositories, "FEWEST_PULLS_A_TURN", 4)
+    monkeypatch.setattr(sync, "FEWEST_PULLS_A_TURN", 4)
     history = busy_team()
     assert len(verdicts()) >= 3
     policy, admin = default_policy(), history.admin
@@ -37,11 +38,11 @@ def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
         judge_both_ways()
         unpaused = verdicts()
 
-        pauses.pause_gate(reason="An outage", length=timedelta(hours=1), actor=admin)
+        overrides.pause_gate(reason="An outage", length=timedelta(hours=1), actor=admin)
         judge_both_ways()
         assert not {"waiting", "blocked"} & set(verdicts())
 
-        pauses.end_pause(actor=admin)
+        overrides.end_pause(actor=admin)
         judge_both_ways()
         assert verdicts() == unpaused
 
@@ -85,7 +86,7 @@ def judge_both_ways():
 
 def in_batches():
     for repository in Repository.objects.all():
-        repositories.judge_repository(None, repository)
+        statuses.judge_repository(None, repository)
 
 
 def verdicts():

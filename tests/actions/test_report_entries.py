@@ -4,8 +4,8 @@ from django.core.management import call_command
 
 from reviewhub.models import ReportEntry, ReportTally, Team
 from reviewhub.policy.actions.policies import save_policy
+from reviewhub.policy.domain.edits import edited
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.policy.domain.policy_edits import edited
 from reviewhub.reports import queries as reports
 from tests.actions.test_required_evidence import FILES, stryker
 from tests.reports.afresh import recount_all

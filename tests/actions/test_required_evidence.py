@@ -7,12 +7,12 @@ import pytest
 
 from reviewhub.config import clock
 from reviewhub.gate.domain.comments import comment_text
-from reviewhub.gate.queries.comments import summary_of
+from reviewhub.gate.queries.batch import summary_of
 from reviewhub.models import PolicyVersion, Pull
 from reviewhub.policy.actions.policies import save_policy
+from reviewhub.policy.domain.edits import edited
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.policy.domain.policy_edits import edited
-from reviewhub.policy.queries import policies, policy_moves
+from reviewhub.policy.queries import moves, policies
 
 PATH = "src/auth/limit.js"
 FILES = {PATH: "const a = 1;\nconst b = 2;\n"}
@@ -49,7 +49,7 @@ def test_a_required_score_holds_then_blocks_then_passes(hub, forge, reviewer):
     assert pull.verdict_reason == "Mutation score is 50% on changed lines: needs 80%"
 
     lower = with_terms(medium={"evidence": ["mutation"], "mutation_threshold": 50})
-    assert [move.after.verdict for move in policy_moves.under(lower).moves] == ["passed"]
+    assert [move.after.verdict for move in moves.under(lower).moves] == ["passed"]
     save_policy(policy=lower, author=None)
     assert (hub.status(number), hub.pull(number).mutation) == ("success", "strong")
 

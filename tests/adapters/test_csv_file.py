@@ -4,16 +4,16 @@ from itertools import count, islice
 
 import pytest
 
-from reviewhub.core.adapters import csv_file
+from reviewhub.reports import adapters as reports
 
 
 def read_back(line, delimiter=","):
-    text = b"".join(csv_file.chunks([line])).decode("utf-8-sig")
+    text = b"".join(reports.chunks([line])).decode("utf-8-sig")
     return next(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))
 
 
 def test_the_file_is_marked_as_utf_8_and_follows_rfc_4180():
-    written = b"".join(csv_file.chunks([["Größe", 'a "b", c', "two\nlines", None, 9.75]]))
+    written = b"".join(reports.chunks([["Größe", 'a "b", c', "two\nlines", None, 9.75]]))
 
     assert written == '\ufeffGröße,"a ""b"", c","two\nlines",,9.75\r\n'.encode()
 
@@ -34,4 +34,4 @@ def test_numbers_and_plain_text_are_left_alone():
 def test_lines_are_written_before_the_last_is_read():
     endless = ([number] for number in count())
 
-    assert b"".join(islice(csv_file.chunks(endless), 2)).startswith(b"\xef\xbb\xbf0\r\n1\r\n")
+    assert b"".join(islice(reports.chunks(endless), 2)).startswith(b"\xef\xbb\xbf0\r\n1\r\n")

@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from reviewhub.models import Commit, Finding, HumanCheck, PolicyVersion, Pull, Repository, Revision
-from reviewhub.reports.actions import report_entries
+from reviewhub.reports.actions import entries
 
 
 def other_repository(hub, path, **fields):
@@ -47,5 +47,5 @@ def merged_pull(repository, at, tier="medium", reviewer=None, catch=None, **chec
             Finding.objects.create(
                 human_check=made, finder=reviewer, title=catch, raised_at=at, **on, **bug
             )
-    report_entries.recount(pull)
+    entries.recount(pull)
     return pull

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from scipy.stats import binomtest
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.reports.domain import advice_wording
 from reviewhub.reports.domain.advice import Advice, conclude, settled_at
 from reviewhub.reports.domain.answers import answers
@@ -13,6 +12,7 @@ from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.hidden_bugs import HiddenBugs
 from reviewhub.reports.domain.report import Figures, TierRecord
 from reviewhub.reports.domain.sentences import plain
+from reviewhub.reports.domain.statistics import Rate
 
 
 def advice(pulls=None, sign_offs=None, timed=0, median=None):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from reviewhub.gate.actions.disclosure import change_gate
+from reviewhub.gate.actions.settings import change_gate
 from reviewhub.models import Mode, Upload
 
 MEGABYTE = 1024 * 1024

@@ -17,9 +17,9 @@ from reviewhub.environments.actions import bunnyshell
 from reviewhub.evidence.actions import contract_files, contracts
 from reviewhub.evidence.queries import contract_signing
 from reviewhub.models import Role
-from reviewhub.notifications.actions import notice_settings, notifications
-from reviewhub.notifications.domain.notices import Topic
-from reviewhub.reviews.actions import finding_replies
+from reviewhub.notifications.actions import notifications, settings
+from reviewhub.notifications.domain import Topic
+from reviewhub.reviews.actions import findings
 from reviewhub.server.backups import key_file
 from reviewhub.server.backups.making import back_up
 from reviewhub.server.backups.schema import Schema
@@ -83,7 +83,7 @@ def _open_pull(hub, reviewer, lead):
     person = Person(hub, reviewer)
     person.check(number)
     finding = person.report(number, "Sample finding", screenshots=[upload()])
-    finding_replies.reply_to_finding(finding=finding, sha="a" * 40, text="Sample", sent_by="Sample")
+    findings.reply_to_finding(finding=finding, sha="a" * 40, text="Sample", sent_by="Sample")
     Person(hub, lead).waive(number)
     hub.work()
     return hub.pull(number)
@@ -124,7 +124,7 @@ def _about_the_site(admin, repository):
     repository.teams.add(team)
     models.Team.objects.create(pk=files.DELETED_TEAM_ID, name="Sample, deleted").delete()
     invitations.invite(role=Role.REVIEWER, forge_login="sample-invited", actor=admin)
-    channel = notice_settings.add_channel(
+    channel = settings.add_channel(
         name="Sample", address="json://127.0.0.1:9", team=team, actor=admin
     )
     notifications.owe_to_channel(channel, Topic.TEST)

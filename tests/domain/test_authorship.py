@@ -4,9 +4,9 @@ from importlib.resources import files
 import pytest
 from pydantic import ValidationError
 
-from reviewhub.core.domain.changes import CommitInfo, FileChange
+from reviewhub.core.domain.diffs import CommitInfo, FileChange
 from reviewhub.policy.domain.authorship import Detection, detect
-from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.domain.change import Change
 from reviewhub.policy.domain.signals import AgentSignals
 
 DEFAULTS = tomllib.loads((files("reviewhub.policy.domain") / "default_agents.toml").read_text())

@@ -3,8 +3,8 @@ import pytest
 from reviewhub.core.domain import pull_names
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.domain.pull_names import PullName
-from reviewhub.escapes.domain import escape_clues
-from reviewhub.escapes.domain.escape_clues import Clues, Home
+from reviewhub.escapes.domain import clues
+from reviewhub.escapes.domain.clues import Clues, Home
 
 FORGE = "https://forge.example.com"
 GITHUB = Home(ForgeKind.GITHUB, "acme/shop", f"{FORGE}/acme/shop")
@@ -33,7 +33,7 @@ NOTHING, BLAMES_12 = Clues(), Clues(blamed_numbers=(12,))
     ],
 )
 def test_what_a_later_pull_says_of_earlier_ones(home, title, body, expected):
-    assert escape_clues.read(title=title, body=body, messages=[], home=home) == expected
+    assert clues.read(title=title, body=body, messages=[], home=home) == expected
 
 
 @pytest.mark.parametrize(

@@ -2,18 +2,18 @@
 
 import pytest
 
-from reviewhub.core.domain.changes import FileChange
+from reviewhub.core.domain.diffs import FileChange
 from reviewhub.core.domain.tiers import Required, Tier
-from reviewhub.evidence.domain import mutant_items
-from reviewhub.evidence.domain.evidence_terms import Lack, gaps, reach_of
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
+from reviewhub.evidence.domain.terms import Lack, gaps, reach_of
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import stage_of
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy
-from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.domain.change import Change
+from reviewhub.policy.domain.edits import edited
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.policy.domain.policy_edits import edited
 from reviewhub.policy.domain.risk import assess
+from reviewhub.reviews.domain import checklist
 from reviewhub.reviews.domain.checklist import Item, combine
 
 CODE = (FileChange("shop/discount.py", 3),)
@@ -137,7 +137,7 @@ def test_the_keys_survive_a_file_and_a_wrong_kind_is_named():
 def test_survivors_are_grouped_by_file_and_the_first_is_never_crowded_out():
     spots = [("a.py", 9, 1), ("b.py", 3, 1), ("b.py", 2, 2)]
     survivors = [{"path": path, "line": line, "count": count} for path, line, count in spots]
-    mutants = mutant_items.drawn_from(PullEvidence(mutation={"survivors": survivors}).mutation)
+    mutants = checklist.drawn_from_mutants(PullEvidence(mutation={"survivors": survivors}).mutation)
     policy, intent, rules = ([Item(f"{name}{n}") for n in range(4)] for name in "PIR")
 
     required = [item for item in combine(policy, intent, rules, mutants) if item.required]

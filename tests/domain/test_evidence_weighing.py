@@ -2,8 +2,7 @@
 
 import pytest
 
-from reviewhub.core.domain.changes import FileChange, FileStatus
-from reviewhub.core.domain.diffs import read_file_change
+from reviewhub.core.domain.diffs import FileChange, FileStatus, read_file_change
 from reviewhub.evidence.adapters.reports import read_report
 from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
@@ -16,9 +15,9 @@ from reviewhub.evidence.domain.evidence import (
     Remark,
     SuiteReport,
 )
-from reviewhub.evidence.domain.evidence_weighing import weigh
 from reviewhub.evidence.domain.pull_evidence import Loss, MutationScope, PullEvidence
 from reviewhub.evidence.domain.report_paths import ChangedFiles
+from reviewhub.evidence.domain.summaries import weigh
 
 META = "mutation/mutmut3-discount.py.meta"
 TOTALS = "mutation/mutmut3-cicd-stats.json"

@@ -11,8 +11,8 @@ from reviewhub.gate.domain.gate import (
     Verdict,
     Waiver,
     decide,
+    status_for,
 )
-from reviewhub.gate.domain.statuses import status_for
 
 LOW = Tier(name="low", min_score=0)
 MEDIUM = Tier(name="medium", min_score=20, sign_offs=1)

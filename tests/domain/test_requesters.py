@@ -3,8 +3,8 @@ from importlib.resources import files
 
 import pytest
 
-from reviewhub.core.domain.changes import CommitInfo
-from reviewhub.policy.domain.change_shape import Change
+from reviewhub.core.domain.diffs import CommitInfo
+from reviewhub.policy.domain.change import Change
 from reviewhub.policy.domain.requesters import Requester, find_requester
 from reviewhub.policy.domain.signals import AgentSignals
 

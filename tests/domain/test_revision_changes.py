@@ -1,4 +1,4 @@
-from reviewhub.core.domain.changes import FileChange
+from reviewhub.core.domain.diffs import FileChange
 from reviewhub.reviews.domain.revision_changes import compare_files
 
 

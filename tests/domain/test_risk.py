@@ -2,9 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from reviewhub.core.domain.changes import FileChange, FileStatus
-from reviewhub.core.domain.diffs import read_file_change
-from reviewhub.policy.domain.change_shape import Change, FileHistory
+from reviewhub.core.domain.diffs import FileChange, FileStatus, read_file_change
+from reviewhub.policy.domain.change import Change, FileHistory
 from reviewhub.policy.domain.policy import Policy, default_policy
 from reviewhub.policy.domain.risk import assess, is_fix
 

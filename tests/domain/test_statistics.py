@@ -1,7 +1,7 @@
 import pytest
 from scipy.stats import binomtest
 
-from reviewhub.core.domain.statistics import Rate
+from reviewhub.reports.domain.statistics import Rate
 
 
 @pytest.mark.parametrize(("count", "of"), [(0, 1), (1, 1), (3, 10), (7, 9), (0, 200), (41, 5000)])

@@ -6,7 +6,7 @@ from django.db import connection
 
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from reviewhub.models import Pull, Work
-from reviewhub.sync.jobs.repositories import owe_polls
+from reviewhub.sync.jobs import owe_polls
 from reviewhub.system.jobs import runner
 from tests.fuzz.gate_model import Held, status_of
 

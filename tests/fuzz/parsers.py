@@ -19,12 +19,12 @@ from reviewhub.environments.adapters.bunnyshell_endpoints import UnreadableEndpo
 from reviewhub.environments.domain import deployments, preview_rules
 from reviewhub.environments.domain.previews import Host, Speaker
 from reviewhub.escapes.adapters.dates import DateOrder, read_dates
-from reviewhub.escapes.adapters.errors import UnreadableFile
 from reviewhub.escapes.adapters.escape_files import read_escapes
-from reviewhub.escapes.domain import reverts
+from reviewhub.escapes.adapters.tables import UnreadableFile
+from reviewhub.escapes.domain import clues
 from reviewhub.evidence.adapters.documents import UnreadableReport
 from reviewhub.evidence.adapters.reports import name_of, read_report
-from reviewhub.evidence.domain import evidence_packing
+from reviewhub.evidence.domain import packing
 from reviewhub.forges.adapters.patches import read_patch
 from reviewhub.intent.adapters import jira_documents, jira_wiki
 from reviewhub.intent.domain import references, ticket_keys
@@ -33,7 +33,7 @@ from reviewhub.policy.adapters import change_lines, policy_file
 from reviewhub.policy.domain import declarations
 from reviewhub.reviews.domain import intent_items
 from reviewhub.rollout.adapters import git_log
-from reviewhub.rollout.domain import pasted_lists
+from reviewhub.rollout.domain import estimates
 from tests.fuzz import samples
 from tests.fuzz.mutations import damaged_bytes, damaged_documents, damaged_json, damaged_text
 
@@ -51,8 +51,8 @@ class Parser(NamedTuple):
 
 def evidence(content):
     report = read_report(content)
-    packed = evidence_packing.pack(name_of(report, sent_as="a.py.meta"), report)
-    assert evidence_packing.unpack(packed.kind, packed.content).figures() == report.figures()
+    packed = packing.pack(name_of(report, sent_as="a.py.meta"), report)
+    assert packing.unpack(packed.kind, packed.content).figures() == report.figures()
 
 
 def dates(text):
@@ -80,14 +80,14 @@ def checklist(text):
 def mentions(text):
     references.closing_references(text, repository_path="acme/shop", web_urls=[FORGE])
     ticket_keys.named_keys(title=text[:80], branch="shop-1", description=text, projects=PROJECTS)
-    reverts.reverted_shas(text)
+    clues.reverted_shas(text)
     declarations.own_words(text)
     list(declarations.trailers(text))
 
 
 def names(text):
     pull_names.parse(text)
-    pasted_lists.entries_in(text)
+    estimates.entries_in(text)
     ticket_keys.key_in(text, PROJECTS)
     preview_rules.template_fault(text)
     deployments.is_app_link(text, forge_url=FORGE)

@@ -8,8 +8,8 @@ from reviewhub.core.domain import prose
 from reviewhub.core.web import markdown
 from reviewhub.environments.adapters.markup import Markup
 from reviewhub.environments.domain.bunnyshell import is_same_repository
-from reviewhub.escapes.adapters.errors import UnreadableFile
 from reviewhub.escapes.adapters.escape_files import read_escapes
+from reviewhub.escapes.adapters.tables import UnreadableFile
 from reviewhub.evidence.adapters.documents import UnreadableReport
 from reviewhub.evidence.adapters.reports import read_report
 from reviewhub.intent.adapters import jira_wiki

@@ -6,9 +6,9 @@ from importlib import import_module
 import pytest
 from django.apps import apps
 
-from reviewhub.core.actions import work
-from reviewhub.forges.actions import repositories
-from reviewhub.gate.actions import gate, pauses
+from reviewhub.core.actions import outbox
+from reviewhub.forges.actions import connections
+from reviewhub.gate.actions import gate, overrides
 from reviewhub.models import Finding, Pull, Revision, Waiver, Work
 from reviewhub.system.jobs import doctor
 from tests.installation import ROOT
@@ -56,7 +56,7 @@ def test_a_job_from_before_does_not_wait_for_the_hour(hub, reviewer, was_taken):
     number = hub.ready_pull()
     reviewer.report(number)
     if was_taken:
-        assert work.take(Work.objects.get(kind=work.Job.POST_STATUS).pk)
+        assert outbox.take(Work.objects.get(kind=outbox.Job.POST_STATUS).pk)
 
     hub.wait(hours=-1)
 
@@ -65,7 +65,7 @@ def test_a_job_from_before_does_not_wait_for_the_hour(hub, reviewer, was_taken):
 
 def test_a_rate_limit_that_was_over_does_not_come_back(hub, reviewer):
     number = hub.ready_pull()
-    repositories.hold_calls(connection_id=hub.repository().connection_id, seconds=60)
+    connections.hold_calls(connection_id=hub.repository().connection_id, seconds=60)
     hub.wait(minutes=2)
 
     hub.wait(hours=-1)
@@ -76,7 +76,7 @@ def test_a_rate_limit_that_was_over_does_not_come_back(hub, reviewer):
 
 @pytest.mark.parametrize("is_over", [True, False])
 def test_a_pause_is_neither_revived_nor_lengthened(hub, admin, is_over):
-    pauses.pause_gate(reason="Sample outage", length=timedelta(minutes=10), actor=admin.user)
+    overrides.pause_gate(reason="Sample outage", length=timedelta(minutes=10), actor=admin.user)
     hub.wait(minutes=11 if is_over else 5)
     hub.work()
 

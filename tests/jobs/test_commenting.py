@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewhub.core.actions import work
+from reviewhub.core.actions import outbox
 from reviewhub.gate.domain.comments import MARKER
 from reviewhub.models import Mode, Repository, Work
 
@@ -113,7 +113,7 @@ def test_a_create_without_an_answer_ends_as_one_comment_of_ours(hub, forge, land
 @pytest.mark.django_db(transaction=True)
 def test_a_lease_lost_during_the_create_makes_no_second_comment(hub, forge):
     def lose_the_lease():
-        Work.objects.filter(kind=work.Job.POST_COMMENT).update(lease="", leased_until=None)
+        Work.objects.filter(kind=outbox.Job.POST_COMMENT).update(lease="", leased_until=None)
 
     hub.during("POST", "/comments", lose_the_lease)
     number = hub.ready_pull()

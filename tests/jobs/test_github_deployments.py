@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewhub.environments.queries.environments import offers
+from reviewhub.environments.queries import offers
 from reviewhub.models import Environment, Work
 
 URL = "https://one.preview.example"

@@ -3,7 +3,7 @@
 import pytest
 
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.forges.actions import replies
+from reviewhub.forges.actions import connections
 from reviewhub.forges.jobs import connecting
 from reviewhub.models import Mode, Pull, StoredReply, Work
 
@@ -74,7 +74,7 @@ def test_a_new_token_uses_none_of_the_old_ones_replies(hub, forge):
 
 
 def test_kept_replies_are_bounded(hub, forge, monkeypatch):
-    monkeypatch.setattr(replies, "MOST_REPLIES", 4)
+    monkeypatch.setattr(connections, "MOST_REPLIES", 4)
 
     number = hub.ready_pull()
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from reviewhub.core.actions import work
+from reviewhub.core.actions import outbox
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from reviewhub.models import Work
 
@@ -154,10 +154,10 @@ def test_a_success_that_someone_else_wrote_is_put_right(hub, forge, by):
 def test_work_whose_worker_died_is_taken_again_after_the_lease(hub, reviewer):
     number = hub.ready_pull()
     reviewer.check(number)
-    for work_id in work.due_ids():
-        assert work.take(work_id)
+    for work_id in outbox.due_ids():
+        assert outbox.take(work_id)
     assert hub.status(number) == "pending"
 
-    hub.wait(seconds=work.LEASE_SECONDS + 1)
+    hub.wait(seconds=outbox.LEASE_SECONDS + 1)
 
     assert hub.status(number) == "success"

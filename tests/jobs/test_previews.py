@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from reviewhub.environments.actions.environments import announce_environment
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
-from reviewhub.environments.queries.environments import offers
+from reviewhub.environments.queries import offers
 from reviewhub.models import Visit, Work
 from tests.jobs import preview_comments as said
 from tests.statements import sql_of

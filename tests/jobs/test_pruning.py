@@ -7,7 +7,7 @@ from django.db import connection
 
 from reviewhub.config import clock
 from reviewhub.models import Delivery, Notice, StoredReply, Work
-from reviewhub.system.actions import pruning
+from reviewhub.system.actions import maintenance
 from reviewhub.system.jobs import schedule
 from reviewhub.system.queries import health
 
@@ -23,7 +23,7 @@ def everything_else():
 
 
 def test_only_what_nobody_needs_is_pruned(hub, forge, reviewer, monkeypatch):
-    monkeypatch.setattr(pruning, "BATCH", 3)
+    monkeypatch.setattr(maintenance, "BATCH", 3)
     closed, still_open = hub.ready_pull(), hub.ready_pull()
     reviewer.report(closed)
     reviewer.request_changes(closed)
@@ -34,7 +34,7 @@ def test_only_what_nobody_needs_is_pruned(hub, forge, reviewer, monkeypatch):
     hub.work()
     assert not Work.objects.exists()
     read = set(Delivery.objects.values_list("pk", flat=True))
-    assert len(read) > pruning.BATCH
+    assert len(read) > maintenance.BATCH
     for _ in range(2):
         forge.push(still_open)
         hub.deliver()

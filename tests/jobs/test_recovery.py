@@ -6,8 +6,8 @@ import pytest
 from django.db import connection
 
 from reviewhub.config import broker
-from reviewhub.core.actions import enqueue, work
-from reviewhub.core.jobs import leases
+from reviewhub.core import jobs
+from reviewhub.core.actions import enqueue, outbox
 from reviewhub.models import Work
 from reviewhub.system.jobs import runner, tasks
 from tests.installation import wait_until
@@ -18,7 +18,7 @@ def test_a_killed_workers_post_is_made_within_one_poll(hub, reviewer):
     reviewer.check(number)
     hub.work()
     reviewer.report(number)
-    assert work.take(Work.objects.get(kind=work.Job.POST_STATUS).pk)
+    assert outbox.take(Work.objects.get(kind=outbox.Job.POST_STATUS).pk)
     assert hub.status(number) == "success"
 
     hub.wait(seconds=30)
@@ -28,13 +28,13 @@ def test_a_killed_workers_post_is_made_within_one_poll(hub, reviewer):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_slow_job_keeps_its_lease(hub, forge, reviewer, monkeypatch):
-    monkeypatch.setattr(leases, "RENEW_SECONDS", 0.01)
+    monkeypatch.setattr(jobs, "RENEW_SECONDS", 0.01)
     number = hub.ready_pull()
-    post = Work.objects.filter(kind=work.Job.POST_STATUS)
+    post = Work.objects.filter(kind=outbox.Job.POST_STATUS)
 
     def outlast_the_lease():
         assert post.update(leased_until=post.get().owed_since - timedelta(seconds=1))
-        wait_until(lambda: post.get().pk not in work.due_ids(), "a renewal", seconds=10)
+        wait_until(lambda: post.get().pk not in outbox.due_ids(), "a renewal", seconds=10)
 
     reviewer.check(number)
     hub.during("POST", "/statuses/", outlast_the_lease)
@@ -66,8 +66,8 @@ def test_a_long_outage_is_made_good_by_one_poll_and_a_refusal_is_not_hammered(
     hub, forge, monkeypatch
 ):
     # As in a large repository, where the poll's turn to read these commits is far off.
-    monkeypatch.setattr("reviewhub.sync.queries.polling.MOST_UNSETTLED", 0)
-    monkeypatch.setattr("reviewhub.sync.queries.polling.MOST_IN_ROTATION", 0)
+    monkeypatch.setattr("reviewhub.sync.queries.MOST_UNSETTLED", 0)
+    monkeypatch.setattr("reviewhub.sync.queries.MOST_IN_ROTATION", 0)
     heads = [forge.head(forge.open_pull()) for _ in range(3)]
     forge.fail_next("POST", "/statuses/", times=1000)
     hub.wait(seconds=0)
@@ -108,7 +108,7 @@ def test_under_celery_a_verdict_goes_first_and_spent_messages_strand_nothing(
     monkeypatch.setattr(broker, "publish", published.append)
     number = hub.ready_pull()
     enqueue.pull_read(hub.repository().pk, forge.open_pull())
-    earlier = Work.objects.get(kind=work.Job.READ_PULL)
+    earlier = Work.objects.get(kind=outbox.Job.READ_PULL)
     reviewer.report(number)
 
     tasks.run_work(earlier.pk)

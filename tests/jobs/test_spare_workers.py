@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from reviewhub.core.actions import work
-from reviewhub.core.actions.work import Job
+from reviewhub.core.actions import outbox
+from reviewhub.core.actions.outbox import Job
 from tests.forges.fake import FakeDriver, FakeForge
 from tests.forges.gitea_layer import GiteaLayer
 from tests.installation import wait_until
@@ -20,11 +20,11 @@ def slow_forge():
 
 def owe(job, repository, count=1):
     for key in range(count):
-        work.owe(job, f"{repository.pk}:{key}", repository_id=repository.pk)
+        outbox.owe(job, f"{repository.pk}:{key}", repository_id=repository.pk)
 
 
 def starved(besides=()):
-    return {(job.kind, job.repository_id) for job in work.starved(besides=besides)}
+    return {(job.kind, job.repository_id) for job in outbox.starved(besides=besides)}
 
 
 def test_only_what_waits_behind_other_work_gets_a_spare_worker(hub, slow_forge):
@@ -34,8 +34,8 @@ def test_only_what_waits_behind_other_work_gets_a_spare_worker(hub, slow_forge):
     hub.wait(seconds=2)
     assert starved() == set(), "the regular workers are idle or dead"
 
-    for work_id in work.due_ids(most=3):
-        work.take(work_id)
+    for work_id in outbox.due_ids(most=3):
+        outbox.take(work_id)
     for job in (Job.POST_STATUS, Job.READ_PULL):
         owe(job, healthy, 2)
     owe(Job.POST_STATUS, slow)
@@ -47,7 +47,7 @@ def test_only_what_waits_behind_other_work_gets_a_spare_worker(hub, slow_forge):
         (Job.READ_PULL, healthy.pk),
         (Job.POST_STATUS, slow.pk),
     }
-    assert starved(besides=work.starved(besides=())) == set()
+    assert starved(besides=outbox.starved(besides=())) == set()
 
 
 def test_many_slow_repositories_leave_another_forge_its_spare_workers(hub, slow_forge):
@@ -56,9 +56,9 @@ def test_many_slow_repositories_leave_another_forge_its_spare_workers(hub, slow_
     hub.wait(seconds=0)
     for repository in slow:
         owe(Job.POST_STATUS, repository)
-    work.take(work.due_ids()[0])
+    outbox.take(outbox.due_ids()[0])
     hub.wait(seconds=2)
-    in_hand = work.starved(besides=())
+    in_hand = outbox.starved(besides=())
 
     owe(Job.POST_STATUS, healthy)
     hub.wait(seconds=2)

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from reviewhub.intent.domain.trackers import TrackerKind
+from reviewhub.intent.domain.intent import TrackerKind
 from reviewhub.models import AuditEntry, Team, Ticket, Work
 from reviewhub.models.trackers import Tracker
 from tests.trackers import fakes

@@ -8,15 +8,16 @@ from django.template.loader import render_to_string
 from django.test.utils import CaptureQueriesContext
 
 from reviewhub.config import clock
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.models import Pull
 from reviewhub.models.estimates import PastPull
 from reviewhub.policy.actions.policies import save_policy
 from reviewhub.policy.domain import replay
-from reviewhub.policy.domain.change_shape import FileHistory
+from reviewhub.policy.domain.change import FileHistory
 from reviewhub.policy.domain.policy import Policy, default_policy
-from reviewhub.policy.queries import changes, policy_moves, policy_preview, rule_record
-from reviewhub.rollout.queries import estimates
+from reviewhub.policy.queries import bugs, changes, moves
+from reviewhub.policy.queries import preview as preview_queries
+from reviewhub.reports.domain.statistics import Rate
+from reviewhub.rollout import queries as rollout
 from tests.statements import sql_of
 
 DOCS = {"docs/guide.md": "A line\n"}
@@ -68,7 +69,7 @@ def test_the_preview_is_what_saving_then_does(hub, forge, reviewer, requester, l
     before = positions()
 
     with CaptureQueriesContext(connection) as queries:
-        preview = policy_preview.of(policy)
+        preview = preview_queries.of(policy)
     assert all(sql.startswith("SELECT") for sql in sql_of(queries))
     save_policy(policy=policy, author=None)
     hub.work()
@@ -92,14 +93,14 @@ def test_the_preview_is_what_saving_then_does(hub, forge, reviewer, requester, l
 def test_an_unchanged_draft_says_that_nothing_changes(hub):
     hub.ready_pull()
 
-    assert "Nothing changes" in shown(policy_preview.of(draft()))
+    assert "Nothing changes" in shown(preview_queries.of(draft()))
 
 
 def test_checks_per_week_count_each_merge_once_and_samples_at_their_rate(hub, forge):
     number = hub.ready_pull()
     forge.merge(number)
     hub.sync()
-    change = estimates.CHANGE.dump_python(changes.of_pull(hub.pull(number)), mode="json")
+    change = rollout.CHANGE.dump_python(changes.of_pull(hub.pull(number)), mode="json")
     for past_number, days in ((number, 0), (901, 30), (902, 120)):
         PastPull.objects.update_or_create(
             repository=hub.repository(),
@@ -107,7 +108,7 @@ def test_checks_per_week_count_each_merge_once_and_samples_at_their_rate(hub, fo
             defaults={"merged_at": clock.now() - timedelta(days=days), "change": change},
         )
 
-    preview = policy_preview.of(lenient())
+    preview = preview_queries.of(lenient())
 
     two_in_90_days = 2 * 7 / 90
     assert [(row.tier, row.now, row.draft) for row in preview.weekly] == [
@@ -124,12 +125,12 @@ def test_a_catch_is_judged_on_the_revision_where_it_was_made(hub, forge, reviewe
     hub.make_ready(number)
     reviewer.resolve(reviewer.report(hub.ready_pull()), "dismissed", reason="I misread it")
 
-    preview = policy_preview.of(lenient())
+    preview = preview_queries.of(lenient())
 
     assert [(miss.finding.pull.number, miss.is_new) for miss in preview.misses] == [(number, True)]
     assert "Only a spot check (10%) might have met it" in shown(preview)
     assert "&lt;b&gt;Signs" in shown(preview)
-    assert policy_preview.of(draft(sample_rate=0)).misses == ()
+    assert preview_queries.of(draft(sample_rate=0)).misses == ()
 
 
 def test_a_pulls_own_merge_and_bug_are_left_out_of_its_record():
@@ -145,12 +146,12 @@ def test_more_pulls_cost_no_more_queries_and_the_cap_is_stated(hub, reviewer, mo
     for _ in range(2):
         reviewer.check(hub.ready_pull())
         with CaptureQueriesContext(connection) as queries:
-            policy_moves.under(lenient())
+            moves.under(lenient())
         counts.append(len(queries))
-    monkeypatch.setattr(policy_moves, "MOST_OPEN", 1)
+    monkeypatch.setattr(moves, "MOST_OPEN", 1)
 
     assert counts[0] == counts[1]
-    assert "Tried on 1 of 2 open pulls" in shown(policy_preview.of(lenient()))
+    assert "Tried on 1 of 2 open pulls" in shown(preview_queries.of(lenient()))
 
 
 def test_a_rules_record_counts_its_pulls_and_their_undismissed_bugs(hub, reviewer):
@@ -160,7 +161,7 @@ def test_a_rules_record_counts_its_pulls_and_their_undismissed_bugs(hub, reviewe
     reviewer.resolve(reviewer.report(cleared), "dismissed", reason="I misread it")
     Pull.objects.filter(number=old).update(opened_at=clock.now() - timedelta(days=181))
 
-    records = rule_record.by_rule()
+    records = bugs.by_rule()
 
     assert (records["auth"].fired, records["auth"].had_bug) == (3, Rate(1, 3))
     assert records["payments"].fired == 0

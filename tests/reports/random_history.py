@@ -3,10 +3,10 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
-from reviewhub.accounts.actions import accounts, teams
+from reviewhub.accounts.actions import people, teams
 from reviewhub.config import clock
 from reviewhub.core.actions.errors import Refused
-from reviewhub.core.actions.work import Job
+from reviewhub.core.actions.outbox import Job
 from reviewhub.core.domain.checks import Answer
 from reviewhub.core.domain.forge_facts import CommitReport, PullState, Run, RunState
 from reviewhub.core.queries import site
@@ -15,15 +15,15 @@ from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.escapes.actions import escapes
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
 from reviewhub.escapes.queries.escapes import merge_day
-from reviewhub.evidence.actions import commits, evidence_uploads
+from reviewhub.evidence.actions import commits, uploads
 from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
-from reviewhub.evidence.domain.evidence_packing import pack
-from reviewhub.forges.actions import repository_settings
-from reviewhub.gate.actions import waivers
+from reviewhub.evidence.domain.packing import pack
+from reviewhub.forges.actions import repositories
+from reviewhub.gate.actions import overrides
 from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import Policy
-from reviewhub.reports.actions import report_settings
+from reviewhub.reports.actions import recounting
 from reviewhub.reviews.actions import authorship, checks, findings, visits
 from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
 from reviewhub.system.jobs import runner
@@ -90,9 +90,9 @@ class RandomHistory:
     def retire(self):
         """A reviewer leaves and a repository is removed. Their history stays."""
         with clock.fixed_at(self.now):
-            accounts.deactivate(user=self.team.reviewers[1], actor=self.admin)
+            people.deactivate(user=self.team.reviewers[1], actor=self.admin)
             repository = self.team.repositories[team.Project.WAREHOUSE]
-            repository_settings.remove_repository(repository=repository, actor=self.admin)
+            repositories.remove_repository(repository=repository, actor=self.admin)
 
     def open_a_pull(self):
         choose, self.opened = self.random.choice, self.opened + 1
@@ -127,7 +127,7 @@ class RandomHistory:
         path, fate = pull.current.file_changes[0].path, (Fate.KILLED, Fate.SURVIVED)
         killed = self.random.choice((2, 3, 4))
         mutants = [Mutant(fate[line > killed], path, line) for line in (1, 2, 3, 4)]
-        evidence_uploads.add_reports(
+        uploads.add_reports(
             repository=pull.repository,
             sha=pull.head_sha,
             shard="",
@@ -167,7 +167,7 @@ class RandomHistory:
 
     def waive(self):
         pull = self._open()
-        waivers.waive(pull=pull, lead=self.lead, revision_id=pull.revision_id, reason="Urgent")
+        overrides.waive(pull=pull, lead=self.lead, revision_id=pull.revision_id, reason="Urgent")
         if self._chance(0.6):
             self._end(pull, PullState.MERGED)
 
@@ -209,7 +209,7 @@ class RandomHistory:
         self._finish_the_change()
 
     def change_the_time_zone(self):
-        report_settings.set_report_settings(
+        recounting.set_report_settings(
             time_zone=self.random.choice([z for z in ZONES if z != str(site.time_zone())]),
             break_even_percent=2,
             digest_to_channels=False,

@@ -7,7 +7,7 @@ from django.apps import apps
 
 from reviewhub.config import clock
 from reviewhub.models import Escape, Team
-from reviewhub.reports.actions import report_entries
+from reviewhub.reports.actions import entries
 from tests.advice.history import merged_pull
 from tests.advice.test_teams import words
 from tests.web.test_escapes import record
@@ -57,7 +57,7 @@ def test_an_upgrade_counts_earlier_escapes(hub, lead):
     escape(lead, [first])
     # As the release stored them: the escape is confirmed, and the pull counts as merely unchecked.
     Escape.objects.update(state="suggested")
-    report_entries.recount(first)
+    entries.recount(first)
     Escape.objects.update(state="confirmed")
     assert "Not known" in hidden(lead)
 
@@ -104,7 +104,7 @@ def test_a_cut_stops_short_of_a_tie_and_is_named_by_what_it_holds(hub, lead):
             pull = merged_pull(hub.repository(), clock.now(), reviewer=lead.user, catch=catch)
             pull.score = score
             pull.save(update_fields=["score"])
-            report_entries.recount(pull)
+            entries.recount(pull)
 
     def cuts():
         lines = sheet(lead, "/reports/download/ranking.csv")

@@ -15,7 +15,7 @@ from reviewhub.environments.domain.environments import EnvironmentSource, Enviro
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.models import Mode, Pull, Repository, Role, Scope, User
-from reviewhub.sync.jobs.repositories import owe_polls
+from reviewhub.sync.jobs import owe_polls
 from reviewhub.system.jobs import runner
 
 PASSWORD = "sample-password"

@@ -1,7 +1,7 @@
 """Someone signed in, working on pulls through the real routes."""
 
 from reviewhub.intent.queries import intent
-from reviewhub.reviews.queries import checklist, checks
+from reviewhub.reviews.queries import checks
 
 
 class Person:
@@ -38,7 +38,7 @@ class Person:
         pull = self.hub.pull(number)
         started = checks.started(self.user, pull)
         asked = intent.for_viewer(self.user, pull).intent
-        items = started.items.all() if started else checklist.for_pull(pull, asked)
+        items = started.items.all() if started else checks.checklist_for(pull, asked)
         return {f"answer-{item.key}": answer for item in items}
 
     def sign_off(self, number, **fields):

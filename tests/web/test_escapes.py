@@ -7,7 +7,7 @@ from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock
 from reviewhub.escapes.queries.escapes import today
 from reviewhub.models import Escape, Pull, ReportEntry, Scope, Site
-from reviewhub.policy.queries import policies, policy_preview, rule_record
+from reviewhub.policy.queries import bugs, policies, preview
 from reviewhub.reports.domain.figures import Figure
 
 TITLE = "Sessions end <b>early</b>"
@@ -42,8 +42,8 @@ def where_it_counts(hub):
     return {
         "file record": hub.repository().file_records.get(path=FILE).bugs,
         "report": ReportEntry.objects.filter(figure=Figure.ESCAPED_MERGES).count(),
-        "preview": policy_preview.of(policies.in_force()).past.escaped,
-        "rule record": max(each.had_bug.count for each in rule_record.by_rule().values()),
+        "preview": preview.of(policies.in_force()).past.escaped,
+        "rule record": max(each.had_bug.count for each in bugs.by_rule().values()),
         "agents": sum(item["source"] == "escape" for item in told),
     }
 

@@ -8,7 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock, pulse
-from reviewhub.core.actions import work
+from reviewhub.core.actions import outbox
 from reviewhub.models import Connection, Scope, Work
 from reviewhub.system.web import health
 
@@ -38,9 +38,9 @@ def test_a_silent_worker_is_told_from_a_starting_busy_or_failing_one(serving, hu
     assert state(client) == (503, "stalled")
     assert state(client, "?only=web") == (200, "ok")
 
-    job = work.take(Work.objects.first().pk)
+    job = outbox.take(Work.objects.first().pk)
     assert state(client) == (200, "ok")
-    work.finish(job)
+    outbox.finish(job)
     assert state(client) == (503, "stalled")
 
     pulse.beat()
@@ -102,7 +102,7 @@ def test_metrics_have_backlog_lag_and_rate_budget(hub, client):
     hub.wait(seconds=0)
     repository = hub.repository()
     for key, delay in ((1, 0), (2, 60), (3, 600)):
-        work.owe(work.Job.READ_PULL, key, repository_id=repository.pk, delay_seconds=delay)
+        outbox.owe(outbox.Job.READ_PULL, key, repository_id=repository.pk, delay_seconds=delay)
     Work.objects.filter(key="3").update(failures=2)
     reset = clock.now() + timedelta(minutes=10)
     Connection.objects.update(

@@ -11,7 +11,7 @@ from reviewhub.gate.domain.stages import Outcome
 from reviewhub.models import Repository, Site, Team, User
 from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.domain.report import Figures, Group, Report, Week
-from reviewhub.reports.web.charts import scales, splits, weekly
+from reviewhub.reports.web.charts import chart, splits, weekly
 from reviewhub.reports.web.headlines import headlines
 from tests.stories.hub import NEW_FLOW
 
@@ -105,11 +105,11 @@ def test_axes_are_round_and_hold_their_largest_value():
     def labels(scale):
         return [label for _, label in scale.ticks]
 
-    assert labels(scales.of_amounts(1)) == ["0", "1"]
-    assert labels(scales.of_amounts(3100)) == ["0", "1,000", "2,000", "3,000", "4,000"]
-    assert labels(scales.of_amounts(0.25, least_step=0.1)) == ["0", "0.1", "0.2", "0.3"]
-    assert labels(scales.of_shares(0.13)) == ["0%", "5%", "10%", "15%"]
-    assert labels(scales.of_shares(0.81))[-1] == "100%"
+    assert labels(chart.of_amounts(1)) == ["0", "1"]
+    assert labels(chart.of_amounts(3100)) == ["0", "1,000", "2,000", "3,000", "4,000"]
+    assert labels(chart.of_amounts(0.25, least_step=0.1)) == ["0", "0.1", "0.2", "0.3"]
+    assert labels(chart.of_shares(0.13)) == ["0%", "5%", "10%", "15%"]
+    assert labels(chart.of_shares(0.81))[-1] == "100%"
 
 
 def test_a_change_is_called_only_where_the_intervals_are_apart():

@@ -7,7 +7,7 @@ from functools import partial
 
 from django.core.management import call_command
 
-from reviewhub.core.actions import enqueue, work
+from reviewhub.core.actions import enqueue, outbox
 from reviewhub.core.queries.repositories import connected
 from reviewhub.demo import forge
 from reviewhub.models import Connection, Pull, Work
@@ -52,7 +52,7 @@ def score_again():
     """The jobs that saving a policy owes, one after another. The posts that they owe wait."""
     for repository in connected():
         enqueue.reevaluation(repository)
-    judging = Work.objects.filter(kind=work.Job.JUDGE_REPOSITORY)
+    judging = Work.objects.filter(kind=outbox.Job.JUDGE_REPOSITORY)
     # A pull that is passed over keeps this mark.
     open_pulls = Pull.objects.filter(state="open")
     count = open_pulls.update(score=-1)

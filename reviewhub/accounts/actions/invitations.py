@@ -7,7 +7,7 @@ from django.db import transaction
 
 from reviewhub.accounts.actions import people
 from reviewhub.accounts.queries.setup import open_invitations
-from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused

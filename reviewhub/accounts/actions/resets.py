@@ -8,9 +8,9 @@ from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
 
-from reviewhub.accounts.actions import accounts
+from reviewhub.accounts.actions import people
 from reviewhub.accounts.actions.invitations import DeadLink
-from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused
@@ -51,7 +51,7 @@ def reset_password(*, digest: str, password: str) -> User:
     # Read again under the lock, so that of two people with one link, the second finds it used.
     _locked(owner_of_link(digest).pk)
     user = owner_of_link(digest)
-    accounts.set_password(user=user, password=password, actor=user)
+    people.set_password(user=user, password=password, actor=user)
     user.password_reset.delete()
     return user
 
@@ -68,7 +68,7 @@ def reset_second_factor(*, user: User, actor: User | None) -> User:
     user.save(update_fields=["session_version"])
     # Someone who has lost both needs both resets, in either order.
     open_link.update(session_hash=user.get_session_auth_hash())
-    accounts.clear_second_factor_lock(user)
+    people.clear_second_factor_lock(user)
     summary = f"reset the second factor of {user.username}"
     audit.record("user.second_factor_reset", summary, actor=actor)
     return user

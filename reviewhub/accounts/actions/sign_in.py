@@ -7,7 +7,7 @@ from itertools import count
 
 from django.db import IntegrityError, transaction
 
-from reviewhub.accounts.actions import accounts, invitations, people
+from reviewhub.accounts.actions import invitations, people
 from reviewhub.accounts.domain.sign_in import Profile
 from reviewhub.accounts.queries.setup import open_invitations
 from reviewhub.accounts.queries.sign_in import hosts_meaning
@@ -176,7 +176,7 @@ def _note_login(user: User, provider: SignInProvider, profile: Profile) -> None:
         summary = f"now has the login {held}, which {held.user.username} had"
         audit.record("user.unlinked", summary, actor=user)
         held.delete()
-        accounts.owe_judging_where_signed(held.user)
+        people.owe_judging_where_signed(held.user)
     if not user.identities.filter(host="", login=login).exists():
         user.identities.create(host=host, login=login, from_sign_in=True)
-        accounts.owe_judging_where_signed(user)
+        people.owe_judging_where_signed(user)

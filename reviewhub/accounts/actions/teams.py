@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from django.db import IntegrityError, transaction
 
 from reviewhub.core.actions import audit
-from reviewhub.core.actions.errors import Refused
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions.errors import Refused, cleaned
 from reviewhub.models import Team, User
 
 

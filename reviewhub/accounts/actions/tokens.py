@@ -4,11 +4,10 @@ import secrets
 
 from django.db import transaction
 
-from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
-from reviewhub.core.actions.errors import Refused
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions.errors import Refused, cleaned
 from reviewhub.models import ApiToken, Repository, Scope, User
 
 # Lets secret scanners, and people, tell what a leaked one is.

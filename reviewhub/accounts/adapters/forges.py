@@ -6,7 +6,7 @@ from urllib.parse import quote
 from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.accounts.domain.sign_in import Profile, ProviderKind, Registration, first_shared
-from reviewhub.core.adapters import github_addresses
+from reviewhub.core.adapters import http
 from reviewhub.core.adapters.errors import ForgeRefused, NotFound
 from reviewhub.core.adapters.http import ForgeClient
 
@@ -54,7 +54,7 @@ def scopes(app: Registration) -> list[str]:
 
 def profile(app: Registration, token: str) -> Profile:
     read, api_url = {
-        ProviderKind.GITHUB: (_on_github, github_addresses.github_api_url(app.url)),
+        ProviderKind.GITHUB: (_on_github, http.github_api_url(app.url)),
         ProviderKind.GITLAB: (_on_gitlab, app.url),
         ProviderKind.GITEA: (_on_gitea, f"{app.url}/api/v1"),
     }[app.kind]

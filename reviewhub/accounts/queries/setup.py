@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries.repositories import connected
-from reviewhub.forges.domain.forge_setup import Survey
+from reviewhub.forges.domain import Survey
 from reviewhub.models import ForgeSurvey, Invitation, Pull, Repository, Role, User
 from reviewhub.policy.queries import policies
 

@@ -1,10 +1,12 @@
-"""Sign-in providers, and which forge a login belongs to."""
+"""Sign-in providers, which forge a login belongs to, and the token that a secret names."""
+
+import hashlib
 
 from allauth.mfa.models import Authenticator
 from django.db.models import QuerySet
 
 from reviewhub.accounts.domain.sign_in import ProviderKind
-from reviewhub.models import User
+from reviewhub.models import ApiToken, User
 from reviewhub.models.sign_in import SignInProvider
 from reviewhub.system.queries import administration
 
@@ -29,13 +31,22 @@ def hosts_meaning(host: str) -> tuple[str, ...]:
     return (host, "") if (_connected_hosts() or _provider_hosts()) == {host} else (host,)
 
 
+def has_second_factor(user: User) -> bool:
+    return bool(Authenticator.objects.filter(user=user).exists())
+
+
+def digest_of(secret: str) -> str:
+    # A fast hash will do, since the secret is 256 random bits.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def with_secret(secret: str) -> ApiToken | None:
+    return ApiToken.objects.filter(digest=digest_of(secret), revoked_at=None).first()
+
+
 def _connected_hosts() -> set[str]:
     return set(administration.forge_hosts())
 
 
 def _provider_hosts() -> set[str]:
     return set(providers().exclude(kind=ProviderKind.OIDC).values_list("issuer", flat=True))
-
-
-def has_second_factor(user: User) -> bool:
-    return bool(Authenticator.objects.filter(user=user).exists())

@@ -1,18 +1,27 @@
-"""Signing in and out. Only the allauth pages that we use are routed."""
+"""Signing in and out, and choosing a new password. Only some of allauth is routed."""
 
 from typing import Any
 
 from allauth.account import views
 from allauth.account.adapter import DefaultAccountAdapter
+from django.contrib import messages
+from django.contrib.auth import logout
+from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import include, path, reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
 
+from reviewhub.accounts.actions import resets
+from reviewhub.accounts.actions.invitations import DeadLink
 from reviewhub.accounts.queries.sign_in import offered
-from reviewhub.accounts.web import password_resets, sign_in_throttle
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.accounts.web import invitations, sign_in_throttle
+from reviewhub.accounts.web.people_forms import PasswordForm
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.models import User
 
 
@@ -61,6 +70,32 @@ def change_password(request: SignedInRequest) -> HttpResponse:
     return response
 
 
+@login_not_required
+@never_cache
+@require_http_methods(["GET", "HEAD", "POST"])
+def reset_password(request: HttpRequest) -> HttpResponse:
+    if "key" in request.GET:
+        return invitations.put_key_away(request)
+    digest = invitations.digest_held(request)
+    form = PasswordForm(request.POST if request.method == "POST" else None)
+    try:
+        person = resets.owner_of_link(digest)
+        if form.is_valid():
+            resets.reset_password(digest=digest, **form.cleaned_data)
+            # The link signs nobody in, since that would skip the second factor.
+            logout(request)
+            messages.success(request, f"Your password is set. Sign in as {person.username}.")
+            response = redirect("account_login")
+            sign_in_throttle.remember_browser(response, person)
+            return response
+    except DeadLink as cause:
+        return invitations.dead_link(request, cause)
+    except Refused as refusal:
+        form.add_error("password", str(refusal))
+    context = {"form": form, "person": person}
+    return render(request, "account/reset.html", context, status=422 if form.errors else 200)
+
+
 urlpatterns = [
     path(
         "login/",
@@ -71,6 +106,6 @@ urlpatterns = [
     path("2fa/", include("reviewhub.accounts.web.second_factor")),
     path("reauthenticate/", views.reauthenticate, name="account_reauthenticate"),
     path("logout/", views.logout, name="account_logout"),
-    path("reset/", password_resets.reset_password, name="reset_password"),
+    path("reset/", reset_password, name="reset_password"),
     path("password/change/", change_password, name="account_change_password"),
 ]

@@ -9,8 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 
 from reviewhub.accounts.actions import invitations
-from reviewhub.accounts.queries.sign_in import offered
-from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.accounts.queries.sign_in import digest_of, offered
 from reviewhub.accounts.web.people_forms import password_field
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web import limits

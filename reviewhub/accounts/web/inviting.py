@@ -10,17 +10,17 @@ from reviewhub.accounts.actions import invitations
 from reviewhub.accounts.queries import setup
 from reviewhub.accounts.web.people_forms import InviteForm
 from reviewhub.core.actions.errors import Refused
-from reviewhub.core.web import shown_once
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web import settings as settings_views
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import refusals_shown_on
-from reviewhub.forges.domain.forge_setup import is_this_machine_only
+from reviewhub.forges.domain import is_this_machine_only
 from reviewhub.models import Invitation
 
 
 def context(request: SignedInRequest) -> dict[str, object]:
     return {
         "invite_form": InviteForm(auto_id="invite_%s"),
-        "invitation_link": shown_once.take(request, "invitation"),
+        "invitation_link": settings_views.take(request, "invitation"),
         "invitations": setup.open_invitations(),
         "links_are_local": is_this_machine_only(settings.BASE_URL),
     }
@@ -32,7 +32,7 @@ def make(request: SignedInRequest) -> InviteForm:
     if form.is_valid():
         with refusals_shown_on(form):
             key = invitations.invite(**form.cleaned_data, actor=request.user)
-            shown_once.keep(
+            settings_views.keep(
                 request, "invitation", f"{settings.BASE_URL}{reverse('join')}?key={key}"
             )
     return form

@@ -5,14 +5,14 @@ from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
-from reviewhub.accounts.actions import accounts, anonymising, people, resets
+from reviewhub.accounts.actions import anonymising, people, resets
 from reviewhub.accounts.queries import sign_in
 from reviewhub.accounts.web import inviting
 from reviewhub.accounts.web.people_forms import AccountForm, LoginForm, NewPersonForm, PasswordForm
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
-from reviewhub.core.web import shown_once
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web import settings
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.models import User
 from reviewhub.system.queries import administration
@@ -40,7 +40,7 @@ def detail(request: SignedInRequest, user_id: int) -> HttpResponse:
     form = AccountForm(request.POST)
     if form.is_valid():
         with refusals_shown_on(form):
-            accounts.change_account(user=person, **form.cleaned_data, actor=request.user)
+            people.change_account(user=person, **form.cleaned_data, actor=request.user)
             return _done(request, person, f"Saved {person.username}'s account.")
     return _page(request, person, account_form=form)
 
@@ -49,7 +49,7 @@ def set_password(request: SignedInRequest, user_id: int) -> HttpResponse:
     person, form = _person(user_id), PasswordForm(request.POST)
     if form.is_valid():
         with refusals_shown_on(form):
-            accounts.set_password(user=person, **form.cleaned_data, actor=request.user)
+            people.set_password(user=person, **form.cleaned_data, actor=request.user)
             if person == request.user:
                 update_session_auth_hash(request, person)
             return _done(request, person, f"Set a new password for {person.username}.")
@@ -62,7 +62,7 @@ def make_reset_link(request: SignedInRequest, user_id: int) -> HttpResponse:
         link = resets.make_link(user=person, actor=request.user)
     except Refused as refusal:
         return _refused(request, person, refusal)
-    shown_once.keep(request, f"reset:{person.pk}", link)
+    settings.keep(request, f"reset:{person.pk}", link)
     return redirect("settings:person", person.pk)
 
 
@@ -80,7 +80,7 @@ def link(request: SignedInRequest, user_id: int) -> HttpResponse:
     person, form = _person(user_id), LoginForm(request.POST)
     if form.is_valid():
         with refusals_shown_on(form):
-            accounts.link_login(user=person, **form.cleaned_data, actor=request.user)
+            people.link_login(user=person, **form.cleaned_data, actor=request.user)
             return _done(request, person, "Linked. Open pulls that they checked are judged again.")
     return _page(request, person, login_form=form)
 
@@ -88,21 +88,21 @@ def link(request: SignedInRequest, user_id: int) -> HttpResponse:
 def unlink(request: SignedInRequest, user_id: int, identity_id: int) -> HttpResponse:
     person = _person(user_id)
     identity = get_object_or_404(person.identities, pk=identity_id)
-    accounts.unlink_login(identity=identity, actor=request.user)
+    people.unlink_login(identity=identity, actor=request.user)
     return _done(request, person, "Unlinked. Open pulls that they checked are judged again.")
 
 
 def unlink_account(request: SignedInRequest, user_id: int, linked_id: int) -> HttpResponse:
     person = _person(user_id)
     linked = get_object_or_404(person.linked_accounts, pk=linked_id)
-    accounts.unlink_account(linked=linked, actor=request.user)
+    people.unlink_account(linked=linked, actor=request.user)
     return _done(request, person, f"Unlinked {linked}.")
 
 
 def deactivate(request: SignedInRequest, user_id: int) -> HttpResponse:
     person = _person(user_id)
     try:
-        accounts.deactivate(user=person, actor=request.user)
+        people.deactivate(user=person, actor=request.user)
     except Refused as refusal:
         return _refused(request, person, refusal)
     return _done(request, person, f"{person.username} can no longer sign in.")
@@ -111,7 +111,7 @@ def deactivate(request: SignedInRequest, user_id: int) -> HttpResponse:
 def reactivate(request: SignedInRequest, user_id: int) -> HttpResponse:
     person = _person(user_id)
     try:
-        accounts.reactivate(user=person, actor=request.user)
+        people.reactivate(user=person, actor=request.user)
     except Refused as refusal:
         return _refused(request, person, refusal)
     return _done(request, person, f"{person.username} can sign in again.")
@@ -147,7 +147,7 @@ def _page(request: SignedInRequest, person: User, **given: object) -> HttpRespon
         "person": person,
         "account_form": AccountForm(initial={"role": person.role, "email": person.email}),
         "password_form": PasswordForm(),
-        "reset_link": shown_once.take(request, f"reset:{person.pk}"),
+        "reset_link": settings.take(request, f"reset:{person.pk}"),
         "has_second_factor": sign_in.has_second_factor(person),
         "login_form": LoginForm(),
     }

@@ -9,7 +9,7 @@ from reviewhub.accounts.actions import sign_in_providers
 from reviewhub.accounts.domain.sign_in import ProviderKind
 from reviewhub.accounts.queries.sign_in import providers
 from reviewhub.accounts.web.sign_in import callback_url
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 
 

@@ -18,7 +18,7 @@ from reviewhub.accounts.domain.sign_in import ProviderKind, Registration
 from reviewhub.accounts.queries.sign_in import has_second_factor, offered
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.sign_in import SignInProvider
 

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.accounts.actions import teams
 from reviewhub.core.actions.errors import Refused
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.system.queries import administration
 

@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, redirect
 from reviewhub.accounts.actions import tokens
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries.repositories import connected
-from reviewhub.core.web import shown_once
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web import settings
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.models import Repository, Scope
 from reviewhub.system.queries import administration
@@ -52,9 +52,9 @@ def index(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             secret = tokens.add_token(**form.cleaned_data, actor=request.user)
-            shown_once.keep(request, "token", secret)
+            settings.keep(request, "token", secret)
             return redirect("settings:tokens")
-    secret = shown_once.take(request, "token")
+    secret = settings.take(request, "token")
     return show(request, "tokens", form=form, secret=secret, tokens=administration.tokens())
 
 

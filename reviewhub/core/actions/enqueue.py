@@ -6,8 +6,8 @@ from enum import StrEnum
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import work
-from reviewhub.core.actions.work import Job
+from reviewhub.core.actions import outbox
+from reviewhub.core.actions.outbox import Job
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.core.queries import repositories
 from reviewhub.models import Commit, Pull, Repository
@@ -23,12 +23,12 @@ def bunnyshell_reads(pulls: Iterable[Pull]) -> None:
     for pull in pulls:
         # A fork's branch can take the name of one of ours.
         if not pull.is_fork:
-            work.owe(work.Job.READ_BUNNYSHELL, pull.pk, repository_id=pull.repository_id)
+            outbox.owe(outbox.Job.READ_BUNNYSHELL, pull.pk, repository_id=pull.repository_id)
 
 
 def reevaluation(repository: Repository) -> None:
     """Has every open pull there scored and decided again, in the background."""
-    work.owe(work.Job.JUDGE_REPOSITORY, repository.pk, repository_id=repository.pk)
+    outbox.owe(outbox.Job.JUDGE_REPOSITORY, repository.pk, repository_id=repository.pk)
 
 
 class PreviewCause(StrEnum):
@@ -46,8 +46,8 @@ def previews(repository: Repository, pulls: Iterable[Pull]) -> None:
 
 
 def preview_read(pull: Pull, cause: PreviewCause, *, delay_seconds: float = 0) -> None:
-    work.owe(
-        work.Job.READ_PREVIEWS,
+    outbox.owe(
+        outbox.Job.READ_PREVIEWS,
         f"{pull.pk}:{cause}",
         repository_id=pull.repository_id,
         delay_seconds=delay_seconds,
@@ -55,31 +55,31 @@ def preview_read(pull: Pull, cause: PreviewCause, *, delay_seconds: float = 0) -
 
 
 def poll(repository: Repository) -> None:
-    work.owe(Job.POLL_REPOSITORY, repository.pk, repository_id=repository.pk)
+    outbox.owe(Job.POLL_REPOSITORY, repository.pk, repository_id=repository.pk)
 
 
 def pull_read(repository_id: int, number: int) -> None:
-    work.owe(Job.READ_PULL, f"{repository_id}:{number}", repository_id=repository_id)
+    outbox.owe(Job.READ_PULL, f"{repository_id}:{number}", repository_id=repository_id)
 
 
 def tickets(pull: Pull) -> None:
-    work.owe(Job.READ_TICKETS, pull.pk, repository_id=pull.repository_id)
+    outbox.owe(Job.READ_TICKETS, pull.pk, repository_id=pull.repository_id)
 
 
 def commit_read(commit: Commit) -> None:
-    work.owe(Job.READ_COMMIT, commit.pk, repository_id=commit.repository_id)
+    outbox.owe(Job.READ_COMMIT, commit.pk, repository_id=commit.repository_id)
 
 
 def deployments(repository: Repository, pulls: Iterable[Pull]) -> None:
     if ForgeKind(repository.connection.kind).has_deployments:
         for pull in pulls:
-            work.owe(Job.READ_DEPLOYMENTS, pull.pk, repository_id=repository.pk)
+            outbox.owe(Job.READ_DEPLOYMENTS, pull.pk, repository_id=repository.pk)
 
 
 @transaction.atomic
 def everything(*, repository: Repository) -> None:
     """Unlike a poll, leaves nothing to the rotation and does not wait out a back-off."""
-    work.retry_now(repository.work.all())
+    outbox.retry_now(repository.work.all())
     poll(repository)
     for pull in repository.pulls.filter(state=PullState.OPEN, tickets__isnull=False).distinct():
         tickets(pull)
@@ -92,4 +92,4 @@ def everything(*, repository: Repository) -> None:
 
 def status(commit: Commit, repository: Repository) -> None:
     if repository.is_enforced:
-        work.owe(work.Job.POST_STATUS, commit.pk, repository_id=repository.pk)
+        outbox.owe(outbox.Job.POST_STATUS, commit.pk, repository_id=repository.pk)

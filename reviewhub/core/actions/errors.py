@@ -1,4 +1,6 @@
-"""Why an action did nothing. Each message is fit to show to the person who asked."""
+"""Why an action did nothing, in words fit to show, and the check on what people type."""
+
+LONG_TEXT_LIMIT = 20_000
 
 
 class Refused(Exception):
@@ -17,3 +19,14 @@ class OutdatedRevision(Refused):
 class AnswerConflict(Refused):
     def __init__(self, question: str) -> None:
         super().__init__(f"You answered this differently in another tab, which stands: {question}")
+
+
+def cleaned(text: str, *, name: str, limit: int = LONG_TEXT_LIMIT, if_empty: str = "") -> str:
+    """`if_empty` is the refusal for an empty text; without one, empty is fine."""
+    # PostgreSQL can store neither NUL nor a lone surrogate.
+    text = text.replace("\0", "").encode(errors="replace").decode().replace("\r\n", "\n").strip()
+    if if_empty and not text:
+        raise Refused(if_empty)
+    if len(text) > limit:
+        raise Refused(f"{name} is {len(text):,} characters long; the most is {limit:,}.")
+    return text

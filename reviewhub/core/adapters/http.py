@@ -6,29 +6,32 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
+from urllib.parse import urlsplit
 
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
-from reviewhub.core.adapters.caching import NO_CACHE, KeptReply, ReplyCache
-from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, ForgeUnavailable
-from reviewhub.core.adapters.failures import (
+from reviewhub.core.adapters.errors import (
+    ForgeError,
+    ForgeRefused,
+    ForgeUnavailable,
     error_for_reply,
     error_for_transport,
     not_an_api,
     quota_in,
 )
-from reviewhub.core.domain.quotas import Quota
+from reviewhub.core.domain.forge_facts import Quota
 
 USER_AGENT = "ReviewHub"
 TIMEOUT_SECONDS = 20.0
 MAX_REPLY_BYTES = 20 * 1024 * 1024
 MAX_PAGES = 200
 MAX_REDIRECTS = 3
-
 Shape = TypeVar("Shape")
 Params = Mapping[str, str | int]
+_PUBLIC_HOSTS = frozenset({"github.com", "www.github.com"})
+_DATA_RESIDENCY_SUFFIX = ".ghe.com"
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,32 @@ class Reply:
             ) from None
         except (ValueError, RecursionError):
             raise not_an_api(self.url) from None
+
+
+@dataclass(frozen=True, slots=True)
+class KeptReply:
+    body: bytes
+    etag: str = ""
+    next_link: str = ""
+
+
+class ReplyCache(Protocol):
+    """Belongs to one set of credentials. It may forget anything at any time."""
+
+    def get(self, key: str) -> KeptReply | None: ...
+
+    def put(self, key: str, reply: KeptReply) -> None: ...
+
+
+class NoCache:
+    def get(self, key: str) -> KeptReply | None:
+        return None
+
+    def put(self, key: str, reply: KeptReply) -> None:
+        pass
+
+
+NO_CACHE = NoCache()
 
 
 class ForgeClient:
@@ -207,6 +236,15 @@ class ForgeClient:
         )
 
 
+def github_api_url(web_url: str) -> str:
+    return _api_host_url(web_url) or f"{web_url.rstrip('/')}/api/v3"
+
+
+def github_graphql_url(web_url: str) -> str:
+    root = _api_host_url(web_url) or f"{web_url.rstrip('/')}/api"
+    return f"{root}/graphql"
+
+
 @cache
 def _ssl_context() -> ssl.SSLContext:
     """Loading the certificate store is slow, and every job makes a client."""
@@ -232,3 +270,11 @@ def _resolved(base: httpx.URL, link: str) -> httpx.URL:
         return base.join(link)
     except (httpx.InvalidURL, ValueError):
         raise ForgeError(f"{base.netloc.decode()} sent a link that is not an address.") from None
+
+
+def _api_host_url(web_url: str) -> str:
+    """Empty for an Enterprise Server, whose API shares the host of its pages."""
+    host = urlsplit(web_url).hostname or ""
+    if host in _PUBLIC_HOSTS:
+        return "https://api.github.com"
+    return f"https://api.{host}" if host.endswith(_DATA_RESIDENCY_SUFFIX) else ""

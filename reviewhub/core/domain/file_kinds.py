@@ -1,28 +1,11 @@
-"""What kind of file a path names. A file is behaviour unless it is known not to be."""
+"""What kind of file a path names, and path patterns. A file is behaviour unless known not to be."""
 
 import re
+from collections.abc import Callable
 from enum import StrEnum
 from functools import lru_cache
 
-
-class FileKind(StrEnum):
-    LOCK = "lock"
-    # Third-party code too.
-    GENERATED = "generated"
-    CI = "ci"
-    DEPENDENCIES = "dependencies"
-    TEST = "test"
-    DOCS = "docs"
-    CONFIG = "config"
-    # Whatever is not known to be of another kind.
-    SOURCE = "source"
-    # Templates, pages and style sheets.
-    MARKUP = "markup"
-    # Images, fonts and media.
-    OTHER = "other"
-
-
-PRODUCT_CODE = (FileKind.SOURCE, FileKind.MARKUP)
+from pathspec import GitIgnoreSpec
 
 _TEST = re.compile(
     r"(^|/)(tests?|specs?|__tests__|e2e|cypress|testdata|androidtest|[^/]*\.tests)/"
@@ -73,7 +56,6 @@ _USER_FACING = re.compile(
     r"\.([jt]sx|vue|svelte|astro)$|(^|/)(views?|pages|screens|components|templates|ui|frontend"
     r"|forms|routes|controllers)/|(^|/)(views|forms|routes)\.\w+$"
 )
-
 _GENERATED_NAME = re.compile(
     r"\.min\.(js|css)$|\.([cm]?js|css)\.map$|\.snap$|/lc_messages/.*\.mo$|_pb2(_grpc)?\.pyi?$"
     r"|\.pb(\.gw)?\.(go|cc|h)$|\.(generated|gen)\.\w+$|_generated\.(go|h)$|\.(g|freezed)\.dart$"
@@ -97,7 +79,6 @@ _WRITTEN_BY_HAND = re.compile(
     r"(^|/)(src|app|lib)/(.*/)?dist/|(^|/)(views?|pages|routes|controllers|templates)/(.*/)?"
     r"generated/|/generated/(.*/)?\+?(page|route|layout)\.\w+$"
 )
-
 # Markdown and plain text also hold prompts, skills and templates, so only their place or name
 # shows that they are prose. Nothing but documents is written in the other formats.
 _TEXT = re.compile(r"\.(mdx?|markdown|txt)$")
@@ -134,6 +115,26 @@ _AGENT_INSTRUCTIONS = re.compile(
 )
 _OF_THE_PRODUCT = re.compile(r"(^|/)(agents?|commands|rules|personas|templates|views)/")
 _ROUTED_MDX = re.compile(r"(^|/)(app|pages|routes|components)/.*\.mdx$")
+
+
+class FileKind(StrEnum):
+    LOCK = "lock"
+    # Third-party code too.
+    GENERATED = "generated"
+    CI = "ci"
+    DEPENDENCIES = "dependencies"
+    TEST = "test"
+    DOCS = "docs"
+    CONFIG = "config"
+    # Whatever is not known to be of another kind.
+    SOURCE = "source"
+    # Templates, pages and style sheets.
+    MARKUP = "markup"
+    # Images, fonts and media.
+    OTHER = "other"
+
+
+PRODUCT_CODE = (FileKind.SOURCE, FileKind.MARKUP)
 
 
 @lru_cache(maxsize=16384)
@@ -183,6 +184,23 @@ def is_test_code(path: str) -> bool:
 def can_be_mutated(path: str) -> bool:
     """No mutation tool reads prompts, notebooks or bare scripts, so no report can be expected."""
     return kind_of(path) is FileKind.SOURCE and not _NOT_MUTATED.search(path.lower())
+
+
+@lru_cache(maxsize=256)
+def path_matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
+    """Raises ValueError for patterns that are malformed or could match nothing."""
+    if all(pattern.startswith(("!", "#")) for pattern in patterns):
+        raise ValueError('these patterns match nothing; put "*" before those that start with "!"')
+    try:
+        spec = GitIgnoreSpec.from_lines(pattern.lower() for pattern in patterns)
+    except (ValueError, re.error) as error:
+        raise ValueError(f"{error}; write it as in .gitignore, with / between folders") from error
+
+    @lru_cache(maxsize=4096)
+    def matches(path: str) -> bool:
+        return spec.match_file(path.lower())
+
+    return matches
 
 
 def _is_generated(path: str) -> bool:

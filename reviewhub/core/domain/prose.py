@@ -1,13 +1,13 @@
-"""The words of a Markdown text, without its code, comments, links, quotations and logs.
-
-Every pattern here is anchored or bounded, since anyone who can open a ticket writes the input.
-"""
+"""Parsing Markdown that anyone may have written, and finding its words."""
 
 import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 
 # GitHub's own limit on a body.
 MOST_CHARACTERS = 65_536
@@ -16,7 +16,6 @@ LONGEST_LINE = 2000
 LONGEST_HEADING = 120
 # Stands for code that was left out.
 GAP = "[…]"
-
 _HIDDEN = re.compile(
     r"`[^`\n]{1,200}`|<!--.*?(?:-->|\Z)|<(details|pre|blockquote|table)\b.*?(?:</\1>|\Z)",
     re.S | re.I,
@@ -38,6 +37,7 @@ _LINK = re.compile(r"(!?)\[([^\[\]]{0,200})\]\([^()]{0,1000}\)")
 _MARKUP = re.compile(r"https?://\S+|</?[a-zA-Z][^<>]{0,500}>|\*\*|(?<!\w)__|__(?!\w)")
 _STRUCK = re.compile(r"~~[^~]{1,500}~~")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z\d$€£¥“\"])")
+_MOST_COPIED = 2_000_000
 
 
 class Form(Enum):
@@ -89,6 +89,12 @@ def sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(text)
 
 
+def parser(*, breaks: bool = False) -> MarkdownIt:
+    markdown = MarkdownIt("commonmark", {"breaks": breaks})
+    markdown.core.ruler.after("block", "bound_definitions", _bound_definitions)
+    return markdown
+
+
 def _is_bare_code(line: str) -> bool:
     """Code whose fence is missing or broken."""
     return _CODE_MARKS.search(_CODE.sub("", line)) is not None
@@ -138,3 +144,12 @@ def _plain(text: str) -> str:
     text = _LINK.sub(lambda link: "" if link[1] else link[2], text)
     text = html.unescape(_MARKUP.sub("", _STRUCK.sub("", text)))
     return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
+def _bound_definitions(state: StateCore) -> None:
+    """A link's definition is copied to every use, so a short text could become a huge one."""
+    longest = _MOST_COPIED // (state.src.count("[") + 1)
+    definitions = state.env.get("references", {})
+    for label, definition in list(definitions.items()):
+        if len(definition["href"]) + len(definition["title"]) > longest:
+            del definitions[label]

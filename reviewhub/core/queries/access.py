@@ -1,19 +1,17 @@
-"""Every permission rule."""
+"""Every permission rule, and who an account is on a forge."""
 
 from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
-from reviewhub.core.domain.checks import Independence
+from reviewhub.core.domain.checks import Independence, independence
 from reviewhub.core.domain.tiers import Tier
-from reviewhub.core.queries import people
 from reviewhub.models import ApiToken, Contract, Finding, Pull, Repository, Scope, Tracker, User
 from reviewhub.models.notifications import ChatChannel
 
 # A shared channel views the report, through its digest.
 Viewer = User | ApiToken | ChatChannel
-
 # People whose figures must be pooled for none of them to show.
 SMALLEST_POOL = 3
 _WITH_A_PULL = ("repository__connection", "revision__commit")
@@ -146,8 +144,25 @@ def may_sign_contract(user: User, guarded: Collection[Pull]) -> bool:
     return not any(_asked_for(user, pull) for pull in guarded)
 
 
+def logins_on(user: User, host: str) -> frozenset[str]:
+    return frozenset(
+        identity.login for identity in user.identities.all() if identity.host in ("", host)
+    )
+
+
+def independence_of(user: User, pull: Pull, *, asked_for_it: bool | None = None) -> Independence:
+    logins = logins_on(user, pull.repository.connection.host)
+    return independence(
+        requester=pull.requester,
+        authors=pull.commit_authors,
+        logins=logins,
+        email=user.email,
+        asked_for_it=asked_for_it,
+    )
+
+
 def _asked_for(user: User, pull: Pull) -> bool:
-    known = people.independence_of(user, pull)
+    known = independence_of(user, pull)
     if known is not Independence.UNKNOWN:
         return known.is_self_check
     declared = pull.human_checks.filter(reviewer=user, independence=Independence.DECLARED_SELF)

@@ -8,8 +8,8 @@ import nh3
 from django.utils.html import escape
 from markdown_it.token import Token
 
-from reviewhub.core.domain import commonmark
-from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.domain import prose
+from reviewhub.core.domain.text import is_web_link
 
 LONGEST_TEXT = 70_000
 LONGEST_LINK = 4000
@@ -48,7 +48,7 @@ def _unless_huge(tag: str, name: str, value: str) -> str | None:
     return value if len(value) <= LONGEST_LINK else None
 
 
-_parser = commonmark.parser(breaks=True).enable(["table", "strikethrough"])
+_parser = prose.parser(breaks=True).enable(["table", "strikethrough"])
 _parser.add_render_rule("image", _image_as_link)
 _parser.add_render_rule("heading_open", _lower_heading)
 _parser.add_render_rule("heading_close", _lower_heading)

@@ -1,12 +1,13 @@
-"""What every settings page does: admit admins only, and turn a refusal into a form's error."""
+"""What every settings page does: admit admins, show refusals, and show a new secret once."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 
+from cryptography.fernet import Fernet, InvalidToken
 from django.core.exceptions import PermissionDenied
 from django.forms import BaseForm
-from django.http import HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import URLPattern, path
 from django.views.decorators.cache import never_cache
@@ -14,10 +15,12 @@ from django.views.decorators.http import require_http_methods
 
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
+from reviewhub.models.fields import sealing_key
 
 READ = ("GET", "HEAD")
 WRITE = ("POST",)
+LIFETIME_SECONDS = 300
 
 
 def admin_path(
@@ -53,3 +56,17 @@ def show(request: SignedInRequest, template: str, **context: object) -> HttpResp
 def status_for(context: dict[str, object]) -> int:
     is_refused = any(isinstance(each, BaseForm) and each.errors for each in context.values())
     return 422 if is_refused else 200
+
+
+def keep(request: HttpRequest, name: str, secret: str) -> None:
+    """Encrypted, since sessions are in the database."""
+    request.session[f"shown_once:{name}"] = Fernet(sealing_key()).encrypt(secret.encode()).decode()
+
+
+def take(request: HttpRequest, name: str) -> str:
+    """Empty if there is none, or it has been shown."""
+    kept = request.session.pop(f"shown_once:{name}", "") if request.method == "GET" else ""
+    try:
+        return Fernet(sealing_key()).decrypt(kept, ttl=LIFETIME_SECONDS).decode()
+    except InvalidToken:
+        return ""

@@ -3,11 +3,14 @@
 import hashlib
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
+from datetime import timedelta
 
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import audit, locks
+from reviewhub.core.actions import audit, enqueue, locks
+from reviewhub.core.actions.enqueue import PreviewCause
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.environments.domain.environments import (
     READ_SOURCES,
     EnvironmentSource,
@@ -15,15 +18,16 @@ from reviewhub.environments.domain.environments import (
 )
 from reviewhub.environments.domain.preview_rules import Rules, filled, names_the_commit
 from reviewhub.environments.domain.previews import Host, Preview, Speaker, paired, same_address
-from reviewhub.environments.queries.environments import outranks
-from reviewhub.environments.queries.previews import rules_of
+from reviewhub.environments.queries import outranks, rules_of
 from reviewhub.gate.actions import gate
-from reviewhub.models import Environment, Pull
+from reviewhub.models import Commit, Environment, Pull, Repository
 from reviewhub.models.previews import Commenter, PreviewReading
 
 MOST_CANDIDATES = 20
 # An environment's `announcement` is a digest of the comment's edition, then one of what was said.
 _HALF = 32
+# Some bots edit their comment at every step of a build.
+BETWEEN_EDITS = timedelta(seconds=10)
 
 
 @transaction.atomic
@@ -75,6 +79,26 @@ def record_previews(*, pull: Pull, statuses: Sequence[Preview]) -> None:
         audit.record("environment.announced", summary, pull=pull)
     if changed:
         gate.refresh(pull)
+
+
+def note_runs(repository: Repository, commit: Commit) -> None:
+    for pull in repository.pulls.filter(head_sha=commit.sha, state=PullState.OPEN):
+        enqueue.preview_read(pull, PreviewCause.RUNS)
+
+
+def note_edit(pull: Pull) -> None:
+    enqueue.preview_read(pull, PreviewCause.EDIT, delay_seconds=seconds_until_next_edit(pull))
+
+
+def seconds_until_next_edit(pull: Pull) -> float:
+    held = PreviewReading.objects.filter(pull=pull).first()
+    if held is None or held.read_at is None:
+        return 0
+    return max((BETWEEN_EDITS - clock.age(held.read_at)).total_seconds(), 0)
+
+
+def begin_reading_edit(*, pull: Pull) -> None:
+    PreviewReading.objects.update_or_create(pull=pull, defaults={"read_at": clock.now()})
 
 
 def _shown(environment: Environment) -> tuple[str, str, str]:

@@ -15,7 +15,7 @@ from reviewhub.environments.domain.environments import (
     EnvironmentSource,
     EnvironmentState,
 )
-from reviewhub.environments.queries.previews import rules_of
+from reviewhub.environments.queries import rules_of
 from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull
 

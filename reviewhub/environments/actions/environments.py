@@ -4,9 +4,9 @@ from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
-from reviewhub.core.actions.errors import Refused
-from reviewhub.core.actions.text import cleaned
-from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.actions.errors import Refused, cleaned
+from reviewhub.core.domain.text import is_web_link
+from reviewhub.environments import queries
 from reviewhub.environments.domain.deployments import is_app_link, is_dashboard
 from reviewhub.environments.domain.environments import (
     READ_SOURCES,
@@ -15,8 +15,7 @@ from reviewhub.environments.domain.environments import (
     is_commit_id,
 )
 from reviewhub.environments.domain.previews import same_address
-from reviewhub.environments.queries import environments
-from reviewhub.environments.queries.previews import rules_of
+from reviewhub.environments.queries import rules_of
 from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull, Repository, User
 
@@ -82,7 +81,7 @@ def retire_twins(environment: Environment) -> bool:
     twins = [
         each.pk
         for each in read
-        if environments.outranks(environment, host=each.host, name=each.name, url=each.url)
+        if queries.outranks(environment, host=each.host, name=each.name, url=each.url)
     ]
     return bool(read.filter(pk__in=twins).update(state=EnvironmentState.GONE))
 
@@ -94,7 +93,7 @@ def add_environment(*, pull: Pull, reviewer: User, revision_id: int, name: str, 
     pull = locks.open_pull(pull, revision_id=revision_id)
     if is_web_link(url) and not is_app_link(url, forge_url=pull.repository.connection.web_url):
         raise Refused("That is a dashboard or the forge. Give the running app's address.")
-    for each in (offer.environment for offer in environments.offers(pull)):
+    for each in (offer.environment for offer in queries.offers(pull)):
         if each.source == EnvironmentSource.REVIEWER or each.state == EnvironmentState.GONE:
             continue
         # Otherwise a stale build could be passed off as fresh by typing its address again.
@@ -115,7 +114,7 @@ def add_environment(*, pull: Pull, reviewer: User, revision_id: int, name: str, 
 def remove_environment(*, pull: Pull, actor: User, environment_id: int) -> None:
     """Visits already made stay on record."""
     pull = locks.open_pull(pull)
-    offer = environments.find_offer(pull, environment_id)
+    offer = queries.find_offer(pull, environment_id)
     if offer is None or offer.environment.source != EnvironmentSource.REVIEWER:
         raise Refused("Only an environment that a reviewer typed in can be removed.")
     environment = offer.environment
@@ -132,7 +131,7 @@ def remove_environment(*, pull: Pull, actor: User, environment_id: int) -> None:
 def confirm_build(*, pull: Pull, reviewer: User, revision_id: int, environment_id: int) -> None:
     """Takes a reviewer's word that an environment which names no commit runs the head."""
     pull = locks.open_pull(pull, revision_id=revision_id)
-    offer = environments.find_offer(pull, environment_id)
+    offer = queries.find_offer(pull, environment_id)
     if offer and offer.is_on_offer:
         return
     if offer is None or not offer.may_be_confirmed:

@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from django.db import transaction
 
 from reviewhub.core.actions import audit, enqueue, locks
-from reviewhub.core.actions.errors import Refused
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions.errors import Refused, cleaned
 from reviewhub.environments.domain.preview_rules import Rules, filled, is_domain, template_fault
 from reviewhub.environments.domain.previews import Host
-from reviewhub.environments.queries.previews import rules_of
+from reviewhub.environments.queries import rules_of
 from reviewhub.models import Repository, User
 from reviewhub.models.previews import Commenter, PreviewRules
 

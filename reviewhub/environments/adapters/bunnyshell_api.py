@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.core.adapters.http import MAX_PAGES, ForgeClient
-from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.text import Text
 from reviewhub.environments.domain.bunnyshell import (
     Component,
     RemoteEnvironment,

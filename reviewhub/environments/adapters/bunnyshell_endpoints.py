@@ -5,8 +5,7 @@ import re
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from reviewhub.core.adapters.text import Text
-from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.domain.text import Text, is_web_link
 from reviewhub.environments.domain.bunnyshell import Component
 
 NO_ENDPOINTS = "environment has no defined public endpoints"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 
-from reviewhub.core.domain import commonmark
+from reviewhub.core.domain import prose
 from reviewhub.core.domain.forge_facts import RunState
 from reviewhub.environments.domain.environments import EnvironmentState
 
@@ -16,7 +16,7 @@ RUN_STATES = {
     RunState.FAILED: EnvironmentState.FAILED,
 }
 
-_MARKDOWN = commonmark.parser().enable("table")
+_MARKDOWN = prose.parser().enable("table")
 _BARE_URL = re.compile(r"https?://[^\s<>]+")
 _COMMIT = re.compile(r"\b[0-9a-f]{7,64}\b")
 

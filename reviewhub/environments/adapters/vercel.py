@@ -5,8 +5,8 @@ import re
 
 from pydantic import BaseModel, Field
 
-from reviewhub.core.adapters.text import Text
 from reviewhub.core.domain.forge_facts import Run
+from reviewhub.core.domain.text import Text
 from reviewhub.environments.adapters.markup import RUN_STATES, Markup, Passage, state_in, words
 from reviewhub.environments.domain.environments import EnvironmentState as State
 from reviewhub.environments.domain.previews import Host, Preview

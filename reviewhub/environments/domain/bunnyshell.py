@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from reviewhub.core.domain.inert import URL_LIMIT
+from reviewhub.core.domain.text import URL_LIMIT
 from reviewhub.environments.domain.environments import EnvironmentState, is_commit_id, is_current
 
 API_URL = "https://api.environments.bunnyshell.com"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from urllib.parse import urlsplit
 
-from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.domain.text import is_web_link
 from reviewhub.environments.domain.environments import EnvironmentState
 
 _DASHBOARD_HOSTS = frozenset(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
-from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.domain.text import is_web_link
 from reviewhub.environments.domain.deployments import is_dashboard
 from reviewhub.environments.domain.environments import SHORTEST_SHA
 

@@ -6,12 +6,12 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.debug import sensitive_post_parameters
 
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
+from reviewhub.environments import queries
 from reviewhub.environments.actions.bunnyshell import JOBS, remove_account
 from reviewhub.environments.domain.bunnyshell import API_URL
-from reviewhub.environments.jobs.bunnyshell import connect
-from reviewhub.environments.queries import bunnyshell
+from reviewhub.environments.jobs import connect
 
 
 class AccountForm(forms.Form):
@@ -30,7 +30,7 @@ class AccountForm(forms.Form):
 
 @sensitive_post_parameters()
 def index(request: SignedInRequest) -> HttpResponse:
-    account = bunnyshell.account()
+    account = queries.account()
     form = AccountForm(sent(request), initial={"api_url": account.api_url if account else API_URL})
     if form.is_valid():
         with refusals_shown_on(form):
@@ -42,8 +42,8 @@ def index(request: SignedInRequest) -> HttpResponse:
         "bunnyshell",
         form=form,
         account=account,
-        found=bunnyshell.count_on_open_pulls(),
-        failure=bunnyshell.latest_failure(JOBS),
+        found=queries.count_on_open_pulls(),
+        failure=queries.latest_failure(JOBS),
     )
 
 

@@ -6,11 +6,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.core.web.listing import optional_id
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
+from reviewhub.environments import queries
 from reviewhub.environments.actions import preview_settings
 from reviewhub.environments.domain.previews import NAMED_HOSTS, Host
-from reviewhub.environments.queries import previews
 from reviewhub.models import Repository
 
 
@@ -95,7 +95,7 @@ def _saved(request: SignedInRequest, repository: Repository) -> HttpResponse:
 
 
 def _page(request: SignedInRequest, repository: Repository, **given: object) -> HttpResponse:
-    held = previews.rules_of(repository)
+    held = queries.rules_of(repository)
     initial = {
         "names": "\n".join(held.names),
         "domains": "\n".join(held.domains),
@@ -105,9 +105,9 @@ def _page(request: SignedInRequest, repository: Repository, **given: object) -> 
         "repository": repository,
         "rules_form": RulesForm(initial=initial),
         "commenter_form": CommenterForm(),
-        "recent_names": previews.recent_names(repository),
-        "trusted": previews.commenters(repository, is_trusted=True),
-        "candidates": previews.commenters(repository, is_trusted=False),
+        "recent_names": queries.recent_names(repository),
+        "trusted": queries.commenters(repository, is_trusted=True),
+        "candidates": queries.commenters(repository, is_trusted=False),
     }
     return show(request, "previews", **context | given)
 

@@ -1,4 +1,4 @@
-"""Recording a bug found after the merge, and deciding whether it counts."""
+"""Recording or suggesting a bug found after the merge, and deciding whether it counts."""
 
 from datetime import date, tzinfo
 
@@ -6,15 +6,17 @@ from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, hooks, locks
-from reviewhub.core.actions.errors import NotAllowed, Refused
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions.errors import NotAllowed, Refused, cleaned
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.domain.text import is_web_link
 from reviewhub.core.queries import access, site
 from reviewhub.escapes.domain.escapes import LONGEST_LINK, LONGEST_TITLE, EscapeSource, EscapeState
+from reviewhub.escapes.queries import escapes
 from reviewhub.models import Escape, Pull, User
 from reviewhub.policy.actions import file_records
 from reviewhub.reviews.domain.findings import Severity
+
+MOST_READ_OUT_OF_ORDER = 20
 
 
 @transaction.atomic
@@ -100,6 +102,32 @@ def recount(pull: Pull) -> None:
     hooks.pulls_changed([pull])
 
 
+def describe(
+    escape: Escape, zone: tzinfo, *, title: str, found_on: date, severity: str, link: str
+) -> None:
+    """Fills in the details or refuses them, without touching the database."""
+    _check_day(escape.pull, found_on, zone)
+    title = cleaned(title, name="The title", limit=LONGEST_TITLE, if_empty="Say what went wrong.")
+    link = cleaned(link, name="The link", limit=LONGEST_LINK)
+    if link and not is_web_link(link):
+        raise Refused("The link must be an http or https address.")
+    if severity not in list(Severity):
+        raise Refused(f"The severity must be one of {', '.join(Severity)}.")
+    escape.title, escape.link = " ".join(title.split()), link
+    escape.found_on, escape.severity = found_on, severity
+
+
+def suggest_after_merge(pull: Pull) -> None:
+    for suspect, source in escapes.named_by(pull).items():
+        _suggest(suspect, source, named_by=pull)
+    # After an outage, a revert can be read before the merge that it undoes.
+    since = pull.repository.pulls.filter(state=PullState.MERGED, ended_at__gte=pull.ended_at)
+    others = since.exclude(pk=pull.pk).select_related("revision").order_by("ended_at")
+    for later in others[:MOST_READ_OUT_OF_ORDER]:
+        if its_source := escapes.named_by(later).get(pull):
+            _suggest(pull, its_source, named_by=later)
+
+
 def _locked(stale: Escape, actor: User) -> Escape:
     if not access.may_decide_escapes(actor):
         raise NotAllowed("Only a lead can confirm, dismiss or correct an escape.")
@@ -126,21 +154,6 @@ def _details(escape: Escape) -> dict[str, str]:
     }
 
 
-def describe(
-    escape: Escape, zone: tzinfo, *, title: str, found_on: date, severity: str, link: str
-) -> None:
-    """Fills in the details or refuses them, without touching the database."""
-    _check_day(escape.pull, found_on, zone)
-    title = cleaned(title, name="The title", limit=LONGEST_TITLE, if_empty="Say what went wrong.")
-    link = cleaned(link, name="The link", limit=LONGEST_LINK)
-    if link and not is_web_link(link):
-        raise Refused("The link must be an http or https address.")
-    if severity not in list(Severity):
-        raise Refused(f"The severity must be one of {', '.join(Severity)}.")
-    escape.title, escape.link = " ".join(title.split()), link
-    escape.found_on, escape.severity = found_on, severity
-
-
 def _check_day(pull: Pull, found_on: date, zone: tzinfo) -> None:
     name = f"{pull.repository.path}#{pull.number}"
     if pull.is_open:
@@ -152,3 +165,24 @@ def _check_day(pull: Pull, found_on: date, zone: tzinfo) -> None:
         raise Refused(f"{found_on} is before {name} was merged, on {merged_on} ({zone}).")
     if found_on > (today := clock.now().astimezone(zone).date()):
         raise Refused(f"{found_on} is in the future: today is {today} ({zone}).")
+
+
+def _suggest(pull: Pull, source: EscapeSource, *, named_by: Pull) -> None:
+    title = f"Reverted: {pull.title}" if source is EscapeSource.REVERT else named_by.title
+    title = " ".join(title.split())[:LONGEST_TITLE]
+    if any(each.named_by_id == named_by.pk or each.goes_by(title) for each in pull.escapes.all()):
+        return
+    opened_on = named_by.opened_at.astimezone(site.time_zone()).date()
+    Escape.objects.create(
+        pull=pull,
+        title=title,
+        first_title=title,
+        found_on=max(opened_on, escapes.merge_day(pull)),
+        severity=Severity.BUG,
+        link=named_by.web_url,
+        state=EscapeState.SUGGESTED,
+        source=source,
+        named_by=named_by,
+    )
+    summary = f"The {source} #{named_by.number} suggests an escape: {title}"
+    audit.record("escape.suggested", summary, pull=pull)

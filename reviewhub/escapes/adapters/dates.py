@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from dateutil import parser
 
-from reviewhub.escapes.domain.imports import Problem
+from reviewhub.escapes.domain.escapes import Problem
 
 
 class DateOrder(StrEnum):

@@ -5,10 +5,16 @@ from datetime import datetime
 from statistics import mode
 
 from reviewhub.escapes.adapters.dates import DateOrder, read_dates
-from reviewhub.escapes.adapters.decoding import decode
-from reviewhub.escapes.adapters.errors import UnreadableFile
-from reviewhub.escapes.adapters.tables import Row, Table, key, read_table, tidy
-from reviewhub.escapes.domain.imports import EscapeFile, EscapeRow, Problem
+from reviewhub.escapes.adapters.tables import (
+    Row,
+    Table,
+    UnreadableFile,
+    decode,
+    key,
+    read_table,
+    tidy,
+)
+from reviewhub.escapes.domain.escapes import EscapeFile, EscapeRow, Problem
 from reviewhub.reviews.domain.findings import Severity
 
 _PULL_WORDS = ("pull", "pull request", "pr", "merge request", "mr")

@@ -1,6 +1,13 @@
-"""The words for a bug found after the merge."""
+"""The words for a bug found after the merge, and for a file of them."""
 
+from dataclasses import dataclass
+from datetime import date
 from enum import StrEnum
+
+from reviewhub.reviews.domain.findings import Severity
+
+LONGEST_TITLE = 300
+LONGEST_LINK = 2000
 
 
 class EscapeState(StrEnum):
@@ -19,10 +26,36 @@ class EscapeSource(StrEnum):
     FIX = "fix"
 
 
-LONGEST_TITLE = 300
-LONGEST_LINK = 2000
-
-
 def sameness(title: str) -> str:
     """Two escapes of one pull are the same if this is."""
     return " ".join(title.casefold().split())
+
+
+@dataclass(frozen=True)
+class Problem:
+    row: int
+    cause: str
+    needs_date_order: bool = False
+
+    def __str__(self) -> str:
+        return f"Row {self.row}: {self.cause}"
+
+
+@dataclass(frozen=True)
+class EscapeRow:
+    """`number` is the row's in a spreadsheet. What could not be read is None, with a problem."""
+
+    number: int
+    pull: str
+    found_on: date | None
+    title: str
+    severity: Severity | None
+    link: str
+
+
+@dataclass(frozen=True)
+class EscapeFile:
+    rows: tuple[EscapeRow, ...]
+    problems: tuple[Problem, ...] = ()
+    # Each choice that was made in reading it, for a person to check.
+    notes: tuple[str, ...] = ()

@@ -1,18 +1,24 @@
-"""Bugs found after the merge, and the pull that a person means."""
+"""Bugs found after the merge, and the pull that a person or a later merge means."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from reviewhub.config import clock
 from reviewhub.core.domain import pull_names
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.core.domain.pull_names import NotAPullsName, UnknownPull
 from reviewhub.core.queries import access, repositories, site
-from reviewhub.escapes.domain.escapes import EscapeState
+from reviewhub.escapes.domain import clues as clues_rules
+from reviewhub.escapes.domain.clues import is_revert
+from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
 from reviewhub.models import Escape, Pull, Repository, User
+
+# A commit inside a pull has no column, so finding one reads every pull's list of them.
+COMMITS_SEARCHED_FOR = timedelta(days=90)
 
 
 def visible(viewer: access.Viewer) -> QuerySet[Escape]:
@@ -73,6 +79,28 @@ def pulls_named(
     return found
 
 
+def named_by(later: Pull) -> dict[Pull, EscapeSource]:
+    repository, commits = later.repository, later.current.commit_infos
+    kind = ForgeKind(repository.connection.kind)
+    clues = clues_rules.read(
+        title=later.title,
+        body=later.body,
+        messages=[commit.message for commit in commits],
+        home=clues_rules.Home(kind, repository.path, repository.web_url),
+    )
+    merged = repository.pulls.filter(state=PullState.MERGED, ended_at__lte=later.ended_at)
+    earlier = merged.exclude(pk=later.pk).order_by("-ended_at", "-pk")
+    reverted = list(earlier.filter(number__in=clues.reverted_numbers))
+    for sha in clues.reverted_shas:
+        if not any(commit.sha.startswith(sha) for commit in commits):
+            reverted += _that_merged(sha, earlier, later)
+    if clues.reverted_title and not (reverted or clues.reverted_numbers):
+        reverted += earlier.filter(title=clues.reverted_title)[:1]
+    blamed = dict.fromkeys(earlier.filter(number__in=clues.blamed_numbers), EscapeSource.FIX)
+    # Undoing a revert puts the work back; it finds no fault with the revert.
+    return blamed | {pull: EscapeSource.REVERT for pull in reverted if not is_revert(pull.title)}
+
+
 def _numbered(
     pulls: QuerySet[Pull], repository: Repository, wanted: dict[str, int]
 ) -> dict[str, Pull | LookupError]:
@@ -100,3 +128,16 @@ def _without_forge_folder(name: str, among: QuerySet[Repository]) -> str:
         if name.lower().startswith(start):
             return f"{host}/{name[len(start) :]}"
     return name
+
+
+def _that_merged(sha: str, earlier: QuerySet[Pull], later: Pull) -> list[Pull]:
+    if pull := earlier.filter(Q(merge_sha__startswith=sha) | Q(head_sha__startswith=sha)).last():
+        return [pull]
+    assert later.ended_at is not None
+    recent = earlier.filter(ended_at__gte=later.ended_at - COMMITS_SEARCHED_FOR)
+    naming_it = recent.filter(revision__commits__icontains=sha).select_related("revision")
+    return [
+        pull
+        for pull in naming_it
+        if any(commit.sha.startswith(sha) for commit in pull.current.commit_infos)
+    ][-1:]

@@ -9,7 +9,7 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from reviewhub.core.queries import access
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent
 from reviewhub.escapes.actions import escapes as actions
 from reviewhub.escapes.domain.escapes import LONGEST_TITLE, EscapeSource, EscapeState

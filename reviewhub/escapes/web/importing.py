@@ -15,14 +15,13 @@ from pydantic import TypeAdapter
 
 from reviewhub.config import clock
 from reviewhub.core.queries import access, site
-from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.escapes.actions import escape_import
-from reviewhub.escapes.actions.escape_import import BadRows
+from reviewhub.core.web.middleware import SignedInRequest
+from reviewhub.escapes.actions import importing
+from reviewhub.escapes.actions.importing import BadRows
 from reviewhub.escapes.adapters.dates import DateOrder
-from reviewhub.escapes.adapters.decoding import ENCODINGS, LARGEST
-from reviewhub.escapes.adapters.errors import UnreadableFile
 from reviewhub.escapes.adapters.escape_files import read_escapes
-from reviewhub.escapes.domain.imports import EscapeFile
+from reviewhub.escapes.adapters.tables import ENCODINGS, LARGEST, UnreadableFile
+from reviewhub.escapes.domain.escapes import EscapeFile
 
 _FILE = TypeAdapter(EscapeFile)
 # It must fit in the form that confirms it.
@@ -67,7 +66,7 @@ def _preview(request: SignedInRequest) -> HttpResponse:
         form.add_error("file", str(error))
         return _page(request, form, status=400)
     try:
-        preview = escape_import.preview(file=file, actor=request.user)
+        preview = importing.preview(file=file, actor=request.user)
     except BadRows as refusal:
         return _page(request, form, status=400, refusal=refusal, notes=file.notes)
     # The rows travel with the page, so what is confirmed is exactly what was shown.
@@ -82,7 +81,7 @@ def _preview(request: SignedInRequest) -> HttpResponse:
 def _confirm(request: SignedInRequest) -> HttpResponse:
     try:
         file = _FILE.validate_python(signing.loads(request.POST["previewed"], salt=__name__))
-        imported = escape_import.import_escapes(file=file, actor=request.user)
+        imported = importing.import_escapes(file=file, actor=request.user)
     except signing.BadSignature:
         refusal = "Nothing was imported: the preview is no longer valid."
         return _page(request, UploadForm(), status=400, refusal=refusal)

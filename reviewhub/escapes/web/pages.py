@@ -7,9 +7,9 @@ from django.views.decorators.http import require_safe
 
 from reviewhub.core.queries import access, repositories
 from reviewhub.core.web import listing
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
-from reviewhub.escapes.queries import escape_coverage, escapes
+from reviewhub.escapes.queries import coverage, escapes
 from reviewhub.gate.domain.stages import Outcome
 
 MOST_SUGGESTIONS_ON_TOP = 10
@@ -74,7 +74,7 @@ def page(request: SignedInRequest, escape_id: int) -> HttpResponse:
         "reviewed": _REVIEWED.get(escape.pull.outcome, ""),
         "merged_on": (merged_on := escapes.merge_day(escape.pull)),
         "days_later": (escape.found_on - merged_on).days,
-        "coverage": escape_coverage.of_pull(request.user, escape.pull),
+        "coverage": coverage.of_pull(request.user, escape.pull),
         "others": escape.pull.escapes.exclude(pk=escape.pk).exclude(state=EscapeState.DISMISSED),
         "may_decide": access.may_decide_escapes(request.user),
     }

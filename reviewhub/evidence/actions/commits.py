@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import enqueue, hooks, locks, work
+from reviewhub.core.actions import enqueue, hooks, locks, outbox
 from reviewhub.core.domain.forge_facts import CommitReport, ForgeKind, Run, RunState, Suite
-from reviewhub.environments.actions import previews
+from reviewhub.environments.actions import announcements
 from reviewhub.evidence.domain.suites import whole_suite
 from reviewhub.gate.actions import gate, statuses
 from reviewhub.gate.queries.gate import is_gated, status_owed
@@ -23,7 +23,7 @@ def record_report(
 ) -> None:
     """`commit` is as it stood at `read_at`, when the read began."""
     repository = locks.repository(commit.repository_id)
-    work.require_lease(job)
+    outbox.require_lease(job)
     status_changed_at = commit.status_changed_at
     commit = Commit.objects.get(pk=commit.pk)
     has_posted_meanwhile = commit.status_changed_at != status_changed_at
@@ -38,7 +38,7 @@ def record_report(
     if commit.suite != suite_before:
         _note_new_suite(commit)
     if commit.runs != runs_before:
-        previews.note_runs(repository, commit)
+        announcements.note_runs(repository, commit)
     if repository.is_enforced and not has_posted_meanwhile and is_gated(commit):
         _mend_status(commit, repository, report)
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from reviewhub.core.actions.errors import Refused
-from reviewhub.core.actions.text import cleaned
-from reviewhub.core.domain.path_patterns import path_matcher
+from reviewhub.core.actions.errors import Refused, cleaned
+from reviewhub.core.domain.file_kinds import path_matcher
 from reviewhub.evidence.domain.contracts import ContractKind
 
 MOST_LINES = 100

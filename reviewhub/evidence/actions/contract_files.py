@@ -1,12 +1,16 @@
-"""Asking for contracts' files, and keeping what the forge answered."""
+"""Asking for contracts' files, keeping the forge's answers, and a revision's results."""
+
+from collections.abc import Sequence
 
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import locks, work
+from reviewhub.core.actions import locks, outbox
+from reviewhub.core.actions.outbox import Job
 from reviewhub.evidence.actions import evidence
-from reviewhub.evidence.actions.contract_results import version_or_owe
-from reviewhub.evidence.domain.contracts import FileContent
+from reviewhub.evidence.domain.contracts import FileContent, judge
+from reviewhub.evidence.domain.evidence import Case
+from reviewhub.evidence.domain.pull_evidence import Contracts
 from reviewhub.evidence.queries import contract_signing, contracts
 from reviewhub.models import Contract, DefaultHead, FileVersion, Pull
 
@@ -18,7 +22,9 @@ def ask_for(*, contract: Contract, pull: Pull | None = None) -> None:
     if not contract.file:
         return
     if pull is None and not contract_signing.default_head_is_fresh(repository_id):
-        work.owe_unless_owed(work.Job.READ_DEFAULT_HEAD, contract.pk, repository_id=repository_id)
+        outbox.owe_unless_owed(
+            outbox.Job.READ_DEFAULT_HEAD, contract.pk, repository_id=repository_id
+        )
     elif sha := contract_signing.head_of(contract, pull):
         _owe_files(contract, pull, sha)
 
@@ -48,6 +54,37 @@ def weigh(*, pull: Pull) -> None:
     pull = locks.pull(pull)
     if pull.is_open:
         evidence.weigh_again(pull)
+
+
+def for_revision(pull: Pull, cases: Sequence[Case]) -> Contracts | None:
+    in_force = contracts.in_force(pull.repository_id)
+    critical = contracts.critical_patterns(pull.repository_id)
+    if not in_force and not critical:
+        return None
+    revision = pull.current
+
+    def blob_at(path: str) -> str | None:
+        version = version_or_owe(pull.repository_id, revision.sha, path)
+        return version.blob if version.read_at else None
+
+    return judge(
+        contracts=in_force,
+        critical=critical,
+        pull_id=pull.pk,
+        opened_at=pull.opened_at,
+        files=revision.file_changes,
+        files_cut_short=revision.files_cut_short,
+        cases=cases,
+        blob_at=blob_at,
+    )
+
+
+def version_or_owe(repository_id: int, sha: str, path: str) -> FileVersion:
+    """A commit never changes, so each file costs the forge one request a commit."""
+    version, _ = FileVersion.objects.get_or_create(repository_id=repository_id, sha=sha, path=path)
+    if version.read_at is None:
+        outbox.owe_unless_owed(Job.READ_CONTRACT_FILE, version.pk, repository_id=repository_id)
+    return version
 
 
 def _owe_files(contract: Contract, pull: Pull | None, sha: str) -> None:

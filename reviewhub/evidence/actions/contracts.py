@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import audit, locks, work
+from reviewhub.core.actions import audit, locks, outbox
 from reviewhub.core.actions.errors import NotAllowed, Refused
 from reviewhub.core.domain.checks import Independence
-from reviewhub.core.queries import access, people
+from reviewhub.core.queries import access
 from reviewhub.evidence.actions import contract_fields, evidence
 from reviewhub.evidence.domain.contracts import ContractKind
 from reviewhub.evidence.queries import contract_signing, contracts
@@ -185,13 +185,13 @@ def _check_signer(
 ) -> str:
     """Gives what the audit log should add about the signer's independence."""
     guarded = contract_signing.pulls_needing_another_signer(signer, contract, pull, blob)
-    known = {people.independence_of(signer, each, asked_for_it=asked_for_it) for each in guarded}
+    known = {access.independence_of(signer, each, asked_for_it=asked_for_it) for each in guarded}
     if not access.may_sign_contract(signer, guarded) or any(each.is_self_check for each in known):
         raise NotAllowed("Someone who did not ask for this pull must sign its version.")
     if Independence.UNKNOWN in known:
         raise Refused("Say whether you asked for this pull.")
     if pull:
-        known.add(people.independence_of(signer, pull, asked_for_it=asked_for_it))
+        known.add(access.independence_of(signer, pull, asked_for_it=asked_for_it))
     if any(each.is_self_check for each in known):
         return ", on a pull that they asked for"
     is_declared = Independence.DECLARED_INDEPENDENT in known
@@ -221,4 +221,4 @@ def _in_words(value: str | list[str]) -> str:
 
 
 def _owe_weighing(repository_id: int) -> None:
-    work.owe(work.Job.WEIGH_REPOSITORY, repository_id, repository_id=repository_id)
+    outbox.owe(outbox.Job.WEIGH_REPOSITORY, repository_id, repository_id=repository_id)

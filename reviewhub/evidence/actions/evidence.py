@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.evidence.actions import commits, contract_results
+from reviewhub.evidence.actions import commits, contract_files
 from reviewhub.evidence.domain.evidence import Case, Kind, Report, SuiteReport
-from reviewhub.evidence.domain.evidence_packing import free_name
-from reviewhub.evidence.domain.evidence_weighing import weigh
+from reviewhub.evidence.domain.packing import free_name
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
 from reviewhub.evidence.domain.suites import suite_of_cases
+from reviewhub.evidence.domain.summaries import weigh
 from reviewhub.evidence.queries import contracts, self_tests
 from reviewhub.evidence.queries import evidence as sent
 from reviewhub.gate.actions import gate
@@ -74,7 +74,7 @@ def weigh_revision(pull: Pull, *, until: datetime | None = None) -> None:
             if until is None:
                 tests = suite_of_cases(cases, contract_of)
                 commits.note_tests(revision.commit, pull.repository, tests)
-    others = {"contracts": contract_results.for_revision(pull, cases), "self_test": self_test}
+    others = {"contracts": contract_files.for_revision(pull, cases), "self_test": self_test}
     weighed = evidence.model_copy(update=others).model_dump(mode="json", exclude_defaults=True)
     if weighed != revision.weighed:
         revision.weighed = weighed

@@ -6,13 +6,11 @@ from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
-from reviewhub.core.actions.errors import Refused
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions.errors import Refused, cleaned
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.environments.domain.environments import is_commit_id
 from reviewhub.evidence.actions import evidence
-from reviewhub.evidence.domain.pull_evidence import SelfTestResult
-from reviewhub.evidence.domain.self_tests import Link, Step
+from reviewhub.evidence.domain.pull_evidence import Link, SelfTestResult, Step
 from reviewhub.models import Repository, SelfTest
 
 # SHA-1 and SHA-256.

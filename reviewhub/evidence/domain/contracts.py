@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
-from reviewhub.core.domain.changes import FileChange, FileStatus
-from reviewhub.core.domain.path_patterns import path_matcher
+from reviewhub.core.domain.diffs import FileChange, FileStatus
+from reviewhub.core.domain.file_kinds import path_matcher
 from reviewhub.evidence.domain.contract_tests import result_of, worst_results
 from reviewhub.evidence.domain.evidence import Case, CaseResult
 from reviewhub.evidence.domain.pull_evidence import ContractResult, Contracts, ContractState

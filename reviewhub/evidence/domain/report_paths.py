@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
-from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.diffs import FileChange, FileStatus
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 _CLIMB = re.compile(r"^(\.\./)+")

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.evidence.domain.evidence import Kind, Report
-from reviewhub.evidence.domain.evidence_packing import unpack
+from reviewhub.evidence.domain.packing import unpack
 from reviewhub.models import Pull, Repository, SelfTest, Upload
 
 SHORTEST_SHA = 7

@@ -7,7 +7,6 @@ from urllib.parse import quote
 
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.domain.tiers import Required, Tier
-from reviewhub.evidence.domain.evidence_terms import gaps, reach_of, strength_of
 from reviewhub.evidence.domain.pull_evidence import (
     ContractState,
     ListedRemark,
@@ -15,6 +14,7 @@ from reviewhub.evidence.domain.pull_evidence import (
     Strength,
     Survivor,
 )
+from reviewhub.evidence.domain.terms import gaps, reach_of, strength_of
 from reviewhub.models import Pull
 
 _FILE_ROUTES = {

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from reviewhub.evidence.domain.pull_evidence import SelfTestResult
-from reviewhub.evidence.domain.self_tests import Link, Step
+from reviewhub.evidence.domain.pull_evidence import Link, SelfTestResult, Step
 from reviewhub.models import Pull, SelfTest
 
 

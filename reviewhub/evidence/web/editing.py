@@ -4,22 +4,21 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpResponse
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from reviewhub.core.actions.errors import Refused
-from reviewhub.core.queries import access
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.queries import access, parameters
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent
 from reviewhub.escapes.queries import escapes
 from reviewhub.evidence.actions import contracts
 from reviewhub.evidence.domain import contract_texts
 from reviewhub.evidence.domain.contracts import ContractKind
 from reviewhub.evidence.queries import contract_register, contract_signing
-from reviewhub.evidence.web.ids import id_in
 from reviewhub.evidence.web.register import PATTERN_HELP
 from reviewhub.models import Contract, Finding, Repository
 
@@ -143,6 +142,15 @@ def page(request: SignedInRequest, contract_id: int) -> HttpResponse:
         ),
     }
     return render(request, "contracts/contract.html", context)
+
+
+def id_in(request: HttpRequest, name: str) -> int | None:
+    """A row's id from the address's query. One that can name no row is a 404."""
+    try:
+        found: int | None = parameters.number(1, 2**63 - 1).clean(request.GET.get(name))
+    except ValidationError:
+        raise Http404 from None
+    return found
 
 
 def _alterable_or_403(request: SignedInRequest, contract_id: int) -> Contract:

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.evidence.actions import contracts
 from reviewhub.evidence.queries import contract_register
 from reviewhub.evidence.queries.contract_register import Register

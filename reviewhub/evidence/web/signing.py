@@ -8,14 +8,14 @@ from django.views.decorators.http import require_http_methods
 
 from reviewhub.core.actions.errors import NotAllowed, Refused
 from reviewhub.core.domain.checks import Independence
-from reviewhub.core.queries import access, people
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.queries import access
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE
 from reviewhub.evidence.actions import contract_files, contracts
 from reviewhub.evidence.domain import contract_texts
 from reviewhub.evidence.queries import contract_register, contract_signing
 from reviewhub.evidence.queries.contracts import text_of
-from reviewhub.evidence.web.ids import id_in
+from reviewhub.evidence.web.editing import id_in
 from reviewhub.models import Contract, FileVersion, Pull
 
 
@@ -95,7 +95,7 @@ def _reading(
     undeclared = [
         each
         for each in guarded
-        if people.independence_of(request.user, each) is Independence.UNKNOWN
+        if access.independence_of(request.user, each) is Independence.UNKNOWN
     ]
     before = text_of(contract.repository_id, last.blob) if last else ""
     return {

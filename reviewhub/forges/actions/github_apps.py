@@ -6,22 +6,22 @@ from urllib.parse import urlsplit
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import audit, enqueue, hooks, locks, work
+from reviewhub.core.actions import audit, enqueue, hooks, locks, outbox
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
 from reviewhub.forges.actions import repositories
-from reviewhub.forges.domain.github_apps import Installation, Registration
+from reviewhub.forges.domain import Installation, Registration
 from reviewhub.models import Connection, Mode, Repository, User, Work
 from reviewhub.models.github_apps import GitHubApp, InstallationState
 
 
 def owe_read(app_id: int) -> None:
-    work.owe(work.Job.READ_INSTALLATIONS, app_id, repository_id=None)
+    outbox.owe(outbox.Job.READ_INSTALLATIONS, app_id, repository_id=None)
 
 
 def owe_read_unless_owed(app_id: int) -> None:
     """Owing it again would cut a back-off short, or make a failing read repeat at once."""
-    if not Work.objects.filter(kind=work.Job.READ_INSTALLATIONS, key=str(app_id)).exists():
+    if not Work.objects.filter(kind=outbox.Job.READ_INSTALLATIONS, key=str(app_id)).exists():
         owe_read(app_id)
 
 

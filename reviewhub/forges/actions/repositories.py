@@ -1,22 +1,21 @@
-"""Connecting repositories, and recording what a poll found."""
+"""Connecting a repository, and what an admin or its forge then changes about it."""
 
 import secrets
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from django.db import transaction
-from django.db.models import Q
 
+from reviewhub.accounts.queries.setup import survey_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue, hooks, locks
 from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.locks import connected_repository
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
-from reviewhub.core.domain.quotas import Quota
+from reviewhub.forges.actions import setup_checks
+from reviewhub.forges.domain import Answer
 from reviewhub.models import Connection, Mode, Repository, Team, User
 from reviewhub.models.fields import UnreadableSecret
-
-LONGEST_HOLD_SECONDS = 3600
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,24 +130,51 @@ def forget_unused_token(connection: Connection) -> None:
         connection.save(update_fields=["sealed_token"])
 
 
-def hold_calls(*, connection_id: int, seconds: float, may_grow: bool = False) -> None:
-    """With `may_grow`, a limit met again soon after the last wait doubles that wait."""
-    now = clock.now()
-    connection = Connection.objects.get(pk=connection_id)
-    last_end, last_seconds = connection.limited_until, connection.limited_seconds
-    if may_grow and last_end and 0 <= (now - last_end).total_seconds() < last_seconds:
-        seconds = min(max(seconds, 2 * last_seconds), LONGEST_HOLD_SECONDS)
-    until = now + timedelta(seconds=seconds)
-    ends_sooner = Q(limited_until=None) | Q(limited_until__lt=until)
-    Connection.objects.filter(ends_sooner, pk=connection_id).update(
-        limited_until=until, limited_seconds=seconds
-    )
+@transaction.atomic
+def switch_probe(*, repository: Repository, uses_probe: bool, actor: User) -> None:
+    repository = connected_repository(repository)
+    if uses_probe == repository.uses_probe:
+        return
+    repository.uses_probe = uses_probe
+    repository.save(update_fields=["uses_probe"])
+    summary = f"switched the probe {'on' if uses_probe else 'off'} for {repository.full_name}"
+    audit.record("repository.changed", summary, actor=actor, repository=repository)
 
 
-def record_quota(*, connection_id: int, quota: Quota) -> None:
-    Connection.objects.filter(pk=connection_id).update(
-        quota_limit=quota.limit, quota_remaining=quota.remaining, quota_resets_at=quota.resets_at
-    )
+@transaction.atomic
+def change_access(*, repository: Repository, audience: Audience, actor: User) -> None:
+    """Works on a removed repository too, since its history can still be read."""
+    set_audience(locks.repository(repository.pk), audience, actor=actor)
+
+
+@transaction.atomic
+def renew_webhook_secret(*, repository: Repository, actor: User) -> str:
+    """For the whole connection, so for every repository that shares it."""
+    repository = connected_repository(repository)
+    if repository.connection.app_id:
+        raise Refused("The GitHub App has one webhook for all its repositories.")
+    secret = repository.connection.webhook_secret = secrets.token_urlsafe(32)
+    repository.connection.save(update_fields=["sealed_webhook_secret"])
+    # Whatever webhook the forge has is refused from now on.
+    for each in repository.connection.repositories.all():
+        setup_checks.record_survey(
+            repository=each, survey=replace(survey_of(each), has_webhook=Answer.UNKNOWN)
+        )
+    summary = f"made a new webhook secret for {repository.full_name}"
+    audit.record("repository.secret_renewed", summary, actor=actor, repository=repository)
+    return secret
+
+
+@transaction.atomic
+def remove_repository(*, repository: Repository, actor: User) -> None:
+    """Its history stays. The forge's token is forgotten once nothing uses it."""
+    repository = connected_repository(repository)
+    repository.removed_at = clock.now()
+    repository.save(update_fields=["removed_at"])
+    repository.work.all().delete()
+    forget_unused_token(repository.connection)
+    summary = f"removed {repository.full_name}"
+    audit.record("repository.removed", summary, actor=actor, repository=repository)
 
 
 def _holds(connection: Connection, token: str) -> bool:

@@ -6,9 +6,9 @@ from django.db import transaction
 
 from reviewhub.accounts.queries.setup import SURVEY, survey_of
 from reviewhub.config import clock
-from reviewhub.core.actions import audit, work
-from reviewhub.forges.domain.forge_setup import Answer, Survey
-from reviewhub.forges.queries import forge_problems
+from reviewhub.core.actions import audit, outbox
+from reviewhub.forges import queries
+from reviewhub.forges.domain import Answer, Survey
 from reviewhub.models import Connection, ForgeSurvey, Repository, User, Work
 from reviewhub.models.github_apps import GitHubApp
 
@@ -43,15 +43,15 @@ def record_failed_check(*, repository: Repository) -> None:
     )
     document = SURVEY.dump_python(replace(survey, trials=trials), mode="json")
     ForgeSurvey.objects.filter(repository=repository).update(document=document)
-    work.owe_unless_owed(work.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
+    outbox.owe_unless_owed(outbox.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
 
 
 def enqueue_checks() -> None:
-    pending = Work.objects.filter(kind=work.Job.CHECK_SETUP).values_list("repository", flat=True)
+    pending = Work.objects.filter(kind=outbox.Job.CHECK_SETUP).values_list("repository", flat=True)
     waiting = set(pending)
-    due = [each for each in forge_problems.due_for_a_check() if each.pk not in waiting]
+    due = [each for each in queries.due_for_a_check() if each.pk not in waiting]
     for repository in due[:MOST_CHECKS_AT_ONCE]:
-        work.owe(work.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
+        outbox.owe(outbox.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
 
 
 def record_token_answer(*, connection: Connection, is_rejected: bool) -> None:

@@ -1,12 +1,13 @@
 """What ReviewHub needs from a forge."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 
-from reviewhub.core.adapters.caching import NO_CACHE, ReplyCache
 from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.adapters.http import NO_CACHE, ReplyCache
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
     Comment,
@@ -14,14 +15,16 @@ from reviewhub.core.domain.forge_facts import (
     GateStatus,
     Hint,
     PullFacts,
+    Quota,
     RepositoryFacts,
     RepositoryRef,
     TicketFacts,
     TicketRef,
 )
-from reviewhub.core.domain.quotas import Quota
 from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.evidence.domain.contracts import FileContent
+
+_REPOSITORY_PATH = re.compile(r"(?!\.+/)[\w.-]+/(?!\.+$)[\w.-]+", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,3 +112,9 @@ class Webhooks(Protocol):
 
     def hints(self, event: str, payload: Mapping[str, Any]) -> list[Hint]:
         """Never raises: an unknown event or an odd shape gives no hints."""
+
+
+def repository_route(path: str) -> str:
+    if not _REPOSITORY_PATH.fullmatch(path):
+        raise ForgeError(f"{path!r} is not a repository's path. Write it as OWNER/NAME.")
+    return f"/repos/{path}"

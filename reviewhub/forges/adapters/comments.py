@@ -3,10 +3,10 @@
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.core.adapters.text import Text
 from reviewhub.core.domain.forge_facts import Comment, RepositoryRef
+from reviewhub.core.domain.text import Text
+from reviewhub.forges.adapters.base import repository_route
 from reviewhub.forges.adapters.gitea.replies import Id
-from reviewhub.forges.adapters.routes import repository_route
 
 # The built-in account that Gitea's and Forgejo's workflows write as.
 _ACTIONS_USER_ID = -2

@@ -8,7 +8,7 @@ from pydantic import BaseModel, TypeAdapter
 from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, RateLimited
 from reviewhub.core.adapters.http import ForgeClient
 from reviewhub.core.domain.forge_facts import RepositoryRef
-from reviewhub.gate.domain.merge_groups import QueueEntry
+from reviewhub.gate.domain.gate import QueueEntry
 
 _PREFIX = "heads/gh-readonly-queue"
 _ENTRY = re.compile(rf"refs/{_PREFIX}/.+/pr-(\d{{1,9}})-([0-9a-f]{{40,64}})")

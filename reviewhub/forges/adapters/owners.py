@@ -7,8 +7,7 @@ from urllib.parse import quote
 from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
-from reviewhub.core.adapters.github_addresses import github_api_url
-from reviewhub.core.adapters.http import ForgeClient, Params
+from reviewhub.core.adapters.http import ForgeClient, Params, github_api_url
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.forges.adapters.base import Access
 

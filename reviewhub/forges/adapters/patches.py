@@ -10,9 +10,8 @@ from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchSet
 
 from reviewhub.core.adapters.errors import ForgeError
-from reviewhub.core.adapters.text import storable
-from reviewhub.core.domain.changes import FileChange, FileStatus
-from reviewhub.core.domain.diffs import read_file_change
+from reviewhub.core.domain.diffs import FileChange, FileStatus, read_file_change
+from reviewhub.core.domain.text import storable
 
 MAX_FILES = 3000
 

@@ -6,12 +6,26 @@ from dataclasses import dataclass
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.forges.adapters.base import Access, Forge, Webhooks
-from reviewhub.forges.adapters.gitea.forge import GiteaForge
-from reviewhub.forges.adapters.gitea.webhooks import GiteaWebhooks
+from reviewhub.forges.adapters.gitea import setup
+from reviewhub.forges.adapters.gitea.forge import GiteaForge, GiteaWebhooks
+from reviewhub.forges.adapters.github import setup as setup_adapters
 from reviewhub.forges.adapters.github.forge import GitHubForge
 from reviewhub.forges.adapters.github.webhooks import GitHubWebhooks
+from reviewhub.forges.adapters.gitlab import setup as forges_setup
 from reviewhub.forges.adapters.gitlab.forge import GitLabForge
 from reviewhub.forges.adapters.gitlab.webhooks import GitLabWebhooks
+from reviewhub.forges.adapters.setup import ForgeSetup
+
+GUIDES = {
+    ForgeKind.GITEA: setup.GUIDE,
+    ForgeKind.GITHUB: setup_adapters.GUIDE,
+    ForgeKind.GITLAB: forges_setup.GUIDE,
+}
+_SETUPS: dict[ForgeKind, Callable[[Access], ForgeSetup]] = {
+    ForgeKind.GITEA: setup.GiteaSetup,
+    ForgeKind.GITHUB: setup_adapters.GitHubSetup,
+    ForgeKind.GITLAB: forges_setup.GitLabSetup,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +78,13 @@ def ticket_url(kind: ForgeKind, repository_url: str, number: int) -> str:
 
 def checkout_ref(kind: ForgeKind, number: int) -> str:
     return f"{_LAYOUTS[kind].refs}/{number}/head"
+
+
+def open_setup(kind: ForgeKind, access: Access) -> ForgeSetup:
+    """The caller closes it."""
+    if kind not in _SETUPS:
+        raise ForgeError(f"This version cannot set up a {kind} repository.")
+    return _SETUPS[kind](access)
 
 
 def _adapter(kind: ForgeKind) -> _Adapter:

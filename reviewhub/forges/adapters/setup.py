@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound, RateLimited
 from reviewhub.core.adapters.http import ForgeClient
 from reviewhub.core.domain.forge_facts import RepositoryFacts
-from reviewhub.forges.domain.forge_setup import Answer, Permission, Trial
+from reviewhub.forges.domain import Answer, Permission, Trial
 
 NO_COMMIT = "0" * 40
 

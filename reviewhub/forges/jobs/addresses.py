@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.core.domain.inert import is_web_link
-from reviewhub.forges.domain.forge_setup import is_hosted_github
+from reviewhub.core.domain.text import is_web_link
+from reviewhub.forges.domain import is_hosted_github
 
 LONGEST = 500
 

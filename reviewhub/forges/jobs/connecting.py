@@ -11,10 +11,9 @@ from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.actions import repositories, setup_checks
 from reviewhub.forges.actions.repositories import Audience
 from reviewhub.forges.adapters.base import Access, Forge
-from reviewhub.forges.adapters.registry import open_forge
+from reviewhub.forges.adapters.registry import open_forge, open_setup
 from reviewhub.forges.adapters.setup import ForgeSetup
-from reviewhub.forges.adapters.setup_registry import open_setup
-from reviewhub.forges.domain.forge_setup import Answer, Survey, Trial
+from reviewhub.forges.domain import Answer, Survey, Trial
 from reviewhub.forges.jobs.addresses import read_address
 from reviewhub.forges.jobs.forge_setup import survey_token
 from reviewhub.models import Mode, Repository, User

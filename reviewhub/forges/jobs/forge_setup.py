@@ -17,9 +17,9 @@ from reviewhub.core.adapters.errors import (
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, RepositoryFacts
 from reviewhub.forges.actions import setup_checks
 from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.registry import GUIDES, open_setup
 from reviewhub.forges.adapters.setup import ForgeSetup
-from reviewhub.forges.adapters.setup_registry import GUIDES, open_setup
-from reviewhub.forges.domain.forge_setup import Answer, Reach, Survey, Trial, reach
+from reviewhub.forges.domain import Answer, Reach, Survey, Trial, reach
 from reviewhub.forges.jobs.forges import current_token, forge_of
 from reviewhub.models import Repository, User, Work
 from reviewhub.models.fields import UnreadableSecret

@@ -1,21 +1,35 @@
-"""Opening the forge behind a connection."""
+"""Opening the forge behind a connection, with its token, its limits and its stored replies."""
 
+import hmac
+import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
+from datetime import timedelta
 from functools import partial
 
 from reviewhub.config import clock
-from reviewhub.core.adapters.errors import ForgeRefused, RateLimited, TokenRejected
-from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.core.domain.quotas import Quota
-from reviewhub.forges.actions import github_apps, replies, repositories, setup_checks
+from reviewhub.core.actions import outbox
+from reviewhub.core.adapters.errors import (
+    ForgeRefused,
+    ForgeUnavailable,
+    NotFound,
+    RateLimited,
+    TokenRejected,
+)
+from reviewhub.core.adapters.http import KeptReply
+from reviewhub.core.domain.forge_facts import ForgeKind, Quota
+from reviewhub.forges.actions import connections, github_apps, setup_checks
 from reviewhub.forges.adapters.base import Access, Forge
+from reviewhub.forges.adapters.github.app import AppApi
 from reviewhub.forges.adapters.github.app_forge import InstallationForge
 from reviewhub.forges.adapters.registry import open_forge
-from reviewhub.forges.jobs.installation_tokens import token_of
-from reviewhub.forges.jobs.replies import StoredReplies
-from reviewhub.models import Connection
+from reviewhub.models import Connection, StoredReply
+from reviewhub.models.fields import UnreadableSecret
+from reviewhub.models.github_apps import GitHubApp, InstallationState
+
+# A token has to outlast the job that takes it.
+RENEW_BEFORE = timedelta(seconds=outbox.LONGEST_JOB_SECONDS)
 
 
 @contextmanager
@@ -42,13 +56,13 @@ def forge_of(connection: Connection, *, to_post: bool = False) -> Iterator[Forge
         raise
     finally:
         if quotas and quotas[-1] != connection.quota:
-            repositories.record_quota(connection_id=connection.pk, quota=quotas[-1])
+            connections.record_quota(connection_id=connection.pk, quota=quotas[-1])
         if cache.has_grown:
-            replies.forget_old_replies(connection_id=connection.pk)
+            connections.forget_old_replies(connection_id=connection.pk)
 
 
 def hold(connection: Connection, limit: RateLimited) -> None:
-    repositories.hold_calls(
+    connections.hold_calls(
         connection_id=connection.pk, seconds=limit.wait_seconds, may_grow=limit.is_guess
     )
 
@@ -56,6 +70,62 @@ def hold(connection: Connection, limit: RateLimited) -> None:
 def current_token(connection: Connection) -> str:
     """For calls made outside `forge_of`."""
     return token_of(connection) if connection.app_id else connection.token
+
+
+class StoredReplies:
+    def __init__(self, connection: Connection, *, identity: str) -> None:
+        """Nothing kept under one `identity` is found under another."""
+        self._connection = connection
+        self._identity = identity.encode()
+        self.has_grown = False
+
+    def get(self, key: str) -> KeptReply | None:
+        row = self._connection.replies.filter(key=self._hashed(key)).first()
+        if row is None:
+            return None
+        connections.note_use(reply=row)
+        return KeptReply(zlib.decompress(row.compressed_body), row.etag, row.next_link)
+
+    def put(self, key: str, reply: KeptReply) -> None:
+        row = StoredReply(
+            connection=self._connection,
+            key=self._hashed(key),
+            etag=reply.etag,
+            next_link=reply.next_link,
+            compressed_body=zlib.compress(reply.body),
+        )
+        connections.keep_reply(reply=row)
+        self.has_grown = True
+
+    def _hashed(self, key: str) -> str:
+        return hmac.new(self._identity, key.encode(), "sha256").hexdigest()
+
+
+def api_of(app: GitHubApp) -> AppApi:
+    return AppApi(app.web_url, app.external_id, app.private_key)
+
+
+def token_of(stale: Connection, refused: str = "") -> str:
+    """Never `refused`. Failures are ForgeUnavailable, so that no job gives its work up."""
+    connection = Connection.objects.select_related("app").get(pk=stale.pk)
+    app, installation_id = connection.app, connection.installation_id
+    name = f"The GitHub App's installation on {connection.installation_account}"
+    state = connection.installation_state
+    if app is None or installation_id is None or state != InstallationState.ACTIVE:
+        raise ForgeUnavailable(f"{name} is {state}. Work goes on once it is restored on GitHub.")
+    expires_at = connection.installation_token_expires_at
+    if expires_at and expires_at - clock.now() > RENEW_BEFORE:
+        with suppress(UnreadableSecret):
+            if (kept := connection.installation_token) not in ("", refused):
+                return kept
+    try:
+        token = api_of(app).mint(installation_id)
+    except (ForgeRefused, NotFound) as error:
+        # It may be suspended or removed, which the list of installations will tell.
+        github_apps.owe_read_unless_owed(app.pk)
+        raise ForgeUnavailable(f"{name} got no token. {error}") from None
+    connections.keep_token(connection=connection, token=token)
+    return token.text
 
 
 def _open(connection: Connection, access: Access) -> Forge:

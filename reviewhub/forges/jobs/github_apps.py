@@ -1,12 +1,25 @@
-"""Learning from GitHub's API where an App is installed, and on which repositories."""
+"""Learning where a GitHub App is installed, testing it, and pinning it as the status's source."""
 
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+from reviewhub.accounts.queries.setup import survey_of
+from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
+from reviewhub.core.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
 from reviewhub.forges.actions import github_apps, setup_checks
+from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.github.app_forge import InstallationForge
-from reviewhub.forges.jobs.forges import forge_of
-from reviewhub.forges.jobs.installation_tokens import api_of
-from reviewhub.models import Work
+from reviewhub.forges.adapters.github.setup import GitHubSetup
+from reviewhub.forges.domain import Answer
+from reviewhub.forges.jobs import forge_setup
+from reviewhub.forges.jobs.forges import api_of, current_token, forge_of
+from reviewhub.models import Repository, User, Work
+from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.github_apps import GitHubApp
+
+_PERMISSION = "Administration: read and write, from an admin of the repository"
 
 
 def read_installations(job: Work) -> None:
@@ -32,3 +45,58 @@ def read_installations(job: Work) -> None:
     github_apps.record_repositories(app=app, listed=listed)
     if failures:
         raise failures[0]
+
+
+def check_again(*, repository: Repository) -> bool:
+    """Whether the status is required with the App as its source."""
+    if forge_setup.check_again(repository=repository).is_required is not Answer.YES:
+        return False
+    with _opened(repository) as (setup, facts, app_id):
+        return setup.is_gate_pinned(facts, app_id)
+
+
+def pin_gate(*, repository: Repository, admin_token: str, actor: User) -> None:
+    """The App may not change protection, so `admin_token` does. It is not kept."""
+    if not repository.is_enforced:
+        raise Refused(f"{repository.path} is not enforced, so nothing is written to its forge.")
+    if check_again(repository=repository):
+        return
+    # A required status that never comes would hold every merge.
+    if any(trial.is_fatal for trial in survey_of(repository).trials):
+        raise Refused("The App lacks a permission, so merges would hang. Grant it on GitHub.")
+    if plan_limit := survey_of(repository).plan_limit:
+        raise Refused(plan_limit)
+    needed = f"This takes a token with {_PERMISSION}."
+    if not admin_token:
+        raise Refused(f"The App may not change a repository's settings. {needed}")
+    with _opened(repository, admin_token) as (setup, facts, app_id):
+        try:
+            setup.pin_gate(facts, app_id)
+        except (ForgeRefused, NotFound) as error:
+            raise Refused(f"{needed} {error}") from None
+        if not setup.is_gate_pinned(facts, app_id):
+            raise Refused("GitHub took the change, but does not show the App as the source.")
+    setup_checks.record_survey(
+        repository=repository,
+        survey=replace(survey_of(repository), is_required=Answer.YES),
+        change=f"made {GATE_CONTEXT} required from the App on {facts.default_branch}",
+        actor=actor,
+    )
+
+
+@contextmanager
+def _opened(
+    repository: Repository, token: str = ""
+) -> Iterator[tuple[GitHubSetup, RepositoryFacts, int]]:
+    connection = repository.connection
+    if repository.removed_at or connection.app is None:
+        raise Refused(f"{repository.path} has been removed. Connect it again first.")
+    try:
+        with forge_of(connection) as forge:
+            # By id, so that we never change another repository that has taken the name.
+            facts = forge.repository(repository.external_id)
+        access = Access(connection.web_url, token or current_token(connection))
+        with closing(GitHubSetup(access)) as setup:
+            yield setup, facts, connection.app.external_id
+    except (ForgeError, UnreadableSecret) as error:
+        raise Refused(str(error)) from None

@@ -9,12 +9,12 @@ from django.contrib import messages
 from reviewhub.accounts.queries import setup
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.core.web import shown_once
-from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.forges.actions import repository_settings
+from reviewhub.core.web import settings as settings_views
+from reviewhub.core.web.middleware import SignedInRequest
+from reviewhub.forges.actions import repositories
+from reviewhub.forges.adapters.registry import GUIDES
 from reviewhub.forges.adapters.setup import Guide
-from reviewhub.forges.adapters.setup_registry import GUIDES
-from reviewhub.forges.domain.forge_setup import Answer, Reach, Survey, reach
+from reviewhub.forges.domain import Answer, Reach, Survey, reach
 from reviewhub.forges.jobs import forge_setup
 from reviewhub.models import Repository
 from reviewhub.system.queries import administration
@@ -53,11 +53,11 @@ def panel_for(repository: Repository) -> Panel | None:
 
 
 def keep_secret(request: SignedInRequest, repository: Repository, secret: str) -> None:
-    shown_once.keep(request, f"webhook:{repository.pk}", secret)
+    settings_views.keep(request, f"webhook:{repository.pk}", secret)
 
 
 def take_secret(request: SignedInRequest, repository: Repository) -> str:
-    return shown_once.take(request, f"webhook:{repository.pk}")
+    return settings_views.take(request, f"webhook:{repository.pk}")
 
 
 def press(request: SignedInRequest, repository: Repository) -> dict[str, object]:
@@ -72,7 +72,7 @@ def press(request: SignedInRequest, repository: Repository) -> dict[str, object]
             forge_setup.add_webhook(repository=repository, admin_token=token, actor=actor)
             messages.success(request, "Added the webhook.")
         elif button == "secret":
-            secret = repository_settings.renew_webhook_secret(repository=repository, actor=actor)
+            secret = repositories.renew_webhook_secret(repository=repository, actor=actor)
             keep_secret(request, repository, secret)
         else:
             survey = forge_setup.check_again(repository=repository)

@@ -1,8 +1,10 @@
 """The GitHub App's page, and the way to GitHub and back."""
 
+import re
 import secrets
 
 from csp.decorators import csp_update
+from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
@@ -11,20 +13,23 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare
 
 from reviewhub.core.actions.errors import Refused
-from reviewhub.core.actions.work import Job
+from reviewhub.core.actions.outbox import Job
 from reviewhub.core.adapters.errors import ForgeError
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.domain.forge_facts import ForgeKind
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, sent, show
 from reviewhub.forges.actions import github_apps
 from reviewhub.forges.adapters.github import app_manifest
-from reviewhub.forges.domain.forge_setup import Reach, reach
-from reviewhub.forges.jobs import github_app_setup
-from reviewhub.forges.queries.github_apps import app_states
-from reviewhub.forges.web.github_app_forms import AppForm
+from reviewhub.forges.domain import Reach, reach
+from reviewhub.forges.jobs import github_apps as github_apps_jobs
+from reviewhub.forges.jobs.addresses import read_address
+from reviewhub.forges.queries import app_states
 from reviewhub.models import Repository
 from reviewhub.models.github_apps import GitHubApp, app_webhook_url
 
 _PENDING = "pending_github_app"
+# It goes into a Content-Security-Policy header, so nothing else may pass.
+_ORIGIN = re.compile(r"https?://[a-z0-9.-]+(:[0-9]{1,5})?")
 
 
 def index(request: SignedInRequest) -> HttpResponse:
@@ -73,12 +78,12 @@ def press(request: SignedInRequest, repository: Repository) -> dict[str, object]
     try:
         if button == "require":
             token = request.POST.get("admin_token", "").strip()
-            github_app_setup.pin_gate(repository=repository, admin_token=token, actor=actor)
+            github_apps_jobs.pin_gate(repository=repository, admin_token=token, actor=actor)
             messages.success(request, "GitHub now holds merges until the App's status passes.")
         elif button == "readmit":
             github_apps.readmit(repository=repository, actor=actor)
             messages.success(request, "It returns in a moment, if the App still has it.")
-        elif github_app_setup.check_again(repository=repository):
+        elif github_apps_jobs.check_again(repository=repository):
             messages.info(request, "Checked: the status is required, and pinned to the App.")
         else:
             messages.info(request, "Checked: the status is not pinned to the App.")
@@ -87,6 +92,35 @@ def press(request: SignedInRequest, repository: Repository) -> dict[str, object]
             return {"require_refusal": str(refusal)}
         messages.error(request, str(refusal))
     return {}
+
+
+class AppForm(forms.Form):
+    organisation = forms.RegexField(
+        r"\A[A-Za-z0-9_-]+\Z",
+        required=False,
+        strip=True,
+        max_length=100,
+        help_text="The one that owns the repositories. Leave empty for your own account.",
+        error_messages={"invalid": "Write it as in its address on GitHub, such as acme."},
+        widget=forms.TextInput({"placeholder": "acme"}),
+    )
+    web_url = forms.CharField(
+        label="Enterprise address",
+        required=False,
+        max_length=500,
+        help_text="Leave empty for github.com.",
+        widget=forms.TextInput({"placeholder": "https://github.example.com", "inputmode": "url"}),
+    )
+
+    def clean_web_url(self) -> str:
+        typed = self.cleaned_data["web_url"]
+        try:
+            web_url = read_address(ForgeKind.GITHUB, path="owner/name", web_url=typed).web_url
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        if not _ORIGIN.fullmatch(web_url):
+            raise forms.ValidationError("Give only the server, such as https://github.example.com.")
+        return web_url
 
 
 def _leave_for_github(request: SignedInRequest, *, web_url: str, organisation: str) -> HttpResponse:

@@ -5,10 +5,9 @@ from datetime import timedelta
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import locks, work
+from reviewhub.core.actions import locks, outbox
 from reviewhub.gate.domain.comments import Summary, comment_text, digest_of
-from reviewhub.gate.queries.comments import summaries_of
-from reviewhub.gate.queries.pull_batch import PullBatch
+from reviewhub.gate.queries.batch import PullBatch, summaries_of
 from reviewhub.models import Pull, Work
 from reviewhub.models.comments import PullComment
 
@@ -47,7 +46,7 @@ def _owe_if_outdated(pull: Pull, known: PullComment | None, summary: Summary) ->
 def begin_write(*, pull: Pull, job: Work, is_new: bool) -> bool:
     """Recorded first, since we may never hear how it went. False if the job lost its lease."""
     locks.repository(pull.repository_id)
-    if not work.is_held(job):
+    if not outbox.is_held(job):
         return False
     new = {"external_id": None, "creating_since": clock.now()} if is_new else {}
     PullComment.objects.update_or_create(pull=pull, defaults={"shown_digest": "", **new})
@@ -73,7 +72,7 @@ def record_refusal(*, pull: Pull, job: Work, text: str) -> None:
 
 def _settle(pull: Pull, job: Work, found: dict[str, object]) -> None:
     pull = locks.pull(pull)
-    if work.is_held(job):
+    if outbox.is_held(job):
         found = {**found, "settled_at": clock.now()}
         PullComment.objects.update_or_create(pull=pull, defaults=found)
         # The pull may have gone back to its earlier text meanwhile, which owed nothing.
@@ -86,4 +85,6 @@ def _settle(pull: Pull, job: Work, found: dict[str, object]) -> None:
 
 def _owe(pull: Pull, *, after: timedelta = timedelta()) -> None:
     delay = max(after.total_seconds(), 0)
-    work.owe(work.Job.POST_COMMENT, pull.pk, repository_id=pull.repository_id, delay_seconds=delay)
+    outbox.owe(
+        outbox.Job.POST_COMMENT, pull.pk, repository_id=pull.repository_id, delay_seconds=delay
+    )

@@ -12,8 +12,8 @@ from reviewhub.core.actions.hooks import Hook
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.domain.tiers import Tier
-from reviewhub.environments.queries import environments
-from reviewhub.gate.actions import comments, merge_groups
+from reviewhub.environments import queries as environments
+from reviewhub.gate.actions import comments, statuses
 from reviewhub.gate.domain.gate import (
     Decision,
     GateFacts,
@@ -24,7 +24,7 @@ from reviewhub.gate.domain.gate import (
 )
 from reviewhub.gate.domain.stages import Stage, outcome_of, stage_of
 from reviewhub.gate.queries import gate as gate_queries
-from reviewhub.gate.queries.pull_batch import PullBatch
+from reviewhub.gate.queries.batch import PullBatch
 from reviewhub.models import HumanCheck, Pull, Ruling
 from reviewhub.policy.actions import policies, scoring
 from reviewhub.policy.queries.policies import terms_for
@@ -145,7 +145,7 @@ def _record_rulings(batch: PullBatch, now: datetime) -> None:
     Ruling.objects.bulk_create(new)
     for pull in to_post:
         enqueue.status(pull.current.commit, pull.repository)
-    merge_groups.owe_statuses(to_post)
+    statuses.owe_statuses(to_post)
 
 
 def _ruling(pull: Pull, now: datetime) -> Ruling:

@@ -1,11 +1,15 @@
-"""What we know of our status on the forge."""
+"""What we know of our status on the forge, also on a merge queue's commits."""
+
+from collections.abc import Mapping, Sequence
 
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import enqueue, work
+from reviewhub.core.actions import enqueue, locks, outbox
 from reviewhub.core.domain.forge_facts import GateStatus
-from reviewhub.models import Commit, Work
+from reviewhub.gate.domain.gate import QueueEntry, members
+from reviewhub.models import Commit, Pull, Repository, Work
+from reviewhub.models.merge_groups import MergeGroupMember
 
 
 def doubt(*, commit: Commit) -> None:
@@ -16,7 +20,7 @@ def doubt(*, commit: Commit) -> None:
 @transaction.atomic
 def begin_post(*, commit: Commit, job: Work) -> bool:
     """False if the job lost its lease: its post could land on top of a newer one."""
-    if not work.renew(job):
+    if not outbox.renew(job):
         return False
     doubt(commit=commit)
     return True
@@ -29,7 +33,7 @@ def record_obstacle(*, commit: Commit, obstacle: str) -> None:
 @transaction.atomic
 def record_shown(*, commit: Commit, status: GateStatus | None, job: Work) -> bool:
     """False if the job lost its lease: another may have posted since, so nothing is known."""
-    if not work.is_held(job):
+    if not outbox.is_held(job):
         doubt(commit=commit)
         enqueue.status(commit, commit.repository)
         return False
@@ -41,3 +45,34 @@ def record_shown(*, commit: Commit, status: GateStatus | None, job: Work) -> boo
         status_changed_at=clock.now(),
     )
     return True
+
+
+@transaction.atomic
+def record_queue(
+    *, repository: Repository, entries: Sequence[QueueEntry], heads: Mapping[int, str]
+) -> None:
+    """`heads` are the open pulls' heads, read after the entries: a push leaves the queue."""
+    held = MergeGroupMember.objects.filter(commit__repository=repository)
+    wanted = {
+        (sha, number, heads.get(number, ""))
+        for sha, numbers in members(entries).items()
+        for number in numbers
+    }
+    if wanted == set(held.values_list("commit__sha", "number", "head_sha")):
+        return
+    repository = locks.repository(repository.pk)
+    held.delete()
+    for sha, number, head_sha in sorted(wanted):
+        commit, _ = Commit.objects.get_or_create(repository=repository, sha=sha)
+        commit.members.create(number=number, head_sha=head_sha)
+        enqueue.status(commit, repository)
+
+
+def owe_statuses(pulls: Sequence[Pull]) -> None:
+    """The pulls are of one repository."""
+    if not pulls:
+        return
+    repository, numbers = pulls[0].repository, [pull.number for pull in pulls]
+    holding = MergeGroupMember.objects.filter(number__in=numbers).values("commit")
+    for commit in repository.commits.filter(pk__in=holding):
+        enqueue.status(commit, repository)

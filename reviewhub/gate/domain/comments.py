@@ -6,9 +6,9 @@ from collections import Counter
 from dataclasses import dataclass
 
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.core.domain.inert import inert
+from reviewhub.core.domain.text import inert
 from reviewhub.gate.domain.gate import Decision, Verdict
-from reviewhub.policy.domain.reasons import counted
+from reviewhub.policy.domain.change import counted
 from reviewhub.reviews.domain.findings import Severity
 
 MARKER = "<!-- reviewhub:comment "

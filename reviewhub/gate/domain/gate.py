@@ -1,13 +1,22 @@
 """The gate: one function decides for the queue, the page, the status and the policy preview."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from reviewhub.core.domain.forge_facts import StatusState
+from reviewhub.core.domain.forge_facts import GateStatus, StatusState
 from reviewhub.core.domain.tiers import Grade, Tier
 
 PAUSED = "The gate is paused: "
+_SIGNED_OFF = "Signed off by "
+_VISITS = {
+    Grade.RAN: "a visit to the environment",
+    Grade.OPENED: "a visit to the environment",
+    Grade.STAYED: "time spent in the environment",
+    Grade.INTERACTED: "real input in the environment",
+}
+# GitHub's limit, the tightest of the forges'.
+DESCRIPTION_LIMIT = 140
 
 
 class Verdict(StrEnum):
@@ -28,7 +37,6 @@ _STATUS = {
     Verdict.BLOCKED: StatusState.FAILURE,
     Verdict.WAITING: StatusState.PENDING,
 }
-_SIGNED_OFF = "Signed off by "
 _STRICTEST_FIRST = (
     Verdict.BLOCKED,
     Verdict.ERROR,
@@ -158,12 +166,34 @@ def strictness(verdict: Verdict) -> int:
     return _STRICTEST_FIRST.index(verdict)
 
 
-_VISITS = {
-    Grade.RAN: "a visit to the environment",
-    Grade.OPENED: "a visit to the environment",
-    Grade.STAYED: "time spent in the environment",
-    Grade.INTERACTED: "real input in the environment",
-}
+def status_for(decision: Decision, *, page_url: str) -> GateStatus:
+    # GitHub refuses characters of four bytes, which most emoji are.
+    kept = "".join(character for character in decision.reason if ord(character) <= 0xFFFF)
+    description = " ".join(kept.split())
+    if len(description) > DESCRIPTION_LIMIT:
+        description = description[: DESCRIPTION_LIMIT - 3].rstrip() + "..."
+    return GateStatus(decision.verdict.status, description, page_url)
+
+
+@dataclass(frozen=True, slots=True)
+class QueueEntry:
+    number: int
+    # The commit that the queue made for it, and the one that it was built on.
+    sha: str
+    parent_sha: str
+
+
+def members(entries: Sequence[QueueEntry]) -> dict[str, list[int]]:
+    """By commit: its own pull, then those ahead of it."""
+    by_sha = {entry.sha: entry for entry in entries}
+    groups: dict[str, list[int]] = {}
+    for sha in by_sha:
+        numbers = groups[sha] = []
+        entry = by_sha.get(sha)
+        while entry and entry.number not in numbers:
+            numbers.append(entry.number)
+            entry = by_sha.get(entry.parent_sha)
+    return groups
 
 
 def _visit(terms: Tier) -> str:

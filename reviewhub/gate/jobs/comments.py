@@ -4,6 +4,7 @@ import logging
 from datetime import timedelta
 
 from reviewhub.config import clock
+from reviewhub.core.actions.outbox import NotYet
 from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
@@ -12,12 +13,11 @@ from reviewhub.core.adapters.errors import (
     RateLimited,
 )
 from reviewhub.core.domain.forge_facts import Comment, ForgeKind
-from reviewhub.core.jobs.errors import NotYet
 from reviewhub.forges.adapters.base import Forge
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.gate.actions import comments
 from reviewhub.gate.domain.comments import comment_text, digest_of, is_marked
-from reviewhub.gate.queries.comments import summary_of
+from reviewhub.gate.queries.batch import summary_of
 from reviewhub.models import Pull, Repository, Work
 from reviewhub.models.comments import PullComment
 

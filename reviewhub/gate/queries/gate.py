@@ -9,23 +9,21 @@ from typing import TypeVar
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
+from reviewhub.config import clock
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import GateStatus, PullState
 from reviewhub.core.domain.tiers import Grade, Tier
-from reviewhub.core.queries import people
-from reviewhub.evidence.domain import evidence_terms
-from reviewhub.evidence.domain.evidence_terms import Lack
+from reviewhub.core.queries import access
+from reviewhub.evidence.domain import terms as terms_rules
+from reviewhub.evidence.domain.terms import Lack
 from reviewhub.gate.domain import gate
-from reviewhub.gate.domain.statuses import status_for
-from reviewhub.gate.queries import pauses
-from reviewhub.models import Commit, Finding, HumanCheck, Pull, Revision, Waiver
+from reviewhub.gate.domain.gate import status_for
+from reviewhub.models import Commit, Finding, HumanCheck, Pull, Revision, Site, Waiver
 from reviewhub.reviews.domain.findings import FindingState, Severity
 
 UNREAD = "ReviewHub has not been able to read this commit's changes yet"
-
 _DIFF = ("revision__files", "revision__commits")
 _END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
-
 _Row = TypeVar("_Row", HumanCheck, Waiver)
 
 
@@ -37,7 +35,7 @@ def facts_for_each(
     What people did after `until` is left out. Without it all that is stored counts, even if the
     process that stored it has a clock ahead of this one's.
     """
-    pause, at = pauses.as_of(until) if until else pauses.current(), until or _END_OF_TIME
+    pause, at = pause_as_of(until) if until else current_pause(), until or _END_OF_TIME
     given = Waiver.objects.filter(pull__in=pulls, given_at__lte=at).order_by("pk")
     waivers = {
         each.pull_id: gate.Waiver(each.lead.username, each.reason, each.sequence)
@@ -66,28 +64,8 @@ def facts_for_each(
     ]
 
 
-def _with_evidence(facts: gate.GateFacts, revision: Revision, terms: Tier) -> gate.GateFacts:
-    if facts.failure or not (facts.is_agent_work or facts.checks_every_pull):
-        return facts
-    signed = len(gate.counting_sign_offs(facts.sign_offs, terms))
-    reach = evidence_terms.reach_of(revision.file_changes, is_cut_short=revision.files_cut_short)
-    gaps = evidence_terms.gaps(revision.evidence, terms, reach, has_sign_off=signed > 0)
-    lacks = {gap.lack for gap in gaps}
-    is_for_a_person = signed < terms.sign_offs or facts.open_blockers or Lack.NEEDS_PERSON in lacks
-    return replace(
-        facts,
-        failed_evidence=tuple(gap.words for gap in gaps if gap.lack is Lack.FAILED),
-        missing_evidence=tuple(gap.words for gap in gaps if gap.lack is not Lack.FAILED),
-        evidence_waits_on_agent=Lack.FAILED in lacks or (bool(gaps) and not is_for_a_person),
-    )
-
-
 def open_blockers(pull: Pull) -> QuerySet[Finding]:
     return _open_blockers().filter(pull=pull)
-
-
-def _open_blockers() -> QuerySet[Finding]:
-    return Finding.objects.filter(state=FindingState.OPEN, severity=Severity.BLOCKER).order_by("pk")
 
 
 def same_diff(revision: Revision) -> Q:
@@ -101,49 +79,14 @@ def standing_sign_offs(pull: Pull, *, at: datetime) -> list[HumanCheck]:
     return _standing_sign_offs([pull], at)[pull.pk]
 
 
-def _standing_sign_offs(pulls: Sequence[Pull], at: datetime) -> defaultdict[int, list[HumanCheck]]:
-    submitted = (
-        HumanCheck.objects.filter(pull__in=pulls, submitted_at__lte=at)
-        .select_related("reviewer", "revision")
-        .defer(*_DIFF)
-        .prefetch_related("reviewer__identities")
-        .order_by("sequence", "pk")
-    )
-    return _last_sign_offs(_on_current_diffs(submitted, pulls))
-
-
 def standing_among(submitted: Iterable[HumanCheck], pull: Pull) -> list[HumanCheck]:
     """`standing_sign_offs` of checks already read, in the order of their submission."""
     return _last_sign_offs(each for each in submitted if _is_on_current_diff(each, pull))[pull.pk]
 
 
-def _last_sign_offs(submitted: Iterable[HumanCheck]) -> defaultdict[int, list[HumanCheck]]:
-    last_words = {(check.pull_id, check.reviewer_id): check for check in submitted}
-    standing = defaultdict(list)
-    for check in last_words.values():
-        if check.state == CheckState.SIGNED_OFF:
-            standing[check.pull_id].append(check)
-    return standing
-
-
-def _on_current_diffs(rows: Iterable[_Row], pulls: Sequence[Pull]) -> Iterator[_Row]:
-    """`same_diff` for many pulls, each at its own revision."""
-    by_key = {pull.pk: pull for pull in pulls}
-    for row in rows:
-        row.pull = by_key[row.pull_id]
-        if _is_on_current_diff(row, row.pull):
-            yield row
-
-
-def _is_on_current_diff(row: HumanCheck | Waiver, pull: Pull) -> bool:
-    current = pull.current
-    is_rebased = bool(current.fingerprint) and row.revision.fingerprint == current.fingerprint
-    return row.revision_id == current.pk or is_rebased
-
-
 def as_sign_off(check: HumanCheck, pull: Pull) -> gate.SignOff:
     # Linking an identity or correcting the requester overrides what was known at the time.
-    independence = people.independence_of(check.reviewer, pull)
+    independence = access.independence_of(check.reviewer, pull)
     if independence is Independence.UNKNOWN:
         independence = Independence(check.independence)
     return gate.SignOff(
@@ -173,6 +116,77 @@ def status_owed(commit: Commit) -> GateStatus | None:
     return status_for(decision, page_url=page_url)
 
 
+def posted_decision(pull: Pull, prefix: str = "") -> gate.Decision:
+    """As much of the pull's verdict as its forge may be told."""
+    decision = gate.Decision(gate.Verdict(pull.verdict), pull.verdict_reason)
+    if not pull.repository.posts_findings:
+        decision = decision.redacted()
+    return replace(decision, reason=prefix + decision.reason)
+
+
+def current_pause() -> Site | None:
+    return Site.objects.filter(is_paused=True, paused_until__gt=clock.now()).first()
+
+
+def pause_as_of(moment: datetime) -> Site | None:
+    return Site.objects.filter(paused_at__lte=moment, paused_until__gt=moment).first()
+
+
+def _with_evidence(facts: gate.GateFacts, revision: Revision, terms: Tier) -> gate.GateFacts:
+    if facts.failure or not (facts.is_agent_work or facts.checks_every_pull):
+        return facts
+    signed = len(gate.counting_sign_offs(facts.sign_offs, terms))
+    reach = terms_rules.reach_of(revision.file_changes, is_cut_short=revision.files_cut_short)
+    gaps = terms_rules.gaps(revision.evidence, terms, reach, has_sign_off=signed > 0)
+    lacks = {gap.lack for gap in gaps}
+    is_for_a_person = signed < terms.sign_offs or facts.open_blockers or Lack.NEEDS_PERSON in lacks
+    return replace(
+        facts,
+        failed_evidence=tuple(gap.words for gap in gaps if gap.lack is Lack.FAILED),
+        missing_evidence=tuple(gap.words for gap in gaps if gap.lack is not Lack.FAILED),
+        evidence_waits_on_agent=Lack.FAILED in lacks or (bool(gaps) and not is_for_a_person),
+    )
+
+
+def _open_blockers() -> QuerySet[Finding]:
+    return Finding.objects.filter(state=FindingState.OPEN, severity=Severity.BLOCKER).order_by("pk")
+
+
+def _standing_sign_offs(pulls: Sequence[Pull], at: datetime) -> defaultdict[int, list[HumanCheck]]:
+    submitted = (
+        HumanCheck.objects.filter(pull__in=pulls, submitted_at__lte=at)
+        .select_related("reviewer", "revision")
+        .defer(*_DIFF)
+        .prefetch_related("reviewer__identities")
+        .order_by("sequence", "pk")
+    )
+    return _last_sign_offs(_on_current_diffs(submitted, pulls))
+
+
+def _last_sign_offs(submitted: Iterable[HumanCheck]) -> defaultdict[int, list[HumanCheck]]:
+    last_words = {(check.pull_id, check.reviewer_id): check for check in submitted}
+    standing = defaultdict(list)
+    for check in last_words.values():
+        if check.state == CheckState.SIGNED_OFF:
+            standing[check.pull_id].append(check)
+    return standing
+
+
+def _on_current_diffs(rows: Iterable[_Row], pulls: Sequence[Pull]) -> Iterator[_Row]:
+    """`same_diff` for many pulls, each at its own revision."""
+    by_key = {pull.pk: pull for pull in pulls}
+    for row in rows:
+        row.pull = by_key[row.pull_id]
+        if _is_on_current_diff(row, row.pull):
+            yield row
+
+
+def _is_on_current_diff(row: HumanCheck | Waiver, pull: Pull) -> bool:
+    current = pull.current
+    is_rebased = bool(current.fingerprint) and row.revision.fingerprint == current.fingerprint
+    return row.revision_id == current.pk or is_rebased
+
+
 def _of_members(commit: Commit, pulls: QuerySet[Pull]) -> Iterator[tuple[gate.Decision, str]]:
     heads = dict(commit.members.order_by("number").values_list("number", "head_sha"))
     held = {pull.number: pull for pull in pulls.filter(number__in=heads)}
@@ -185,11 +199,3 @@ def _of_members(commit: Commit, pulls: QuerySet[Pull]) -> Iterator[tuple[gate.De
         else:
             unread = gate.Decision(gate.Verdict.WAITING, f"#{number} is still being read")
             yield unread, pull.page_url if pull else f"{settings.BASE_URL}/"
-
-
-def posted_decision(pull: Pull, prefix: str = "") -> gate.Decision:
-    """As much of the pull's verdict as its forge may be told."""
-    decision = gate.Decision(gate.Verdict(pull.verdict), pull.verdict_reason)
-    if not pull.repository.posts_findings:
-        decision = decision.redacted()
-    return replace(decision, reason=prefix + decision.reason)

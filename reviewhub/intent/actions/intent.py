@@ -4,8 +4,7 @@ from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue, locks
-from reviewhub.core.actions.errors import NotAllowed, Refused
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions.errors import NotAllowed, Refused, cleaned
 from reviewhub.intent.actions.tickets import watch_trackers
 from reviewhub.intent.domain.intent import Correction
 from reviewhub.intent.domain.ticket_keys import key_in, project_of

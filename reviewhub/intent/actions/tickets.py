@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils.text import capfirst
 
 from reviewhub.config import clock
-from reviewhub.core.actions import audit, locks, work
+from reviewhub.core.actions import audit, locks, outbox
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.domain.forge_facts import TicketFacts
 from reviewhub.gate.actions import gate
@@ -69,7 +69,7 @@ def stop_awaiting(*, tracker: Tracker) -> None:
 
 def owe_tracker_tickets(tracker_id: int, repository_id: int) -> None:
     key = f"{TRACKER_WORK}{tracker_id}:{repository_id}"
-    work.owe(work.Job.READ_TICKETS, key, repository_id=repository_id)
+    outbox.owe(outbox.Job.READ_TICKETS, key, repository_id=repository_id)
 
 
 def watch_trackers(pull: Pull) -> None:

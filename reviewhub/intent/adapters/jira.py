@@ -11,7 +11,7 @@ from reviewhub.core.adapters.errors import ForgeRefused, NotFound
 from reviewhub.core.adapters.http import ForgeClient
 from reviewhub.intent.adapters import jira_documents, jira_wiki
 from reviewhub.intent.adapters.base import TrackerAccess, TrackerTicket
-from reviewhub.intent.domain.trackers import TrackerKind
+from reviewhub.intent.domain.intent import TrackerKind
 
 GATEWAY_PATH = "/ex/jira/"
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from reviewhub.intent.adapters import markdown
+from reviewhub.intent.adapters import base
 
 
 class _Node(BaseModel):
@@ -43,7 +43,7 @@ def _inline(parent: _Node) -> str:
 def _written(node: _Node) -> str:
     if write := _WRITERS.get(node.type):
         return write(node)
-    return _blocks(node) or markdown.literal(node.attribute("text") or node.attribute("shortName"))
+    return _blocks(node) or base.literal(node.attribute("text") or node.attribute("shortName"))
 
 
 def _text(node: _Node) -> str:
@@ -51,12 +51,12 @@ def _text(node: _Node) -> str:
     if not words:
         return node.text
     marks = {mark.type: mark for mark in node.marks}
-    written = markdown.code(words) if "code" in marks else markdown.literal(words)
+    written = base.code(words) if "code" in marks else base.literal(words)
     for name, sign in _EMPHASIS.items():
         if name in marks:
             written = f"{sign}{written}{sign}"
     if "link" in marks:
-        written = markdown.link(written, marks["link"].attribute("href"))
+        written = base.link(written, marks["link"].attribute("href"))
     # Emphasis cannot begin or end with a space.
     return node.text.replace(words, written, 1)
 
@@ -82,7 +82,7 @@ def _list(node: _Node) -> str:
 
 def _card(node: _Node) -> str:
     url = node.attribute("url")
-    return markdown.link(markdown.literal(url), url)
+    return base.link(base.literal(url), url)
 
 
 def _date(node: _Node) -> str:
@@ -92,7 +92,7 @@ def _date(node: _Node) -> str:
 
 
 def _expand(node: _Node) -> str:
-    title = markdown.literal(node.attribute("title").strip())
+    title = base.literal(node.attribute("title").strip())
     return f"**{title}**\n\n{_blocks(node)}" if title else _blocks(node)
 
 
@@ -103,11 +103,11 @@ _WRITERS: dict[str, Callable[[_Node], str]] = {
     "date": _date,
     "hardBreak": lambda node: "  \n",
     "rule": lambda node: "---",
-    "blockquote": lambda node: markdown.quotation(_blocks(node)),
-    "codeBlock": lambda node: markdown.code_block(
+    "blockquote": lambda node: base.quotation(_blocks(node)),
+    "codeBlock": lambda node: base.code_block(
         "".join(each.text for each in node.content), node.attribute("language")
     ),
-    "table": lambda node: markdown.table([list(map(_blocks, row.content)) for row in node.content]),
+    "table": lambda node: base.table([list(map(_blocks, row.content)) for row in node.content]),
     **dict.fromkeys(("media", "mediaInline"), lambda node: "(attachment)"),
     **dict.fromkeys(("bulletList", "orderedList", "taskList", "decisionList"), _list),
     **dict.fromkeys(("inlineCard", "blockCard", "embedCard"), _card),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from reviewhub.core.domain.prose import MOST_CHARACTERS
-from reviewhub.intent.adapters import markdown
+from reviewhub.intent.adapters import base
 
 _BLOCK = re.compile(r"\{(code|noformat|quote)(?::([^{}\n]{0,200}))?\}(.*?)(?:\{\1\}|\Z)", re.S)
 _PANEL = re.compile(r"\{panel(?::[^{}\n]{0,200}?title=([^|{}\n]{0,200}))?[^{}\n]{0,200}\}")
@@ -39,9 +39,9 @@ def _blocks(wiki: str, *, is_quoted: bool) -> str:
             # One mark both opens and closes a quotation, so they cannot nest.
             parts.append(_prose(inside))
         elif block[1] == "quote":
-            parts.append(markdown.quotation(_blocks(inside, is_quoted=True)))
+            parts.append(base.quotation(_blocks(inside, is_quoted=True)))
         else:
-            parts.append(markdown.code_block(inside, block[2] or ""))
+            parts.append(base.code_block(inside, block[2] or ""))
     return "\n\n".join(filter(None, [*parts, _prose(wiki[end:])]))
 
 
@@ -52,7 +52,7 @@ def _prose(wiki: str) -> str:
     for is_table, lines in groupby(map(str.strip, wiki.split("\n")), lambda line: line[:1] == "|"):
         if is_table:
             rows = (_CELL_EDGE.split(line.strip("|")) for line in lines)
-            parts.append(markdown.table([list(map(_inline, row)) for row in rows]))
+            parts.append(base.table([list(map(_inline, row)) for row in rows]))
         else:
             parts.append("\n".join(map(_line, lines)).strip())
     return "\n\n".join(filter(None, parts))
@@ -79,22 +79,22 @@ def _inline(text: str) -> str:
 def _pieces(text: str) -> Iterator[str]:
     end = 0
     for found in _INLINE.finditer(text):
-        yield markdown.literal(text[end : found.start()])
+        yield base.literal(text[end : found.start()])
         yield _piece(found)
         end = found.end()
-    yield markdown.literal(text[end:])
+    yield base.literal(text[end:])
 
 
 def _piece(found: re.Match[str]) -> str:
     if found["code"]:
-        return markdown.code(found["code"])
+        return base.code(found["code"])
     if found["url"]:
-        return markdown.link(markdown.literal(found["label"] or found["url"]), found["url"])
+        return base.link(base.literal(found["label"] or found["url"]), found["url"])
     if found["sign"]:
         sign = _EMPHASIS[found["sign"]]
         return f"{sign}{_inline(found['inner'])}{sign}"
     if found["person"]:
-        return f"@{markdown.literal(found['person'])}"
+        return f"@{base.literal(found['person'])}"
     if found["image"]:
         return "(attachment)"
-    return found["bare"] or markdown.literal(found["escaped"] or " ")
+    return found["bare"] or base.literal(found["escaped"] or " ")

@@ -8,7 +8,7 @@ import httpx
 from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 
 from reviewhub.config import clock
-from reviewhub.core.adapters import failures
+from reviewhub.core.adapters import errors
 from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable, NotFound, RateLimited
 from reviewhub.core.adapters.http import ForgeClient, Reply
 from reviewhub.intent.adapters.base import TrackerAccess, TrackerTicket
@@ -114,5 +114,5 @@ def _wait_seconds(headers: httpx.Headers) -> float:
         reset = headers.get(f"x-ratelimit-{budget}-reset", "")
         if headers.get(f"x-ratelimit-{budget}-remaining") == "0" and reset.isdecimal():
             wait = float(reset) / 1000 - clock.now().timestamp()
-            return min(max(wait, 1.0), failures.MAX_WAIT_SECONDS)
-    return failures.wait_seconds(headers)
+            return min(max(wait, 1.0), errors.MAX_WAIT_SECONDS)
+    return errors.wait_seconds(headers)

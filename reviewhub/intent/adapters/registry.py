@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.intent.adapters import jira, linear
 from reviewhub.intent.adapters.base import TrackerAccess, TrackerAdapter
-from reviewhub.intent.domain.trackers import TrackerKind
+from reviewhub.intent.domain.intent import TrackerKind
 
 TIMEOUT_SECONDS = 8.0
 ATLASSIAN_GATEWAY = "https://api.atlassian.com"

@@ -1,4 +1,4 @@
-"""What was asked for."""
+"""What was asked for, and the trackers that it can be read from."""
 
 import hashlib
 from dataclasses import dataclass
@@ -48,3 +48,16 @@ class Intent:
         """Whether it would push the rest of the page out of sight."""
         lines = (line for text in self.texts for line in (text.title, *text.body.splitlines()))
         return sum(1 + len(line) // _LINE_LENGTH for line in lines if line.strip()) > _MOST_LINES
+
+
+class TrackerKind(StrEnum):
+    JIRA_CLOUD = "jira_cloud"
+    JIRA_DATA_CENTER = "jira_data_center"
+    LINEAR = "linear"
+
+    @property
+    def label(self) -> str:
+        return self.value.replace("_", " ").title()
+
+    def ticket_url(self, web_url: str, key: str) -> str:
+        return f"{web_url}/{'issue' if self is TrackerKind.LINEAR else 'browse'}/{key}"

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from markdown_it.token import Token
 
-from reviewhub.core.domain import commonmark
+from reviewhub.core.domain import prose
 from reviewhub.core.domain.forge_facts import TicketRef
 
 MAX_REFERENCES = 20
 # GitHub's own limit on a description; it bounds the time spent parsing.
 MAX_CHARACTERS = 65_536
 
-_MARKDOWN = commonmark.parser()
+_MARKDOWN = prose.parser()
 _PATH = r"\w[\w.-]*(?:/[\w.-]+)+"
 _CLOSING = re.compile(
     r"(?<![\w/-])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?::[ \t]*|[ \t]+)(?=(\S{1,500}))",

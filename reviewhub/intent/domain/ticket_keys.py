@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from markdown_it.token import Token
 
-from reviewhub.core.domain import commonmark
+from reviewhub.core.domain import prose
 from reviewhub.intent.domain.references import MAX_CHARACTERS
 
 PROJECT_KEY = re.compile(r"[A-Z0-9][A-Z0-9_]{0,49}")
@@ -16,7 +16,7 @@ MOST_MENTIONS = 3
 # Each configured project's key, in capitals, with its tracker's address.
 Projects = Mapping[str, str]
 
-_MARKDOWN = commonmark.parser()
+_MARKDOWN = prose.parser()
 _URL = re.compile(r"https?://[^\s<>\"')\]]+", re.I)
 _IN_URL = re.compile(r"(?:/browse/|/issues?/|[?&]selectedIssue=)(\w+-\d+)(?![\w.-])", re.I)
 _HTML_NOT_PROSE = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code)\b.*?(?:</\1>|\Z)", re.S | re.I)

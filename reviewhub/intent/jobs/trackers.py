@@ -10,15 +10,15 @@ from contextlib import closing
 
 from reviewhub.config import clock
 from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.outbox import NotYet
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, RateLimited
 from reviewhub.core.domain.forge_facts import PullFacts, TicketFacts
-from reviewhub.core.jobs.errors import NotYet
 from reviewhub.intent.actions import tickets, trackers
 from reviewhub.intent.actions.tickets import FoundTicket
 from reviewhub.intent.adapters import registry
 from reviewhub.intent.adapters.base import TrackerAccess
+from reviewhub.intent.domain.intent import TrackerKind
 from reviewhub.intent.domain.ticket_keys import named_keys, project_of
-from reviewhub.intent.domain.trackers import TrackerKind
 from reviewhub.intent.queries import trackers as held
 from reviewhub.models import Repository, Ticket, Work
 from reviewhub.models.fields import UnreadableSecret

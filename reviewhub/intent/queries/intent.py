@@ -7,14 +7,14 @@ from functools import cached_property
 from django.db.models import Exists, OuterRef, QuerySet
 
 from reviewhub.core.domain.file_kinds import FileKind, kind_of
-from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.domain.text import is_web_link
 from reviewhub.core.queries import access
 from reviewhub.intent.domain.intent import Correction, Intent, IntentSource, IntentText
 from reviewhub.intent.queries import tickets
 from reviewhub.intent.queries.tickets import ViewedTicket
 from reviewhub.models import AuditEntry, HumanCheck, Pull, Ticket
 from reviewhub.models.tickets import TicketEdit
-from reviewhub.policy.domain.reasons import Reason, file_name
+from reviewhub.policy.domain.change import Reason, file_name
 
 
 @dataclass(frozen=True, slots=True)

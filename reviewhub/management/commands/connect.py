@@ -6,8 +6,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 from reviewhub.accounts.queries.setup import survey_of
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
 from reviewhub.forges.actions.repositories import ADMINS_ONLY, EVERYONE, Audience
-from reviewhub.forges.adapters.setup_registry import GUIDES
-from reviewhub.forges.domain.forge_setup import Answer
+from reviewhub.forges.adapters.registry import GUIDES
+from reviewhub.forges.domain import Answer
 from reviewhub.forges.jobs import connecting
 from reviewhub.management.secret_input import add_secret_option, read_secret
 from reviewhub.management.waiting import in_one_line, quiet_retries

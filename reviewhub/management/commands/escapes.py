@@ -6,12 +6,11 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from reviewhub.config import clock
 from reviewhub.core.queries import site
-from reviewhub.escapes.actions.escape_import import BadRows, Imported, import_escapes, preview
+from reviewhub.escapes.actions.importing import BadRows, Imported, import_escapes, preview
 from reviewhub.escapes.adapters.dates import DateOrder
-from reviewhub.escapes.adapters.decoding import LARGEST
-from reviewhub.escapes.adapters.errors import UnreadableFile
 from reviewhub.escapes.adapters.escape_files import read_escapes
-from reviewhub.escapes.domain.imports import EscapeFile
+from reviewhub.escapes.adapters.tables import LARGEST, UnreadableFile
+from reviewhub.escapes.domain.escapes import EscapeFile
 
 
 class Command(BaseCommand):

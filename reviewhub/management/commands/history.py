@@ -5,19 +5,19 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from reviewhub.core.queries import repositories
 from reviewhub.policy.actions import file_records
+from reviewhub.policy.domain.change import counted
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.policy.domain.reasons import counted
 from reviewhub.policy.queries import policies
-from reviewhub.rollout.adapters import git_survey
+from reviewhub.rollout.adapters import git_history
 from reviewhub.rollout.adapters.git_clone import GitError
-from reviewhub.rollout.domain import survey_report
+from reviewhub.rollout.domain import history
 
 
 class Command(BaseCommand):
-    help = git_survey.DESCRIPTION
+    help = git_history.DESCRIPTION
 
     def add_arguments(self, parser: CommandParser) -> None:
-        git_survey.add_arguments(parser)
+        git_history.add_arguments(parser)
 
     def handle(
         self, *, path: Path, as_json: bool, policy: Path | None, repository: str | None, **_: Any
@@ -25,21 +25,21 @@ class Command(BaseCommand):
         try:
             target = None if repository is None else repositories.named(repository)
             usual = policies.in_force if target else default_policy
-            survey = git_survey.survey_clone(
+            survey = git_history.survey_clone(
                 path,
-                git_survey.policy_in(policy) if policy else usual(),
+                git_history.policy_in(policy) if policy else usual(),
                 repository=target.full_name if target else "",
             )
         except (
             GitError,
-            git_survey.UnusablePolicy,
+            git_history.UnusablePolicy,
             repositories.UnknownRepository,
             repositories.AmbiguousRepository,
         ) as error:
             raise CommandError(error) from None
         if target:
             file_records.seed(repository=target, survey=survey)
-        self.stdout.write((survey_report.as_json if as_json else survey_report.as_text)(survey))
+        self.stdout.write((history.as_json if as_json else history.as_text)(survey))
         if target and not as_json:
             self.stdout.write(
                 f"\nSeeded the record of {counted(len(survey.files), 'file')} in "

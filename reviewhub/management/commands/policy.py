@@ -5,8 +5,8 @@ from django.core.management.base import BaseCommand, CommandError, CommandParser
 
 from reviewhub.policy.actions.policies import save_policy, version_id_in_force
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy
-from reviewhub.policy.domain.policy_edits import overrides_left_behind
-from reviewhub.policy.queries import policies, policy_versions
+from reviewhub.policy.domain.edits import overrides_left_behind
+from reviewhub.policy.queries import policies
 
 
 class Command(BaseCommand):
@@ -30,7 +30,7 @@ class Command(BaseCommand):
             raise CommandError(f"{file}: {error}") from None
         before = version_id_in_force()
         # An import is how an unreadable policy is replaced.
-        old = policy_versions.numbered(policy_versions.newest_number()) or policy
+        old = policies.numbered(policies.newest_number()) or policy
         version = save_policy(policy=policy, author=None, note="Imported from a file")
         if version.pk == before:
             return f"Nothing changed: this is version {version.number}, which is in force."

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from reviewhub.accounts.actions import accounts, anonymising, resets
+from reviewhub.accounts.actions import anonymising, people, resets
 from reviewhub.accounts.actions.people import add_user
 from reviewhub.core.actions.errors import Refused
 from reviewhub.management.secret_input import add_secret_option, read_secret
@@ -46,10 +46,10 @@ class Command(BaseCommand):
             resets.reset_second_factor(user=user, actor=None)
             self.stdout.write(f"{user.username} is signed out, and no longer has a second factor.")
         elif verb == "deactivate":
-            accounts.deactivate(user=user, actor=None)
+            people.deactivate(user=user, actor=None)
             self.stdout.write(f"{user.username} can no longer sign in.")
         elif verb == "reactivate":
-            accounts.reactivate(user=user, actor=None)
+            people.reactivate(user=user, actor=None)
             self.stdout.write(f"{user.username} can sign in again.")
         elif options["yes"]:
             user = anonymising.anonymise(user=user, actor=None)

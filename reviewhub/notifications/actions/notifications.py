@@ -6,15 +6,16 @@ from datetime import date, timedelta
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import locks, work
-from reviewhub.core.actions.work import Job
+from reviewhub.core.actions import locks, outbox
+from reviewhub.core.actions.outbox import Job
 from reviewhub.gate.domain.gate import Verdict
-from reviewhub.gate.queries.pull_batch import PullBatch
+from reviewhub.gate.queries.batch import PullBatch
 from reviewhub.models import Pull, User
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion
-from reviewhub.notifications.domain.notices import Medium, NoticeState, Topic
-from reviewhub.notifications.queries import digests
+from reviewhub.notifications.domain import Medium, NoticeState, Topic
+from reviewhub.notifications.queries import messages
 from reviewhub.notifications.queries import notifications as queries
+from reviewhub.reports.actions import recounting
 
 RETRY_AFTER = (timedelta(seconds=30), timedelta(minutes=2), timedelta(minutes=10))
 # The first part of a work row's key.
@@ -36,17 +37,7 @@ def owe_notices(batch: PullBatch) -> None:
     before = stored.in_bulk([each.pull_id for each in enforced if each.topic == Topic.READY])
     for each in enforced:
         if each.topic == Topic.FIX or not _is_part_of_a_flood(each.pull, before[each.pull_id]):
-            work.owe(Job.NOTIFY, f"{OCCASION}:{each.pk}", repository_id=None)
-
-
-def _occasions(pull: Pull, batch: PullBatch) -> Iterator[Occasion]:
-    is_ready = queries.is_ready(pull)
-    if not (is_ready or (batch.findings_to_verify[pull.pk] and queries.is_cleared(pull))):
-        return
-    if is_ready and queries.is_in_highest_tier(pull):
-        yield Occasion(pull=pull, topic=Topic.READY)
-    if any(check.revision_id != pull.revision_id for check in batch.checks[pull.pk]):
-        yield Occasion(pull=pull, topic=Topic.FIX, revision=pull.current)
+            outbox.owe(Job.NOTIFY, f"{OCCASION}:{each.pk}", repository_id=None)
 
 
 def allow_another_fix_notice(pull: Pull) -> None:
@@ -120,6 +111,22 @@ def record_failure(*, notice: Notice, cause: str, is_final: bool) -> timedelta |
     return None if gives_up else RETRY_AFTER[notice.attempts - 1]
 
 
+def owe_digests() -> None:
+    """Any process may call it at any time. Nearly always it only reads."""
+    if messages.week_due() and not recounting.is_under_way():
+        _owe_once()
+
+
+def _occasions(pull: Pull, batch: PullBatch) -> Iterator[Occasion]:
+    is_ready = queries.is_ready(pull)
+    if not (is_ready or (batch.findings_to_verify[pull.pk] and queries.is_cleared(pull))):
+        return
+    if is_ready and queries.is_in_highest_tier(pull):
+        yield Occasion(pull=pull, topic=Topic.READY)
+    if any(check.revision_id != pull.revision_id for check in batch.checks[pull.pk]):
+        yield Occasion(pull=pull, topic=Topic.FIX, revision=pull.current)
+
+
 def _is_part_of_a_flood(pull: Pull, before: Pull) -> bool:
     """It is ready because of something that was done to many pulls at once."""
     # Forges keep whole seconds.
@@ -138,7 +145,7 @@ def _has_address(notice: Notice) -> bool:
 
 def _is_still_for_them(notice: Notice, pull: Pull | None) -> bool:
     if pull is None:
-        return notice.week is None or digests.is_still_for_them(notice, notice.week)
+        return notice.week is None or messages.is_still_for_them(notice, notice.week)
     if notice.user_id:
         return bool(queries.audience(notice.topic, pull, only=notice.user_id))
     return queries.channels_for(pull).filter(notices=notice).exists()
@@ -147,10 +154,26 @@ def _is_still_for_them(notice: Notice, pull: Pull | None) -> bool:
 def _owe(notice: Notice, occasion: Occasion | None) -> Notice:
     notice.occasion, notice.pull_id = occasion, occasion.pull_id if occasion else None
     notice.save()
-    work.owe(Job.NOTIFY, f"{NOTICE}:{notice.pk}", repository_id=None)
+    outbox.owe(Job.NOTIFY, f"{NOTICE}:{notice.pk}", repository_id=None)
     return notice
 
 
 def _save(notice: Notice, state: NoticeState, cause: str) -> None:
     notice.state, notice.cause = state, cause
     notice.save(update_fields=["state", "cause", "attempts", "sent_at"])
+
+
+@transaction.atomic
+def _owe_once() -> None:
+    site = locks.site()
+    # Asked again, since another process may have owed it while this one waited for the lock.
+    if (week := messages.week_due()) is None:
+        return
+    site.last_digest_week = week
+    site.save(update_fields=["last_digest_week"])
+    for user in messages.readers():
+        if messages.has_news(user, week):
+            owe_to_person(user, Topic.DIGEST, week=week)
+    for channel in messages.channels():
+        if messages.has_news(channel, week):
+            owe_to_channel(channel, Topic.DIGEST, week=week)

@@ -5,16 +5,16 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import Suite
-from reviewhub.core.queries import access, people
+from reviewhub.core.queries import access
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.gate.queries.gate import same_diff
 from reviewhub.models import Pull, User
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion
-from reviewhub.notifications.domain.notices import Medium, NoticeState, Topic
+from reviewhub.notifications.domain import Medium, NoticeState, Topic
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.domain.findings import FindingState
-from reviewhub.reviews.queries import finding_replies
+from reviewhub.reviews.queries import findings
 
 
 def is_ready(pull: Pull) -> bool:
@@ -35,7 +35,7 @@ def still_holds(occasion: Occasion, pull: Pull) -> bool:
     if not pull.repository.is_enforced:
         return False
     if occasion.topic == Topic.FIX:
-        is_back = is_ready(pull) or (is_cleared(pull) and bool(finding_replies.to_verify(pull)))
+        is_back = is_ready(pull) or (is_cleared(pull) and bool(findings.to_verify(pull)))
         return is_back and occasion.revision_id == pull.revision_id
     return is_ready(pull) and is_in_highest_tier(pull)
 
@@ -61,7 +61,7 @@ def awaiting_fix(pull: Pull) -> set[int]:
     last_words = dict(submitted.values_list("reviewer_id", "state"))
     objectors = {who for who, state in last_words.items() if state == CheckState.CHANGES_REQUESTED}
     objectors |= set(finders.values_list("finder_id", flat=True))
-    replied_to = {reply.finding.finder_id for reply in finding_replies.to_verify(pull)}
+    replied_to = {reply.finding.finder_id for reply in findings.to_verify(pull)}
     return (objectors - _have_judged(pull)) | replied_to
 
 
@@ -126,5 +126,5 @@ def _have_judged(pull: Pull) -> set[int]:
 def _counts(user: User, pull: Pull) -> bool:
     """Whether their sign-off could."""
     terms = policies.terms_for(pull)
-    is_self = people.independence_of(user, pull) is Independence.SELF
+    is_self = access.independence_of(user, pull) is Independence.SELF
     return not (terms and terms.independent and is_self)

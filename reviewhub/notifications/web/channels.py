@@ -7,10 +7,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.debug import sensitive_post_parameters
 
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
 from reviewhub.models import Team
-from reviewhub.notifications.actions import notice_settings
+from reviewhub.notifications.actions import settings as settings_actions
 from reviewhub.notifications.queries import notifications
 
 
@@ -40,7 +40,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     form = ChannelForm(sent(request))
     if form.is_valid():
         with refusals_shown_on(form):
-            channel = notice_settings.add_channel(**form.cleaned_data, actor=request.user)
+            channel = settings_actions.add_channel(**form.cleaned_data, actor=request.user)
             messages.success(request, f"Added {channel.name}. Send a test to see that it works.")
             return redirect("settings:notifications")
     notices = notifications.latest_to_site()
@@ -58,14 +58,14 @@ def index(request: SignedInRequest) -> HttpResponse:
 
 def send_test(request: SignedInRequest, channel_id: int) -> HttpResponse:
     channel = get_object_or_404(notifications.shared_channels(), pk=channel_id)
-    notice_settings.send_test_to_channel(channel=channel)
+    settings_actions.send_test_to_channel(channel=channel)
     messages.success(request, f"A test is on its way to {channel.name}.")
     return redirect("settings:notifications")
 
 
 def remove(request: SignedInRequest, channel_id: int) -> HttpResponse:
     channel = get_object_or_404(notifications.shared_channels(), pk=channel_id)
-    notice_settings.remove_channel(channel=channel, actor=request.user)
+    settings_actions.remove_channel(channel=channel, actor=request.user)
     messages.success(request, f"Removed {channel.name}.")
     return redirect("settings:notifications")
 

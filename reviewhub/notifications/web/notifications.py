@@ -10,11 +10,10 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_http_methods, require_POST
 
 from reviewhub.core.actions.errors import Refused
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent, status_for
-from reviewhub.notifications.actions import notice_settings
-from reviewhub.notifications.domain.chat_addresses import HOSTED_SERVICES
-from reviewhub.notifications.domain.notices import Topic
+from reviewhub.notifications.actions import settings as settings_actions
+from reviewhub.notifications.domain import HOSTED_SERVICES, Topic
 from reviewhub.notifications.queries import notifications
 
 _OPTIONAL = (Topic.READY, Topic.FIX, Topic.DIGEST)
@@ -43,7 +42,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     form = _preferences(request, is_sent=True)
     if form.is_valid():
         with refusals_shown_on(form):
-            notice_settings.set_preferences(
+            settings_actions.set_preferences(
                 user=request.user,
                 email=form.cleaned_data["email"],
                 unwanted=[topic for topic in _OPTIONAL if not form.cleaned_data[topic]],
@@ -59,7 +58,7 @@ def set_chat(request: SignedInRequest) -> HttpResponse:
     form = ChatForm(request.POST)
     if form.is_valid():
         with refusals_shown_on(form):
-            notice_settings.set_own_channel(user=request.user, **form.cleaned_data)
+            settings_actions.set_own_channel(user=request.user, **form.cleaned_data)
             messages.success(request, "Saved. Send a test to see that it works.")
             return redirect("notifications:index")
     return _show(request, _preferences(request, is_sent=False), form)
@@ -68,7 +67,7 @@ def set_chat(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def remove_chat(request: SignedInRequest) -> HttpResponse:
     if channel := notifications.own_channel(request.user):
-        notice_settings.remove_channel(channel=channel, actor=request.user)
+        settings_actions.remove_channel(channel=channel, actor=request.user)
         messages.success(request, "Removed your chat address.")
     return redirect("notifications:index")
 
@@ -76,7 +75,7 @@ def remove_chat(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def send_test(request: SignedInRequest) -> HttpResponse:
     try:
-        notice_settings.send_test_to_person(user=request.user)
+        settings_actions.send_test_to_person(user=request.user)
         messages.success(request, "A test is on its way. Latest notices shows how it fares.")
     except Refused as refusal:
         messages.error(request, str(refusal))

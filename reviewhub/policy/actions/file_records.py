@@ -9,12 +9,11 @@ from django.db.models import F, Max, QuerySet
 
 from reviewhub.core.actions import audit, enqueue, locks
 from reviewhub.models import AuditEntry, FileRecord, Pull, Repository, Revision
-from reviewhub.policy.domain.change_shape import FileHistory
+from reviewhub.policy.domain.change import FileHistory, counted
 from reviewhub.policy.domain.file_history import record_bug, record_merge
-from reviewhub.policy.domain.reasons import counted
 from reviewhub.policy.queries import changes
 from reviewhub.policy.queries.bugs import had_a_bug
-from reviewhub.rollout.domain.survey import Survey
+from reviewhub.rollout.domain.history import Survey
 
 # A pull's last entry of these two says whether it is in the record, and ends with the revision.
 _BUG_COUNTED = "file_record.bug_counted"

@@ -1,4 +1,4 @@
-"""Saving the policy."""
+"""Saving the policy, beside other admins' edits."""
 
 from contextlib import suppress
 
@@ -10,8 +10,11 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import repositories
 from reviewhub.models import PolicyVersion, User
 from reviewhub.policy.domain.built_ins import with_built_ins
+from reviewhub.policy.domain.edits import Conflict, merged
 from reviewhub.policy.domain.policy import Policy, default_policy
 from reviewhub.policy.queries import policies
+
+MOST_TRIES = 3
 
 
 class PolicyChanged(Refused):
@@ -62,3 +65,34 @@ def add_new_built_ins() -> None:
         if (policy := with_built_ins(saved)) != saved:
             note = "New built-in rules and agent marks"
             save_policy(policy=policy, author=None, note=note, based_on=newest.number)
+
+
+class EditsCollide(Refused):
+    def __init__(self, part: str, *, number: int) -> None:
+        super().__init__(
+            f"Nothing was saved: while you were editing, version {number} changed {part}. "
+            "What you typed is still here. Save again to put it in place of theirs."
+        )
+        self.number = number
+
+
+def on_newest(*, base: Policy, draft: Policy) -> tuple[Policy, int]:
+    """The draft with all that was saved since `base`, and the version that it now rests on."""
+    number = policies.newest_number()
+    newest = policies.numbered(number) or base
+    try:
+        return merged(base=base, ours=draft, theirs=newest), number
+    except Conflict as conflict:
+        raise EditsCollide(str(conflict), number=number) from None
+
+
+def save_edit(*, base: Policy, draft: Policy, author: User, note: str) -> PolicyVersion | None:
+    """None if it changes nothing."""
+    for _ in range(MOST_TRIES):
+        policy, number = on_newest(base=base, draft=draft)
+        try:
+            version = save_policy(policy=policy, author=author, note=note, based_on=number)
+        except PolicyChanged:
+            continue
+        return None if version.number == number else version
+    raise PolicyChanged

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from reviewhub.core.actions import audit
-from reviewhub.evidence.domain.evidence_terms import strength_of
+from reviewhub.evidence.domain.terms import strength_of
 from reviewhub.models import Pull
 from reviewhub.policy.domain.placement import Subject, place
 from reviewhub.policy.queries import changes, policies

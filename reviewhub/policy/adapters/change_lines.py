@@ -11,8 +11,8 @@ from pydantic import Field, TypeAdapter, ValidationError
 # pydantic reads typing's own TypedDict only from Python 3.12 on.
 from typing_extensions import TypedDict
 
-from reviewhub.core.domain.changes import CommitInfo, FileChange, FileStatus
-from reviewhub.policy.domain.change_shape import Change
+from reviewhub.core.domain.diffs import CommitInfo, FileChange, FileStatus
+from reviewhub.policy.domain.change import Change
 
 _Count = Annotated[int, Field(ge=0, le=10**12)]
 

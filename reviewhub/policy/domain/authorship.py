@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from reviewhub.core.domain.changes import CommitInfo
-from reviewhub.policy.domain.change_shape import Change
+from reviewhub.core.domain.diffs import CommitInfo
+from reviewhub.policy.domain.change import Change
 from reviewhub.policy.domain.declarations import (
     Trailer,
     html_comments,
@@ -14,8 +14,7 @@ from reviewhub.policy.domain.declarations import (
     own_words,
     trailers,
 )
-from reviewhub.policy.domain.signal_index import SignalIndex, index_signals
-from reviewhub.policy.domain.signals import AgentSignals
+from reviewhub.policy.domain.signals import AgentSignals, SignalIndex, index_signals
 
 # For marks that do not say which agent; any signal that names one is better.
 UNNAMED_AGENT = "other"

@@ -12,9 +12,8 @@ from math import exp, log, log1p
 from typing import NamedTuple
 
 from reviewhub.core.domain.file_kinds import PRODUCT_CODE, FileKind
-from reviewhub.policy.domain.change_shape import FileHistory, Shape
+from reviewhub.policy.domain.change import FileHistory, Reason, Shape, counted, file_name
 from reviewhub.policy.domain.file_history import is_fix
-from reviewhub.policy.domain.reasons import Reason, counted, file_name
 
 POINTS_PER_LOG_ODDS = 8
 # Added to a file's count of changes, so that one bug in a young file is not a rate of 100%.

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, MutableMapping
 
-from reviewhub.core.domain.changes import FileChange
-from reviewhub.policy.domain.change_shape import FileHistory
+from reviewhub.core.domain.diffs import FileChange
+from reviewhub.policy.domain.change import FileHistory
 
 _FIX = re.compile(r"\b((hot|bug)?fix(e[sd]|ing|up)?|bug(s|gy)?|wrong\w*|fail\w*|problems?)\b", re.I)
 _NO_RECORD = FileHistory()

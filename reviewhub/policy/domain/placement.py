@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.policy.domain.authorship import detect
-from reviewhub.policy.domain.change_shape import Change, FileHistory
+from reviewhub.policy.domain.change import Change, FileHistory
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.requesters import find_requester
 from reviewhub.policy.domain.risk import Assessment, assess

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from reviewhub.core.domain.tiers import Tier
-from reviewhub.policy.domain.change_shape import FileHistory
+from reviewhub.policy.domain.change import FileHistory
 from reviewhub.policy.domain.placement import Subject, place
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.rollout.domain.estimates import Tally, weekly_loads

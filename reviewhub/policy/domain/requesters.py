@@ -7,12 +7,11 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from reviewhub.core.domain.changes import CommitInfo
+from reviewhub.core.domain.diffs import CommitInfo
 from reviewhub.policy.domain.authorship import detect
-from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.domain.change import Change
 from reviewhub.policy.domain.declarations import is_bot, login_in_address, own_words, trailers
-from reviewhub.policy.domain.signal_index import SignalIndex, index_signals
-from reviewhub.policy.domain.signals import AgentSignals
+from reviewhub.policy.domain.signals import AgentSignals, SignalIndex, index_signals
 
 _LOGIN = r"[A-Za-z0-9][\w.-]{0,99}(?:\[bot\])?"
 _MENTION = re.compile(rf"(?<![\w.+/\]-])@({_LOGIN})(?![\w/.-])")

@@ -5,10 +5,17 @@ from dataclasses import dataclass
 from math import fsum
 
 from reviewhub.policy.domain.base_score import base_reasons, bug_chance
-from reviewhub.policy.domain.change_shape import Change, FileHistory, Files, lines_in, shape_of
+from reviewhub.policy.domain.change import (
+    Change,
+    FileHistory,
+    Files,
+    Reason,
+    file_name,
+    lines_in,
+    shape_of,
+)
 from reviewhub.policy.domain.file_history import is_fix
 from reviewhub.policy.domain.policy import Policy
-from reviewhub.policy.domain.reasons import Reason, file_name
 from reviewhub.policy.domain.rule_matching import match
 from reviewhub.policy.domain.rules import Rule
 

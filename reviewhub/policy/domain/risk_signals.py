@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable
 from enum import StrEnum
 
-from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.diffs import FileChange, FileStatus
 from reviewhub.core.domain.file_kinds import PRODUCT_CODE, FileKind, is_test_code, is_user_facing
 from reviewhub.core.domain.line_marks import Mark
 from reviewhub.evidence.domain.pull_evidence import ContractState, PullEvidence, SelfTestResult
-from reviewhub.policy.domain.change_shape import Files, Shape
+from reviewhub.policy.domain.change import Files, Shape
 from reviewhub.policy.domain.file_history import is_fix
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from reviewhub.policy.domain.built_ins import built_in_rules
+from reviewhub.policy.domain.edits import edited, own_parts
 from reviewhub.policy.domain.policy import Override, Policy
-from reviewhub.policy.domain.policy_edits import edited, own_parts
 from reviewhub.policy.domain.rules import Rule
 
 

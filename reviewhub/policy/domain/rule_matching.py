@@ -3,9 +3,8 @@
 import re
 from functools import lru_cache
 
-from reviewhub.core.domain.file_kinds import kind_of
-from reviewhub.core.domain.path_patterns import path_matcher
-from reviewhub.policy.domain.change_shape import Change, Files, Shape, lines_in
+from reviewhub.core.domain.file_kinds import kind_of, path_matcher
+from reviewhub.policy.domain.change import Change, Files, Shape, lines_in
 from reviewhub.policy.domain.risk_signals import find_signal
 from reviewhub.policy.domain.rules import Condition
 

@@ -11,8 +11,7 @@ from pydantic import (
     model_validator,
 )
 
-from reviewhub.core.domain.file_kinds import FileKind
-from reviewhub.core.domain.path_patterns import path_matcher
+from reviewhub.core.domain.file_kinds import FileKind, path_matcher
 from reviewhub.policy.domain.risk_signals import RiskSignal
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]

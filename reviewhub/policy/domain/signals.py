@@ -1,14 +1,27 @@
 """One `[[agents]]` table of the policy: the marks by which an agent declares its work."""
 
+import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+
+from reviewhub.policy.domain.declarations import login_in_address
 
 
 def _one_line(text: str) -> str:
     if not text.isprintable():
         raise ValueError("must be one line of printable text")
     return text
+
+
+# An empty entry would match every change.
+Text = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
+    AfterValidator(_one_line),
+]
 
 
 def _address(text: str) -> str:
@@ -18,11 +31,7 @@ def _address(text: str) -> str:
     return text
 
 
-def _login(text: str) -> str:
-    login = text.removeprefix("@")
-    if not login or any(character in login for character in " @,/"):
-        raise ValueError("must be one login on the forge, such as octocat")
-    return login
+Address = Annotated[Text, AfterValidator(_address)]
 
 
 def _link_prefix(text: str) -> str:
@@ -33,14 +42,16 @@ def _link_prefix(text: str) -> str:
     return text
 
 
-# An empty entry would match every change.
-Text = Annotated[
-    str,
-    StringConstraints(strip_whitespace=True, min_length=1, max_length=200),
-    AfterValidator(_one_line),
-]
-Address = Annotated[Text, AfterValidator(_address)]
 LinkPrefix = Annotated[Text, AfterValidator(_link_prefix)]
+
+
+def _login(text: str) -> str:
+    login = text.removeprefix("@")
+    if not login or any(character in login for character in " @,/"):
+        raise ValueError("must be one login on the forge, such as octocat")
+    return login
+
+
 Login = Annotated[Text, AfterValidator(_login)]
 
 
@@ -103,3 +114,52 @@ class AgentSignals(BaseModel):
 MARK_KEYS = tuple(
     key for key in AgentSignals.model_fields if key not in ("name", "enabled", "disabled_marks")
 )
+
+
+class SignalIndex:
+    """Dictionaries lead from a lower-case entry to its agent; lists hold (agent, entry)."""
+
+    def __init__(self, agents: Sequence[AgentSignals]) -> None:
+        agents = [agent for agent in agents if agent.enabled]
+        # Reversed, so that the earlier table keeps an entry that two of them list.
+        self.logins = {e.lower(): a.name for a in reversed(agents) for e in a.logins}
+        self.emails = {_mailbox(e): a.name for a in reversed(agents) for e in a.emails}
+        self.pull_authors = {e.lower(): a.name for a in reversed(agents) for e in a.pull_authors}
+        self.labels = {e.lower(): a.name for a in reversed(agents) for e in a.labels}
+        self.author_suffixes = [(a.name, e) for a in agents for e in a.author_suffixes]
+        self.task_link_prefixes = [(a.name, e) for a in agents for e in a.task_link_prefixes]
+        self.phrases = [(a.name, e) for a in agents for e in a.phrases]
+        self.subject_prefixes = [(a.name, e) for a in agents for e in a.subject_prefixes]
+        self.branch_prefixes = [(a.name, e) for a in agents for e in a.branch_prefixes]
+        self.numbered_branch_prefixes = [
+            (a.name, e) for a in agents for e in a.numbered_branch_prefixes
+        ]
+        self.trailers: dict[str, list[tuple[str, re.Pattern[str], str]]] = {}
+        for agent in agents:
+            for entry in agent.trailers:
+                key, _, words = (part.strip() for part in entry.partition(":"))
+                start = re.compile(re.escape(words) + r"(?!\w)" if words else "", re.IGNORECASE)
+                self.trailers.setdefault(key.lower(), []).append((agent.name, start, entry))
+        self._numbered_logins = {login_in_address(email) for email in self.emails} - {""}
+
+    def agent_at(self, address: str) -> str | None:
+        address = _mailbox(address)
+        login = login_in_address(address)
+        # Only an app can have a login that ends in [bot], so its number need not be listed.
+        app = self.logins.get(login) if login.endswith("[bot]") else None
+        return self.emails.get(address) or app
+
+    def is_namesake(self, address: str) -> bool:
+        """Copilot's reviewer has the coding agent's login, and differs only in its number."""
+        login = login_in_address(address.lower())
+        return login in self._numbered_logins and self.agent_at(address) is None
+
+
+@lru_cache(maxsize=32)
+def index_signals(agents: tuple[AgentSignals, ...]) -> SignalIndex:
+    return SignalIndex(agents)
+
+
+def _mailbox(address: str) -> str:
+    """Models type their own trailers, and spell a no-reply address either way."""
+    return address.lower().replace("no-reply@", "noreply@")

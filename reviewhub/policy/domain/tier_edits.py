@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from reviewhub.core.domain.tiers import Tier
+from reviewhub.policy.domain.edits import edited, own_parts
 from reviewhub.policy.domain.policy import Override, Policy
-from reviewhub.policy.domain.policy_edits import edited, own_parts
 from reviewhub.policy.domain.rules import Rule
 
 

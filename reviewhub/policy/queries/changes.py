@@ -6,7 +6,7 @@ from dataclasses import fields
 
 from reviewhub.models import FileRecord, Pull, Revision
 from reviewhub.models.tickets import Ticket
-from reviewhub.policy.domain.change_shape import Change, FileHistory
+from reviewhub.policy.domain.change import Change, FileHistory
 from reviewhub.policy.domain.placement import Origin, Subject
 
 # Well within what either database takes in one query.

@@ -1,12 +1,16 @@
-"""The policy in force, and the one that a pull was judged by."""
+"""The policy in force, its saved versions, and the one that a pull was decided by."""
 
 from functools import lru_cache
 
+from django.db.models import QuerySet
 from pydantic import ValidationError
 
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.models import PolicyVersion, Pull
 from reviewhub.policy.domain.policy import Policy, default_policy
+
+# The default is in force under this number until it is first stored.
+FIRST = 1
 
 
 def newest_version_id() -> int | None:
@@ -39,3 +43,22 @@ def terms_for(pull: Pull) -> Tier | None:
     if pull.scoring_failure or not pull.tier:
         return None
     return for_pull(pull).terms(pull.tier, is_drawn=pull.is_drawn)
+
+
+def newest_first() -> QuerySet[PolicyVersion]:
+    return PolicyVersion.objects.select_related("author").defer("document").order_by("-number")
+
+
+def newest_number() -> int:
+    return newest_first().values_list("number", flat=True).first() or FIRST
+
+
+def numbered(number: int) -> Policy | None:
+    """None if there is no such version, or it cannot be read."""
+    version_id = PolicyVersion.objects.filter(number=number).values_list("pk", flat=True).first()
+    if version_id is None:
+        return default_policy() if number == FIRST else None
+    try:
+        return of_version(version_id)
+    except ValidationError:
+        return None

@@ -14,12 +14,12 @@ from pydantic import ValidationError
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries.repositories import connected
 from reviewhub.core.web.listing import optional_id
-from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.policy.actions.policy_edits import EditsCollide, on_newest, save_edit
+from reviewhub.core.web.middleware import SignedInRequest
+from reviewhub.policy.actions.policies import EditsCollide, on_newest, save_edit
+from reviewhub.policy.domain.edits import cause_of, overrides_left_behind
 from reviewhub.policy.domain.policy import Override, Policy, default_policy
-from reviewhub.policy.domain.policy_edits import cause_of, overrides_left_behind
 from reviewhub.policy.domain.rule_matching import names_repository
-from reviewhub.policy.queries import policy_preview, policy_versions
+from reviewhub.policy.queries import policies, preview
 
 Forms = Sequence["BaseForm | BaseFormSet[Any]"]
 Change = Callable[[Policy], Policy]
@@ -52,7 +52,7 @@ def scope_of(request: SignedInRequest) -> str:
 
 def base_of(request: SignedInRequest) -> Policy:
     """The version that the form was opened on. The default stands in for an unreadable one."""
-    return policy_versions.numbered(_based_on(request)) or default_policy()
+    return policies.numbered(_based_on(request)) or default_policy()
 
 
 def show_policy(
@@ -124,7 +124,7 @@ def _preview(
         # Saving will tell of a collision; until then the draft is shown as it stands.
         with suppress(EditsCollide):
             draft, _ = on_newest(base=base, draft=draft)
-        shown["preview"] = policy_preview.of(draft)
+        shown["preview"] = preview.of(draft)
     except Refused as refusal:
         shown = {"obstacle": str(refusal)}
     if request.htmx:
@@ -151,5 +151,5 @@ def _faults(forms: Forms) -> Iterator[str]:
 
 
 def _based_on(request: SignedInRequest) -> int:
-    sent, newest = optional_id(request.POST, "based_on"), policy_versions.newest_number()
+    sent, newest = optional_id(request.POST, "based_on"), policies.newest_number()
     return newest if sent is None else min(sent, newest)

@@ -10,10 +10,10 @@ from django.urls import reverse
 
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries.repositories import connected
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path
+from reviewhub.policy.domain.edits import edited, own_parts
 from reviewhub.policy.domain.policy import Override, Policy
-from reviewhub.policy.domain.policy_edits import edited, own_parts
 from reviewhub.policy.domain.rule_matching import names_repository
 from reviewhub.policy.web.editing import base_of, edit, scope_of, show_policy
 

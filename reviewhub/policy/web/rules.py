@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from django.http import Http404, HttpResponse
 from django.urls import reverse
 
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, sent
 from reviewhub.policy.domain.rule_edits import (
     ScopedRule,
@@ -17,27 +17,26 @@ from reviewhub.policy.domain.rule_edits import (
 )
 from reviewhub.policy.domain.rule_wording import Words, in_words
 from reviewhub.policy.domain.rules import Rule
-from reviewhub.policy.queries import rule_record
+from reviewhub.policy.queries import bugs
 from reviewhub.policy.web.editing import base_of, edit, scope_of, show_policy
-from reviewhub.policy.web.rule_conditions import ConditionForm
-from reviewhub.policy.web.rule_forms import RuleForm
+from reviewhub.policy.web.rule_forms import ConditionForm, RuleForm
 
 
 @dataclass(frozen=True)
 class Row:
     scoped: ScopedRule
     words: Words
-    record: rule_record.RuleRecord | None
+    record: bugs.RuleRecord | None
 
 
 def list_rules(request: SignedInRequest) -> HttpResponse:
-    records = rule_record.by_rule()
+    records = bugs.by_rule()
     found = rules_in(base_of(request), scope_of(request)).values()
     rows = [
         Row(scoped, in_words(scoped.rule.when), records.get(scoped.rule.name))
         for scoped in sorted(found, key=lambda scoped: scoped.is_inherited)
     ]
-    return show_policy(request, "rules", section="rules", rows=rows, days=rule_record.SPAN.days)
+    return show_policy(request, "rules", section="rules", rows=rows, days=bugs.SPAN.days)
 
 
 def add_rule(request: SignedInRequest) -> HttpResponse:

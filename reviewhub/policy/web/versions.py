@@ -8,12 +8,12 @@ from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
 from reviewhub.core.web.listing import paginate
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, sent
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy
 from reviewhub.policy.domain.built_ins import with_built_ins
 from reviewhub.policy.domain.policy import Policy
-from reviewhub.policy.queries import policy_versions
+from reviewhub.policy.queries import policies
 from reviewhub.policy.web.editing import base_of, edit, show_policy
 
 LARGEST_FILE = 1024 * 1024
@@ -31,7 +31,7 @@ class FileForm(forms.Form):
 
 
 def index(request: SignedInRequest) -> HttpResponse:
-    versions = policy_versions.newest_first()
+    versions = policies.newest_first()
     pager = paginate(versions, request.GET)
     return show_policy(
         request, "versions", section="versions", versions=pager.object_list, pager=pager
@@ -39,14 +39,14 @@ def index(request: SignedInRequest) -> HttpResponse:
 
 
 def one(request: SignedInRequest, version: int) -> HttpResponse:
-    saved = get_object_or_404(policy_versions.newest_first(), number=version)
-    before, after = (policy_versions.numbered(each) for each in (version - 1, version))
+    saved = get_object_or_404(policies.newest_first(), number=version)
+    before, after = (policies.numbered(each) for each in (version - 1, version))
     lines = _differences(before, after)
     return show_policy(request, "version", section="versions", version=saved, lines=lines)
 
 
 def return_to(request: SignedInRequest, version: int) -> HttpResponse:
-    if (saved := policy_versions.numbered(version)) is None:
+    if (saved := policies.numbered(version)) is None:
         raise Http404("There is no such version, or it cannot be read.")
     policy = with_built_ins(saved)
     return edit(

@@ -1,17 +1,22 @@
-"""What makes the queue one viewer's own: whose turn each pull is, and who has taken it."""
+"""What makes the queue one viewer's own: whose turn each pull is, and which to offer next."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import count
 
 from django.db.models import Q
 
 from reviewhub.config import clock
 from reviewhub.core.domain.checks import independence
-from reviewhub.gate.domain.stages import CLAIM_LASTS, Footing
-from reviewhub.models import User
+from reviewhub.gate.domain.stages import CLAIM_LASTS, Footing, Stage
+from reviewhub.models import Pull, User
 from reviewhub.models.pulls import Involvement
-from reviewhub.queue.queries.queue_rows import Row
+from reviewhub.queue.queries import queue
+from reviewhub.queue.queries.queue import Filters, Section
+from reviewhub.queue.queries.rows import OpenPulls, Row
+
+_BATCH = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +49,7 @@ class Inbox:
         ).is_self_check
 
 
-def of(viewer: User) -> Inbox:
+def inbox_of(viewer: User) -> Inbox:
     lapsed_at = clock.now() - CLAIM_LASTS
     footings, taken, declared_own, others = {}, set(), set(), defaultdict(list)
     found = Involvement.objects.filter(Q(reviewer=viewer) | Q(active_at__gt=lapsed_at))
@@ -66,3 +71,27 @@ def of(viewer: User) -> Inbox:
         identities=list(viewer.identities.values_list("host", "login")),
         email=viewer.email,
     )
+
+
+def next_after(pull: Pull, viewer: User) -> Row | None:
+    """Their own turn first, then the riskiest that is ready, of those they are free to pass."""
+    own, repositories = inbox_of(viewer), queue.repositories(viewer)
+    for row in _in_order(OpenPulls(list(repositories), Filters(), list(own.your_turn))):
+        if row.id == pull.pk or row.stage not in (Stage.READY, Stage.DONE):
+            continue
+        host = repositories[row.repository_id].host
+        is_own = own.is_own(row, host=host)
+        has_signed = own.footing(row.id) in (Footing.SIGNED, Footing.NOT_COUNTED)
+        is_taken = row.id in own.taken_by_others or has_signed
+        if not (is_taken or (is_own and row.needs_independence)):
+            return row
+    return None
+
+
+def _in_order(pulls: OpenPulls) -> Iterator[Row]:
+    for section in (Section.YOURS, Section.READY):
+        for start in count(0, _BATCH):
+            rows = pulls.rows((section, range(start, start + _BATCH)))[section]
+            yield from rows
+            if len(rows) < _BATCH:
+                break

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from django.core.paginator import Page
 
 from reviewhub.core.web.listing import PAGE_SIZE, Address, paginate, positions
-from reviewhub.queue.queries import queue, queue_rows
+from reviewhub.queue.queries import queue
+from reviewhub.queue.queries import rows as rows_queries
 from reviewhub.queue.queries.queue import Filters, Section
-from reviewhub.queue.queries.queue_rows import Run
+from reviewhub.queue.queries.rows import Run
 from reviewhub.queue.web.lines import Line, Reader, lines_for
 
 Counts = dict[Section, int]
@@ -58,7 +59,7 @@ class Listing:
 
 
 def of_open(filters: Filters, address: Address, reader: Reader) -> Listing:
-    pulls = queue_rows.OpenPulls(list(reader.repositories), filters, list(reader.inbox.your_turn))
+    pulls = rows_queries.OpenPulls(list(reader.repositories), filters, list(reader.inbox.your_turn))
     counts = pulls.counts()
     runs = [(filters.section, range(counts[filters.section]))] if filters.section else _runs(counts)
     pager = paginate(range(sum(len(run) for _, run in runs)), address.params)
@@ -77,7 +78,7 @@ def of_open(filters: Filters, address: Address, reader: Reader) -> Listing:
 def of_ended(filters: Filters, address: Address, reader: Reader) -> Listing:
     pulls = queue.matching(list(reader.repositories), filters)
     pager = paginate(range(pulls.count()), address.params)
-    rows = queue_rows.ended(pulls, positions(pager))
+    rows = rows_queries.ended(pulls, positions(pager))
     group = Group(filters.state.capitalize(), pager.paginator.count, lines_for(rows, reader))
     return Listing("Queue", [], [group] if rows else [], pager)
 

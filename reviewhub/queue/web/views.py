@@ -1,13 +1,16 @@
+"""The queue's page."""
+
 from urllib.parse import parse_qs
 
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.urls import path
 from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_options, select
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.queue.queries import filter_options, inbox, queue
 from reviewhub.queue.queries.filter_options import Named
@@ -34,7 +37,7 @@ def page(request: SignedInRequest) -> HttpResponse:
         address = address.but(section="", order="")
     names = queue.repositories(request.user)
     arrange = sections.of_open if filters.state is PullState.OPEN else sections.of_ended
-    listing = arrange(filters, address, Reader(inbox.of(request.user), names))
+    listing = arrange(filters, address, Reader(inbox.inbox_of(request.user), names))
     context = {
         "filters": filters,
         "problem": problem,
@@ -87,3 +90,6 @@ def _selects(
         *(orders if filters.state is PullState.OPEN else []),
     ]
     return {each.name: each for each in selects}
+
+
+urlpatterns = [path("", page, name="queue")]

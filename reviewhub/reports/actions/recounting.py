@@ -5,16 +5,19 @@ from collections.abc import Collection
 from django.db import transaction
 from django.db.models import Min
 
-from reviewhub.core.actions import locks, work
+from reviewhub.core.actions import audit, locks, outbox
+from reviewhub.core.actions.errors import Refused
+from reviewhub.core.queries import site as site_queries
 from reviewhub.escapes.actions import escapes
-from reviewhub.models import Pull
+from reviewhub.models import Pull, User
 from reviewhub.policy.queries.bugs import confirmed_escapes
-from reviewhub.reports.actions import report_entries
+from reviewhub.reports.actions import entries
 
 # Few enough that a sign-off waiting for the repository's lock is not kept long.
 PULLS_PER_TURN = 25
 # SQLite keeps no queue of writers: one that waits tries again every tenth of a second.
 REST_SECONDS = 0.25
+LOWEST_BREAK_EVEN, HIGHEST_BREAK_EVEN = 0.1, 50
 
 
 def owe_every_pull() -> None:
@@ -33,7 +36,7 @@ def count_or_owe_escaped(pulls: Collection[Pull]) -> None:
 
 
 def is_under_way() -> bool:
-    return work.is_owed(work.Job.RECOUNT_DAYS)
+    return outbox.is_owed(outbox.Job.RECOUNT_DAYS)
 
 
 @transaction.atomic
@@ -47,11 +50,35 @@ def take_turn(*, repository_id: int, after_pull_id: int, only_escaped: bool) -> 
         for pull in pulls:
             escapes.recount(pull)
     else:
-        report_entries.recount_each(pulls)
+        entries.recount_each(pulls)
     if len(pulls) == PULLS_PER_TURN:
         _owe(repository_id, pulls[-1].pk, only_escaped=only_escaped, delay_seconds=REST_SECONDS)
     else:
         _owe_next_repository(after=repository_id, only_escaped=only_escaped)
+
+
+@transaction.atomic
+def set_report_settings(
+    *, time_zone: str, break_even_percent: float, digest_to_channels: bool, actor: User
+) -> None:
+    if time_zone not in site_queries.time_zone_names():
+        raise Refused(f"There is no time zone {time_zone!r}. Give one such as Europe/Paris.")
+    if not LOWEST_BREAK_EVEN <= break_even_percent <= HIGHEST_BREAK_EVEN:
+        raise Refused(f"The break-even rate is from {LOWEST_BREAK_EVEN}% to {HIGHEST_BREAK_EVEN}%.")
+    site = locks.site()
+    if time_zone != site.time_zone:
+        summary = f"changed the report's time zone from {site.time_zone} to {time_zone}"
+        audit.record("reports.time_zone_set", summary, actor=actor)
+        owe_every_pull()
+    if break_even_percent != site.break_even_percent:
+        change = f"from {site.break_even_percent:g}% to {break_even_percent:g}%"
+        audit.record("reports.break_even_set", f"changed the break-even rate {change}", actor=actor)
+    if digest_to_channels != site.digest_to_channels:
+        summary = f"turned {'on' if digest_to_channels else 'off'} the digest in shared channels"
+        audit.record("reports.digest_set", summary, actor=actor)
+    site.time_zone, site.break_even_percent = time_zone, break_even_percent
+    site.digest_to_channels = digest_to_channels
+    site.save(update_fields=["time_zone", "break_even_percent", "digest_to_channels"])
 
 
 def _owe_next_repository(*, after: int, only_escaped: bool) -> None:
@@ -67,4 +94,4 @@ def _owe(
     repository_id: int, after_pull_id: int, *, only_escaped: bool, delay_seconds: float = 0
 ) -> None:
     key = f"{repository_id}:{after_pull_id}{':escapes' if only_escaped else ''}"
-    work.owe(work.Job.RECOUNT_DAYS, key, repository_id=None, delay_seconds=delay_seconds)
+    outbox.owe(outbox.Job.RECOUNT_DAYS, key, repository_id=None, delay_seconds=delay_seconds)

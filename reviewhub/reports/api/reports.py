@@ -4,14 +4,13 @@ from ninja import Query, Router, Schema
 from ninja.errors import AuthorizationError, HttpError
 from pydantic import Field
 
-from reviewhub.accounts.api.auth import TokenRequest
-from reviewhub.accounts.api.listing import visible_repository
-from reviewhub.core.api.errors import FAILURES, Failure
+from reviewhub.accounts.api import TokenRequest, visible_repository
+from reviewhub.core.api import FAILURES, Failure
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.core.queries import access, site
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports import queries
-from reviewhub.reports.api.report_items import (
+from reviewhub.reports.api.items import (
     AdviceItem,
     GroupItem,
     HiddenBugsItem,

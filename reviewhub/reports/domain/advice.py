@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from enum import StrEnum
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.reports.domain.figures import HASTY_SECONDS, Figure
 from reviewhub.reports.domain.report import OPENED_GRADES, TierRecord
+from reviewhub.reports.domain.statistics import Rate
 
 FEWEST_CASES = 20
 FEWEST_PULLS_WITH_CATCHES = 3

@@ -4,10 +4,10 @@ import math
 from dataclasses import dataclass
 from functools import partial
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.reports.domain.figures import Figure, Sampled
 from reviewhub.reports.domain.report import Figures
 from reviewhub.reports.domain.sentences import Counted, Sentence, share, so_many
+from reviewhub.reports.domain.statistics import Rate
 
 DRAWN_WITH_BUG = (Sampled.DRAWN_WITH_CATCH, Sampled.DRAWN_ESCAPED)
 DRAWN = (*DRAWN_WITH_BUG, Sampled.DRAWN_CLEAN)

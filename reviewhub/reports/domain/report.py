@@ -5,10 +5,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Flag, auto
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain.figures import Caught, Figure, Grouping
+from reviewhub.reports.domain.statistics import Rate
 
 OPENED_GRADES = (Grade.OPENED, Grade.STAYED, Grade.INTERACTED)
 CAUGHT = (Caught.CONFIRMED, Caught.UNCONFIRMED)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.reports.domain.figures import Figure
+from reviewhub.reports.domain.statistics import Rate
 
 
 @dataclass(frozen=True, slots=True)

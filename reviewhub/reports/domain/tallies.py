@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.report import RISKIEST_PERCENTS, Figures, Riskiest, TierRecord
+from reviewhub.reports.domain.statistics import Rate
 
 # A part, a whole value, how many entries have both, and the microseconds that their checks took.
 Tally = tuple[str, int, int, int]

@@ -8,11 +8,15 @@ from reviewhub.config import clock
 from reviewhub.core.queries import access, parameters, site
 from reviewhub.evidence.domain.pull_evidence import Strength
 from reviewhub.models import Team, User
+from reviewhub.policy.domain.authorship import UNNAMED_AGENT
+from reviewhub.policy.queries import policies
+from reviewhub.queue.queries import filter_options
 from reviewhub.reports.domain.figures import ADVICE_DAYS, ESCAPE_DAYS, Checker, Grouping
 
 DEFAULT_WEEKS = 12
 MOST_WEEKS = 520
 NAMES = ("weeks", "since", "until", *Grouping, "everyone", "group")
+_PRIVATE = "Figures about one reviewer are seen only by that reviewer and by leads."
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,12 +109,32 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
     )
 
 
-_PRIVATE = "Figures about one reviewer are seen only by that reviewer and by leads."
-
-
 def require_team_access(viewer: access.Viewer) -> None:
     if not access.may_see_everyones_figures(viewer):
         raise ValueError("Figures by team are seen only by leads: they can give away one person's.")
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    repositories: list[str]
+    teams: list[str]
+    # Highest first.
+    tiers: list[str]
+    agents: list[str]
+    # Whether each is active, by name.
+    reviewers: dict[str, bool]
+
+
+def offered_to(user: User) -> Options:
+    policy = policies.in_force()
+    repositories = filter_options.named(access.repositories(user))
+    return Options(
+        repositories=[each.name for each in repositories.values()],
+        teams=_teams(user),
+        tiers=[tier.name for tier in reversed(policy.tiers)],
+        agents=sorted({UNNAMED_AGENT, *(agent.name for agent in policy.agents)}),
+        reviewers=_reviewers(user),
+    )
 
 
 def _reviewer_ids(viewer: access.Viewer, team_name: str, username: str) -> frozenset[int] | None:
@@ -128,3 +152,17 @@ def _reviewer_ids(viewer: access.Viewer, team_name: str, username: str) -> froze
             raise ValueError(f"There is no reviewer {username!r}.")
         found = frozenset({reviewer.pk}) if found is None else found & {reviewer.pk}
     return found
+
+
+def _teams(user: User) -> list[str]:
+    if not access.may_see_everyones_figures(user):
+        return []
+    return list(Team.objects.order_by("name").values_list("name", flat=True))
+
+
+def _reviewers(user: User) -> dict[str, bool]:
+    if not access.may_see_everyones_figures(user):
+        return {user.username: True}
+    return dict(
+        User.objects.order_by("-is_active", "username").values_list("username", "is_active")
+    )

@@ -10,12 +10,12 @@ from pydantic import ValidationError
 
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.escapes.domain.escapes import EscapeState
-from reviewhub.evidence.domain.evidence_terms import strength_of
 from reviewhub.evidence.domain.pull_evidence import ContractState
+from reviewhub.evidence.domain.terms import strength_of
 from reviewhub.gate.domain.gate import Verdict, shortfall
 from reviewhub.gate.domain.stages import latest_it_can_be
 from reviewhub.gate.queries import gate
-from reviewhub.gate.queries.pull_batch import PullBatch, by_pull
+from reviewhub.gate.queries.batch import PullBatch, by_pull
 from reviewhub.models import Escape, Finding, HumanCheck, Pull, Revision, Ruling, Waiver
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.queries import policies

@@ -7,7 +7,7 @@ from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_
 from reviewhub.evidence.domain.pull_evidence import Strength
 from reviewhub.models import User
 from reviewhub.reports.domain.figures import Checker, Grouping
-from reviewhub.reports.queries import options
+from reviewhub.reports.queries import filters
 from reviewhub.reports.queries.filters import DEFAULT_WEEKS
 
 _PERIODS = {"1": "Last 7 days", "4": "Last 4 weeks", "26": "Last 26 weeks", "52": "Last 52 weeks"}
@@ -31,7 +31,7 @@ class Choices:
 
 
 def for_user(user: User, address: Address) -> Choices:
-    offered = options.offered_to(user)
+    offered = filters.offered_to(user)
     reviewers = {
         name: name if is_active else f"{name} (deactivated)"
         for name, is_active in offered.reviewers.items()

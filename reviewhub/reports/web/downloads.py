@@ -6,11 +6,10 @@ from django.http import Http404, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from reviewhub.core.adapters import csv_file
-from reviewhub.core.adapters.csv_file import Value
 from reviewhub.core.web.listing import Address
-from reviewhub.core.web.requests import SignedInRequest
-from reviewhub.reports import queries
+from reviewhub.core.web.middleware import SignedInRequest
+from reviewhub.reports import adapters, queries
+from reviewhub.reports.adapters import Value
 from reviewhub.reports.queries.filters import NAMES, Filters
 from reviewhub.reports.web import lists, tables
 
@@ -59,7 +58,7 @@ def _lines(asked: lists.Listing) -> Iterator[list[Value]]:
 def _file(name: str, filters: Filters, lines: Iterable[list[Value]]) -> StreamingHttpResponse:
     saved_as = f"{name}-{filters.since}-to-{filters.until}.csv"
     return StreamingHttpResponse(
-        csv_file.chunks(lines),
+        adapters.chunks(lines),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, saved_as)},
     )

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.reports.domain.answers import LEADS_ONLY
 from reviewhub.reports.domain.figures import ESCAPE_DAYS, Figure
 from reviewhub.reports.domain.report import Figures, Report, Withheld
+from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.web import wording
 from reviewhub.reports.web.charts.chart import Link
 

@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from reviewhub.core.web.listing import Address, paginate
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.reports.domain.figures import Grouping
 from reviewhub.reports.queries import filters as report_filters
 from reviewhub.reports.queries import rows as rows_queries

@@ -6,10 +6,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from reviewhub.core.queries import site
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
-from reviewhub.reports.actions import recounting, report_settings
-from reviewhub.reports.actions.report_settings import HIGHEST_BREAK_EVEN, LOWEST_BREAK_EVEN
+from reviewhub.reports.actions import recounting
+from reviewhub.reports.actions.recounting import HIGHEST_BREAK_EVEN, LOWEST_BREAK_EVEN
 
 
 class ReportsForm(forms.Form):
@@ -39,7 +39,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     form = ReportsForm(sent(request), initial=initial)
     if form.is_valid():
         with refusals_shown_on(form):
-            report_settings.set_report_settings(**form.cleaned_data, actor=request.user)
+            recounting.set_report_settings(**form.cleaned_data, actor=request.user)
             messages.success(request, "Saved.")
             return redirect("settings:reports")
     return show(

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 
 from reviewhub.core.queries import access
 from reviewhub.core.web.listing import Address
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.escapes.queries import escapes
 from reviewhub.reports import queries
 from reviewhub.reports.domain.answers import LEADS_ONLY

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from datetime import date
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.reports.domain.report import Riskiest
+from reviewhub.reports.domain.statistics import Rate
 
 # Under this many cases a rate is drawn hollow, and a headline gives the count first.
 SMALL_SAMPLE = 20

@@ -3,8 +3,7 @@
 from django.db import transaction
 
 from reviewhub.core.actions import audit, locks
-from reviewhub.core.actions.errors import NotAllowed
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions.errors import NotAllowed, cleaned
 from reviewhub.core.queries import access
 from reviewhub.gate.actions import gate
 from reviewhub.models import Pull, User

@@ -8,13 +8,12 @@ from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, hooks, locks
-from reviewhub.core.actions.errors import AnswerConflict, OutdatedRevision, Refused
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions.errors import AnswerConflict, OutdatedRevision, Refused, cleaned
 from reviewhub.core.domain.checks import Answer, CheckState, Independence
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.core.queries import people
+from reviewhub.core.queries import access
+from reviewhub.environments import queries as environments
 from reviewhub.environments.domain.environments import Standing
-from reviewhub.environments.queries import environments
 from reviewhub.evidence.actions import commits
 from reviewhub.gate.actions import gate
 from reviewhub.gate.queries.gate import open_blockers
@@ -23,7 +22,7 @@ from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.actions import claims
 from reviewhub.reviews.domain.findings import FindingState, Severity
-from reviewhub.reviews.queries import checklist, checks
+from reviewhub.reviews.queries import checks
 
 _HOW = {
     Grade.NONE: "without opening the environment",
@@ -66,9 +65,9 @@ def start(pull: Pull, reviewer: User, revision: Revision | None = None) -> Human
         revision=revision,
         reviewer=reviewer,
         # Its findings count even if it is never submitted.
-        independence=people.independence_of(reviewer, pull),
+        independence=access.independence_of(reviewer, pull),
     )
-    items = checklist.for_pull(pull, intent.for_viewer(reviewer, pull).intent)
+    items = checks.checklist_for(pull, intent.for_viewer(reviewer, pull).intent)
     CheckItem.objects.bulk_create(
         CheckItem(
             human_check=check,
@@ -118,7 +117,7 @@ def sign_off(
     """`without_visit` says that they saw the warning; `asked_for_it` is their declaration."""
     with _submitting(pull, reviewer, revision_id, replies) as pull:
         grade = checks.grade(reviewer, pull)
-        independence = people.independence_of(reviewer, pull, asked_for_it=asked_for_it)
+        independence = access.independence_of(reviewer, pull, asked_for_it=asked_for_it)
         last = _repeated(reviewer, pull, pull.current, replies)
         outcome = (CheckState.SIGNED_OFF, grade, independence)
         if last and (last.state, last.grade, last.independence) == outcome:
@@ -155,7 +154,7 @@ def request_changes(
         check = start(pull, reviewer)
         if conflict := _answer(check, replies):
             raise conflict
-        grade, independence = checks.grade(reviewer, pull), people.independence_of(reviewer, pull)
+        grade, independence = checks.grade(reviewer, pull), access.independence_of(reviewer, pull)
         _submit(check, pull, CheckState.CHANGES_REQUESTED, grade, independence)
         audit.record("check.changes_requested", "requested changes", actor=reviewer, pull=pull)
         gate.refresh(pull)

@@ -1,4 +1,4 @@
-"""Reporting findings and settling them."""
+"""Reporting findings, an agent's replies to them, and settling them, which only a person can."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,21 +6,32 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import audit, locks
-from reviewhub.core.actions.errors import NotAllowed, Refused
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions import audit, enqueue, hooks, locks
+from reviewhub.core.actions.errors import NotAllowed, Refused, cleaned
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.core.queries import access
+from reviewhub.environments.domain.environments import is_commit_id
 from reviewhub.gate.actions import gate
-from reviewhub.models import Finding, Pull, Revision, User
+from reviewhub.gate.domain.stages import Footing
+from reviewhub.models import Finding, FindingReply, Pull, Revision, User
 from reviewhub.models.screenshots import Screenshot
 from reviewhub.policy.actions import file_records
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.reviews.actions import checks
-from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
-from reviewhub.reviews.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
+from reviewhub.reviews.domain.findings import (
+    LONGEST_REPLY,
+    MOST_REPLIES,
+    MOST_SCREENSHOTS,
+    TOO_MANY_SCREENSHOTS,
+    FindingState,
+    Kind,
+    Picture,
+    SeenIn,
+    Severity,
+)
 from reviewhub.reviews.queries import checks as check_queries
-from reviewhub.reviews.queries import pull_findings
+from reviewhub.reviews.queries import findings
+from reviewhub.reviews.queries.findings import commit_in
 
 MOST_ERRORS = 10
 
@@ -112,6 +123,41 @@ def remove_screenshot(*, screenshot: Screenshot, actor: User) -> None:
         audit.record("finding.screenshot_removed", summary, actor=actor, pull=finding.pull)
 
 
+@transaction.atomic
+def reply_to_finding(*, finding: Finding, sha: str, text: str, sent_by: str) -> FindingReply:
+    """A commit that the pull does not have yet takes effect once it has.
+
+    Naming a commit again only rewords the reply, so a retry cannot call the reviewer back twice.
+    """
+    sha, text = sha.strip().lower(), cleaned(text, name="The text", limit=LONGEST_REPLY)
+    if not is_commit_id(sha):
+        raise Refused("The sha must be a commit id: 7 to 64 hexadecimal digits.")
+    pull = locks.open_pull(finding.pull)
+    finding = pull.findings.select_related("revision").get(pk=finding.pk)
+    _require_could_fix(sha, finding, pull)
+    known = commit_in(pull.current, sha)
+    sha = known or sha
+    earlier = list(finding.replies.all())
+    for reply in earlier:
+        if reply.sha.startswith(sha) or sha.startswith(reply.sha):
+            reply.sha, reply.text = max(sha, reply.sha, key=len), text or reply.text
+            reply.save(update_fields=["sha", "text"])
+            return reply
+    if len(earlier) >= MOST_REPLIES:
+        raise Refused(f"This finding has {MOST_REPLIES} replies, which is the most.")
+
+    reply = finding.replies.create(sha=sha, text=text, sent_by=sent_by)
+    said = f"The agent ({sent_by}) says that {sha[:8]} fixes: {finding.title}"
+    audit.record("finding.replied", said, pull=pull)
+    is_back = pull.involvements.filter(reviewer=finding.finder_id, footing=Footing.FIX_IS_BACK)
+    if not known:
+        enqueue.pull_read(pull.repository_id, pull.number)
+    elif not is_back.exists():
+        hooks.fix_offered(pull)
+    gate.refresh(pull)
+    return reply
+
+
 def _require_may_resolve(
     finding: Finding, pull: Pull, actor: User, state: FindingState, reason: str
 ) -> None:
@@ -122,7 +168,7 @@ def _require_may_resolve(
             raise NotAllowed(
                 "You asked for this change or wrote part of it, so someone else has to see the fix."
             )
-        if not reason and pull_findings.needs_reason_to_fix(finding, pull):
+        if not reason and findings.needs_reason_to_fix(finding, pull):
             raise Refused("This is the commit where it was found. Say why it is fixed.")
     elif not access.may_set_aside(actor, finding):
         raise NotAllowed("Only its finder or a lead can accept or dismiss a blocker.")
@@ -134,8 +180,8 @@ def _attach(finding: Finding, pictures: Sequence[Picture]) -> None:
     """Each picture once, however often the form is sent."""
     held = set(finding.screenshots.values_list("digest", flat=True))
     new = {picture.digest: picture for picture in pictures if picture.digest not in held}
-    if len(held) + len(new) > MOST_PER_FINDING:
-        raise Refused(TOO_MANY)
+    if len(held) + len(new) > MOST_SCREENSHOTS:
+        raise Refused(TOO_MANY_SCREENSHOTS)
     for digest, picture in new.items():
         finding.screenshots.create(
             content=picture.content,
@@ -157,3 +203,15 @@ def _probed(finder: User, pull: Pull, revision: Revision) -> tuple[str, list[str
 
 def _where(grade: Grade) -> SeenIn:
     return {Grade.NONE: SeenIn.CODE, Grade.RAN: SeenIn.LOCAL}.get(grade, SeenIn.ENVIRONMENT)
+
+
+def _require_could_fix(sha: str, finding: Finding, pull: Pull) -> None:
+    if pull.repository.removed_at:
+        raise Refused(f"{pull.repository.full_name} is no longer connected.")
+    if not finding.is_open:
+        raise Refused(f"This finding is already {finding.state}.")
+    if commit_in(finding.revision, sha):
+        raise Refused(
+            f"The reviewer saw this with {sha[:8]} already in the pull, so that commit does not "
+            "fix it. Push a fix, and name the new commit."
+        )

@@ -5,16 +5,16 @@ from datetime import timedelta
 
 from django.db import transaction
 
-from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.tiers import Grade
+from reviewhub.environments import queries as environments
 from reviewhub.environments.domain.environments import is_commit_id, is_current
-from reviewhub.environments.queries import environments
 from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull, Visit
-from reviewhub.reviews.domain import probes
+from reviewhub.reviews.domain import visits
 from reviewhub.reviews.domain.visits import believable_seconds
 
 
@@ -29,25 +29,25 @@ def hand_over(*, visit: Visit) -> str:
         return visit.url
     token = secrets.token_urlsafe(32)
     Visit.objects.filter(pk=visit.pk).update(token_hash=digest_of(token))
-    return probes.with_token(visit.url, token)
+    return visits.with_token(visit.url, token)
 
 
 def exchange_token(*, token: str) -> str:
     """Returns the visit's key. The token may linger in a browser's history, so it works once."""
     key = secrets.token_urlsafe(32)
-    found = _find(probes.TOKEN_LIFE, token_hash=digest_of(token))
+    found = _find(visits.TOKEN_LIFE, token_hash=digest_of(token))
     unused = Visit.objects.filter(pk=found.pk, token_hash=found.token_hash)
     if not unused.update(token_hash="", key_hash=digest_of(key)):
         raise VisitOver
     return key
 
 
-def record_report(*, key: str, report: probes.ProbeReport) -> None:
+def record_report(*, key: str, report: visits.ProbeReport) -> None:
     # Found before the lock is taken, so that a stranger's guess holds nobody up.
-    found = _find(probes.KEY_LIFE, key_hash=digest_of(key))
+    found = _find(visits.KEY_LIFE, key_hash=digest_of(key))
     with transaction.atomic():
         pull = locks.pull(found.human_check.pull)
-        visit = _find(probes.KEY_LIFE, key_hash=found.key_hash)
+        visit = _find(visits.KEY_LIFE, key_hash=found.key_hash)
         if not pull.is_open or pull.revision_id != visit.human_check.revision_id:
             raise VisitOver
         # Builds made outside CI often say "dev" or "unknown", which proves nothing.
@@ -69,16 +69,16 @@ def _find(life: timedelta, **secret: str) -> Visit:
     raise VisitOver
 
 
-def _add_activity(visit: Visit, report: probes.ProbeReport) -> None:
-    visit.pages = probes.add_pages(visit.pages, report.pages)
-    visit.errors = probes.add_errors(visit.errors, report.errors)
+def _add_activity(visit: Visit, report: visits.ProbeReport) -> None:
+    visit.pages = visits.add_pages(visit.pages, report.pages)
+    visit.errors = visits.add_errors(visit.errors, report.errors)
     if not report.has_input:
         return
     elapsed = max((clock.now() - visit.opened_at).total_seconds(), 0)
     visit.active_seconds += believable_seconds(
         report.seconds, elapsed=elapsed, already_counted=visit.active_seconds
     )
-    most_clicks = int(elapsed + 1) * probes.MOST_CLICKS_A_SECOND
+    most_clicks = int(elapsed + 1) * visits.MOST_CLICKS_A_SECOND
     visit.clicks = min(visit.clicks + report.clicks, most_clicks)
     visit.grade = Grade.INTERACTED
 

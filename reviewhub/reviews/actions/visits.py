@@ -5,10 +5,9 @@ from django.db.models import F
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
-from reviewhub.core.actions.errors import Refused
-from reviewhub.core.actions.text import cleaned
+from reviewhub.core.actions.errors import Refused, cleaned
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.environments.queries import environments
+from reviewhub.environments import queries as environments
 from reviewhub.models import HumanCheck, Pull, User, Visit
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.actions import checks

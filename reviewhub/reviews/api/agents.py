@@ -6,23 +6,29 @@ from ninja import Path, Query, Router, Schema
 from ninja.errors import AuthorizationError, HttpError
 from pydantic import BaseModel, ConfigDict, Field
 
-from reviewhub.accounts.api.auth import TokenRequest
-from reviewhub.accounts.api.listing import Number, visible_repository
-from reviewhub.core.api.errors import FAILURES, Failure
+from reviewhub.accounts.api import Number, TokenRequest, visible_repository
+from reviewhub.core.api import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.escapes.queries import past_catches
 from reviewhub.evidence.actions.self_tests import record_self_test
-from reviewhub.evidence.domain.pull_evidence import PullEvidence, SelfTestResult
-from reviewhub.evidence.domain.self_tests import LONGEST_SUMMARY, MOST_LINKS, MOST_STEPS, Link, Step
+from reviewhub.evidence.domain.pull_evidence import (
+    LONGEST_SUMMARY,
+    MOST_LINKS,
+    MOST_STEPS,
+    Link,
+    PullEvidence,
+    SelfTestResult,
+    Step,
+)
 from reviewhub.evidence.queries import self_tests
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.intent.domain.intent import Intent
 from reviewhub.intent.queries import intent
-from reviewhub.reviews.actions.finding_replies import reply_to_finding
+from reviewhub.reviews.actions.findings import reply_to_finding
 from reviewhub.reviews.api.findings import FindingItem, ReplyItem, finding_items
 from reviewhub.reviews.api.pull_items import PullItem, pull_items
 from reviewhub.reviews.domain.findings import FindingState
-from reviewhub.reviews.queries import finding_replies
+from reviewhub.reviews.queries import findings
 
 router = Router(tags=["agents"])
 
@@ -114,7 +120,7 @@ def add_reply(request: TokenRequest, finding_id: Path[Number], body: NewReply) -
     reply = reply_to_finding(
         finding=finding, sha=body.sha, text=body.text, sent_by=request.auth.name
     )
-    listed = finding_replies.by_finding([reply.finding])[finding_id]
+    listed = findings.by_finding([reply.finding])[finding_id]
     return next(ReplyItem.of(each) for each in listed if each.reply == reply)
 
 

@@ -6,14 +6,12 @@ from datetime import datetime
 from ninja import Query, Router, Schema
 from pydantic import Field
 
-from reviewhub.accounts.api.auth import TokenRequest
-from reviewhub.accounts.api.listing import Listing, page_of, visible_repository
-from reviewhub.core.api.errors import FAILURES, Failure
+from reviewhub.accounts.api import Listing, TokenRequest, page_of, visible_repository
+from reviewhub.core.api import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.models import Finding
-from reviewhub.reviews.domain.finding_replies import ReplyState
-from reviewhub.reviews.domain.findings import FindingState, Kind, Severity
-from reviewhub.reviews.queries import finding_replies
+from reviewhub.reviews.domain.findings import FindingState, Kind, ReplyState, Severity
+from reviewhub.reviews.queries import findings as findings_queries
 
 router = Router(tags=["findings"])
 
@@ -26,7 +24,7 @@ class ReplyItem(Schema):
     received_at: datetime
 
     @classmethod
-    def of(cls, listed: finding_replies.ListedReply) -> "ReplyItem":
+    def of(cls, listed: findings_queries.ListedReply) -> "ReplyItem":
         return cls(
             sha=listed.reply.sha,
             text=listed.reply.text,
@@ -74,7 +72,7 @@ def list_findings(request: TokenRequest, listing: Query[Listing]) -> FindingPage
 
 
 def finding_items(findings: Sequence[Finding]) -> list[FindingItem]:
-    replies = finding_replies.by_finding(findings)
+    replies = findings_queries.by_finding(findings)
     return [_item(each, [*map(ReplyItem.of, replies[each.pk])]) for each in findings]
 
 

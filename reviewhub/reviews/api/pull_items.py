@@ -5,8 +5,8 @@ from collections import defaultdict
 from ninja import Schema
 
 from reviewhub.core.domain.forge_facts import PullState, Suite
-from reviewhub.environments.api.environments import EnvironmentItem
-from reviewhub.environments.queries.previews import rules_of
+from reviewhub.environments.api import EnvironmentItem
+from reviewhub.environments.queries import rules_of
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.models import Environment, Pull
 

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reviewhub.reviews.domain import quantities
-from reviewhub.reviews.domain.number_words import NUMBER
-from reviewhub.reviews.domain.quantities import Kind, Quantity
+from reviewhub.reviews.domain.quantities import NUMBER, Kind, Quantity
 
 LONGEST_SENTENCE = 600
 

@@ -1,11 +1,10 @@
-"""Acceptance criteria: task lists, a headed section, and Given/When/Then."""
+"""Acceptance criteria, told apart from words about the pull and its process."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from reviewhub.core.domain.prose import GAP, Form, Passage
-from reviewhub.reviews.domain import boilerplate
 
 _ACCEPTANCE = r"acceptance(?: criteri\w+| tests?)?|acs?|success criteria|done when"
 _HEADED = re.compile(rf"\W*(?:\d\W+)?(?:{_ACCEPTANCE})(?: \(.*\))?\W*$", re.I)
@@ -21,6 +20,29 @@ _SCENARIO = re.compile(
 )
 _WHEN_THEN = re.compile(r"when\b[^.]*, then\b", re.I)
 _MOST_STEPS = 12
+_SECTIONS = re.compile(
+    r"\W*(?:(?:pr|pull request|review(?:er)?|author|contributor|submission|pre-?\w+) check ?list|"
+    r"before (?:submitting|you|merging)|types? of|(?:change|pr|issue) type|what (?:type|kind) of|"
+    r"code of conduct|contribut|prerequisites|pre-?flight|is there an existing|validations$|"
+    r"environment$|system info|versions?$|platforms?$|operating system|browsers?$|"
+    r"(?:relevant )?logs?(?: output)?$|stack ?trace|benchmark|release notes|changelog|commits$|"
+    r"out of scope|non-goals|alternatives|(?:actual|current) (?:behaviou?r|result))",
+    re.I,
+)
+_PROCESS = re.compile(
+    r"^\W*(?:I(?:'ve|'m)?(?= )|my (?:code|changes?|pr))\b"
+    r"(?! (?:can|want|need|see|get|should|would|expect)\b)|"
+    r"^\W*(?:bug ?fix|new feature|breaking change|refactoring|documentation|no response|n/a)\b|"
+    r"\b(?:contributing|contribution guide\w*|code of conduct|cla|changelog|changeset|readme|"
+    r"pull request template|self-review\w*|code review\w*|style guide\w*|lint\w*|ci|"
+    r"coverage|existing issues|rebase|squash|willing to|latest version|dependabot|renovate)\b|"
+    r"\b(?:unit|integration|e2e|regression|existing|new|all|add|added|write|run) tests?\b|"
+    r"\b(?:tests?|build|checks) (?:\w+ ){0,2}(?:pass\w*|added|updated|written|cover\w*|green)\b|"
+    r"\b(?:docs|documentation) (?:\w+ ){0,2}(?:added|updated|written)\b|"
+    r"\b(?:update[ds]?|add|added) (?:the )?(?:docs|documentation)\b|\bcriteri(?:on|a) \d",
+    re.I,
+)
+_TESTING = re.compile(r"\b(?:test\w*|verif\w*|validation|results?|performance|impact)\b", re.I)
 
 
 def with_whole_scenarios(passages: list[Passage]) -> Iterator[Passage]:
@@ -43,7 +65,7 @@ def with_whole_scenarios(passages: list[Passage]) -> Iterator[Passage]:
 def criterion(passage: Passage, *, strict: bool) -> str | None:
     """`strict` is for an author's own account, whose task lists are a record of their work."""
     text = passage.text
-    if passage.form is Form.HEADING or boilerplate.is_in_template_section(passage):
+    if passage.form is Form.HEADING or is_in_template_section(passage):
         return None
     if _SCENARIO.match(text) or (not strict and _WHEN_THEN.match(text)):
         return text
@@ -60,7 +82,20 @@ def criterion(passage: Passage, *, strict: bool) -> str | None:
         return None
     words = [word for word in text.replace(GAP, "").split() if word[0].isalpha()]
     is_placeholder = text.startswith("A clear and concise") or text.endswith(":")
-    return None if len(words) < 2 or is_placeholder or boilerplate.is_about_process(text) else text
+    return None if len(words) < 2 or is_placeholder or is_about_process(text) else text
+
+
+def is_in_template_section(passage: Passage) -> bool:
+    return any(_SECTIONS.match(heading) for heading in passage.headings)
+
+
+def is_in_own_report(passage: Passage) -> bool:
+    """Where an author tells what they ran and measured."""
+    return any(_TESTING.search(heading) for heading in passage.headings[-1:])
+
+
+def is_about_process(text: str) -> bool:
+    return _PROCESS.search(text) is not None
 
 
 def _keyword(passage: Passage) -> str:

@@ -1,6 +1,19 @@
-"""The words for a problem that a person saw before the merge."""
+"""The words for a problem that a person saw before the merge, its screenshots and replies."""
 
+import hashlib
+import re
+from dataclasses import dataclass
 from enum import StrEnum
+
+MOST_REPLIES = 20
+LONGEST_REPLY = 2000
+MOST_SCREENSHOTS = 4
+MOST_MEGABYTES = 10
+LARGEST_SCREENSHOT = MOST_MEGABYTES * 1024 * 1024
+# Room for an 8K display, or a long page. Decoding takes four bytes a pixel.
+MOST_PIXELS = 40_000_000
+MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
+TOO_MANY_SCREENSHOTS = f"A finding takes {MOST_SCREENSHOTS} screenshots at most."
 
 
 class Kind(StrEnum):
@@ -28,3 +41,41 @@ class FindingState(StrEnum):
     FIXED = "fixed"
     ACCEPTED = "accepted"
     DISMISSED = "dismissed"
+
+
+# Teams word their own questions, so this goes by the words. The first match wins.
+_WORDS = {
+    Kind.EDGE_CASE: r"edge cases?|boundar(y|ies)|^try|sent twice",
+    Kind.FEEL: r"feels?|usable|confusing|as a new user",
+    Kind.INTEGRATION: r"real system|integrat\w+|migrations?|dependenc(y|ies)|CI|still work",
+    Kind.INTENT: r"meant|asked for|criteri(on|a)|is this met",
+}
+
+
+def fitting_kind(question: str) -> Kind:
+    # What it quotes from the intent could be about anything.
+    words = question.partition("“")[0]
+    fitting = (kind for kind, any_of in _WORDS.items() if re.search(rf"(?i)\b({any_of})\b", words))
+    return next(fitting, Kind.OTHER)
+
+
+class ReplyState(StrEnum):
+    # Not pushed, not read yet, or since removed by a force-push.
+    NOT_IN_PULL = "not_in_pull"
+    TO_VERIFY = "to_verify"
+    # A person has since checked that commit, or settled or reopened the finding.
+    ANSWERED = "answered"
+
+
+@dataclass(frozen=True, slots=True)
+class Picture:
+    """An image that we encoded ourselves."""
+
+    content: bytes
+    media_type: str
+    width: int
+    height: int
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()

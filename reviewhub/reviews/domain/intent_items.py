@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from reviewhub.core.domain import prose
 from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
-from reviewhub.reviews.domain import boilerplate, boundaries, criteria
+from reviewhub.reviews.domain import boundaries, criteria
 from reviewhub.reviews.domain.checklist import Item
 
 MOST_ITEMS = 12
@@ -67,11 +67,11 @@ def _questions(text: IntentText, strict: bool) -> Iterator[tuple[_Rank, str]]:
 
 def _statement(passage: prose.Passage, strict: bool) -> str:
     """The sentences of a passage that may say how the product behaves."""
-    is_own_work = passage.form is prose.Form.DONE_TASK or boilerplate.is_in_own_report(passage)
-    if boilerplate.is_in_template_section(passage) or (strict and is_own_work):
+    is_own_work = passage.form is prose.Form.DONE_TASK or criteria.is_in_own_report(passage)
+    if criteria.is_in_template_section(passage) or (strict and is_own_work):
         return ""
     sentences = prose.sentences(passage.text)
-    return " ".join(each for each in sentences if not boilerplate.is_about_process(each))
+    return " ".join(each for each in sentences if not criteria.is_about_process(each))
 
 
 def _limits(text: str, strict: bool) -> Iterator[tuple[str, str]]:

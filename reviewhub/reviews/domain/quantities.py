@@ -1,39 +1,13 @@
-"""An amount with its unit, and the values on either side of it."""
+"""An amount as English prose writes it, with its unit and the values on either side."""
 
 import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import Enum, auto
 
-from reviewhub.reviews.domain.number_words import NUMBER, value_of
-
-
-class Kind(Enum):
-    COUNT = auto()
-    MONEY = auto()
-    DURATION = auto()
-    MEASURE = auto()
-
-
 _CODES = "usd|eur|gbp|chf|cad|aud|nzd|sek|nok|dkk|pln|inr|cny|brl|mxn|jpy|krw"
 _WITHOUT_CENTS = re.compile(r"[¥₩]|jpy|krw|yen|cent|pence", re.I)
-_UNITS = {
-    Kind.MONEY: rf"[$€£¥₹₩]|{_CODES}|dollars?|euros?|yen|rupees?|cents?|pence",
-    Kind.DURATION: (
-        r"(?:business |working |calendar )?"
-        r"(?:(?:millisecond|second|sec|minute|min|hour|hr|day|week|month|year)s?|ms|s|h)"
-    ),
-    Kind.MEASURE: (
-        r"%|percent|per cent|[kmgt]i?b|(?:kilo|mega|giga)bytes?|px|rem|kg|g|lbs?|km|cm|mm|ml|°[cf]?"
-    ),
-}
 _SIGN = rf"(?:US|CA?|AU?|NZ|R)?\$|[€£¥₹₩]|(?:{_CODES}) "
-_UNIT = "|".join(_UNITS.values())
-_QUANTITY = re.compile(
-    rf"(?P<sign>{_SIGN})?(?:(?P<number>{NUMBER})|an?(?= (?:minute|hour|day|week|month|year)\b))"
-    rf"(?:[ -]?(?P<unit>{_UNIT}))?(?![\w%/]|-\d)",
-    re.I | re.A,
-)
 _NOUN = re.compile(r"(?: or (?:more|fewer))? (?P<named>(?:failed |wrong )?(?P<noun>[a-z]{3,20}))\b")
 _THINGS = re.compile(
     r"(?:char|character|letter|digit|word|line|row|item|unit|product|order|file|image|photo|tag|"
@@ -48,6 +22,53 @@ _FINER = {
     "week": (7, "days"),
     "year": (12, "months"),
 }
+_SMALL = (
+    "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|"
+    "fifteen|sixteen|seventeen|eighteen|nineteen"
+)
+_TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
+_VALUES = {word: value for value, word in enumerate(_SMALL.split("|"))} | {
+    word: 10 * value for value, word in enumerate(_TENS.split("|"), start=2)
+}
+_FACTORS = {"dozen": 12, "hundred": 100}
+_GROUPS = {"k": 1000, "thousand": 1000, "million": 10**6, "billion": 10**9}
+_SCALE = r"(?:dozen|hundred|thousand|million|billion)\b"
+_BELOW_100 = rf"(?:(?:{_TENS})(?:[- ](?:{_SMALL}))?|{_SMALL})\b"
+_WORDS = (
+    rf"(?:{_BELOW_100}|a(?= {_SCALE}))"
+    rf"(?: {_SCALE}(?: (?:and )?{_BELOW_100})?){{0,4}}"
+)
+_DIGITS = (
+    r"-?(?:[1-9]\d{0,2}(?:,\d{3}){1,4}|[1-9]\d{0,11}|0)(?:\.\d{1,4}|,\d\d)?"
+    rf"(?:k\b| {_SCALE})?"
+)
+# Atomic, and never followed by more of a version, date, time, fraction or range.
+NUMBER = rf"(?>{_DIGITS}|{_WORDS})(?![.,:/]?\d)"
+
+
+class Kind(Enum):
+    COUNT = auto()
+    MONEY = auto()
+    DURATION = auto()
+    MEASURE = auto()
+
+
+_UNITS = {
+    Kind.MONEY: rf"[$€£¥₹₩]|{_CODES}|dollars?|euros?|yen|rupees?|cents?|pence",
+    Kind.DURATION: (
+        r"(?:business |working |calendar )?"
+        r"(?:(?:millisecond|second|sec|minute|min|hour|hr|day|week|month|year)s?|ms|s|h)"
+    ),
+    Kind.MEASURE: (
+        r"%|percent|per cent|[kmgt]i?b|(?:kilo|mega|giga)bytes?|px|rem|kg|g|lbs?|km|cm|mm|ml|°[cf]?"
+    ),
+}
+_UNIT = "|".join(_UNITS.values())
+_QUANTITY = re.compile(
+    rf"(?P<sign>{_SIGN})?(?:(?P<number>{NUMBER})|an?(?= (?:minute|hour|day|week|month|year)\b))"
+    rf"(?:[ -]?(?P<unit>{_UNIT}))?(?![\w%/]|-\d)",
+    re.I | re.A,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,3 +143,17 @@ def read(text: str, start: int) -> tuple[Quantity, int] | None:
         end = found.end() if noun[0].startswith(" or ") else noun.end()
         return Quantity(value, unit=noun["named"]), end
     return Quantity(value), found.end()
+
+
+def value_of(number: str) -> Decimal:
+    """`number` is a match of NUMBER. Its decimal places are kept."""
+    plain = re.sub(r",(?=\d{3})", "", number.casefold()).replace(",", ".")
+    total = group = Decimal(0)
+    for word in re.findall(r"-?\d[\d.]*|[a-z]+", plain):
+        if word in _GROUPS:
+            total, group = total + int((group or 1) * _GROUPS[word]), Decimal(0)
+        elif word in _FACTORS:
+            group = Decimal(int((group or 1) * _FACTORS[word]))
+        else:
+            group += _VALUES.get(word, 0) if word.isalpha() else Decimal(word)
+    return total + group

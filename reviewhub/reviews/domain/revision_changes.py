@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
-from reviewhub.core.domain.changes import FileChange
+from reviewhub.core.domain.diffs import FileChange
 from reviewhub.core.domain.forge_facts import ForgeKind
 
 

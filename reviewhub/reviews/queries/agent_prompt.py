@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reviewhub.core.domain.inert import inert
+from reviewhub.core.domain.text import inert
 from reviewhub.intent.domain.intent import Intent, IntentSource
 from reviewhub.models import Finding, Pull
 

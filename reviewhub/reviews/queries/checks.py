@@ -1,9 +1,13 @@
-"""One reviewer's checks of a pull. Without a `revision`, they are those of the current one."""
+"""A pull's checks, and the checklist that a new one would start with."""
 
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.models import HumanCheck, Pull, Revision, User, Visit
+from reviewhub.intent.domain.intent import Intent
+from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User, Visit
+from reviewhub.policy.queries import policies
+from reviewhub.reviews.domain import checklist, intent_items
+from reviewhub.reviews.domain.checklist import Item, combine
 from reviewhub.reviews.domain.visits import best_grade
 
 
@@ -39,6 +43,45 @@ def visits(reviewer: User, pull: Pull, revision: Revision | None = None) -> Quer
 def grade(reviewer: User, pull: Pull, revision: Revision | None = None) -> Grade:
     earned = visits(reviewer, pull, revision).filter(counts=True).values_list("grade", flat=True)
     return best_grade(map(Grade, earned))
+
+
+def of_pull(pull: Pull, viewer: User | None = None) -> list[HumanCheck]:
+    """Oldest first, with their visits. Reviewers and the viewer are given their identities."""
+    checks = list(
+        pull.human_checks.select_related("reviewer", "revision")
+        .defer("revision__files", "revision__commits", "revision__weighed")
+        .prefetch_related(Prefetch("visits", Visit.objects.order_by("pk")))
+        .order_by("pk")
+    )
+    reviewers = {check.reviewer_id: check.reviewer for check in checks}
+    if viewer:
+        reviewers[viewer.pk] = viewer
+    for check in checks:
+        check.reviewer = reviewers[check.reviewer_id]
+    prefetch_related_objects(list(reviewers.values()), "identities")
+    return checks
+
+
+def items(checks: list[HumanCheck]) -> dict[int, list[CheckItem]]:
+    """By check."""
+    by_check: dict[int, list[CheckItem]] = {check.pk: [] for check in checks}
+    for item in CheckItem.objects.filter(human_check__in=list(by_check)).order_by("pk"):
+        by_check[item.human_check_id].append(item)
+    return by_check
+
+
+def checklist_for(pull: Pull, intent: Intent) -> list[Item]:
+    questions = policies.for_pull(pull).checklist
+    return combine(
+        policy=[Item(question.text, required=question.required) for question in questions],
+        intent=intent_items.drawn_from(intent),
+        rules=[Item(question["text"], question["source"]) for question in pull.rule_questions],
+        mutants=from_evidence(pull),
+    )
+
+
+def from_evidence(pull: Pull) -> list[Item]:
+    return checklist.drawn_from_mutants(pull.current.evidence.mutation)
 
 
 def _on(reviewer: User, pull: Pull, revision: Revision | None) -> QuerySet[HumanCheck]:

@@ -9,8 +9,8 @@ from reviewhub.config import clock
 from reviewhub.gate.domain.stages import CLAIM_LASTS
 from reviewhub.models import Pull, User
 from reviewhub.models.pulls import Involvement
-from reviewhub.queue.queries import next_pull
-from reviewhub.queue.queries.queue_rows import Row
+from reviewhub.queue.queries import inbox
+from reviewhub.queue.queries.rows import Row
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class ViewedClaims:
 
     @cached_property
     def next_pull(self) -> Row | None:
-        return next_pull.after(self.pull, self.viewer)
+        return inbox.next_after(self.pull, self.viewer)
 
 
 def live() -> QuerySet[Involvement]:

@@ -5,14 +5,13 @@ from operator import attrgetter
 
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.core.queries import people
+from reviewhub.core.queries import access
 from reviewhub.intent.domain.intent import Intent
 from reviewhub.models import HumanCheck, Pull, Revision, User, Visit
 from reviewhub.reviews.domain.checklist import Item
-from reviewhub.reviews.domain.finding_kinds import fitting_kind
-from reviewhub.reviews.domain.findings import Kind
+from reviewhub.reviews.domain.findings import Kind, fitting_kind
 from reviewhub.reviews.domain.visits import best_grade
-from reviewhub.reviews.queries import checklist, checks, last_check, pull_checks
+from reviewhub.reviews.queries import checks, last_check
 from reviewhub.reviews.queries.last_check import EarlierAnswer, LastCheck
 
 
@@ -89,13 +88,13 @@ def for_reviewer(reviewer: User, pull: Pull, intent: Intent, every: list[HumanCh
     if last:
         questions = [replace(each, earlier=last.answers.get(each.key)) for each in questions]
     asked = {each.key for each in questions}
-    raised = checklist.from_evidence(pull) if pull.is_open else []
+    raised = checks.from_evidence(pull) if pull.is_open else []
     return OwnCheck(
         started=started,
         submitted=submitted,
         questions=questions,
         visits=sorted(visits, key=attrgetter("pk")),
-        independence=people.independence_of(reviewer, pull),
+        independence=access.independence_of(reviewer, pull),
         last_check=last,
         late_items=[item for item in raised if item.key not in asked],
         previous=earlier[-1] if earlier else None,
@@ -112,13 +111,13 @@ def _questions(
     pull: Pull, intent: Intent, started: HumanCheck | None, submitted: HumanCheck | None
 ) -> list[Question]:
     """Those that the next press will be held to, with the latest answers on this revision."""
-    copies = list(pull_checks.items([check for check in (submitted, started) if check]).values())
+    copies = list(checks.items([check for check in (submitted, started) if check]).values())
     given = {item.key: (item.answer, item.note) for copy in copies for item in copy if item.answer}
     is_settled = submitted is not None and (
         not pull.is_open
         or (submitted.state == CheckState.SIGNED_OFF and submitted.intent_digest == intent.digest)
     )
-    items = copies[-1] if started or is_settled else checklist.for_pull(pull, intent)
+    items = copies[-1] if started or is_settled else checks.checklist_for(pull, intent)
     return [
         Question(item.key, item.text, item.source, item.required, *given.get(item.key, ()))
         for item in items

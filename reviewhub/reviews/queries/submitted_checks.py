@@ -7,13 +7,13 @@ from django.db.models import Exists, OuterRef
 
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.tiers import Grade, Tier
-from reviewhub.core.queries import people
+from reviewhub.core.queries import access
 from reviewhub.gate.domain.gate import shortfall
 from reviewhub.gate.queries import gate
 from reviewhub.intent.domain.intent import Correction
 from reviewhub.intent.queries import tickets
 from reviewhub.models import AuditEntry, HumanCheck, Pull
-from reviewhub.reviews.queries import pull_checks
+from reviewhub.reviews.queries import checks
 
 _GRADES = {
     Grade.NONE: "Not opened",
@@ -46,7 +46,7 @@ class SubmittedCheck:
 
 
 def of_pull(pull: Pull, terms: Tier | None) -> list[SubmittedCheck]:
-    return among(pull_checks.of_pull(pull), pull, terms)
+    return among(checks.of_pull(pull), pull, terms)
 
 
 def among(checks: list[HumanCheck], pull: Pull, terms: Tier | None) -> list[SubmittedCheck]:
@@ -83,7 +83,7 @@ def _changes_since(pull: Pull, sign_off_ids: list[int]) -> list[tuple[int, bool,
 
 
 def _labels(check: HumanCheck, pull: Pull, standing: list[HumanCheck]) -> list[str]:
-    independence = people.independence_of(check.reviewer, pull)
+    independence = access.independence_of(check.reviewer, pull)
     if independence is Independence.UNKNOWN:
         independence = Independence(check.independence)
     had_nothing_to_open = check.grade == Grade.NONE and not check.had_environment

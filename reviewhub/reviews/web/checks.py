@@ -1,14 +1,15 @@
-"""Answering the checklist and submitting it."""
+"""Taking a pull, answering and submitting its checklist, and a lead's corrections."""
 
 from django.http import HttpResponse
 from django.urls import path
 
 from reviewhub.core.actions.errors import OutdatedRevision, Refused
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
+from reviewhub.gate.actions import overrides
 from reviewhub.models import Pull
-from reviewhub.reviews.actions import checks
+from reviewhub.reviews.actions import authorship, checks, claims
 from reviewhub.reviews.web import fields
-from reviewhub.reviews.web.page import form_view, status_of
+from reviewhub.reviews.web.page import TOP, form_view, status_of
 
 _KEPT_WITH_OLD_COMMIT = "Kept with the earlier commit only. New commits have arrived."
 
@@ -53,8 +54,50 @@ def request_changes(request: SignedInRequest, pull: Pull) -> None:
     )
 
 
+@form_view(TOP)
+def take(request: SignedInRequest, pull: Pull) -> None:
+    claims.take(pull=pull, reviewer=request.user)
+
+
+@form_view(TOP)
+def release(request: SignedInRequest, pull: Pull) -> None:
+    claims.release(pull=pull, reviewer=request.user)
+
+
+@form_view("waive")
+def waive(request: SignedInRequest, pull: Pull) -> None:
+    overrides.waive(
+        pull=pull,
+        lead=request.user,
+        revision_id=fields.required_id(request.POST, "revision"),
+        reason=request.POST.get("reason", ""),
+    )
+
+
+@form_view("agent")
+def mark_agent(request: SignedInRequest, pull: Pull) -> None:
+    agent = request.POST.get("agent", "")
+    authorship.mark_as_agent_work(pull=pull, actor=request.user, agent=agent)
+
+
+@form_view("agent")
+def clear_agent(request: SignedInRequest, pull: Pull) -> None:
+    authorship.clear_agent_mark(pull=pull, lead=request.user)
+
+
+@form_view("requester")
+def set_requester(request: SignedInRequest, pull: Pull) -> None:
+    authorship.set_requester(pull=pull, lead=request.user, login=request.POST.get("login", ""))
+
+
 urlpatterns = [
     path("pulls/<int:pull_id>/answers/", save_answers, name="pull-answers"),
     path("pulls/<int:pull_id>/sign-off/", sign_off, name="pull-sign-off"),
     path("pulls/<int:pull_id>/request-changes/", request_changes, name="pull-changes"),
+    path("pulls/<int:pull_id>/take/", take, name="pull-take"),
+    path("pulls/<int:pull_id>/release/", release, name="pull-release"),
+    path("pulls/<int:pull_id>/waive/", waive, name="pull-waive"),
+    path("pulls/<int:pull_id>/mark-agent/", mark_agent, name="pull-mark-agent"),
+    path("pulls/<int:pull_id>/clear-agent/", clear_agent, name="pull-clear-agent"),
+    path("pulls/<int:pull_id>/requester/", set_requester, name="pull-requester"),
 ]

@@ -11,10 +11,17 @@ from django.http import QueryDict
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.checks import Answer
 from reviewhub.core.web.listing import optional_id
+from reviewhub.reviews import adapters
 from reviewhub.reviews.actions.checks import Reply
-from reviewhub.reviews.adapters import images
-from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
-from reviewhub.reviews.domain.screenshots import MOST_PER_FINDING, TOO_MANY, Picture
+from reviewhub.reviews.domain.findings import (
+    MOST_SCREENSHOTS,
+    TOO_MANY_SCREENSHOTS,
+    FindingState,
+    Kind,
+    Picture,
+    SeenIn,
+    Severity,
+)
 
 
 def required_id(fields: QueryDict, name: str) -> int:
@@ -88,15 +95,15 @@ def _replaced(fields: QueryDict, name: str) -> frozenset[Reply] | None:
 
 def pictures(files: Sequence[UploadedFile]) -> list[Picture]:
     # Counted before any is decoded, which is the costly part.
-    if len(files) > MOST_PER_FINDING:
-        raise Refused(TOO_MANY)
+    if len(files) > MOST_SCREENSHOTS:
+        raise Refused(TOO_MANY_SCREENSHOTS)
     return [_picture(file) for file in files]
 
 
 def _picture(file: UploadedFile) -> Picture:
     try:
-        return images.read_picture(file)
-    except images.BadImage as cause:
+        return adapters.read_picture(file)
+    except adapters.BadImage as cause:
         raise Refused(f"“{file.name}” {cause}. The finding was not reported.") from None
 
 

@@ -7,10 +7,10 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.models import Pull
 from reviewhub.reviews.actions import findings
-from reviewhub.reviews.queries import screenshots
+from reviewhub.reviews.queries import findings as findings_queries
 from reviewhub.reviews.web import fields, page
 
 
@@ -49,7 +49,7 @@ def resolve(request: SignedInRequest, finding_id: int) -> HttpResponse:
 
 @require_safe
 def screenshot(request: SignedInRequest, screenshot_id: int) -> HttpResponse:
-    shot = screenshots.screenshot_or_404(request.user, screenshot_id)
+    shot = findings_queries.screenshot_or_404(request.user, screenshot_id)
     name = f"screenshot-{shot.pk}.{shot.media_type.removeprefix('image/')}"
     headers = {
         "ETag": f'"{shot.digest}"',
@@ -69,7 +69,7 @@ def screenshot(request: SignedInRequest, screenshot_id: int) -> HttpResponse:
 
 @require_POST
 def remove_screenshot(request: SignedInRequest, screenshot_id: int) -> HttpResponse:
-    shot = screenshots.screenshot_or_404(request.user, screenshot_id)
+    shot = findings_queries.screenshot_or_404(request.user, screenshot_id)
     try:
         findings.remove_screenshot(screenshot=shot, actor=request.user)
     except Refused as cause:

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.intent.actions import intent
 from reviewhub.models import Pull
 from reviewhub.reviews.web import fields

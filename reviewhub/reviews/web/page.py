@@ -18,13 +18,14 @@ from django.views.decorators.http import require_POST, require_safe
 from reviewhub.core.actions.errors import AnswerConflict, NotAllowed, OutdatedRevision, Refused
 from reviewhub.core.queries import access
 from reviewhub.core.web import listing
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.models import Pull, Revision
 from reviewhub.models.fields import choices
 from reviewhub.reviews.actions import claims
-from reviewhub.reviews.domain import screenshots
+from reviewhub.reviews.domain import findings
 from reviewhub.reviews.domain.findings import Kind, Severity
-from reviewhub.reviews.queries import checks, own_check, pull_page
+from reviewhub.reviews.queries import checks, own_check
+from reviewhub.reviews.queries import page as page_queries
 from reviewhub.reviews.queries.own_check import OwnCheck, Question
 
 Handler = Callable[[SignedInRequest, Pull], HttpResponse | None]
@@ -96,7 +97,7 @@ def _render(
     request: SignedInRequest, pull: Pull, seen: int | None = None, refusal: Refusal | None = None
 ) -> HttpResponse:
     """`seen` is the revision that the page was showing; its forms keep it until the viewer acts."""
-    page = pull_page.for_viewer(request.user, pull)
+    page = page_queries.for_viewer(request.user, pull)
     left = None
     if seen and seen != pull.revision_id and not page.own.has_begun:
         left = checks.revision_of(pull, seen)
@@ -130,9 +131,9 @@ def _render(
         "optional_is_answered": any(question.answer for question, _ in optional),
         "kinds": _KINDS,
         "severities": _SEVERITIES,
-        "most_screenshots": screenshots.MOST_PER_FINDING,
-        "most_megabytes": screenshots.MOST_MEGABYTES,
-        "image_types": ",".join(screenshots.MEDIA_TYPES),
+        "most_screenshots": findings.MOST_SCREENSHOTS,
+        "most_megabytes": findings.MOST_MEGABYTES,
+        "image_types": ",".join(findings.MEDIA_TYPES),
     }
     return render(request, "pulls/content.html" if request.htmx else "pulls/page.html", context)
 

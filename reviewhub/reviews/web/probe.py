@@ -12,11 +12,11 @@ from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
-from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.config import rates
 from reviewhub.core.web import limits
 from reviewhub.reviews.actions import probes
-from reviewhub.reviews.domain.probes import ProbeReport
+from reviewhub.reviews.domain.visits import ProbeReport
 
 # The most that a browser sends with `keepalive`.
 BODY_LIMIT = 64 * 1024

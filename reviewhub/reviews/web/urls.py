@@ -1,23 +1,9 @@
-from reviewhub.reviews.web import (
-    adding_environments,
-    checks,
-    claims,
-    findings,
-    intent,
-    overruling,
-    page,
-    starting,
-    visits,
-)
+from reviewhub.reviews.web import checks, findings, intent, page, visits
 
 urlpatterns = [
-    *adding_environments.urlpatterns,
-    *starting.urlpatterns,
+    *visits.urlpatterns,
     *checks.urlpatterns,
-    *claims.urlpatterns,
     *findings.urlpatterns,
     *intent.urlpatterns,
-    *overruling.urlpatterns,
     *page.urlpatterns,
-    *visits.urlpatterns,
 ]

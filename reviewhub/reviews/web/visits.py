@@ -1,4 +1,4 @@
-"""Going to an environment, running the change locally, and the time that both take."""
+"""Adding, starting and going to an environment, running the change locally, and the time spent."""
 
 from django.http import HttpResponse
 from django.shortcuts import render
@@ -7,8 +7,9 @@ from django.views.decorators.http import require_POST
 
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.environments.actions import environments
+from reviewhub.environments.actions.bunnyshell import ask_to_start
 from reviewhub.models import Pull
 from reviewhub.reviews.actions import probes, visits
 from reviewhub.reviews.web import fields
@@ -68,9 +69,42 @@ def record_time(request: SignedInRequest, pull_id: int) -> HttpResponse:
     return HttpResponse(status=204)
 
 
+@form_view("open")
+def start(request: SignedInRequest, pull: Pull) -> None:
+    environment_id = fields.required_id(request.POST, "environment")
+    ask_to_start(pull=pull, environment_id=environment_id, reviewer=request.user)
+
+
+@form_view("environment")
+def add_environment(request: SignedInRequest, pull: Pull) -> None:
+    environments.add_environment(
+        pull=pull,
+        reviewer=request.user,
+        revision_id=fields.required_id(request.POST, "revision"),
+        name=request.POST.get("environment_name", ""),
+        url=request.POST.get("environment_url", ""),
+    )
+
+
+@form_view("open")
+def remove_environment(request: SignedInRequest, pull: Pull) -> None:
+    environments.remove_environment(
+        pull=pull,
+        actor=request.user,
+        environment_id=fields.required_id(request.POST, "environment"),
+    )
+
+
 urlpatterns = [
     path("pulls/<int:pull_id>/open/", open_environment, name="pull-open"),
     path("pulls/<int:pull_id>/confirm-build/", confirm_build, name="pull-confirm-build"),
     path("pulls/<int:pull_id>/ran/", report_local_run, name="pull-ran"),
     path("pulls/<int:pull_id>/time/", record_time, name="pull-time"),
+    path("pulls/<int:pull_id>/start-environment/", start, name="pull-start-environment"),
+    path("pulls/<int:pull_id>/add-environment/", add_environment, name="pull-add-environment"),
+    path(
+        "pulls/<int:pull_id>/remove-environment/",
+        remove_environment,
+        name="pull-remove-environment",
+    ),
 ]

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import IO
 
-from reviewhub.core.domain.changes import CommitInfo, FileChange, FileStatus
+from reviewhub.core.domain.diffs import CommitInfo, FileChange, FileStatus
 from reviewhub.rollout.adapters.git_clone import Clone, GitError
-from reviewhub.rollout.domain.survey import PastCommit
+from reviewhub.rollout.domain.history import PastCommit
 
 _FIELDS = ("%H", "%an", "%ae", "%at", "%B")
 _STATUSES = {b"A": FileStatus.ADDED, b"D": FileStatus.REMOVED, b"R": FileStatus.RENAMED}

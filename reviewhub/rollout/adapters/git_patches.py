@@ -6,11 +6,10 @@ from contextlib import ExitStack, suppress
 from itertools import groupby
 from operator import itemgetter
 
-from reviewhub.core.domain.changes import FileChange
-from reviewhub.core.domain.diffs import read_file_change
+from reviewhub.core.domain.diffs import FileChange, read_file_change
 from reviewhub.rollout.adapters.git_clone import Clone, GitError
 from reviewhub.rollout.adapters.git_log import rename_options
-from reviewhub.rollout.domain.survey import PastCommit
+from reviewhub.rollout.domain.history import PastCommit
 
 # Git echoes a line that names no commit, and no line of a patch looks like this one.
 _END = b"~\n"

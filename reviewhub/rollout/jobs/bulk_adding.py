@@ -9,7 +9,7 @@ from django.db import transaction
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
-from reviewhub.core.jobs.side_by_side import ask_about_each
+from reviewhub.core.jobs import ask_about_each
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.actions.repositories import Audience
 from reviewhub.forges.adapters.base import Access
@@ -18,8 +18,8 @@ from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.forges.jobs import connecting
 from reviewhub.forges.jobs.addresses import Address, read_address, whole_address
 from reviewhub.models import Mode, Repository, User
-from reviewhub.rollout.actions import estimates
-from reviewhub.rollout.domain.pasted_lists import entries_in
+from reviewhub.rollout import actions
+from reviewhub.rollout.domain.estimates import entries_in
 
 MOST_AT_ONCE = 300
 
@@ -136,7 +136,7 @@ def _add(
             audience=audience,
             actor=actor,
         )
-        estimates.owe_estimate(again)
+        actions.owe_estimate(again)
         return True
     with transaction.atomic():
         added = repositories.add_repository(
@@ -148,5 +148,5 @@ def _add(
             audience=audience,
             actor=actor,
         )
-        estimates.owe_estimate(added)
+        actions.owe_estimate(added)
     return True

@@ -6,16 +6,16 @@ from dataclasses import replace
 from reviewhub.accounts.queries.setup import survey_of
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
-from reviewhub.core.jobs.side_by_side import ask_about_each
+from reviewhub.core.jobs import ask_about_each
 from reviewhub.forges.actions import setup_checks
 from reviewhub.forges.adapters.base import Access
-from reviewhub.forges.adapters.setup_registry import open_setup
-from reviewhub.forges.domain.forge_setup import Trial
+from reviewhub.forges.adapters.registry import open_setup
+from reviewhub.forges.domain import Trial
 from reviewhub.forges.jobs.connecting import shortfall
 from reviewhub.models import Mode, Repository, User
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.rollout.actions import rollout
-from reviewhub.rollout.queries.rollout import cannot_sign_in
+from reviewhub.rollout import actions
+from reviewhub.rollout.queries import cannot_sign_in
 
 
 def enforce(*, repositories: list[Repository], actor: User) -> tuple[int, dict[Repository, str]]:
@@ -32,7 +32,7 @@ def enforce(*, repositories: list[Repository], actor: User) -> tuple[int, dict[R
         if answer.is_fatal:
             refused[repository] = shortfall(answer)
     ready = [each for each in observed if each not in refused]
-    return rollout.change_modes(repositories=ready, mode=Mode.ENFORCE, actor=actor), refused
+    return actions.change_modes(repositories=ready, mode=Mode.ENFORCE, actor=actor), refused
 
 
 def _try_posting(repository: Repository) -> Trial:

@@ -6,8 +6,9 @@ from datetime import timedelta
 
 from reviewhub.accounts.queries.setup import last_survey
 from reviewhub.config import clock
-from reviewhub.core.actions import work
+from reviewhub.core.actions import outbox
 from reviewhub.core.actions.errors import Refused
+from reviewhub.core.actions.outbox import NotYet
 from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
@@ -15,15 +16,13 @@ from reviewhub.core.adapters.errors import (
     NotFound,
     RateLimited,
 )
-from reviewhub.core.jobs.errors import NotYet
 from reviewhub.forges.adapters.base import Forge
 from reviewhub.forges.jobs.forge_setup import check_again
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import Repository, Work
 from reviewhub.models.estimates import PastReading
-from reviewhub.policy.domain.change_shape import Change
-from reviewhub.rollout.actions import estimates
-from reviewhub.rollout.queries import estimates as past
+from reviewhub.policy.domain.change import Change
+from reviewhub.rollout import actions, queries
 
 SLICE_SECONDS = 10
 # Long enough only to go behind whatever is due.
@@ -37,7 +36,7 @@ SHORTEST_WINDOW = timedelta(days=14)
 def estimate(job: Work, repository: Repository) -> None:
     ends_at = time.monotonic() + SLICE_SECONDS
     while True:
-        is_other_work_due = work.is_any_due(but=work.Job.ESTIMATE)
+        is_other_work_due = outbox.is_any_due(but=outbox.Job.ESTIMATE)
         if is_other_work_due or time.monotonic() > ends_at:
             raise NotYet(TO_THE_BACK)
         if not _step(job, repository):
@@ -46,13 +45,13 @@ def estimate(job: Work, repository: Repository) -> None:
 
 def _step(job: Work, repository: Repository) -> bool:
     """Each step is saved, so a slice can end after any. False when none is left."""
-    if stale := past.outdated().filter(repository=repository).first():
-        change = past.CHANGE.validate_python(stale.change)
-        estimates.record_change(repository=repository, number=stale.number, change=change)
+    if stale := queries.outdated().filter(repository=repository).first():
+        change = queries.CHANGE.validate_python(stale.change)
+        actions.record_change(repository=repository, number=stale.number, change=change)
     elif reading := PastReading.objects.filter(repository=repository, is_listed=False).first():
         _spare_the_quota(repository)
         _list(repository, reading)
-    elif pull := past.unread().filter(repository=repository).order_by("-merged_at").first():
+    elif pull := queries.unread().filter(repository=repository).order_by("-merged_at").first():
         _spare_the_quota(repository)
         _read(job, repository, pull.number)
     else:
@@ -77,9 +76,9 @@ def _list(repository: Repository, reading: PastReading) -> None:
             is_too_long = type(error) is ForgeError and "pages" in str(error)
             if not is_too_long or reading.asked_at - reading.since < SHORTEST_WINDOW:
                 raise
-            estimates.halve_window(reading=reading)
+            actions.halve_window(reading=reading)
             return
-    estimates.record_list(reading=reading, ended=ended, can_post=facts.can_post)
+    actions.record_list(reading=reading, ended=ended, can_post=facts.can_post)
     # Adding in bulk leaves the token's tests until now, to keep its request short.
     if not repository.connection.is_anonymous and last_survey(repository) is None:
         with suppress(Refused):
@@ -97,9 +96,9 @@ def _read(job: Work, repository: Repository, number: int) -> None:
                 raise
             # This raises too, unless the trouble is with the one pull.
             forge.repository(repository.external_id)
-            estimates.record_failure(repository=repository, number=number, cause=str(error))
+            actions.record_failure(repository=repository, number=number, cause=str(error))
             return
-    estimates.record_change(repository=repository, number=number, change=change)
+    actions.record_change(repository=repository, number=number, change=change)
 
 
 def _change(forge: Forge, repository: Repository, number: int) -> Change:

@@ -17,7 +17,7 @@ from reviewhub.server import database
 from reviewhub.server.backups import archive, credentials, key_file, rows, schema
 from reviewhub.server.backups.archive import Damaged, FromNewerVersion, Manifest, Reader
 from reviewhub.server.backups.schema import Schema
-from reviewhub.system.actions import restores
+from reviewhub.system.actions import maintenance
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +45,11 @@ def restore(path: Path, *, key_is_lost: bool = False) -> Restored:
                 _load(backup, model, key)
             _check_references(backup)
             database.apply_migrations()
-            restores.resume(made_at=manifest.made_at)
+            maintenance.resume(made_at=manifest.made_at)
             if manifest.is_demo and can_be_demo():
                 data_dir.mark_as_demo(settings.DATA_DIR)
             elif manifest.is_demo:
-                restores.void_passwords()
+                maintenance.void_passwords()
     return Restored(manifest, lacks_key=not key)
 
 

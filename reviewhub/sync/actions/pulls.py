@@ -1,21 +1,26 @@
-"""Recording what the forge says of a pull."""
+"""Recording what the forge says of a pull: its facts, its revision and its end."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 
 from django.db import transaction
 
-from reviewhub.core.actions import audit, enqueue, locks, work
+from reviewhub.config import clock
+from reviewhub.core.actions import audit, enqueue, locks, outbox
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
-from reviewhub.escapes.actions import escape_suggestions
+from reviewhub.escapes.actions import escapes
 from reviewhub.evidence.actions import evidence
+from reviewhub.evidence.domain.terms import strength_of
 from reviewhub.gate.actions import gate
+from reviewhub.gate.domain.stages import Outcome, Stage, latest_it_can_be
 from reviewhub.intent.actions.tickets import FoundTicket, replace_tickets
-from reviewhub.models import Pull, Repository, Work
+from reviewhub.models import Commit, PolicyVersion, Pull, Repository, Revision, Work
 from reviewhub.models.pulls import FORGE_FIELDS
-from reviewhub.sync.actions import endings, revisions
+from reviewhub.policy.actions import file_records, policies, scoring
+from reviewhub.policy.domain.requesters import commit_authors
+from reviewhub.policy.queries.policies import terms_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +37,7 @@ class PullReading:
 @transaction.atomic
 def record_pull(*, repository: Repository, read: PullReading, job: Work | None = None) -> Pull:
     repository = locks.repository(repository.pk)
-    work.require_lease(job)
+    outbox.require_lease(job)
     pull = repository.pulls.filter(number=read.facts.number).first()
     if pull and pull.state == PullState.MERGED:
         return pull
@@ -41,7 +46,7 @@ def record_pull(*, repository: Repository, read: PullReading, job: Work | None =
     old_merge_sha = pull.merge_sha if pull else ""
     old_revision_id = pull.revision_id if pull else None
     pull = _copy_facts(pull or Pull(repository=repository, number=read.facts.number), read)
-    revisions.move_to(pull, read.facts, read.diff)
+    move_to(pull, read.facts, read.diff)
     if read.tickets is not None:
         replace_tickets(pull, read.tickets)
     # A moved base comes with a diff.
@@ -52,10 +57,10 @@ def record_pull(*, repository: Repository, read: PullReading, job: Work | None =
     if pull.is_open and not was_open:
         audit.record("pull.reopened", "Reopened", pull=pull)
     if pull.state == PullState.MERGED or (was_open and not pull.is_open):
-        endings.end(pull)
+        end(pull)
     gate.refresh(pull, rescore=True)
     if pull.state == PullState.MERGED:
-        escape_suggestions.suggest_after_merge(pull)
+        escapes.suggest_after_merge(pull)
 
     joined = pull.current.commit if pull.is_open else None
     if joined != left:
@@ -69,6 +74,48 @@ def record_pull(*, repository: Repository, read: PullReading, job: Work | None =
     return pull
 
 
+def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
+    """Without a diff, facts already held for this head are kept; a new head stays unread."""
+    previous = pull.revision
+    revision = _find(pull, facts, diff) or Revision(
+        pull=pull,
+        commit=Commit.objects.get_or_create(repository=pull.repository, sha=facts.head_sha)[0],
+        sha=facts.head_sha,
+        base_branch=facts.base_branch,
+    )
+    if diff is not None:
+        revision.is_read, revision.base_sha = True, facts.base_sha
+        _set_fingerprint(revision, diff)
+        revision.files_cut_short = diff.cut_short
+        revision.files = [asdict(file) for file in diff.files]
+        revision.commits = [asdict(commit) for commit in diff.commits]
+    if revision != previous:
+        revision.began_at, revision.sequence = clock.now(), pull.next_sequence()
+    revision.save()
+    pull.revision, pull.commit_authors = revision, commit_authors(revision.commit_infos)
+    if previous and revision != previous:
+        audit.record("pull.revised", _describe(previous, revision), pull=pull)
+
+
+def end(pull: Pull) -> None:
+    pull.ended_at = ended_at = pull.ended_at or clock.now()
+    _freeze(pull, at=latest_it_can_be(ended_at))
+    pull.stage, pull.stage_since = Stage.DONE, ended_at
+    pull.is_queued = bool(pull.agent) or pull.repository.checks_every_pull
+    pull.involvements.all().delete()
+    if pull.needed_check_at:
+        pull.cleared_at = min(pull.cleared_at or ended_at, ended_at)
+    if pull.state == PullState.MERGED:
+        file_records.count_merge(pull)
+    file_records.recount_bug(pull)
+    if pull.state != PullState.MERGED:
+        audit.record("pull.closed", "Closed without merging", pull=pull)
+    elif pull.outcome == Outcome.BYPASSED:
+        audit.record("pull.bypassed", f"Merged past the gate: {pull.verdict_reason}", pull=pull)
+    else:
+        audit.record("pull.merged", f"Merged: {pull.verdict_reason}", pull=pull)
+
+
 def _copy_facts(pull: Pull, read: PullReading) -> Pull:
     for name in FORGE_FIELDS:
         setattr(pull, name, getattr(read.facts, name))
@@ -80,3 +127,61 @@ def _copy_facts(pull: Pull, read: PullReading) -> Pull:
         announced_early = pull.repository.environments.filter(number=pull.number, sha="")
         announced_early.update(assumed_sha=pull.head_sha)
     return pull
+
+
+def _find(pull: Pull, facts: PullFacts, diff: Diff | None) -> Revision | None:
+    """A force-push back to an earlier head finds that revision again, with its sign-offs."""
+    same_head = pull.revisions.filter(sha=facts.head_sha, base_branch=facts.base_branch)
+    known = list(same_head.order_by("-is_read", "-sequence"))
+    if diff is None:
+        return next(iter(known), None)
+    return next((each for each in known if not each.is_read or _has(each, diff)), None)
+
+
+def _has(revision: Revision, diff: Diff) -> bool:
+    """One head has one set of modes, whether or not they could be read both times."""
+    if diff.fingerprint and revision.fingerprint == diff.fingerprint:
+        return True
+    held, read = revision.diff.without_modes(), diff.without_modes()
+    return held.fingerprint == read.fingerprint and (
+        bool(read.fingerprint) or held.files == read.files
+    )
+
+
+def _set_fingerprint(revision: Revision, diff: Diff) -> None:
+    if revision.fingerprint and not diff.has_modes:
+        return
+    if revision.fingerprint and not revision.diff.has_modes:
+        # The modes are news only to us, so sign-offs carried to this revision stay carried.
+        alike = revision.pull.revisions.filter(fingerprint=revision.fingerprint)
+        alike.update(fingerprint=diff.fingerprint)
+    revision.fingerprint = diff.fingerprint
+
+
+def _describe(previous: Revision, revision: Revision) -> str:
+    if revision.sha != previous.sha:
+        what = f"Pushed {revision.sha[:8]}"
+    elif revision.base_branch != previous.base_branch:
+        what = f"Retargeted to {revision.base_branch}"
+    else:
+        what = "The base branch moved"
+    is_same = revision.fingerprint and revision.fingerprint == previous.fingerprint
+    return f"{what}, with the same diff as before" if is_same else what
+
+
+def _freeze(pull: Pull, *, at: datetime) -> None:
+    """We may hear of a merge long after it, and nothing done in between may count."""
+    evidence.leave_out_later(pull, than=at)
+    ruling = pull.rulings.filter(at__lte=at).order_by("pk").last()
+    if ruling and ruling.revision_id == pull.revision_id:
+        pull.verdict, pull.verdict_reason = ruling.verdict, ruling.reason
+        pull.outcome, pull.tier = ruling.outcome, ruling.tier
+        pull.policy_version_id = ruling.policy_version_id
+        terms = terms_for(pull)
+        strength = strength_of(pull.current.evidence.mutation, terms) if terms else None
+        pull.mutation = strength or ""
+        return
+    # This head was never judged before the end.
+    then = PolicyVersion.objects.filter(created_at__lte=at).order_by("number").last()
+    scoring.score([pull], version_id=then.pk if then else policies.version_id_in_force())
+    gate.judge([pull], until=at)

@@ -7,15 +7,15 @@ from django.db import transaction
 from django.db.models import Q
 
 from reviewhub.config import clock
-from reviewhub.core.actions import enqueue, locks, work
-from reviewhub.core.actions.work import Job
+from reviewhub.core.actions import enqueue, locks, outbox
+from reviewhub.core.actions.outbox import Job
 from reviewhub.core.domain.forge_facts import Hint, PullFacts, PullState, RepositoryFacts
-from reviewhub.environments.actions import previews
+from reviewhub.environments.actions import announcements
 from reviewhub.forges.actions.github_apps import owe_read
 from reviewhub.forges.actions.repositories import follow_rename, follow_visibility
 from reviewhub.models import Commit, Connection, Delivery, Pull, Repository
 from reviewhub.models.github_apps import GitHubApp
-from reviewhub.sync.queries import polling
+from reviewhub.sync import queries
 
 _CHANGES_OF_ACCESS = ("installation", "installation_repositories", "repository")
 
@@ -41,7 +41,7 @@ def store_delivery(*, connection: Connection, guid: str, event: str, payload: st
         unique_fields=["connection", "guid"],
         update_fields=["event", "payload", "received_at"],
     )
-    work.owe(Job.READ_DELIVERY, delivery.pk, repository_id=None)
+    outbox.owe(Job.READ_DELIVERY, delivery.pk, repository_id=None)
 
 
 @transaction.atomic
@@ -88,9 +88,9 @@ def record_poll(
     ours = [pull for pull in listed if pull.ended_at is None or pull.ended_at >= since]
     if not is_first:
         _note_lost_events(repository, ours)
-    for number in polling.changed_numbers(repository, ours):
+    for number in queries.changed_numbers(repository, ours):
         enqueue.pull_read(repository.pk, number)
-    commits = polling.commits_to_read(repository, now=clock.now())
+    commits = queries.commits_to_read(repository, now=clock.now())
     for commit in commits:
         enqueue.commit_read(commit)
     in_turn = repository.pulls.filter(state=PullState.OPEN, revision__commit__in=commits)
@@ -113,12 +113,12 @@ def _follow_pull(repository: Repository, number: int, head_sha: str) -> None:
     enqueue.pull_read(repository.pk, number)
     if head_sha and not repository.pulls.filter(number=number, head_sha=head_sha).exists():
         key = f"{repository.pk}:{number}:{head_sha}"
-        work.owe(Job.AWAIT_HEAD, key, repository_id=repository.pk, delay_seconds=2)
+        outbox.owe(Job.AWAIT_HEAD, key, repository_id=repository.pk, delay_seconds=2)
 
 
 def _follow_edit(repository: Repository, number: int) -> None:
     if pull := repository.pulls.filter(number=number, state=PullState.OPEN).first():
-        previews.note_edit(pull)
+        announcements.note_edit(pull)
 
 
 def _follow_deployment(repository: Repository, sha: str) -> None:
@@ -137,7 +137,7 @@ def _is_our_echo(hint: Hint, commit: Commit) -> bool:
 def _note_lost_events(locked: Repository, listed: Sequence[PullFacts]) -> None:
     if locked.has_working_webhook is False:
         return
-    keys = {f"{locked.pk}:{number}" for number in polling.unannounced_numbers(locked, listed)}
+    keys = {f"{locked.pk}:{number}" for number in queries.unannounced_numbers(locked, listed)}
     if keys and keys - set(locked.work.filter(kind=Job.READ_PULL).values_list("key", flat=True)):
         locked.has_working_webhook = False
         locked.save(update_fields=["has_working_webhook"])

@@ -8,7 +8,7 @@ from django.db import transaction
 from reviewhub.accounts.actions import people
 from reviewhub.accounts.actions.invitations import DeadLink
 from reviewhub.accounts.queries.setup import INDEPENDENT_TIER, has_admin
-from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.config import clock
 from reviewhub.models import Invitation, Role, User
 from reviewhub.policy.actions import policies

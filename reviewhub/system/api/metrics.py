@@ -11,10 +11,10 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import CONTENT_TYPE_LATEST
 from prometheus_client.registry import Collector
 
-from reviewhub.accounts.api.auth import BearerToken
+from reviewhub.accounts.api import BearerToken
 from reviewhub.config import clock, rates
-from reviewhub.core.actions.work import Job
-from reviewhub.core.api import errors
+from reviewhub.core import api
+from reviewhub.core.actions.outbox import Job
 from reviewhub.core.queries import access
 from reviewhub.system.queries import vitals
 
@@ -26,11 +26,11 @@ def metrics(request: HttpRequest) -> HttpResponse:
     try:
         token = BearerToken()(request)
     except rates.TooOften as cause:
-        return errors.too_often(request, cause)
+        return api.too_often(request, cause)
     if token is None:
-        return errors.unauthenticated()
+        return api.unauthenticated()
     if not access.may_read_metrics(token):
-        return errors.failure(403, "Metrics need a token with the `metrics` scope.")
+        return api.failure(403, "Metrics need a token with the `metrics` scope.")
     registry = CollectorRegistry()
     registry.register(_Vitals())
     return HttpResponse(generate_latest(registry), CONTENT_TYPE_LATEST)

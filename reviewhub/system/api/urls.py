@@ -8,13 +8,13 @@ from django.urls import URLPattern, path
 from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 
-from reviewhub.accounts.api.auth import ApiBearerToken, BearerToken
+from reviewhub.accounts.api import ApiBearerToken, BearerToken
 from reviewhub.config.rates import TooOften
-from reviewhub.core.api import errors
-from reviewhub.environments.api import environments
-from reviewhub.escapes.api import escapes
-from reviewhub.evidence.api import evidence
-from reviewhub.queue.api import pulls
+from reviewhub.core import api as core_api
+from reviewhub.environments import api as environments
+from reviewhub.escapes import api as escapes
+from reviewhub.evidence import api as evidence
+from reviewhub.queue import api as queue
 from reviewhub.reports.api import reports
 from reviewhub.reviews.api import agents, findings
 from reviewhub.system.api.metrics import metrics
@@ -30,8 +30,8 @@ api = NinjaAPI(
     # Swagger would otherwise send this server's address to an online validator.
     docs=Swagger(settings={"validatorUrl": None}),
 )
-errors.handle_errors(api)
-for area in (pulls, environments, evidence, findings, escapes, agents, reports):
+core_api.handle_errors(api)
+for area in (queue, environments, evidence, findings, escapes, agents, reports):
     api.add_router("", area.router)
 
 
@@ -39,10 +39,10 @@ for area in (pulls, environments, evidence, findings, escapes, agents, reports):
 def _unknown_route(request: HttpRequest, rest: str = "") -> HttpResponse:
     try:
         if BearerToken()(request) is None:
-            return errors.unauthenticated()
+            return core_api.unauthenticated()
     except TooOften as cause:
-        return errors.too_often(request, cause)
-    return errors.failure(404, "There is no such route. /api/v1/docs lists them.")
+        return core_api.too_often(request, cause)
+    return core_api.failure(404, "There is no such route. /api/v1/docs lists them.")
 
 
 def _outside_sign_in(view: View) -> View:
@@ -54,7 +54,7 @@ def _outside_sign_in(view: View) -> View:
         response = view(request, **parameters)
         if response.status_code != 405:
             return response
-        refusal = errors.failure(405, f"This route takes {response['Allow']}.")
+        refusal = core_api.failure(405, f"This route takes {response['Allow']}.")
         refusal["Allow"] = response["Allow"]
         return refusal
 

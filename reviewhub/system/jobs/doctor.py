@@ -9,7 +9,7 @@ from redis import Redis, RedisError
 from reviewhub.accounts.queries import setup
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.forges.domain.forge_setup import is_this_machine_only
+from reviewhub.forges.domain import is_this_machine_only
 from reviewhub.forges.jobs import forge_setup
 from reviewhub.policy.queries import policies
 from reviewhub.system.queries import administration, health

@@ -1,20 +1,24 @@
 """What runs on a timer, under the embedded runner and under Celery's beat alike."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.conf import settings
 
 from reviewhub.forges.actions import github_apps, setup_checks
-from reviewhub.notifications.actions import digests
-from reviewhub.sync.jobs import repositories
-from reviewhub.system.jobs import pruning
+from reviewhub.notifications.actions import notifications
+from reviewhub.sync import jobs as sync
+from reviewhub.system.actions import maintenance
 
 # Installations change seldom, and an App without a webhook is read on return from GitHub.
 POLLS_PER_READ_OF_INSTALLATIONS = 10
 DIGEST_SECONDS = 300
 PRUNE_SECONDS = 900
 SETUP_SECONDS = 300
+# What is left waits for the next run.
+LONGEST_SECONDS = 60
+PAUSE_SECONDS = 0.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,14 +30,20 @@ class Periodic:
 
 def periodic() -> list[Periodic]:
     everything = [
-        Periodic("poll", settings.POLL_SECONDS, repositories.owe_polls),
+        Periodic("poll", settings.POLL_SECONDS, sync.owe_polls),
         Periodic(
             "installations",
             settings.POLL_SECONDS * POLLS_PER_READ_OF_INSTALLATIONS,
             github_apps.owe_reads,
         ),
-        Periodic("digest", DIGEST_SECONDS, digests.owe_digests),
+        Periodic("digest", DIGEST_SECONDS, notifications.owe_digests),
         Periodic("setup", SETUP_SECONDS, setup_checks.enqueue_checks),
-        Periodic("prune", PRUNE_SECONDS, pruning.prune),
+        Periodic("prune", PRUNE_SECONDS, prune),
     ]
     return [each for each in everything if each.seconds > 0]
+
+
+def prune() -> None:
+    deadline = time.monotonic() + LONGEST_SECONDS
+    while maintenance.prune_some() and time.monotonic() < deadline:
+        time.sleep(PAUSE_SECONDS)

@@ -7,8 +7,8 @@ from datetime import timedelta
 from django.db.models import Q, QuerySet
 
 from reviewhub.config import clock
-from reviewhub.core.actions import enqueue, work
-from reviewhub.core.actions.work import Job
+from reviewhub.core.actions import enqueue, outbox
+from reviewhub.core.actions.outbox import Job
 from reviewhub.core.queries.repositories import connected
 from reviewhub.models import Repository, Work
 from reviewhub.system.jobs import runner
@@ -23,7 +23,7 @@ MOST_TURNS = 5
 
 def sync() -> list[str]:
     """Reads every repository once. Returns what went wrong, one cause a repository."""
-    work.retry_now(Work.objects.filter(repository=None))
+    outbox.retry_now(Work.objects.filter(repository=None))
     for repository in connected():
         enqueue.everything(repository=repository)
     return _finish(Work.objects.all())

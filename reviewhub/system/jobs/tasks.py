@@ -14,7 +14,7 @@ from redis import RedisError
 
 from reviewhub.config import broker
 from reviewhub.config.celery import RUN_WORK, SCHEDULE_QUEUE, app
-from reviewhub.core.actions.work import LONGEST_JOB_SECONDS
+from reviewhub.core.actions.outbox import LONGEST_JOB_SECONDS
 from reviewhub.system.jobs import runner, schedule
 
 logger = logging.getLogger(__name__)

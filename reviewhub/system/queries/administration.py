@@ -4,9 +4,11 @@ from django.db.models import Count, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Lower
 
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.models import ApiToken, Connection, Repository, Team, User, Work
+from reviewhub.models import ApiToken, AuditEntry, Connection, Repository, Team, User, Work
 
 RECENT_COMMITS = 30
+MOST_WORDS = 12
+_SEARCHED = ("summary", "event", "actor__username", "repository__path", "pull__title")
 
 
 def repositories() -> QuerySet[Repository]:
@@ -72,3 +74,17 @@ def unconfirmed_repositories() -> list[Repository]:
     """Removed ones too, since their history can still be read."""
     unconfirmed = Repository.objects.filter(is_access_confirmed=False).select_related("connection")
     return [each for each in unconfirmed.order_by(Lower("path")) if each.needs_access_confirmed]
+
+
+def search_audit_log(text: str) -> QuerySet[AuditEntry]:
+    """Newest first. Every word must appear somewhere in an entry; `#12` is a pull's number."""
+    entries = AuditEntry.objects.select_related("actor", "repository", "pull").order_by("-pk")
+    for word in text.replace("\0", "").split()[:MOST_WORDS]:
+        entries = entries.filter(_mentions(word[:200]))
+    return entries
+
+
+def _mentions(word: str) -> Q:
+    if word.startswith("#") and word[1:].isdecimal() and len(word) <= 10:
+        return Q(pull__number=int(word[1:]))
+    return Q(*((f"{column}__icontains", word) for column in _SEARCHED), _connector=Q.OR)

@@ -10,8 +10,8 @@ from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import storage
 from reviewhub.core.queries.repositories import connected
-from reviewhub.forges.domain.forge_setup import Answer, Survey
-from reviewhub.forges.queries.forge_problems import GateProblem, gate_problem, gate_problems
+from reviewhub.forges.domain import Answer, Survey
+from reviewhub.forges.queries import GateProblem, gate_problem, gate_problems
 from reviewhub.intent.queries import trackers
 from reviewhub.models import Connection, Delivery, Pull, Repository, Work
 from reviewhub.models.fields import UnreadableSecret

@@ -3,14 +3,19 @@
 from django.http import HttpResponse
 
 from reviewhub.core.web.listing import paginate
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, admin_path, show
-from reviewhub.system.queries import audit
+from reviewhub.system.queries import administration
 
 
 def index(request: SignedInRequest) -> HttpResponse:
     search = request.GET.get("q", "")
-    return show(request, "audit", search=search, page=paginate(audit.search(search), request.GET))
+    return show(
+        request,
+        "audit",
+        search=search,
+        page=paginate(administration.search_audit_log(search), request.GET),
+    )
 
 
 urlpatterns = [admin_path("audit/", index, READ, name="audit")]

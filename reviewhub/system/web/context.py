@@ -2,8 +2,8 @@
 
 from django.http import HttpRequest
 
-from reviewhub.forges.queries import forge_problems
-from reviewhub.gate.queries import pauses
+from reviewhub.forges import queries as forges
+from reviewhub.gate.queries import gate
 
 _AREAS = {"": "queue", "pulls": "queue", "escapes": "reports", "setup": "settings"}
 
@@ -13,6 +13,6 @@ def site(request: HttpRequest) -> dict[str, object]:
     # Not called here, so only a template that shows the banner pays for the query.
     return {
         "area": _AREAS.get(first, first),
-        "current_pause": pauses.current,
-        "still_held": forge_problems.still_held,
+        "current_pause": gate.current_pause,
+        "still_held": forges.still_held,
     }

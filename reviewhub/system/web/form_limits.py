@@ -10,13 +10,13 @@ from django.shortcuts import render
 
 from reviewhub.config import rates
 from reviewhub.core.web.limits import MEGABYTE, address_of, declared_bytes
-from reviewhub.escapes.adapters import decoding
-from reviewhub.reviews.domain import screenshots
+from reviewhub.escapes.adapters import tables
+from reviewhub.reviews.domain import findings
 
 # By route. Each has a megabyte for the rest of its form.
 LARGEST_UPLOADS = {
-    "pull-findings": screenshots.MOST_PER_FINDING * screenshots.MOST_BYTES + MEGABYTE,
-    "escapes:import": decoding.LARGEST + MEGABYTE,
+    "pull-findings": findings.MOST_SCREENSHOTS * findings.LARGEST_SCREENSHOT + MEGABYTE,
+    "escapes:import": tables.LARGEST + MEGABYTE,
 }
 
 

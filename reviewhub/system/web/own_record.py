@@ -9,7 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviewhub.core.web.listing import Address, paginate, positions
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.system.queries import own_record
 from reviewhub.system.queries.own_record import Facts
 

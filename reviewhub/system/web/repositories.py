@@ -6,9 +6,9 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.core.actions.errors import Refused
-from reviewhub.core.web.requests import SignedInRequest
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
-from reviewhub.forges.actions import repository_settings
+from reviewhub.forges.actions import repositories
 from reviewhub.forges.jobs import connecting
 from reviewhub.forges.web import forge_panel, github_apps
 from reviewhub.forges.web.repository_forms import (
@@ -18,9 +18,9 @@ from reviewhub.forges.web.repository_forms import (
     GateForm,
     ProbeForm,
 )
-from reviewhub.gate.actions import disclosure
+from reviewhub.gate.actions import settings as settings_actions
 from reviewhub.models import Repository
-from reviewhub.reviews.domain.probes import loader_hash, loader_tag, script_tag
+from reviewhub.reviews.domain.visits import loader_hash, loader_tag, script_tag
 from reviewhub.system.queries import administration
 
 
@@ -61,7 +61,9 @@ def change_gate(request: SignedInRequest, repository_id: int) -> HttpResponse:
     repository, form = _repository(repository_id), GateForm(request.POST)
     if form.is_valid():
         with refusals_shown_on(form):
-            disclosure.change_gate(repository=repository, **form.cleaned_data, actor=request.user)
+            settings_actions.change_gate(
+                repository=repository, **form.cleaned_data, actor=request.user
+            )
             messages.success(request, "Saved. Open pulls are being judged again.")
             return redirect("settings:repository", repository_id)
     return _page(request, repository, gate_form=form)
@@ -71,9 +73,7 @@ def change_access(request: SignedInRequest, repository_id: int) -> HttpResponse:
     repository, form = _repository(repository_id), AccessForm(request.POST)
     if not (form.is_valid() and form.audience):
         return _page(request, repository, access_form=form)
-    repository_settings.change_access(
-        repository=repository, audience=form.audience, actor=request.user
-    )
+    repositories.change_access(repository=repository, audience=form.audience, actor=request.user)
     messages.success(request, "Saved who can see this repository.")
     return redirect("settings:repository", repository_id)
 
@@ -82,7 +82,7 @@ def choose_posted_findings(request: SignedInRequest, repository_id: int) -> Http
     repository, form = _repository(repository_id), FindingsForm(request.POST)
     if not form.is_valid():
         return _page(request, repository, findings_form=form)
-    disclosure.choose_posted_findings(
+    settings_actions.choose_posted_findings(
         repository=repository, **form.cleaned_data, actor=request.user
     )
     messages.success(request, "Saved. Statuses and comments are being rewritten to match.")
@@ -93,7 +93,7 @@ def switch_probe(request: SignedInRequest, repository_id: int) -> HttpResponse:
     repository, form = _repository(repository_id), ProbeForm(request.POST)
     if form.is_valid():
         with refusals_shown_on(form):
-            repository_settings.switch_probe(
+            repositories.switch_probe(
                 repository=repository, **form.cleaned_data, actor=request.user
             )
             messages.success(request, "Saved. It applies from the next visit.")
@@ -104,7 +104,7 @@ def switch_probe(request: SignedInRequest, repository_id: int) -> HttpResponse:
 def remove(request: SignedInRequest, repository_id: int) -> HttpResponse:
     repository = _repository(repository_id)
     try:
-        repository_settings.remove_repository(repository=repository, actor=request.user)
+        repositories.remove_repository(repository=repository, actor=request.user)
         messages.success(request, f"Removed {repository.path}. Its history stays.")
     except Refused as refusal:
         messages.error(request, str(refusal))

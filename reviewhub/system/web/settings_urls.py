@@ -3,13 +3,13 @@ from django.urls import path
 from reviewhub.accounts.web import people, providers, teams, tokens
 from reviewhub.environments.web import bunnyshell, previews
 from reviewhub.forges.web import github_apps
-from reviewhub.intent.web import trackers
+from reviewhub.intent import web as intent
 from reviewhub.notifications.web import channels
 from reviewhub.policy.web import urls as policy
 from reviewhub.reports.web import settings
-from reviewhub.rollout.web import rollout
-from reviewhub.sync.web import hooks
-from reviewhub.system.web import access_review, audit, connections, repositories
+from reviewhub.rollout import web as rollout
+from reviewhub.sync import web as sync
+from reviewhub.system.web import audit, connections, repositories
 
 app_name = "settings"
 
@@ -18,12 +18,11 @@ urlpatterns = [
     *repositories.urlpatterns,
     *rollout.urlpatterns,
     *connections.urlpatterns,
-    *access_review.urlpatterns,
     *previews.urlpatterns,
     *github_apps.urlpatterns,
-    path("github-app/webhook/", hooks.receive_for_app, name="github_app_webhook"),
+    path("github-app/webhook/", sync.receive_for_app, name="github_app_webhook"),
     *bunnyshell.urlpatterns,
-    *trackers.urlpatterns,
+    *intent.urlpatterns,
     *providers.urlpatterns,
     *policy.urlpatterns,
     *people.urlpatterns,

@@ -7,7 +7,7 @@ import pytest
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.domain.forge_facts import GateStatus, StatusState
 from reviewhub.forges.adapters.base import Access
-from reviewhub.forges.adapters.setup_registry import open_setup
+from reviewhub.forges.adapters.registry import open_setup
 from tests.forges.adapters import open_adapter
 
 

@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
-from reviewhub.core.domain.changes import FileStatus
+from reviewhub.core.domain.diffs import FileStatus
 from reviewhub.core.domain.forge_facts import (
     CommitReport,
     GateStatus,

@@ -7,7 +7,7 @@ import pytest
 
 from reviewhub.core.adapters.errors import BadSignature, MalformedDelivery
 from reviewhub.core.domain.forge_facts import Hint
-from reviewhub.forges.adapters.gitea.webhooks import GiteaWebhooks
+from reviewhub.forges.adapters.gitea.forge import GiteaWebhooks
 from tests.services import NO_DATA_SETS
 
 RECORDINGS = Path(__file__).parents[4] / "shared/data/payloads/gitea/webhooks"

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved
-from reviewhub.core.adapters.github_addresses import github_api_url, github_graphql_url
+from reviewhub.core.adapters.http import github_api_url, github_graphql_url
 from reviewhub.core.domain.forge_facts import (
     GATE_CONTEXT,
     GateStatus,

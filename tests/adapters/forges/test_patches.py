@@ -1,7 +1,7 @@
 import pytest
 
 from reviewhub.core.adapters.errors import ForgeError
-from reviewhub.core.domain.changes import FileStatus
+from reviewhub.core.domain.diffs import FileStatus
 from reviewhub.forges.adapters.patches import read_patch
 
 NO_NEWLINE = b"\\ No newline at end of file\n"

@@ -6,8 +6,8 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from reviewhub.escapes.adapters.dates import DateOrder
-from reviewhub.escapes.adapters.errors import UnreadableFile
 from reviewhub.escapes.adapters.escape_files import read_escapes
+from reviewhub.escapes.adapters.tables import UnreadableFile
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 HEADER = "pull,found_on,title,severity,link\n"

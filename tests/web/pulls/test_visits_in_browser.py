@@ -3,7 +3,7 @@ from django.conf import settings
 from playwright.sync_api import expect
 
 from reviewhub.models import HumanCheck, Repository, Visit
-from reviewhub.reviews.domain.probes import loader_hash, loader_tag, script_tag
+from reviewhub.reviews.domain.visits import loader_hash, loader_tag, script_tag
 from tests.forges.loopback import LoopbackServer, Response
 from tests.stories.hub import NEW_FLOW
 

@@ -5,9 +5,9 @@ import pytest
 from reviewhub.models import PolicyVersion
 from reviewhub.policy.actions.policies import save_policy
 from reviewhub.policy.domain.authorship import detect
-from reviewhub.policy.domain.change_shape import Change
+from reviewhub.policy.domain.change import Change
+from reviewhub.policy.domain.edits import edited
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.policy.domain.policy_edits import edited
 from reviewhub.policy.queries.policies import in_force
 
 LOW, MEDIUM, HIGH = default_policy().tiers

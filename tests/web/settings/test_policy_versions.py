@@ -3,8 +3,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from reviewhub.policy.domain.edits import Conflict, edited, merged
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.policy.domain.policy_edits import Conflict, edited, merged
 from reviewhub.policy.domain.rules import Rule
 from reviewhub.policy.queries import policies
 

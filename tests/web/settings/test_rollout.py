@@ -5,8 +5,7 @@ import pytest
 from reviewhub.config import clock
 from reviewhub.core.queries.repositories import connected
 from reviewhub.models import AuditEntry, Connection, Mode, PastPull, Pull, Repository
-from reviewhub.rollout.queries.estimates import CHANGE
-from reviewhub.rollout.queries.rollout import summary
+from reviewhub.rollout.queries import CHANGE, summary
 from tests.forges.loopback import LoopbackServer, json_response
 from tests.stories.hub import NEW_FLOW
 

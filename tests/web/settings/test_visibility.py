@@ -5,7 +5,7 @@ import json
 import pytest
 from django.test import Client
 
-from reviewhub.accounts.queries.tokens import digest_of
+from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.models import ApiToken, Repository, Role, Team, User
 from reviewhub.models.notifications import ChatChannel, Notice
 from reviewhub.server.backups.restoring import restore

@@ -3,7 +3,7 @@
 import pytest
 
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
-from reviewhub.forges.domain.forge_setup import Reach, reach
+from reviewhub.forges.domain import Reach, reach
 from reviewhub.models import Repository, Role
 from tests.forges.gitea_server import BOT
 

@@ -6,7 +6,7 @@ from django.contrib.auth import get_user
 from django.core import serializers
 from django.test import Client
 
-from reviewhub.core.queries.people import logins_on
+from reviewhub.core.queries.access import logins_on
 from reviewhub.models import Role, User
 from tests.sign_in_provider import CLIENT_ID, SECRET, Account, FakeProvider
 from tests.stories.person import Person

@@ -2,7 +2,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
-from reviewhub.core.queries.people import logins_on
+from reviewhub.core.queries.access import logins_on
 from reviewhub.models import Role, User
 from tests.browsing import signed_in
 from tests.stories.person import Person

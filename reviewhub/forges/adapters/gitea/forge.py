@@ -1,19 +1,21 @@
 """Gitea and Forgejo."""
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice, takewhile
+from typing import Any
 from urllib.parse import quote
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
 from reviewhub.core.adapters.http import MAX_PAGES, ForgeClient
-from reviewhub.core.adapters.text import storable
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
     GATE_CONTEXT,
     CommitReport,
     GateStatus,
+    Hint,
     PullFacts,
     PullState,
     RepositoryFacts,
@@ -21,19 +23,25 @@ from reviewhub.core.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
+from reviewhub.core.domain.text import storable
 from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.evidence.domain.contracts import FileContent
-from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.base import Access, Received, repository_route
 from reviewhub.forges.adapters.comments import IssueComments
 from reviewhub.forges.adapters.files import contents_route, read_branch_head, read_file
 from reviewhub.forges.adapters.gitea import replies
 from reviewhub.forges.adapters.patches import Patch, read_patch
-from reviewhub.forges.adapters.routes import repository_route
+from reviewhub.forges.adapters.webhooks import (
+    check_signature,
+    json_object,
+    number_at,
+    shared_hints,
+    unwrapped,
+)
 from reviewhub.intent.domain.references import closing_references
 
 PAGE_SIZE = 50
 MAX_COMMITS = 1000
-
 # Each of these costs Gitea a git command per commit.
 _BARE_COMMITS = {"verification": "false", "files": "false", "stat": "false"}
 
@@ -218,6 +226,24 @@ class GiteaForge(IssueComments):
         raise ForgeError(f"Commit {sha[:10]} has too many statuses to read.")
 
 
+class GiteaWebhooks:
+    def receive(self, headers: Mapping[str, str], body: bytes, secret: str) -> Received:
+        headers = {name.lower(): value for name, value in headers.items()}
+        # Gitea signs the JSON inside a form, not the form.
+        document = unwrapped(headers, body)
+        claimed = _header(headers, "signature") or headers.get("x-hub-signature-256", "")
+        check_signature(document, claimed=claimed, secret=secret)
+        return Received(
+            guid=_header(headers, "delivery") or hashlib.sha256(document).hexdigest(),
+            event=_header(headers, "event"),
+            payload=json_object(document),
+        )
+
+    def hints(self, event: str, payload: Mapping[str, Any]) -> list[Hint]:
+        repository_id = number_at(payload, "repository", "id", below=2**63)
+        return shared_hints(repository_id, event, payload) if repository_id else []
+
+
 def _facts(repository: RepositoryRef, pull: replies.Pull) -> PullFacts:
     if pull.base.repo_id != repository.external_id:
         raise ForgeError(f"{repository.path} is now the name of another repository.")
@@ -226,3 +252,8 @@ def _facts(repository: RepositoryRef, pull: replies.Pull) -> PullFacts:
 
 def _compared(pull: PullFacts) -> tuple[str, str, str]:
     return pull.head_sha, pull.base_branch, pull.base_sha
+
+
+def _header(headers: Mapping[str, str], name: str) -> str:
+    values = (headers.get(f"x-{sender}-{name}") for sender in ("gitea", "forgejo", "github"))
+    return storable(next(filter(None, values), ""))[:64]

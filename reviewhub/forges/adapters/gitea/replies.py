@@ -5,8 +5,7 @@ from typing import Annotated
 
 from pydantic import AwareDatetime, BaseModel, Field, TypeAdapter
 
-from reviewhub.core.adapters.text import Text
-from reviewhub.core.domain.changes import CommitInfo, is_base_merge
+from reviewhub.core.domain.diffs import CommitInfo, is_base_merge
 from reviewhub.core.domain.forge_facts import (
     GateStatus,
     PullFacts,
@@ -16,6 +15,7 @@ from reviewhub.core.domain.forge_facts import (
     RunState,
     StatusState,
 )
+from reviewhub.core.domain.text import Text
 
 Id = Annotated[int, Field(gt=0, lt=2**63)]
 Sha = Annotated[Text, Field(pattern=r"^[0-9a-f]{0,64}$")]

@@ -15,7 +15,7 @@ from reviewhub.forges.adapters.setup import (
     attempt_status,
     hooks_to,
 )
-from reviewhub.forges.domain.forge_setup import Permission, Trial
+from reviewhub.forges.domain import Permission, Trial
 
 _PULLS = Permission("Read pulls", "read:repository", is_essential=True)
 _TICKETS = Permission("Read tickets", "read:issue")

@@ -10,11 +10,10 @@ from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import ForgeRefused
-from reviewhub.core.adapters.github_addresses import github_api_url
-from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.core.adapters.text import Text
+from reviewhub.core.adapters.http import ForgeClient, github_api_url
+from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Id, User
-from reviewhub.forges.domain.github_apps import Installation, InstallationToken
+from reviewhub.forges.domain import Installation, InstallationToken
 
 # GitHub's clock is not ours, and it refuses a JWT from the future or for over ten minutes.
 _BACKDATED_SECONDS = 60

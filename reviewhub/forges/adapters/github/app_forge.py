@@ -8,8 +8,7 @@ import httpx
 from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.core.adapters.errors import ForgeUnavailable
-from reviewhub.core.adapters.github_addresses import github_api_url
-from reviewhub.core.adapters.http import ForgeClient, Reply
+from reviewhub.core.adapters.http import ForgeClient, Reply, github_api_url
 from reviewhub.core.domain.forge_facts import RepositoryFacts, RepositoryRef
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.gitea.replies import Repository

@@ -9,13 +9,12 @@ from urllib.parse import quote
 from pydantic import TypeAdapter
 
 from reviewhub.core.adapters.errors import NotFound
-from reviewhub.core.adapters.github_addresses import github_api_url
-from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.core.adapters.text import Text
+from reviewhub.core.adapters.http import ForgeClient, github_api_url
+from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Id, User
 from reviewhub.forges.adapters.github.app import AppPage
 from reviewhub.forges.adapters.github.setup import EVENTS
-from reviewhub.forges.domain.github_apps import Registration
+from reviewhub.forges.domain import Registration
 
 
 @dataclass(frozen=True, slots=True)

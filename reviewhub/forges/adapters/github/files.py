@@ -5,9 +5,8 @@ from dataclasses import replace
 from pydantic import BaseModel, TypeAdapter
 from unidiff.errors import UnidiffParseError
 
-from reviewhub.core.adapters.text import Text
-from reviewhub.core.domain.changes import FileChange, FileStatus
-from reviewhub.core.domain.diffs import read_file_change
+from reviewhub.core.domain.diffs import FileChange, FileStatus, read_file_change
+from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Sha
 from reviewhub.forges.adapters.patches import Hunks, read_hunks
 

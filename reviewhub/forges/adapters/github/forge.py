@@ -8,8 +8,7 @@ from itertools import islice, takewhile
 from urllib.parse import quote
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
-from reviewhub.core.adapters.github_addresses import github_api_url
-from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.adapters.http import ForgeClient, github_api_url
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
     GATE_CONTEXT,
@@ -23,7 +22,7 @@ from reviewhub.core.domain.forge_facts import (
 )
 from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.evidence.domain.contracts import FileContent
-from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.base import Access, repository_route
 from reviewhub.forges.adapters.comments import IssueComments
 from reviewhub.forges.adapters.files import contents_route, read_branch_head, read_file
 from reviewhub.forges.adapters.gitea.replies import COMMITS, ISSUE, REPOSITORY, Commit, commit_infos
@@ -33,8 +32,7 @@ from reviewhub.forges.adapters.github.files import FILES
 from reviewhub.forges.adapters.github.links import linked_issues
 from reviewhub.forges.adapters.github.modes import GitHubModes
 from reviewhub.forges.adapters.merge_queues import github_queue_entries
-from reviewhub.forges.adapters.routes import repository_route
-from reviewhub.gate.domain.merge_groups import QueueEntry
+from reviewhub.gate.domain.gate import QueueEntry
 from reviewhub.intent.domain.references import closing_references
 
 PAGE_SIZE = 100

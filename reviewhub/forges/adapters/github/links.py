@@ -6,13 +6,16 @@ from contextlib import closing
 from pydantic import BaseModel, Field, TypeAdapter
 
 from reviewhub.config import clock
-from reviewhub.core.adapters.caching import KeptReply
-from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable, NotFound, RateLimited
-from reviewhub.core.adapters.failures import wait_seconds
-from reviewhub.core.adapters.github_addresses import github_graphql_url
-from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.core.adapters.text import Text
+from reviewhub.core.adapters.errors import (
+    ForgeRefused,
+    ForgeUnavailable,
+    NotFound,
+    RateLimited,
+    wait_seconds,
+)
+from reviewhub.core.adapters.http import ForgeClient, KeptReply, github_graphql_url
 from reviewhub.core.domain.forge_facts import PullFacts, RepositoryRef, TicketRef
+from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.base import Access
 
 _QUERY = """

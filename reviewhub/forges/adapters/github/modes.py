@@ -8,8 +8,8 @@ from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound, RateLimited
 from reviewhub.core.adapters.http import ForgeClient, Params
-from reviewhub.core.adapters.text import Text
-from reviewhub.core.domain.changes import FileChange, FileStatus
+from reviewhub.core.domain.diffs import FileChange, FileStatus
+from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Sha
 
 # Each costs a request. Past this many, the diff has no fingerprint.

@@ -2,8 +2,8 @@
 
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
-from reviewhub.core.adapters.text import Text
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
+from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Id, Label, Sha, User
 
 

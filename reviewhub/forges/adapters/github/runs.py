@@ -6,9 +6,8 @@ from dataclasses import replace
 
 from pydantic import AliasChoices, AliasPath, AwareDatetime, BaseModel, Field, TypeAdapter
 
-from reviewhub.core.adapters.text import Text, storable
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, GateStatus, Run, RunState, StatusState
-from reviewhub.core.domain.inert import is_web_link
+from reviewhub.core.domain.text import Text, is_web_link, storable
 from reviewhub.evidence.domain.suites import may_run_tests
 
 LONGEST_DESCRIPTION = 140

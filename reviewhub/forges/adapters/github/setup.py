@@ -6,8 +6,7 @@ from urllib.parse import quote
 from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
-from reviewhub.core.adapters.github_addresses import github_api_url
-from reviewhub.core.adapters.http import ForgeClient
+from reviewhub.core.adapters.http import ForgeClient, github_api_url
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.setup import (
@@ -17,7 +16,7 @@ from reviewhub.forges.adapters.setup import (
     attempt_status,
     hooks_to,
 )
-from reviewhub.forges.domain.forge_setup import Answer, Permission, Trial
+from reviewhub.forges.domain import Answer, Permission, Trial
 
 _READS = {
     Permission("Read pulls", "Pull requests: read", is_essential=True): "/pulls",

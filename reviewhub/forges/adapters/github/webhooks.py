@@ -4,17 +4,17 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
-from reviewhub.core.adapters.text import storable
 from reviewhub.core.domain.forge_facts import Hint
+from reviewhub.core.domain.text import storable
 from reviewhub.environments.domain.deployments import is_live_site
 from reviewhub.forges.adapters.base import Received
-from reviewhub.forges.adapters.hints import shared_hints
-from reviewhub.forges.adapters.payloads import (
+from reviewhub.forges.adapters.webhooks import (
     at,
     check_signature,
     json_object,
     number_at,
     sha_at,
+    shared_hints,
     unwrapped,
 )
 

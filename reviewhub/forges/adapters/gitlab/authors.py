@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, NotFound, RateLimited
 from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.core.domain.changes import CommitInfo, is_base_merge
+from reviewhub.core.domain.diffs import CommitInfo, is_base_merge
 from reviewhub.core.domain.forge_facts import RepositoryRef
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.gitlab import replies

@@ -7,7 +7,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.core.adapters.text import Text
+from reviewhub.core.domain.text import Text
 from reviewhub.environments.domain.deployments import Deployment, is_app_link, is_live_site
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.forges.adapters.gitea.replies import Id, Sha

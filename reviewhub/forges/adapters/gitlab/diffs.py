@@ -11,10 +11,9 @@ from unidiff.errors import UnidiffParseError
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, HeadMoved, RateLimited
 from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.core.adapters.text import Text
-from reviewhub.core.domain.changes import FileChange, FileStatus
-from reviewhub.core.domain.diffs import Diff, read_file_change
+from reviewhub.core.domain.diffs import Diff, FileChange, FileStatus, read_file_change
 from reviewhub.core.domain.forge_facts import PullFacts
+from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitlab import replies
 from reviewhub.forges.adapters.gitlab.authors import CommitAuthors
 from reviewhub.forges.adapters.patches import MAX_FILES, Hunks, read_hunks

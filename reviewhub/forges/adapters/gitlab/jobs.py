@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, TypeAdapter
 
-from reviewhub.core.adapters.text import Text
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, GateStatus, Run, RunState, StatusState
+from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Id
 from reviewhub.forges.adapters.gitlab.replies import Pipeline, User
 

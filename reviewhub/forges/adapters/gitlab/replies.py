@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, TypeAdapter
 
-from reviewhub.core.adapters.text import Text
 from reviewhub.core.domain.forge_facts import Comment, PullFacts, PullState, RepositoryFacts
+from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Id, Sha
 
 FULL_PAGES = {"per_page": 100}

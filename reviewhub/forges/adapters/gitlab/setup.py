@@ -11,7 +11,7 @@ from reviewhub.forges.adapters.gitlab.forge import gitlab_client
 from reviewhub.forges.adapters.gitlab.replies import FULL_PAGES, PROJECT
 from reviewhub.forges.adapters.gitlab.webhooks import signing_token
 from reviewhub.forges.adapters.setup import NO_COMMIT, Guide, attempt, some_pull
-from reviewhub.forges.domain.forge_setup import Answer, Permission, Trial
+from reviewhub.forges.domain import Answer, Permission, Trial
 
 _READING = "read_api and the Reporter role"
 _PULLS = Permission("Read merge requests", _READING, is_essential=True)

@@ -8,11 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 from reviewhub.core.adapters.errors import BadSignature
-from reviewhub.core.adapters.text import storable
 from reviewhub.core.domain.forge_facts import Hint
+from reviewhub.core.domain.text import storable
 from reviewhub.environments.domain.deployments import is_live_site
 from reviewhub.forges.adapters.base import Received
-from reviewhub.forges.adapters.payloads import at, json_object, number_at, sha_at
+from reviewhub.forges.adapters.webhooks import at, json_object, number_at, sha_at
 from reviewhub.gate.domain.comments import is_as_written
 
 _PREFIX = "whsec_"

@@ -7,9 +7,9 @@ from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
 
-from reviewhub.core.domain.statistics import Rate
-from reviewhub.reports.web.charts import scales
-from reviewhub.reports.web.charts.scales import Scale
+from reviewhub.reports.domain.statistics import Rate
+from reviewhub.reports.web.charts import chart
+from reviewhub.reports.web.charts.chart import Scale
 from reviewhub.reports.web.wording import SMALL_SAMPLE
 
 _TOP, _BASE, _HEIGHT = 8, 168, 192
@@ -30,7 +30,7 @@ def intervals(
     label: str, days: Sequence[date], marks: Sequence[Mark | None], whole: Rate
 ) -> SafeString:
     """A dot and its interval for each day's mark, over a line at the rate of the `whole`."""
-    scale = scales.of_shares(max(mark.rate.high for mark in marks if mark and mark.rate))
+    scale = chart.of_shares(max(mark.rate.high for mark in marks if mark and mark.rate))
     slot = 100 / len(days)
     level = _y(scale, whole.value or 0)
     shapes = [f'<line class="whole" x2="100%" y1="{level}" y2="{level}"/>']
@@ -53,7 +53,7 @@ def bars(
 ) -> SafeString:
     """One or two series, side by side."""
     most = max(mark.value for marks in series for mark in marks if mark)
-    scale = scales.of_amounts(most, least_step=least_step)
+    scale = chart.of_amounts(most, least_step=least_step)
     slot = 100 / len(days)
     width = min(slot, _WIDEST_SLOT) * 0.7 / len(series)
     shapes = []

@@ -8,7 +8,7 @@ from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain.figures import ESCAPE_DAYS, Figure
 from reviewhub.reports.domain.report import Figures, Report
 from reviewhub.reports.web import labels, wording
-from reviewhub.reports.web.charts import scales, strips
+from reviewhub.reports.web.charts import chart, strips
 from reviewhub.reports.web.charts.chart import Chart, Drawing, Link
 from reviewhub.reports.web.charts.strips import Strip
 
@@ -62,7 +62,7 @@ def escapes(report: Report, link: Link) -> Chart:
     if merges and not any(tier.figures.count(Figure.MERGES) == merges for tier in tiers):
         panels["All tiers, pooled"] = _outcomes(report.figures, link)
     highs = (strip.rate.high for panel in panels.values() for strip in panel)
-    scale = scales.of_shares(max(highs, default=1))
+    scale = chart.of_shares(max(highs, default=1))
     return Chart(
         title,
         meaning,
@@ -92,7 +92,7 @@ def riskiest(report: Report, link: Link) -> Chart:
         title,
         "The ranking works for you where the interval lies right of the tick. Riskier pulls"
         " are checked more, so more of their bugs are known.",
-        [Drawing(strips.intervals(title, cuts, scales.of_shares(1)))] if cuts else [],
+        [Drawing(strips.intervals(title, cuts, chart.of_shares(1)))] if cuts else [],
         "These pulls' scores are too alike, or too few, to pick out the riskiest."
         if report.figures.count(Figure.RANKED_BUGS)
         else "No bug is known in the pulls that ended in this period.",

@@ -6,9 +6,9 @@ from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
 
-from reviewhub.core.domain.statistics import Rate
+from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.web import wording
-from reviewhub.reports.web.charts.scales import Scale
+from reviewhub.reports.web.charts.chart import Scale
 
 _LINE = 44
 _AXIS = 16

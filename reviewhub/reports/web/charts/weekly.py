@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import dropwhile
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.report import CAUGHT, OPENED_GRADES, Report, Week
+from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.web import wording
 from reviewhub.reports.web.charts import columns
 from reviewhub.reports.web.charts.chart import Chart, Drawing, Link

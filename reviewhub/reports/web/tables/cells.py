@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString, mark_safe
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.reports.domain.answers import LEADS_ONLY
+from reviewhub.reports.domain.statistics import Rate
 
 Value = str | int | float | None
 

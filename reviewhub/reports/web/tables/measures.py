@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from reviewhub.core.domain.statistics import Rate
 from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.domain.report import CAUGHT, OPENED_GRADES, Figures, Report, Withheld
+from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.queries.filters import Filters
 from reviewhub.reports.web.links import Links
 from reviewhub.reports.web.tables import cells

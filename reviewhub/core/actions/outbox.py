@@ -1,0 +1,257 @@
+"""The outbox: owing work, taking it under a lease, and finishing it."""
+
+import secrets
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+
+from django.db import connection, transaction
+from django.db.models import Case, Count, F, Min, Q, QuerySet, Value, When
+
+from reviewhub.config import clock, wake
+from reviewhub.models import Work
+from reviewhub.models.work import LEASE_SECONDS
+
+LONGEST_JOB_SECONDS = 300
+LONGEST_BACK_OFF_SECONDS = 300
+BROKEN_FROM_FAILURES = 3
+STARVED_AFTER = timedelta(seconds=1)
+# Each group has its own spare workers on each forge, so that no post waits for a read.
+_SPARE_WORKERS = {"posts": 8, "local": 1, "reads": 4}
+# The ORM's upsert cannot add to the existing value.
+_UPSERT = """
+    INSERT INTO reviewhub_work
+        (kind, key, repository_id, owed, owed_since, scheduled_at, due_at,
+            lease, failures, last_error)
+    VALUES (%s, %s, %s, 1, %s, %s, %s, '', 0, '')
+    ON CONFLICT (kind, key) DO UPDATE SET
+        owed = reviewhub_work.owed + 1,
+        due_at = CASE WHEN excluded.due_at < reviewhub_work.due_at
+            THEN excluded.due_at ELSE reviewhub_work.due_at END,
+        scheduled_at = CASE WHEN excluded.scheduled_at > reviewhub_work.scheduled_at
+            THEN excluded.scheduled_at ELSE reviewhub_work.scheduled_at END
+    RETURNING id
+"""
+
+
+class Job(StrEnum):
+    READ_DELIVERY = "read_delivery"
+    POLL_REPOSITORY = "poll_repository"
+    READ_PULL = "read_pull"
+    AWAIT_HEAD = "await_head"
+    READ_TICKETS = "read_tickets"
+    READ_COMMIT = "read_commit"
+    READ_DEPLOYMENTS = "read_deployments"
+    POST_STATUS = "post_status"
+    POST_COMMENT = "post_comment"
+    NOTIFY = "notify"
+    READ_PREVIEWS = "read_previews"
+    READ_BUNNYSHELL = "read_bunnyshell"
+    START_ENVIRONMENT = "start_environment"
+    READ_INSTALLATIONS = "read_installations"
+    CHECK_SETUP = "check_setup"
+    ESTIMATE = "estimate"
+    END_PAUSE = "end_pause"
+    JUDGE_REPOSITORY = "judge_repository"
+    WEIGH_REPOSITORY = "weigh_repository"
+    READ_CONTRACT_FILE = "read_contract_file"
+    READ_DEFAULT_HEAD = "read_default_head"
+    RECOUNT_DAYS = "recount_days"
+
+
+_ON_THE_FORGE = (Job.POLL_REPOSITORY, Job.READ_PULL, Job.READ_COMMIT, Job.POST_STATUS)
+# A poll asks again for each pull that differs, but for only a few commits.
+_RETRIED_TOGETHER = (Job.POST_STATUS, Job.READ_COMMIT)
+_LOCAL = (Job.READ_DELIVERY, Job.END_PAUSE, Job.JUDGE_REPOSITORY, Job.WEIGH_REPOSITORY)
+# Reading the past can wait.
+_NEVER_STARVED = (Job.ESTIMATE, Job.RECOUNT_DAYS)
+
+
+class LeaseLost(Exception):
+    """Another worker has taken the job, and what it reads is newer."""
+
+
+class WaitingJob(NamedTuple):
+    id: int
+    kind: str
+    repository_id: int | None
+    host: str | None
+
+    @property
+    def group(self) -> str:
+        if self.kind == Job.POST_STATUS:
+            return "posts"
+        return "local" if self.kind in _LOCAL else "reads"
+
+
+def owe(job: Job, key: object, *, repository_id: int | None, delay_seconds: float = 0) -> None:
+    now = clock.now()
+    times = (now, now, now + timedelta(seconds=delay_seconds))
+    with connection.cursor() as cursor:
+        stored_times = map(connection.ops.adapt_datetimefield_value, times)
+        cursor.execute(_UPSERT, [job.value, str(key), repository_id, *stored_times])
+        (work_id,) = cursor.fetchone()
+    _announce(work_id, delay_seconds)
+
+
+def owe_unless_owed(job: Job, key: object, *, repository_id: int) -> None:
+    """For work that needs doing once: asking again must not cut its back-off short."""
+    if not Work.objects.filter(kind=job, key=str(key)).exists():
+        owe(job, key, repository_id=repository_id)
+
+
+def is_owed(job: Job) -> bool:
+    return Work.objects.filter(kind=job).exists()
+
+
+def due_ids(*, most: int | None = None) -> list[int]:
+    """The most urgent first."""
+    now = clock.now()
+    # A verdict on its way out goes before any amount of reading.
+    urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.JUDGE_REPOSITORY, Job.WEIGH_REPOSITORY)
+    # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
+    is_retry = Q(kind__in=_ON_THE_FORGE, failures__gt=0)
+    urgency = Case(When(kind__in=urgent, then=0), When(is_retry, then=1), default=Value(2))
+    due = _due(now, _held_back(now)).order_by(urgency, "due_at", "pk")
+    return list(due.values_list("pk", flat=True)[:most])
+
+
+def starved(*, besides: Collection[WaitingJob]) -> list[WaitingJob]:
+    """Jobs for spare workers to take, given those that they have in hand.
+
+    A job starves if it waits while the regular workers do other kinds of job, or other
+    repositories'. A repository gets one spare worker of each group, so none can take them all.
+    """
+    now = clock.now()
+    rows = Work.objects.exclude(pk__in=[job.id for job in besides])
+    served = set(rows.filter(Work.is_running(now)).values_list("kind", "repository"))
+    if not served:
+        return []
+    waiting = rows.filter(Work.is_due(now, for_at_least=STARVED_AFTER), ~Work.is_running(now))
+    firsts = (
+        waiting.exclude(kind__in=_NEVER_STARVED)
+        .values_list("kind", "repository", "repository__connection__host")
+        .annotate(first=Min("pk"))
+    )
+    jobs = [WaitingJob(first, kind, repository, host) for kind, repository, host, first in firsts]
+    chosen = list(besides)
+    for job in sorted(jobs, key=lambda job: (job.kind not in _ON_THE_FORGE, job.id)):
+        alike = [x.repository_id for x in chosen if (x.host, x.group) == (job.host, job.group)]
+        has_room = job.repository_id not in alike and len(alike) < _SPARE_WORKERS[job.group]
+        if has_room and (job.kind, job.repository_id) not in served:
+            chosen.append(job)
+    return chosen[len(besides) :]
+
+
+def is_any_due(*, but: Job) -> bool:
+    now = clock.now()
+    return _due(now, _held_back(now)).exclude(kind=but).exists()
+
+
+def take(work_id: int, *, is_spare: bool = False) -> Work | None:
+    now, lease = clock.now(), secrets.token_hex(16)
+    row = _due(now, [] if is_spare else _held_back(now)).filter(pk=work_id)
+    if not row.update(lease=lease, leased_until=now + timedelta(seconds=LEASE_SECONDS)):
+        return None
+    return Work.objects.filter(pk=work_id, lease=lease).first()
+
+
+def renew(work: Work) -> bool:
+    """False if another worker has taken the row."""
+    return bool(_held(work).update(leased_until=clock.now() + timedelta(seconds=LEASE_SECONDS)))
+
+
+def is_held(work: Work) -> bool:
+    return _held(work).exists()
+
+
+def require_lease(work: Work | None) -> None:
+    """What orders two reads of one thing: only the job that took its row last may store."""
+    if work and not is_held(work):
+        raise LeaseLost
+
+
+def finish(work: Work) -> None:
+    """Clears only what was owed when the row was taken."""
+    deleted, _ = _held(work).filter(owed=work.owed).delete()
+    if not deleted:
+        _held(work).update(lease="", leased_until=None, failures=0, last_error="")
+        _announce(work.pk, 0)
+
+
+def postpone(work: Work, *, seconds: float, cause: str = "") -> None:
+    """With a `cause`, it counts as a failure."""
+    now = clock.now()
+    later = now + timedelta(seconds=seconds)
+    _held(work).update(
+        lease="",
+        leased_until=None,
+        # What was owed during the job may be the very news that lets it succeed.
+        due_at=Case(When(owed=work.owed, then=Value(later)), default=F("due_at")),
+        scheduled_at=Case(When(owed=work.owed, then=Value(now)), default=F("scheduled_at")),
+        failures=work.failures + bool(cause),
+        last_error=cause,
+    )
+    _announce(work.pk, seconds)
+
+
+def back_off_seconds(work: Work) -> float:
+    return float(min(2 ** min(work.failures, 16), LONGEST_BACK_OFF_SECONDS))
+
+
+def retry_now(rows: QuerySet[Work]) -> None:
+    now = clock.now()
+    rows.exclude(last_error="").update(due_at=now, scheduled_at=now)
+
+
+def retry_after_success(work: Work) -> None:
+    """Ends the back-offs that an outage of the forge left behind.
+
+    Polls go on through an outage, and a good one tries a single waiting job of each kind. Only
+    if that works do the others follow, so a forge that refuses them all is not asked for each.
+    """
+    if work.repository_id is None:
+        return
+    waiting = Work.objects.filter(repository_id=work.repository_id, due_at__gt=clock.now())
+    if work.kind == Job.POLL_REPOSITORY:
+        for kind in _RETRIED_TOGETHER:
+            # Those that can never work have failed most often.
+            first = waiting.filter(kind=kind, failures__gt=0).order_by("failures", "pk")[:1]
+            retry_now(Work.objects.filter(pk__in=first))
+    elif work.failures and work.kind in _RETRIED_TOGETHER:
+        retry_now(waiting.filter(kind=work.kind))
+
+
+class NotYet(Exception):
+    """Nothing failed; the job wants to run again later."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__()
+        self.seconds = seconds
+
+
+def _due(now: datetime, held_back: list[int]) -> QuerySet[Work]:
+    due = Work.objects.filter(Work.is_due(now), ~Work.is_running(now))
+    return due.exclude(repository__in=held_back)
+
+
+def _held_back(now: datetime) -> list[int]:
+    """Broken repositories share one worker, or their time-outs would hold up all the others."""
+    # By the forge alone: a tracker or a preview host that is down must not slow the gate.
+    failing = Work.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE).values_list("repository")
+    counts = failing.annotate(
+        jobs=Count("pk"), polls=Count("pk", filter=Q(kind=Job.POLL_REPOSITORY))
+    )
+    broken = [key for key, jobs, polls in counts if key and (polls or jobs >= BROKEN_FROM_FAILURES)]
+    is_busy = broken and Work.objects.filter(Work.is_running(now), repository__in=broken).exists()
+    return broken if is_busy else []
+
+
+def _held(work: Work) -> QuerySet[Work]:
+    return Work.objects.filter(pk=work.pk, lease=work.lease)
+
+
+def _announce(work_id: int, delay_seconds: float) -> None:
+    transaction.on_commit(partial(wake.announce, work_id, delay_seconds=delay_seconds))

@@ -1,2 +1,0 @@
-class UnreadableFile(Exception):
-    """The message names the cause and the fix."""

@@ -1,0 +1,70 @@
+"""Posting our status, ending a pause, and re-evaluating a repository's open pulls."""
+
+import time
+
+from django.db import connection
+
+from reviewhub.core.actions.outbox import NotYet
+from reviewhub.core.domain.forge_facts import ForgeKind, PullState
+from reviewhub.forges.adapters.base import CannotPostYet
+from reviewhub.forges.jobs.forges import forge_of
+from reviewhub.gate.actions import gate, overrides, statuses
+from reviewhub.gate.queries.gate import status_owed
+from reviewhub.models import Repository, Work
+
+TURN_SECONDS = 0.5
+FEWEST_PULLS_A_TURN, MOST_PULLS_A_TURN = 20, 250
+# SQLite keeps no queue for its lock. A waiting writer tries again this often, and would never
+# get in between two turns.
+SQLITE_POLL_SECONDS = 0.1
+
+
+def end_pause(job: Work) -> None:
+    if seconds_left := overrides.expire_pause():
+        raise NotYet(seconds_left)
+
+
+def post_status(job: Work, repository: Repository) -> None:
+    """The job's lease is what keeps two posts for one commit from crossing."""
+    commit = repository.commits.get(pk=int(job.key))
+    if not repository.is_enforced or status_owed(commit) is None:
+        return
+    kind = ForgeKind(repository.connection.kind)
+    with forge_of(repository.connection, to_post=True) as forge:
+        shown = commit.shown_status
+        if not commit.status_is_known:
+            shown = forge.gate_status(repository.ref, commit.sha)
+            if not statuses.record_shown(commit=commit, status=shown, job=job):
+                return
+        # Asked again, since the verdict may have moved while the status was read back.
+        owed = status_owed(commit)
+        if owed is None or kind.shows(shown, owed):
+            return
+        if not statuses.begin_post(commit=commit, job=job):
+            return
+        # That write may have queued behind the very one that changes the verdict.
+        if status_owed(commit) != owed:
+            raise NotYet(0)
+        try:
+            forge.post_gate_status(repository.ref, commit.sha, owed)
+        except CannotPostYet as obstacle:
+            # Not a failure: the read that finds a pipeline owes the post again.
+            statuses.record_obstacle(commit=commit, obstacle=str(obstacle))
+            statuses.record_shown(commit=commit, status=None, job=job)
+            return
+    if commit.status_obstacle:
+        statuses.record_obstacle(commit=commit, obstacle="")
+    statuses.record_shown(commit=commit, status=kind.as_shown(owed), job=job)
+
+
+def judge_repository(job: Work, repository: Repository) -> None:
+    """In turns, each sized by the pace of the last, so that no writer waits long for the lock."""
+    still_open = repository.pulls.filter(state=PullState.OPEN).order_by("pk")
+    left, size = list(still_open.values_list("pk", flat=True)), FEWEST_PULLS_A_TURN
+    while left:
+        turn, left, began = left[:size], left[size:], time.monotonic()
+        gate.judge_each_again(repository_id=repository.pk, pull_ids=turn)
+        took = max(time.monotonic() - began, 0.001)
+        size = min(max(int(size * TURN_SECONDS / took), FEWEST_PULLS_A_TURN), MOST_PULLS_A_TURN)
+        if left and connection.vendor == "sqlite":
+            time.sleep(min(took, SQLITE_POLL_SECONDS))

@@ -1,0 +1,117 @@
+"""What a notice or a digest says, worked out when it is sent, and who gets the digest."""
+
+from datetime import date, timedelta
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.db.models import Q, QuerySet
+
+from reviewhub.config import clock
+from reviewhub.core.queries import access, site
+from reviewhub.models import ReportEntry, User
+from reviewhub.models.notifications import ChatChannel, Notice
+from reviewhub.notifications import domain
+from reviewhub.notifications.domain import Medium, Message, Topic, one_line
+from reviewhub.reports import queries as reports
+from reviewhub.reports.domain.figures import Caught, Figure
+from reviewhub.reports.queries import advice
+from reviewhub.reports.queries.entries import counted
+from reviewhub.reports.queries.filters import Filters
+from reviewhub.reviews.queries import findings
+
+MOST_CATCHES = 3
+MOST_REPLIES = 5
+_LEADS = {
+    Topic.READY: ("Ready to check", "This pull is in the highest risk tier, and ready to check."),
+    Topic.FIX: ("A fix is back", "New commits arrived since you found a problem. Check it again."),
+}
+
+
+def week_due() -> date | None:
+    """The Monday of the last finished week, unless its digest, or a later one, has been owed."""
+    told = site.current().last_digest_week
+    week = domain.last_finished_week(clock.now().astimezone(site.time_zone()).date())
+    return week if told is None or told < week else None
+
+
+def readers() -> QuerySet[User]:
+    return User.objects.filter(is_active=True).exclude(opt_outs__topic=Topic.DIGEST)
+
+
+def channels() -> QuerySet[ChatChannel]:
+    shared = ChatChannel.objects.filter(owner=None)
+    return shared if site.current().digest_to_channels else shared.none()
+
+
+def has_news(viewer: access.Viewer, week: date) -> bool:
+    in_week = Q(figure__in=list(Figure), day__range=(week, _sunday(week)))
+    visible = ReportEntry.objects.filter(in_week, repository__in=access.repositories(viewer))
+    return visible.exclude(agent="").exists()
+
+
+def is_still_for_them(notice: Notice, week: date) -> bool:
+    wanting = readers() if notice.user_id else channels()
+    viewer = _viewer(notice)
+    return wanting.filter(pk=viewer.pk).exists() and has_news(viewer, week)
+
+
+def digest_for(notice: Notice, week: date, opt_out_link: str) -> Message:
+    viewer, zone = _viewer(notice), site.time_zone()
+    filters = Filters(week, _sunday(week), today=clock.now().astimezone(zone).date(), zone=zone)
+    break_even = site.current().break_even_percent / 100
+    # Anyone may read a chat, even a lead's own.
+    report = reports.report(viewer, filters, is_shared=notice.medium == Medium.CHAT)
+    tiers, _ = advice.tiers_in_force(filters)
+    per_tier = advice.advice_per_tier(report, filters, tiers, break_even)
+    lines = (
+        *domain.week_lines(report.figures, break_even),
+        *_catches(viewer, filters),
+        *domain.advice_lines(per_tier),
+    )
+    period = urlencode({"since": filters.since, "until": filters.until})
+    link = f"{settings.BASE_URL}/reports/?{period}"
+    return Message(domain.subject(filters.since, filters.until), lines, link, opt_out_link)
+
+
+def message_for(notice: Notice) -> Message:
+    page = "/you/notifications/" if notice.user_id else "/settings/notifications/"
+    opt_out_link = settings.BASE_URL + page
+    if notice.week:
+        page = page if notice.user_id else "/settings/reports/"
+        return digest_for(notice, notice.week, settings.BASE_URL + page)
+    pull = notice.pull
+    if pull is None:
+        lines = ("Notices from ReviewHub will arrive here.",)
+        return Message("A test from ReviewHub", lines, f"{settings.BASE_URL}/", opt_out_link)
+    lead, sentence = _LEADS[Topic(notice.topic)]
+    name = one_line(f"{pull.repository.path}#{pull.number} {pull.title}")
+    replies = findings.to_verify(pull) if notice.topic == Topic.FIX else []
+    claims = [
+        one_line(f"The agent says that {reply.sha[:8]} fixes: {reply.finding.title}")
+        for reply in replies
+        if reply.finding.finder_id == notice.user_id
+    ]
+    said = (sentence, *claims[:MOST_REPLIES])
+    return Message(f"{lead}: {name}", said, pull.page_url, opt_out_link)
+
+
+def _viewer(notice: Notice) -> User | ChatChannel:
+    viewer = notice.user or notice.channel
+    if viewer is None:
+        raise LookupError("The notice's channel was removed.")
+    return viewer
+
+
+def _sunday(week: date) -> date:
+    return week + timedelta(days=6)
+
+
+def _catches(viewer: access.Viewer, filters: Filters) -> list[str]:
+    confirmed = counted(viewer, filters, Figure.CATCHES).filter(part=Caught.CONFIRMED)
+    latest = confirmed.order_by("-at", "-pk").values_list(
+        "repository__path", "pull__number", "finding__title"
+    )
+    lines = [
+        one_line(f"- {path}#{number}: {title}") for path, number, title in latest[:MOST_CATCHES]
+    ]
+    return ["Latest confirmed catches:", *lines] if lines else []

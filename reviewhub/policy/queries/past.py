@@ -1,0 +1,186 @@
+"""The recent merges, catches and escapes that a draft policy is tried on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from functools import lru_cache
+
+from django.db.models import Exists, Min, OuterRef
+
+from reviewhub.config import clock
+from reviewhub.core.domain.forge_facts import PullState
+from reviewhub.core.domain.tiers import Tier
+from reviewhub.core.queries import repositories
+from reviewhub.models import Escape, Finding, Pull, Revision
+from reviewhub.models.estimates import PastPull
+from reviewhub.policy.domain import replay
+from reviewhub.policy.domain.authorship import detect
+from reviewhub.policy.domain.change import FileHistory
+from reviewhub.policy.domain.file_history import is_fix
+from reviewhub.policy.domain.placement import Origin, Subject
+from reviewhub.policy.domain.policy import Policy
+from reviewhub.policy.domain.replay import PastWork
+from reviewhub.policy.queries import changes, policies
+from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, had_a_bug, standing_bugs
+from reviewhub.rollout import queries as rollout
+
+DAYS = 90
+MOST_MERGED = 500
+MOST_CAUGHT = 200
+# A shorter past would make a week's figure out of a day's work.
+_FEWEST_DAYS = 7
+
+
+@dataclass(frozen=True, slots=True)
+class Catch:
+    finding: Finding | Escape
+    work: PastWork
+    tier_now: Tier | None
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    merged: tuple[PastWork, ...]
+    checks_now: dict[str, float]
+    # One a pull: its first.
+    catches: tuple[Catch, ...]
+    escapes: tuple[Catch, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Past:
+    replay: Replay
+    # Fewer than DAYS where no older merge is known.
+    days: int
+    merged: int
+    caught: int
+    escaped: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Choice:
+    """Everything that makes a cached replay out of date. Rows are (id, time)."""
+
+    version_id: int | None
+    # File records and agent marks drift without changing any of the rest.
+    minute: datetime
+    checking_every_pull: frozenset[int]
+    gated: tuple[tuple[int, datetime], ...]
+    read: tuple[tuple[int, datetime], ...]
+    catches: tuple[tuple[int, datetime], ...]
+    # The title, since a lead can correct it, in place of the time.
+    escapes: tuple[tuple[int, str], ...]
+
+
+def recent() -> Past:
+    now = clock.now()
+    since, ours = now - timedelta(days=DAYS), repositories.connected()
+    gated = Pull.objects.filter(repository__in=ours, state=PullState.MERGED, revision__is_read=True)
+    also_gated = gated.filter(repository=OuterRef("repository"), number=OuterRef("number"))
+    read = PastPull.objects.filter(~Exists(also_gated), repository__in=ours, change__isnull=False)
+    oldest = (
+        gated.aggregate(at=Min("ended_at"))["at"] or now,
+        read.aggregate(at=Min("merged_at"))["at"] or now,
+    )
+    gated, read = gated.filter(ended_at__gte=since), read.filter(merged_at__gte=since)
+    newest_gated = gated.order_by("-ended_at", "pk").values_list("pk", "ended_at")[:MOST_MERGED]
+    newest_read = read.order_by("-merged_at", "pk").values_list("pk", "merged_at")[:MOST_MERGED]
+    both = [(at, True, key) for key, at in newest_gated if at]
+    both += [(at, False, key) for key, at in newest_read]
+    newest = sorted(both, reverse=True)[:MOST_MERGED]
+    catches = standing_bugs().filter(ON_GREEN, revision__is_read=True)
+    found = catches.filter(pull__repository__in=ours, raised_at__gte=since)
+    rows = found.order_by("-raised_at", "-pk").values_list("pull_id", "pk", "raised_at")
+    firsts = {pull_id: (key, at) for pull_id, key, at in rows}
+    escapes = confirmed_escapes().filter(
+        pull__repository__in=ours, pull__revision__is_read=True, found_on__gte=since.date()
+    )
+    escaped = escapes.order_by("-found_on", "-pk").values_list("pull_id", "pk", "title")
+    first_escapes = {pull_id: (key, title) for pull_id, key, title in escaped}
+    choice = _Choice(
+        version_id=policies.newest_version_id(),
+        minute=now.replace(second=0, microsecond=0),
+        checking_every_pull=frozenset(each.pk for each in ours if each.checks_every_pull),
+        gated=tuple((key, at) for at, is_gated, key in newest if is_gated),
+        read=tuple((key, at) for at, is_gated, key in newest if not is_gated),
+        catches=tuple(firsts.values())[:MOST_CAUGHT],
+        escapes=tuple(first_escapes.values())[:MOST_CAUGHT],
+    )
+    days = min(max(round((now - min(oldest)) / timedelta(days=1)), _FEWEST_DAYS), DAYS)
+    return Past(
+        _replay(choice),
+        days,
+        merged=gated.count() + read.count(),
+        caught=len(firsts),
+        escaped=len(first_escapes),
+    )
+
+
+@lru_cache(maxsize=1)
+def _replay(choice: _Choice) -> Replay:
+    policy = policies.in_force()
+    pulls = Pull.objects.filter(pk__in=dict(choice.gated)).select_related("revision")
+    revisions = [(pull, pull.current) for pull in pulls.prefetch_related("repository__connection")]
+    merged = (*_as_it_was(revisions, policy), *_only_read(choice))
+    findings = list(
+        Finding.objects.filter(pk__in=dict(choice.catches))
+        .select_related("pull__revision", "revision")
+        .prefetch_related("pull__repository__connection")
+        .order_by("-raised_at", "-pk")
+    )
+    escapes = (
+        Escape.objects.filter(pk__in=dict(choice.escapes))
+        .select_related("pull__revision")
+        .prefetch_related("pull__repository__connection")
+        .order_by("-found_on", "-pk")
+    )
+    return Replay(
+        merged,
+        replay.checks_by_tier(merged, policy),
+        catches=_placed([(each, each.revision) for each in findings], policy),
+        escapes=_placed([(each, each.pull.current) for each in escapes], policy),
+    )
+
+
+def _placed(bugs: Sequence[tuple[Finding | Escape, Revision]], policy: Policy) -> tuple[Catch, ...]:
+    works = _as_it_was([(bug.pull, revision) for bug, revision in bugs], policy)
+    return tuple(
+        Catch(bug, work, replay.gated_tier(work, _narrowed(policy, work.subject)))
+        for (bug, _), work in zip(bugs, works, strict=True)
+    )
+
+
+def _narrowed(policy: Policy, subject: Subject) -> Policy:
+    return policy.for_repository(subject.change.repository)
+
+
+def _as_it_was(revisions: Sequence[tuple[Pull, Revision]], policy: Policy) -> list[PastWork]:
+    """With the pull's own merge and bug taken back out of its files' record."""
+    # Both enter the record when the pull ends, for the files of its last revision.
+    ended = [pull.pk for pull, _ in revisions if not pull.is_open]
+    had_bug = set(Pull.objects.filter(had_a_bug(), pk__in=ended).values_list("pk", flat=True))
+    works = []
+    for (pull, _), subject in zip(revisions, changes.subjects(revisions), strict=True):
+        merges = int(pull.state == PullState.MERGED)
+        own = FileHistory(merges, merges * is_fix(pull.title), int(pull.pk in had_bug))
+        history = replay.without(subject.history, (f.path for f in pull.current.file_changes), own)
+        origin = subject.origin
+        # A mark that a signal explains is left for each policy to find; any other stays.
+        if detect(subject.change, _narrowed(policy, subject).agents):
+            origin = Origin(agent_cleared=origin.agent_cleared)
+        as_then = replace(subject, history=history, origin=origin)
+        works.append(PastWork(as_then, pull.repository.checks_every_pull))
+    return works
+
+
+def _only_read(choice: _Choice) -> list[PastWork]:
+    rows = PastPull.objects.filter(pk__in=dict(choice.read)).values_list("repository_id", "change")
+    names = {each.pk: each.full_name for each in repositories.connected()}
+    found = [
+        (key, replace(rollout.CHANGE.validate_python(change), repository=names.get(key, "")))
+        for key, change in rows
+    ]
+    return [
+        PastWork(Subject(change, history, Origin()), key in choice.checking_every_pull)
+        for (key, change), history in zip(found, changes.file_histories(found), strict=True)
+    ]

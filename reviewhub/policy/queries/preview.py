@@ -1,0 +1,106 @@
+"""What a draft policy would change. It covers every repository, so it is for admins only."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reviewhub.core.domain.tiers import Tier
+from reviewhub.models import Escape, Finding
+from reviewhub.policy.domain import replay
+from reviewhub.policy.domain.policy import Policy
+from reviewhub.policy.queries import moves, policies
+from reviewhub.policy.queries import past as past_queries
+from reviewhub.policy.queries.moves import Moves
+from reviewhub.policy.queries.past import Catch, Past
+
+
+@dataclass(frozen=True, slots=True)
+class WeeklyChecks:
+    tier: str
+    now: float
+    draft: float
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """A catch or escape on a pull that the draft would not have been sure to send to a check."""
+
+    finding: Finding | Escape
+    # None where the draft would not have taken it for agent work.
+    tier: Tier | None
+    # The policy in force would have sent it.
+    is_new: bool
+
+    @property
+    def spot_check_percent(self) -> float:
+        return 100 * self.tier.sample_rate if self.tier else 0
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    is_unchanged: bool
+    open: Moves
+    past: Past
+    weekly: tuple[WeeklyChecks, ...]
+    misses: tuple[Miss, ...]
+    unchecked_escapes: tuple[Miss, ...]
+
+    @property
+    def checks_now(self) -> float:
+        return sum(row.now for row in self.weekly)
+
+    @property
+    def checks_with_draft(self) -> float:
+        return sum(row.draft for row in self.weekly)
+
+    @property
+    def missed_now(self) -> int:
+        return sum(not _is_checked(catch.tier_now) for catch in self.past.replay.catches)
+
+    @property
+    def escapes_unchecked_now(self) -> int:
+        return sum(not _is_checked(escape.tier_now) for escape in self.past.replay.escapes)
+
+    @property
+    def are_merges_capped(self) -> bool:
+        return len(self.past.replay.merged) < self.past.merged
+
+    @property
+    def are_catches_capped(self) -> bool:
+        return len(self.past.replay.catches) < self.past.caught
+
+
+def of(draft: Policy) -> Preview:
+    """Writes nothing."""
+    in_force, past = policies.in_force(), past_queries.recent()
+    is_unchanged = draft == in_force
+    now = past.replay.checks_now
+    drafted = now if is_unchanged else replay.checks_by_tier(past.replay.merged, draft)
+    # The merges that were scored stand for those beyond the cap.
+    scale = past.merged / (len(past.replay.merged) or 1) * 7 / past.days
+    cut_offs = {tier.name: tier.min_score for tier in (*in_force.tiers, *draft.tiers)}
+    names = sorted(now.keys() | drafted.keys(), key=lambda name: (-cut_offs.get(name, 0), name))
+    return Preview(
+        is_unchanged=is_unchanged,
+        open=Moves() if is_unchanged else moves.under(draft),
+        past=past,
+        weekly=tuple(
+            WeeklyChecks(name, now.get(name, 0) * scale, drafted.get(name, 0) * scale)
+            for name in names
+        ),
+        misses=_misses(past.replay.catches, draft),
+        unchecked_escapes=_misses(past.replay.escapes, draft),
+    )
+
+
+def _misses(catches: Iterable[Catch], draft: Policy) -> tuple[Miss, ...]:
+    misses = []
+    for catch in catches:
+        policy = draft.for_repository(catch.work.subject.change.repository)
+        tier = replay.gated_tier(catch.work, policy)
+        if not _is_checked(tier):
+            misses.append(Miss(catch.finding, tier, is_new=_is_checked(catch.tier_now)))
+    return tuple(sorted(misses, key=lambda miss: not miss.is_new))
+
+
+def _is_checked(tier: Tier | None) -> bool:
+    return tier is not None and (tier.sign_offs > 0 or tier.sample_rate == 1)

@@ -1,0 +1,178 @@
+"""All that a pull's page shows to one viewer."""
+
+import shlex
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from reviewhub.core.domain.text import is_web_link
+from reviewhub.core.domain.tiers import Tier
+from reviewhub.core.queries import access
+from reviewhub.environments import queries as environments
+from reviewhub.environments.domain.environments import Standing
+from reviewhub.escapes.domain.escapes import EscapeState
+from reviewhub.evidence.domain.pull_evidence import PullEvidence
+from reviewhub.evidence.queries import self_tests
+from reviewhub.evidence.queries.pull_panel import Panel
+from reviewhub.gate.domain import gate
+from reviewhub.intent.queries import intent
+from reviewhub.models import AuditEntry, Escape, Pull, User, Work
+from reviewhub.policy.queries import policies
+from reviewhub.reviews.queries import agent_prompt, claims, findings, own_check, submitted_checks
+from reviewhub.reviews.queries import checks as checks_queries
+from reviewhub.reviews.queries.findings import ListedFinding
+from reviewhub.reviews.queries.submitted_checks import SubmittedCheck
+
+MOST_FILES = 100
+MOST_TIMELINE_ENTRIES = 200
+
+
+class Happening(NamedTuple):
+    actor: str | None
+    summary: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class ListedRun:
+    name: str
+    state: str
+    url: str
+
+
+@dataclass(frozen=True)
+class PullPage:
+    pull: Pull
+    viewer: User
+    terms: Tier | None
+    asked: intent.ViewedIntent
+    offers: list[environments.Offer]
+    own: own_check.OwnCheck
+    findings: list[ListedFinding]
+    submitted: list[SubmittedCheck]
+    failing_work: list[Work]
+    timeline: list[Happening]
+
+    @cached_property
+    def claim(self) -> object:
+        return claims.for_page(self.viewer, self.pull)
+
+    @cached_property
+    def evidence(self) -> PullEvidence:
+        return self.pull.current.evidence
+
+    @cached_property
+    def panel(self) -> Panel:
+        return Panel(self.pull, self.evidence, self.terms)
+
+    @cached_property
+    def escapes(self) -> list[Escape]:
+        return list(
+            Escape.objects.filter(pull=self.pull.pk)
+            .exclude(state=EscapeState.DISMISSED)
+            .order_by("pk")
+        )
+
+    @cached_property
+    def self_test(self) -> self_tests.Account | None:
+        return self_tests.at_head(self.pull) if self.evidence.self_test else None
+
+    @property
+    def edits(self) -> list[intent.ViewedEdit]:
+        return self.asked.edits if any(row.ticket_was_edited for row in self.submitted) else []
+
+    @property
+    def needs(self) -> str:
+        return gate.needs(self.terms) if self.terms and self.terms.sign_offs else ""
+
+    @property
+    def may_overrule(self) -> bool:
+        return access.may_overrule(self.viewer)
+
+    @property
+    def stay_seconds(self) -> int:
+        return policies.for_pull(self.pull).stay_seconds
+
+    @property
+    def allows_local_run(self) -> bool:
+        return environments.allow_local_run(self.offers)
+
+    @property
+    def checkout_command(self) -> str:
+        ref, sha = shlex.quote(self.pull.checkout_ref), shlex.quote(self.pull.head_sha)
+        return f"git fetch origin {ref} && git switch --detach {sha}"
+
+    @property
+    def own_sign_off(self) -> SubmittedCheck | None:
+        is_own = (row for row in self.submitted if row.check == self.own.submitted)
+        return next(is_own, None) if self.own.has_signed_off else None
+
+    @property
+    def is_done(self) -> bool:
+        """The viewer's sign-off counts, and they have done nothing since."""
+        sign_off = self.own_sign_off
+        return sign_off is not None and not sign_off.shortfall and not self.own.started
+
+    @property
+    def foreseen_shortfall(self) -> str:
+        """Why a sign-off given now would not count."""
+        is_independent = not self.own.independence.is_self_check
+        sign_off = gate.SignOff(self.viewer.username, self.own.grade, is_independent)
+        return gate.shortfall(sign_off, self.terms) if self.terms else ""
+
+    @property
+    def has_open_blocker(self) -> bool:
+        return any(row.finding.is_open and row.finding.is_blocker for row in self.findings)
+
+    @property
+    def to_verify(self) -> list[ListedFinding]:
+        return [row for row in self.findings if row.is_to_verify]
+
+    @cached_property
+    def agent_prompt(self) -> str:
+        still_open = [row.finding for row in self.findings if row.finding.is_open]
+        return agent_prompt.for_findings(self.pull, self.asked.intent, still_open)
+
+    @property
+    def runs(self) -> list[ListedRun]:
+        return [
+            ListedRun(run["name"], run["state"], run["url"] if is_web_link(run["url"]) else "")
+            for run in self.pull.current.commit.runs
+        ]
+
+    @property
+    def files(self) -> list[dict[str, object]]:
+        return list(self.pull.current.files[:MOST_FILES])
+
+    @property
+    def files_left_out(self) -> int:
+        return max(len(self.pull.current.files) - MOST_FILES, 0)
+
+
+def for_viewer(viewer: User, pull: Pull) -> PullPage:
+    checks = checks_queries.of_pull(pull, viewer)
+    terms = policies.terms_for(pull)
+    asked = intent.for_viewer(viewer, pull)
+    entries = AuditEntry.objects.filter(pull=pull).order_by("-pk")
+    timeline = entries.values_list("actor__username", "summary", "at")
+    return PullPage(
+        pull=pull,
+        viewer=viewer,
+        terms=terms,
+        asked=asked,
+        offers=[each for each in environments.offers(pull) if each.standing is not Standing.NONE],
+        own=own_check.for_reviewer(viewer, pull, asked.intent, checks),
+        findings=findings.for_viewer(viewer, pull),
+        submitted=submitted_checks.among(checks, pull, terms),
+        failing_work=_failing_work(pull),
+        timeline=[Happening(*row) for row in timeline[:MOST_TIMELINE_ENTRIES]],
+    )
+
+
+def _failing_work(pull: Pull) -> list[Work]:
+    posting = Q(kind="post_status", key=str(pull.current.commit_id))
+    reading = Q(kind="read_pull", key=f"{pull.repository_id}:{pull.number}")
+    return list(Work.objects.filter(posting | reading).exclude(last_error="").order_by("kind"))

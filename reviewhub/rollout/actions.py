@@ -1,0 +1,102 @@
+"""Keeping a repository's merged pulls for estimates, and changing the mode of many repositories."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from django.db import transaction
+
+from reviewhub.config import clock
+from reviewhub.core.actions import locks, outbox
+from reviewhub.core.domain.forge_facts import PullFacts, PullState
+from reviewhub.core.queries.repositories import connected
+from reviewhub.gate.actions import settings
+from reviewhub.models import Mode, Repository, User
+from reviewhub.models.estimates import PastPull, PastReading
+from reviewhub.policy.actions import policies
+from reviewhub.policy.domain.authorship import detect
+from reviewhub.policy.domain.change import Change
+from reviewhub.policy.domain.risk import assess
+from reviewhub.policy.queries import changes
+from reviewhub.policy.queries.policies import of_version
+from reviewhub.rollout import queries
+
+SPAN = timedelta(days=90)
+
+
+@transaction.atomic
+def owe_estimate(repository: Repository) -> None:
+    """Asking again moves the 90 days up to now, and reads only what is missing."""
+    now = clock.now()
+    window = {"since": now - SPAN, "asked_at": now, "is_listed": False}
+    PastReading.objects.update_or_create(repository=repository, defaults=window)
+    _owe(repository)
+
+
+def owe_placing() -> None:
+    """Has past pulls scored again, where the policy has changed since."""
+    stale = connected().filter(pk__in=queries.outdated().values("repository_id"))
+    for repository in stale.exclude(work__kind=outbox.Job.ESTIMATE):
+        _owe(repository)
+
+
+@transaction.atomic
+def record_list(*, reading: PastReading, ended: Iterable[PullFacts], can_post: bool) -> None:
+    held = PastPull.objects.filter(repository_id=reading.repository_id)
+    held.filter(merged_at__lt=reading.since).delete()
+    held.update(failure="")
+    merged = [
+        PastPull(repository_id=reading.repository_id, number=pull.number, merged_at=pull.ended_at)
+        for pull in ended
+        if pull.state is PullState.MERGED and pull.ended_at and pull.ended_at >= reading.since
+    ]
+    PastPull.objects.bulk_create(merged, ignore_conflicts=True)
+    # If it was asked for again meanwhile, that reading still needs its list.
+    same = PastReading.objects.filter(pk=reading.pk, asked_at=reading.asked_at)
+    same.update(is_listed=True, can_post=can_post)
+
+
+def halve_window(*, reading: PastReading) -> None:
+    since = reading.asked_at - (reading.asked_at - reading.since) / 2
+    PastReading.objects.filter(pk=reading.pk).update(since=since)
+
+
+def record_change(*, repository: Repository, number: int, change: Change) -> None:
+    version_id = policies.version_id_in_force()
+    policy = of_version(version_id).for_repository(repository.full_name)
+    found = detect(change, policy.agents)
+    history = changes.file_history(repository.pk, change)
+    assessment = assess(change, policy, history=history, agent=found.agent if found else None)
+    PastPull.objects.filter(repository=repository, number=number).update(
+        change=queries.CHANGE.dump_python(change, mode="json"),
+        policy_version_id=version_id,
+        is_agent_work=found is not None,
+        tier=assessment.tier,
+        effort_minutes=assessment.effort_minutes,
+    )
+
+
+def record_failure(*, repository: Repository, number: int, cause: str) -> None:
+    PastPull.objects.filter(repository=repository, number=number).update(failure=cause)
+
+
+@transaction.atomic
+def change_modes(*, repositories: Iterable[Repository], mode: Mode, actor: User) -> int:
+    """Returns how many changed. Each gets its own audit entry."""
+    changed = 0
+    # In one order, so that two admins cannot deadlock.
+    for repository_id in sorted(each.pk for each in repositories):
+        repository = locks.repository(repository_id)
+        if repository.mode != mode and not repository.removed_at:
+            settings.change_gate(
+                repository=repository,
+                mode=mode,
+                checks_every_pull=repository.checks_every_pull,
+                suite_names=repository.suite_names,
+                actor=actor,
+            )
+            changed += 1
+    return changed
+
+
+def _owe(repository: Repository) -> None:
+    outbox.owe(outbox.Job.ESTIMATE, repository.pk, repository_id=repository.pk)
