@@ -3,4 +3,9 @@ import gc
 # The default collects after every 700 new objects, and each query makes thousands.
 gc.set_threshold(50_000, 20, 20)
 
-pytest_plugins = ["tests.services", "tests.forges.fixtures", "tests.stories.fixtures"]
+pytest_plugins = [
+    "tests.services",
+    "tests.forges.fixtures",
+    "tests.stories.fixtures",
+    "tests.stories.api_callers",
+]

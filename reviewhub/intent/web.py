@@ -118,7 +118,11 @@ def index(request: SignedInRequest) -> HttpResponse:
             messages.success(request, f"Added {kind.label}. Open pulls are being read again.")
             return redirect("settings:trackers")
     return show(
-        request, "trackers", form=form, kinds=list(TrackerKind), trackers=trackers.in_full()
+        request,
+        "intent/trackers.html",
+        form=form,
+        kinds=list(TrackerKind),
+        trackers=trackers.in_full(),
     )
 
 
@@ -137,7 +141,7 @@ def detail(request: SignedInRequest, tracker_id: int) -> HttpResponse:
             _save(request, tracker, form)
             messages.success(request, f"Saved {tracker.label}.")
             return redirect("settings:trackers")
-    return show(request, "tracker", form=form, tracker=tracker)
+    return show(request, "intent/tracker.html", form=form, tracker=tracker)
 
 
 def remove(request: SignedInRequest, tracker_id: int) -> HttpResponse:

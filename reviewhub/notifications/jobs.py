@@ -46,7 +46,7 @@ def _attempt(notice: Notice) -> None:
 
 
 def _email(address: str, message: Message) -> None:
-    body = render_to_string("mail/notice.txt", {"message": message})
+    body = render_to_string("notifications/notice.txt", {"message": message})
     headers = {"Auto-Submitted": "auto-generated", "List-Unsubscribe": f"<{message.opt_out_link}>"}
     EmailMessage(message.subject, body, to=[address], headers=headers).send()
 

@@ -111,7 +111,7 @@ def add_many(request: SignedInRequest) -> HttpResponse:
                 form.cleaned_data["token"] = ""
             left = [failure.entry for failure in outcome.failures]
             return _add_page(request, form, left, failures=outcome.failures)
-    return show(request, "rollout_add", form=form)
+    return show(request, "rollout/add.html", form=form)
 
 
 def read_past(request: SignedInRequest, repository_id: int) -> HttpResponse:
@@ -130,7 +130,7 @@ def change_modes(request: SignedInRequest) -> HttpResponse:
     if not changing:
         messages.info(request, f"Nothing to change: already in {mode} mode.")
     elif not form.cleaned_data["confirmed"]:
-        return show(request, "rollout_confirm", summary=summary(changing), mode=mode)
+        return show(request, "rollout/confirm.html", summary=summary(changing), mode=mode)
     elif mode is Mode.OBSERVE:
         count = actions.change_modes(repositories=changing, mode=mode, actor=request.user)
         messages.success(request, f"Observing {_counted(count)}.")
@@ -171,14 +171,14 @@ def _page(request: SignedInRequest, **given: object) -> HttpResponse:
         "pause_form": PauseForm(),
         "still_passing": forges.still_passing,
     }
-    return show(request, "rollout", **context | given)
+    return show(request, "rollout/page.html", **context | given)
 
 
 def _add_page(
     request: SignedInRequest, form: AddManyForm, entries: list[str], **given: object
 ) -> HttpResponse:
     again = AddManyForm(initial=form.cleaned_data | {"pasted": "\n".join(entries)})
-    return show(request, "rollout_add", form=again, **given)
+    return show(request, "rollout/add.html", form=again, **given)
 
 
 def _tell_of(request: SignedInRequest, outcome: bulk_adding.Outcome) -> None:

@@ -26,9 +26,9 @@ from reviewhub.server.backups.schema import Schema
 from tests.backups import files
 from tests.installation import ROOT
 from tests.reports import worked_example
+from tests.reviews.images import upload
 from tests.stories.hub import Hub
 from tests.stories.person import Person
-from tests.web.pulls.images import upload
 
 NOWHERE = "http://127.0.0.1:9"
 JUNIT = b'<testsuite><testcase classname="sample" name="test_sample"/></testsuite>'

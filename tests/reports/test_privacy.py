@@ -10,10 +10,10 @@ from reviewhub.config import clock
 from reviewhub.models import Scope, Team
 from reviewhub.reports.domain.figures import HABITS
 from reviewhub.reports.web import tables
-from tests.advice.history import merged_pull, other_repository
-from tests.advice.test_teams import words
-from tests.web.test_escapes import merge, record
-from tests.web.test_report_rows import sheet
+from tests.escapes.test_escapes import merge, record
+from tests.reports.advice_history import merged_pull, other_repository
+from tests.reports.test_report_rows import sheet
+from tests.reports.test_teams import words
 
 # 7.35 minutes, which nothing else on a page comes to.
 COLLEAGUES_SECONDS = 441

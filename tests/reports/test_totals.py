@@ -8,10 +8,10 @@ from django.apps import apps
 from reviewhub.config import clock
 from reviewhub.models import Escape, Team
 from reviewhub.reports.actions import entries
-from tests.advice.history import merged_pull
-from tests.advice.test_teams import words
-from tests.web.test_escapes import record
-from tests.web.test_report_rows import rows_at, sheet, tables_for
+from tests.escapes.test_escapes import record
+from tests.reports.advice_history import merged_pull
+from tests.reports.test_report_rows import rows_at, sheet, tables_for
+from tests.reports.test_teams import words
 
 
 def low_pulls(hub, count, reviewer=None):

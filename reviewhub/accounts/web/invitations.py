@@ -41,7 +41,7 @@ def digest_held(request: HttpRequest) -> str:
 
 
 def dead_link(request: HttpRequest, cause: invitations.DeadLink) -> HttpResponse:
-    return render(request, "setup/dead_link.html", {"cause": cause}, status=410)
+    return render(request, "accounts/dead_link.html", {"cause": cause}, status=410)
 
 
 @login_not_required
@@ -61,4 +61,4 @@ def join(request: HttpRequest) -> HttpResponse:
     except Refused as refusal:
         form.add_error(None, str(refusal))
     context = {"form": form, "invitation": invitation, "providers": offered()}
-    return render(request, "setup/join.html", context, status=422 if form.errors else 200)
+    return render(request, "accounts/join.html", context, status=422 if form.errors else 200)

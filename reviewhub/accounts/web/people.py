@@ -135,7 +135,7 @@ def _refused(request: SignedInRequest, person: User, refusal: Refused) -> HttpRe
 
 def _list(request: SignedInRequest, **given: object) -> HttpResponse:
     context = {"form": NewPersonForm(), "people": administration.people_in_full()}
-    return show(request, "people", **context | inviting.context(request) | given)
+    return show(request, "accounts/people.html", **context | inviting.context(request) | given)
 
 
 def _person(user_id: int) -> User:
@@ -151,7 +151,7 @@ def _page(request: SignedInRequest, person: User, **given: object) -> HttpRespon
         "has_second_factor": sign_in.has_second_factor(person),
         "login_form": LoginForm(),
     }
-    return show(request, "person", **context | given)
+    return show(request, "accounts/person.html", **context | given)
 
 
 def _done(request: SignedInRequest, person: User, message: str) -> HttpResponse:

@@ -69,7 +69,7 @@ def index(request: SignedInRequest) -> HttpResponse:
         with refusals_shown_on(form):
             provider = sign_in_providers.add_provider(**form.cleaned_data, actor=request.user)
             return redirect("settings:provider", provider.pk)
-    return show(request, "sign_in", form=form, providers=providers())
+    return show(request, "accounts/sign_in.html", form=form, providers=providers())
 
 
 def detail(request: SignedInRequest, provider_id: int) -> HttpResponse:
@@ -90,7 +90,13 @@ def detail(request: SignedInRequest, provider_id: int) -> HttpResponse:
             messages.success(request, f"Saved. The sign-in page offers {provider.name}.")
             return redirect("settings:sign_in")
         provider.refresh_from_db()
-    return show(request, "provider", form=form, provider=provider, callback=callback_url(provider))
+    return show(
+        request,
+        "accounts/provider.html",
+        form=form,
+        provider=provider,
+        callback=callback_url(provider),
+    )
 
 
 def remove(request: SignedInRequest, provider_id: int) -> HttpResponse:

@@ -89,7 +89,7 @@ def ways(request: SignedInRequest) -> HttpResponse:
     rows = [(provider, linked.get(provider.issuer)) for provider in offered()]
     return render(
         request,
-        "socialaccount/ways.html",
+        "accounts/providers/ways.html",
         {"rows": rows, "has_second_factor": has_second_factor(request.user)},
     )
 
@@ -104,7 +104,9 @@ def _send_off(request: HttpRequest, provider_id: int, **purpose: object) -> Http
     except ForgeError as error:
         return _failed(request, provider, str(error))
     # A page and not a redirect: `form-action 'self'` also covers where a form is redirected.
-    return render(request, "socialaccount/forward.html", {"provider": provider, "address": address})
+    return render(
+        request, "accounts/providers/forward.html", {"provider": provider, "address": address}
+    )
 
 
 def _registration(provider: SignInProvider) -> Registration:
@@ -130,7 +132,7 @@ def _stopped(
     request: HttpRequest, heading: str, advice: str, status: int, cause: str = ""
 ) -> HttpResponse:
     context = {"heading": heading, "advice": advice, "cause": cause}
-    return render(request, "socialaccount/stopped.html", context, status=status)
+    return render(request, "accounts/providers/stopped.html", context, status=status)
 
 
 urlpatterns = [

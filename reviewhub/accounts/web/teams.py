@@ -31,7 +31,7 @@ def index(request: SignedInRequest) -> HttpResponse:
             team = teams.add_team(**form.cleaned_data, actor=request.user)
             messages.success(request, f"Made {team.name}. Now choose its members.")
             return redirect("settings:team", team.pk)
-    return show(request, "teams", form=form, teams=administration.teams_in_full())
+    return show(request, "accounts/teams.html", form=form, teams=administration.teams_in_full())
 
 
 def detail(request: SignedInRequest, team_id: int) -> HttpResponse:
@@ -42,7 +42,7 @@ def detail(request: SignedInRequest, team_id: int) -> HttpResponse:
             teams.change_team(team=team, **form.cleaned_data, actor=request.user)
             messages.success(request, f"Saved {form.cleaned_data['name']}.")
             return redirect("settings:teams")
-    return show(request, "team", form=form, team=team)
+    return show(request, "accounts/team.html", form=form, team=team)
 
 
 def delete(request: SignedInRequest, team_id: int) -> HttpResponse:

@@ -55,7 +55,9 @@ def index(request: SignedInRequest) -> HttpResponse:
             settings.keep(request, "token", secret)
             return redirect("settings:tokens")
     secret = settings.take(request, "token")
-    return show(request, "tokens", form=form, secret=secret, tokens=administration.tokens())
+    return show(
+        request, "accounts/tokens.html", form=form, secret=secret, tokens=administration.tokens()
+    )
 
 
 def revoke(request: SignedInRequest, token_id: int) -> HttpResponse:

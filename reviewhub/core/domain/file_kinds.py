@@ -224,7 +224,7 @@ def _is_prose(path: str) -> bool:
     # In a manual, `agents.md` is a page about agents, and only `AGENTS.md` is for them.
     if _AGENT_INSTRUCTIONS.search(name.lower()) and (not in_docs or name[:2].isupper()):
         return False
-    # `bin/install` is a script, and `mail/notice.txt` a template.
+    # `bin/install` is a script, and `notifications/notice.txt` a template.
     if _STANDARD_NAME.search(lower) and (name[0].isupper() or (not folder and "." in name)):
         return True
     if in_docs:

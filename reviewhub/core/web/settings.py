@@ -50,7 +50,7 @@ def refusals_shown_on(form: BaseForm) -> Iterator[None]:
 
 
 def show(request: SignedInRequest, template: str, **context: object) -> HttpResponse:
-    return render(request, f"settings/{template}.html", context, status=status_for(context))
+    return render(request, template, context, status=status_for(context))
 
 
 def status_for(context: dict[str, object]) -> int:

@@ -39,7 +39,7 @@ def index(request: SignedInRequest) -> HttpResponse:
             return redirect("settings:bunnyshell")
     return show(
         request,
-        "bunnyshell",
+        "environments/bunnyshell.html",
         form=form,
         account=account,
         found=queries.count_on_open_pulls(),

@@ -109,7 +109,7 @@ def _page(request: SignedInRequest, repository: Repository, **given: object) -> 
         "trusted": queries.commenters(repository, is_trusted=True),
         "candidates": queries.commenters(repository, is_trusted=False),
     }
-    return show(request, "previews", **context | given)
+    return show(request, "environments/previews.html", **context | given)
 
 
 _PAGE = "repositories/<int:repository_id>/previews/"

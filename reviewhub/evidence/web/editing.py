@@ -141,7 +141,7 @@ def page(request: SignedInRequest, contract_id: int) -> HttpResponse:
             guards=contract.guards,
         ),
     }
-    return render(request, "contracts/contract.html", context)
+    return render(request, "evidence/contracts/contract.html", context)
 
 
 def id_in(request: HttpRequest, name: str) -> int | None:
@@ -179,8 +179,10 @@ def _show_form(
     context |= {"form": form, "repository": repository}
     context |= {"names": names, "picked": picked, "search": search}
     if "find" in request.POST:
-        return render(request, "contracts/names.html", context)
-    return render(request, "contracts/form.html", context, status=422 if form.errors else 200)
+        return render(request, "evidence/contracts/names.html", context)
+    return render(
+        request, "evidence/contracts/form.html", context, status=422 if form.errors else 200
+    )
 
 
 urlpatterns = [

@@ -33,7 +33,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     registers = contract_register.registers(contract_register.repositories(request.user))
     if len(registers) == 1:
         return _show(request, registers[0])
-    return render(request, "contracts/index.html", {"registers": registers})
+    return render(request, "evidence/contracts/index.html", {"registers": registers})
 
 
 @require_safe
@@ -81,7 +81,9 @@ def _show(
             "suggestions": contract_register.suggestions(register),
             "refusal": refusal,
         }
-    return render(request, "contracts/register.html", context, status=422 if refusal else 200)
+    return render(
+        request, "evidence/contracts/register.html", context, status=422 if refusal else 200
+    )
 
 
 urlpatterns = [

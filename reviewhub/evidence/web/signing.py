@@ -69,7 +69,7 @@ def _show(
             context |= _reading(request, contract, pull, version)
         else:
             context["failure"] = contract_signing.reading_failure(contract.repository_id)
-    return render(request, "contracts/sign.html", context, status=status)
+    return render(request, "evidence/contracts/sign.html", context, status=status)
 
 
 def _obstacle(contract: Contract, pull: Pull | None) -> str:

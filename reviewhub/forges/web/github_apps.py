@@ -37,7 +37,13 @@ def index(request: SignedInRequest) -> HttpResponse:
     if form.is_valid():
         return _leave_for_github(request, **form.cleaned_data)
     apps = app_states(job=Job.READ_INSTALLATIONS)
-    return show(request, "github_app", form=form, apps=apps, permissions=app_manifest.PERMISSIONS)
+    return show(
+        request,
+        "forges/github_app.html",
+        form=form,
+        apps=apps,
+        permissions=app_manifest.PERMISSIONS,
+    )
 
 
 def created(request: SignedInRequest) -> HttpResponse:
@@ -136,7 +142,7 @@ def _leave_for_github(request: SignedInRequest, *, web_url: str, organisation: s
     )
     response = show(
         request,
-        "github_app_leaving",
+        "forges/github_app_leaving.html",
         destination=app_manifest.registration_url(web_url, organisation=organisation, state=state),
         manifest=manifest,
         has_webhook=has_webhook,

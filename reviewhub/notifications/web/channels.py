@@ -46,7 +46,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     notices = notifications.latest_to_site()
     return show(
         request,
-        "notifications",
+        "notifications/channels.html",
         form=form,
         channels=notifications.shared_channels(),
         notices=notices,

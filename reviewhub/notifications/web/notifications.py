@@ -101,7 +101,7 @@ def _show(request: SignedInRequest, form: PreferencesForm, chat_form: ChatForm) 
         "notices": notices,
         "is_sending": notifications.any_waiting(notices),
     }
-    return render(request, "you/notifications.html", context, status=status_for(context))
+    return render(request, "notifications/own.html", context, status=status_for(context))
 
 
 app_name = "notifications"

@@ -75,7 +75,7 @@ def show_policy(
         "has_overrides": bool(base_of(request).overrides),
         "based_on": _based_on(request),
     }
-    return render(request, f"settings/policy/{template}.html", frame | context, status=status)
+    return render(request, f"policy/{template}.html", frame | context, status=status)
 
 
 def edit(
@@ -128,7 +128,7 @@ def _preview(
     except Refused as refusal:
         shown = {"obstacle": str(refusal)}
     if request.htmx:
-        return render(request, "settings/policy/preview_pane.html", shown)
+        return render(request, "policy/preview_pane.html", shown)
     return show_policy(request, template, status=200, **page | shown)
 
 

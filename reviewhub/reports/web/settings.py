@@ -44,7 +44,7 @@ def index(request: SignedInRequest) -> HttpResponse:
             return redirect("settings:reports")
     return show(
         request,
-        "reports",
+        "reports/settings.html",
         form=form,
         zones=site.time_zone_names(),
         is_recounting=recounting.is_under_way(),

@@ -135,7 +135,7 @@ def _render(
         "most_megabytes": findings.MOST_MEGABYTES,
         "image_types": ",".join(findings.MEDIA_TYPES),
     }
-    return render(request, "pulls/content.html" if request.htmx else "pulls/page.html", context)
+    return render(request, "reviews/content.html" if request.htmx else "reviews/page.html", context)
 
 
 def _finding_revisions(pull: Pull, own: OwnCheck, left: Revision | None) -> list[Revision]:

@@ -39,7 +39,9 @@ def script(request: HttpRequest) -> HttpResponse:
 
 @cache
 def _compact_script() -> str:
-    lines = map(str.strip, Path(str(finders.find("probe.js"))).read_text("utf-8").splitlines())
+    lines = map(
+        str.strip, Path(str(finders.find("reviews/probe.js"))).read_text("utf-8").splitlines()
+    )
     return "\n".join(line for line in lines if line and not line.startswith("//"))
 
 

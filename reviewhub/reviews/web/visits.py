@@ -26,7 +26,7 @@ def open_environment(request: SignedInRequest, pull: Pull) -> HttpResponse:
     )
     # A redirect to another site would be blocked by `form-action 'self'`.
     context = {"visit": visit, "address": probes.hand_over(visit=visit)}
-    response = render(request, "pulls/forward.html", context)
+    response = render(request, "reviews/forward.html", context)
     response["Referrer-Policy"] = "no-referrer"
     return response
 

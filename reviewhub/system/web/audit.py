@@ -12,7 +12,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     search = request.GET.get("q", "")
     return show(
         request,
-        "audit",
+        "system/audit.html",
         search=search,
         page=paginate(administration.search_audit_log(search), request.GET),
     )

@@ -21,7 +21,7 @@ from reviewhub.system.queries import administration, health
 def page(request: SignedInRequest) -> HttpResponse:
     return show(
         request,
-        "health",
+        "system/health.html",
         connections=health.connections(),
         stalled=health.stalled_work(uses_workers=bool(settings.REDIS_URL)),
         machine_problems=health.machine_problems(),

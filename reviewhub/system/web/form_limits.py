@@ -90,4 +90,4 @@ def _refuse(request: HttpRequest, status: int, cause: str) -> HttpResponse:
     if "HX-Request" in request.headers:
         # The page shows this in a banner, and keeps what was typed.
         return HttpResponse(cause, "text/plain; charset=utf-8", status=status)
-    return render(request, "over_limit.html", {"cause": cause}, status=status)
+    return render(request, "core/over_limit.html", {"cause": cause}, status=status)

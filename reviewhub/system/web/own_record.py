@@ -28,7 +28,7 @@ def index(request: SignedInRequest) -> HttpResponse:
         "entries": [(entry, _as_lines(entry.facts)) for entry in entries],
         "pager": pager,
     }
-    return render(request, "you/record.html", context)
+    return render(request, "system/own_record/record.html", context)
 
 
 @require_safe

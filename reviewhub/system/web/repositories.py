@@ -37,7 +37,9 @@ def index(request: SignedInRequest) -> HttpResponse:
             if shown_before.get(repository.pk) != repository.connection.sealed_webhook_secret:
                 forge_panel.keep_secret(request, repository, repository.connection.webhook_secret)
             return redirect("settings:repository", repository.pk)
-    return show(request, "repositories", form=form, repositories=administration.repositories())
+    return show(
+        request, "system/repositories.html", form=form, repositories=administration.repositories()
+    )
 
 
 def detail(request: SignedInRequest, repository_id: int) -> HttpResponse:
@@ -46,7 +48,9 @@ def detail(request: SignedInRequest, repository_id: int) -> HttpResponse:
 
 def reconnect(request: SignedInRequest, repository_id: int) -> HttpResponse:
     form = ConnectForm.again(_repository(repository_id))
-    return show(request, "repositories", form=form, repositories=administration.repositories())
+    return show(
+        request, "system/repositories.html", form=form, repositories=administration.repositories()
+    )
 
 
 def press_forge_button(request: SignedInRequest, repository_id: int) -> HttpResponse:
@@ -132,7 +136,7 @@ def _page(request: SignedInRequest, repository: Repository, **given: object) -> 
         "secret": forge_panel.take_secret(request, repository),
         "panel": forge_panel.panel_for(repository),
     }
-    return show(request, "repository", **context | given)
+    return show(request, "system/repository.html", **context | given)
 
 
 _ONE = "repositories/<int:repository_id>/"

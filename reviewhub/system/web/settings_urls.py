@@ -13,7 +13,7 @@ from reviewhub.system.web import audit, connections, repositories
 
 app_name = "settings"
 
-# One module for each tab in templates/settings/tabs.html.
+# One module for each tab in templates/core/settings_tabs.html.
 urlpatterns = [
     *repositories.urlpatterns,
     *rollout.urlpatterns,

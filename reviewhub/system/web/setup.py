@@ -61,7 +61,7 @@ def steps() -> list[Step]:
 
 def show_step(request: HttpRequest, name: str, **context: object) -> HttpResponse:
     context |= {"steps": steps(), "current": name}
-    return render(request, f"setup/{name}.html", context, status=status_for(context))
+    return render(request, f"system/setup/{name}.html", context, status=status_for(context))
 
 
 class FirstAdminForm(JoinForm):
@@ -111,7 +111,7 @@ def gate(request: SignedInRequest) -> HttpResponse:
 
 
 def arrivals(request: SignedInRequest) -> HttpResponse:
-    return render(request, "setup/arrivals.html", _arrivals())
+    return render(request, "system/setup/arrivals.html", _arrivals())
 
 
 class RepositoryForm(OptionalAudienceForm):

@@ -1,6 +1,6 @@
 from reviewhub.models.screenshots import Screenshot
 from tests.access.table import ADMINS, LEADS, PEOPLE, Route
-from tests.web.pulls.images import image_bytes
+from tests.reviews.images import image_bytes
 
 ROUTES = [
     Route("GET /screenshots/{screenshot_id}/", PEOPLE, inside=True),
