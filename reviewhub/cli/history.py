@@ -20,9 +20,9 @@ def main(argv: Sequence[str]) -> int:
         return with_database.run("history", list(argv))
     try:
         policy = git_history.policy_in(options.policy) if options.policy else default_policy()
-        survey = git_history.survey_clone(options.path, policy)
+        summary = git_history.summarise_clone(options.path, policy)
     except (GitError, git_history.UnusablePolicy) as error:
         print(f"reviewhub: {error}", file=sys.stderr)
         return 1
-    print(history.as_json(survey) if options.as_json else history.as_text(survey))
+    print(history.as_json(summary) if options.as_json else history.as_text(summary))
     return 0

@@ -14,7 +14,7 @@ from reviewhub.config.celery import RUN_WORK, WORK_QUEUE, app
 TIMEOUT_SECONDS = 0.3
 # How long a message is believed to be still in the queue. A lost one is sent again after this.
 QUEUED_SECONDS = 60
-PULSE_KEY = "reviewhub:pulse"
+HEARTBEAT_KEY = "reviewhub:pulse"
 
 
 def publish(work_id: int, *, delay_seconds: float = 0) -> None:
@@ -36,15 +36,15 @@ def mark_taken(work_id: int) -> None:
     _redis().delete(_queued_key(work_id))
 
 
-def record_pulse(timestamp: float) -> None:
+def record_heartbeat(timestamp: float) -> None:
     with suppress(RedisError):
-        _redis().set(PULSE_KEY, timestamp)
+        _redis().set(HEARTBEAT_KEY, timestamp)
 
 
-def latest_pulse() -> float:
+def latest_heartbeat() -> float:
     """Zero if Redis has none, or does not answer."""
     with suppress(RedisError):
-        if isinstance(stored := _redis().get(PULSE_KEY), bytes):
+        if isinstance(stored := _redis().get(HEARTBEAT_KEY), bytes):
             return float(stored)
     return 0
 

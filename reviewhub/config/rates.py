@@ -10,7 +10,7 @@ from reviewhub.config import clock
 MOST_CALLERS = 10_000
 
 
-class Rate:
+class RateLimit:
     """A token bucket for each caller: a minute's allowance may be spent at once."""
 
     def __init__(self, per_minute: int, what: str) -> None:
@@ -37,22 +37,22 @@ class Rate:
         left, then = self._buckets.get(caller, (self.per_minute, now))
         left = min(left + max(now - then, 0) * self.per_minute / 60, self.per_minute)
         if left < 1:
-            raise TooOften(self, math.ceil((1 - left) * 60 / self.per_minute))
+            raise RateLimitExceeded(self, math.ceil((1 - left) * 60 / self.per_minute))
         return left
 
 
-class TooOften(Exception):
-    def __init__(self, rate: Rate, wait_seconds: int) -> None:
+class RateLimitExceeded(Exception):
+    def __init__(self, rate: RateLimit, wait_seconds: int) -> None:
         super().__init__(
             f"The limit is {rate.per_minute:,} {rate.what} a minute. Try again in {wait_seconds} s."
         )
         self.headers = {"Retry-After": str(wait_seconds)}
 
 
-API_CALLS = Rate(3000, "calls with one token")
-FORMS = Rate(1200, "forms")
-UPLOADS = Rate(60, "uploads")
-PROBE_KEYS = Rate(120, "visits from one address")
-PROBE_REPORTS = Rate(120, "reports on one visit")
-BAD_WEBHOOKS = Rate(60, "wrongly signed webhooks")
+API_CALLS = RateLimit(3000, "calls with one token")
+FORMS = RateLimit(1200, "forms")
+UPLOADS = RateLimit(60, "uploads")
+PROBE_KEYS = RateLimit(120, "visits from one address")
+PROBE_REPORTS = RateLimit(120, "reports on one visit")
+BAD_WEBHOOKS = RateLimit(60, "wrongly signed webhooks")
 ALL = (API_CALLS, FORMS, UPLOADS, PROBE_KEYS, PROBE_REPORTS, BAD_WEBHOOKS)

@@ -24,7 +24,7 @@ _held: ContextVar[list[Callable[[], None]] | None] = ContextVar("held", default=
 
 
 @contextmanager
-def held_back() -> Iterator[list[Callable[[], None]]]:
+def deferred() -> Iterator[list[Callable[[], None]]]:
     """Collects announcements, for the caller to make later."""
     held: list[Callable[[], None]] = []
     token = _held.set(held)

@@ -8,7 +8,7 @@ from django.http import HttpRequest, JsonResponse
 from ninja import NinjaAPI, Schema
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from reviewhub.config.rates import TooOften
+from reviewhub.config.rates import RateLimitExceeded
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.pull_names import NotAPullsName, UnknownPull
 from reviewhub.core.queries.repositories import AmbiguousRepository, UnknownRepository
@@ -45,7 +45,7 @@ def unauthenticated() -> JsonResponse:
     return response
 
 
-def too_often(request: HttpRequest, error: Any) -> JsonResponse:
+def rate_limited(request: HttpRequest, error: Any) -> JsonResponse:
     response = failure(429, str(error))
     response["Retry-After"] = error.headers["Retry-After"]
     return response
@@ -55,7 +55,7 @@ def handle_errors(api: NinjaAPI) -> None:
     for kind, status in _STATUSES.items():
         api.add_exception_handler(kind, partial(_with_status, status))
     api.add_exception_handler(AuthenticationError, lambda request, error: unauthenticated())
-    api.add_exception_handler(TooOften, too_often)
+    api.add_exception_handler(RateLimitExceeded, rate_limited)
     api.add_exception_handler(HttpError, _http_error)
     api.add_exception_handler(ValidationError, _invalid)
 

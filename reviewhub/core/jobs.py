@@ -36,7 +36,7 @@ def kept(job: Work) -> Iterator[None]:
         ended.set()
 
 
-def ask_about_each(
+def ask_in_parallel(
     subjects: Sequence[Subject], ask: Callable[[Subject], Answer]
 ) -> list[Answer | ForgeError]:
     """In the subjects' order. `ask` runs in other threads, so it must not use the database."""

@@ -10,7 +10,7 @@ from reviewhub.core.actions import locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.domain.forge_facts import PullState, RunState, StatusState, Suite
-from reviewhub.demo import evidence, happenings
+from reviewhub.demo import events, evidence
 from reviewhub.demo.open_pulls import BUGGY, FIRST_NUMBER, SCRIPTS, scripted
 from reviewhub.demo.shop.builds import build_path
 from reviewhub.environments.domain.environments import EnvironmentState, Standing
@@ -30,10 +30,10 @@ def push_fix(*, pull: Pull) -> None:
     pull = locks.open_pull(pull)
     if is_building_fix(pull):
         return
-    pull = happenings.push_fix(pull)
-    happenings.report_suite(pull, RunState.RUNNING)
+    pull = events.push_fix(pull)
+    events.report_suite(pull, RunState.RUNNING)
     if SCRIPTS[pull.number].feature:
-        happenings.deploy(pull, EnvironmentState.BUILDING)
+        events.deploy(pull, EnvironmentState.BUILDING)
 
 
 @transaction.atomic
@@ -41,9 +41,9 @@ def merge(*, pull: Pull) -> None:
     pull = locks.open_pull(pull)
     if obstacle := obstacle_to_merging(pull):
         raise Refused(obstacle)
-    pull = happenings.end(pull, PullState.MERGED)
+    pull = events.end(pull, PullState.MERGED)
     if SCRIPTS[pull.number].feature:
-        happenings.deploy(pull, EnvironmentState.GONE)
+        events.deploy(pull, EnvironmentState.GONE)
 
 
 def obstacle_to_merging(pull: Pull) -> str:
@@ -58,11 +58,11 @@ def obstacle_to_merging(pull: Pull) -> str:
 
 def is_building_fix(pull: Pull) -> bool:
     is_busy = pull.suite == Suite.PENDING or pull.environment == Standing.BUILDING
-    return is_busy and happenings.has_fix(pull)
+    return is_busy and events.has_fix(pull)
 
 
 def has_bug(pull: Pull) -> bool:
-    return SCRIPTS[pull.number].feature in BUGGY and not happenings.has_fix(pull)
+    return SCRIPTS[pull.number].feature in BUGGY and not events.has_fix(pull)
 
 
 def take_turn() -> None:
@@ -77,7 +77,7 @@ def shop_url() -> str:
     """Where the sample environments point now."""
     first = scripted().get(number=FIRST_NUMBER)
     environment = Environment.objects.get(
-        repository=first.repository_id, number=first.number, name=happenings.ENVIRONMENT
+        repository=first.repository_id, number=first.number, name=events.ENVIRONMENT
     )
     return f"http://{urlsplit(environment.url).netloc}"
 
@@ -95,8 +95,8 @@ def _build(pull: Pull) -> None:
     age = clock.now() - pull.current.began_at
     feature = SCRIPTS[pull.number].feature
     if pull.suite == Suite.PENDING and age >= SUITE_TAKES:
-        happenings.report_suite(pull, RunState.PASSED)
+        events.report_suite(pull, RunState.PASSED)
         evidence.send(pull, feature)
     if feature and age >= BUILD_TAKES:
         url = shop_url() + build_path(feature, sha=pull.head_sha, is_fixed=True)
-        happenings.deploy(pull, EnvironmentState.READY, url)
+        events.deploy(pull, EnvironmentState.READY, url)

@@ -30,8 +30,8 @@ from reviewhub.models import (
     ReportEntry,
     Repository,
     Revision,
-    Ruling,
     Ticket,
+    VerdictHistory,
     Visit,
     Waiver,
 )
@@ -51,7 +51,7 @@ _UNMOVED = attrgetter(*Tallied._fields[1:])
 Table = type[models.Model]
 _TABLES: tuple[Table, ...] = (
     Commit, Pull, Revision, Ticket, Environment, HumanCheck, CheckItem, Visit, Finding, Waiver,
-    Ruling, Escape, ReportEntry,
+    VerdictHistory, Escape, ReportEntry,
 )  # fmt: skip
 
 
@@ -148,7 +148,7 @@ def _rows_of(pull: Pull) -> list[models.Model]:
         *Visit.objects.filter(human_check__pull=pull),
         *pull.findings.all(),
         *pull.waivers.all(),
-        *pull.rulings.order_by("pk"),
+        *pull.verdict_history.order_by("pk"),
         *pull.escapes.filter(state=EscapeState.CONFIRMED),
     ]
 

@@ -1,8 +1,8 @@
 """What the sample's CI and agent send for a few of the open pulls, and the shop's contract."""
 
-from reviewhub.demo import happenings
+from reviewhub.demo import events
 from reviewhub.demo.contract_files import FILES, MAIN_SHA, SHIPPING_PATH, SHIPPING_TEST
-from reviewhub.demo.shop.features import Feature
+from reviewhub.demo.shop.features import ShopFeature
 from reviewhub.evidence.actions import contract_files, contracts, self_tests, uploads
 from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
@@ -45,19 +45,19 @@ def register_contract(shop: Repository, lead: User) -> None:
     contracts.sign(contract=contract, signer=lead, blob=content.blob)
 
 
-def send(pull: Pull, feature: Feature | None) -> None:
+def send(pull: Pull, feature: ShopFeature | None) -> None:
     """For the pull's head, once its suite has passed."""
-    is_fixed = happenings.has_fix(pull)
-    if feature is Feature.REFUNDS:
+    is_fixed = events.has_fix(pull)
+    if feature is ShopFeature.REFUNDS:
         survivors = () if is_fixed else _REFUND_AMOUNT_LINES
         suite = _passing("tests.test_refunds", "test_a_teapot", "test_a_repeated_request")
         mutation = _mutation("src/refunds.py", killed=range(4, 11), survived=survivors)
         _upload(pull, {"junit.xml": suite, "refunds.py.meta": mutation})
         _tell_of_self_test(pull, "three mugs" if is_fixed else "a teapot")
-    elif feature is Feature.CARD_ERRORS:
+    elif feature is ShopFeature.CARD_ERRORS:
         analysis = AnalysisReport(() if is_fixed else (_CATCH_ALL,), has_finished=True)
         _upload(pull, {"analysis.sarif": analysis})
-    elif feature is Feature.FREE_SHIPPING:
+    elif feature is ShopFeature.FREE_SHIPPING:
         reports: dict[str, Report] = {
             "junit.xml": _passing("tests.test_shipping", "test_below", "test_at", "test_above"),
             "contracts.xml": _passing("contracts.test_shipping", SHIPPING_TEST),

@@ -8,14 +8,14 @@ from random import Random
 
 from reviewhub.core.domain.forge_facts import PullState, RunState
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.demo import happenings
-from reviewhub.demo.past_work import TOPICS, Topic, propose
+from reviewhub.demo import events
+from reviewhub.demo.past_work import TOPICS, SampleTopic, propose
 from reviewhub.demo.scene import Scene
-from reviewhub.demo.shop.features import Feature
-from reviewhub.demo.team import COLLEAGUES, DEVELOPERS, Project, Team, login_of
+from reviewhub.demo.shop.features import ShopFeature
+from reviewhub.demo.team import COLLEAGUES, DEVELOPERS, SampleProject, SampleTeam, login_of
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.models import Finding, User
-from reviewhub.reviews.actions.findings import Report
+from reviewhub.reviews.actions.findings import FindingDraft
 from reviewhub.reviews.domain.findings import FindingState, Severity
 
 PULLS = 100
@@ -28,7 +28,7 @@ _MEDIAN_SECONDS = {Grade.NONE: 35, Grade.OPENED: 60, Grade.STAYED: 230, Grade.RA
 _WAIVERS = ("Orders are failing now; we will check it live", "Reverts this morning's change")
 
 
-def play(team: Team, *, now: datetime) -> Iterator[int]:
+def play(team: SampleTeam, *, now: datetime) -> Iterator[int]:
     """Yields how many pulls are done."""
     for number in range(1, PULLS + 1):
         random = Random(_SEED * 1000 + number)
@@ -45,18 +45,18 @@ def _in_office_hours(random: Random, moment: datetime) -> datetime:
 
 
 class _Story:
-    def __init__(self, team: Team, random: Random, number: int, at: datetime) -> None:
+    def __init__(self, team: SampleTeam, random: Random, number: int, at: datetime) -> None:
         self.team, self.random = team, random
-        self.topic: Topic = random.choice(TOPICS)
+        self.topic: SampleTopic = random.choice(TOPICS)
         opening = partial(
-            happenings.open_pull,
+            events.open_pull,
             team.repositories[self.topic.project],
             number,
             propose(random, self.topic),
             requester=random.choice((*DEVELOPERS, *COLLEAGUES)),
             draw=random.random(),
         )
-        feature = None if self.topic.project is Project.TOOLS else Feature.PLAIN
+        feature = None if self.topic.project is SampleProject.TOOLS else ShopFeature.PLAIN
         self.scene = Scene(opening, at=at, feature=feature)
 
     def play(self) -> None:
@@ -108,7 +108,7 @@ class _Story:
     def _find(self, reviewer: User, grade: Grade) -> PullState:
         scene, fate = self.scene, self.random.random()
         severity = Severity.BLOCKER if fate < 0.62 else Severity.BUG
-        finding = scene.report(reviewer, Report(self.topic.flaw, severity, self.topic.kind))
+        finding = scene.report(reviewer, FindingDraft(self.topic.flaw, severity, self.topic.kind))
         if severity is Severity.BLOCKER:
             scene.request_changes(reviewer)
             scene.wait(self.random.uniform(10, 90))
@@ -129,7 +129,7 @@ class _Story:
         scene, reviewer = self.scene, self._reviewer()
         grade = Grade.STAYED if scene.feature else Grade.RAN
         scene.look(reviewer, grade, self._seconds(grade))
-        finding = scene.report(reviewer, Report(self.topic.flaw, kind=self.topic.kind))
+        finding = scene.report(reviewer, FindingDraft(self.topic.flaw, kind=self.topic.kind))
         scene.request_changes(reviewer)
         return finding
 

@@ -10,18 +10,18 @@ from django.db.models import QuerySet
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import ForgeKind, RunState
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.demo import evidence, happenings
-from reviewhub.demo.happenings import Proposal
+from reviewhub.demo import events, evidence
+from reviewhub.demo.events import Proposal
 from reviewhub.demo.scene import Scene
-from reviewhub.demo.shop.features import BRIEFS, Feature
-from reviewhub.demo.team import DEVELOPERS, Project, Team
+from reviewhub.demo.shop.features import BRIEFS, ShopFeature
+from reviewhub.demo.team import DEVELOPERS, SampleProject, SampleTeam
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.models import Pull, Repository, User
-from reviewhub.reviews.actions.findings import Report
-from reviewhub.reviews.domain.findings import Kind
+from reviewhub.reviews.actions.findings import FindingDraft
+from reviewhub.reviews.domain.findings import FindingKind
 
 FIRST_NUMBER = 201
-BUGGY = (Feature.BULK_DISCOUNT, Feature.REFUNDS, Feature.CARD_ERRORS)
+BUGGY = (ShopFeature.BULK_DISCOUNT, ShopFeature.REFUNDS, ShopFeature.CARD_ERRORS)
 
 
 def _ready(scene: Scene, colleague: User) -> None:
@@ -54,7 +54,7 @@ def _blocked(scene: Scene, colleague: User, flaw: str = "A second run doubles th
     scene.build()
     scene.wait(50)
     scene.look(colleague, Grade.STAYED if scene.feature else Grade.RAN, 260)
-    scene.report(colleague, Report(flaw, kind=Kind.EDGE_CASE))
+    scene.report(colleague, FindingDraft(flaw, kind=FindingKind.EDGE_CASE))
     scene.request_changes(colleague)
 
 
@@ -70,11 +70,11 @@ class Script:
     proposal: Proposal
     hours_old: float
     story: Callable[[Scene, User], None] = _ready
-    feature: Feature | None = None
+    feature: ShopFeature | None = None
 
 
 def _in_shop(
-    feature: Feature,
+    feature: ShopFeature,
     module: str,
     lines: int,
     agent: str,
@@ -95,7 +95,7 @@ def _in_shop(
 
 
 def _small(
-    title: str, module: str, lines: int, project: Project, agent: str, *, draft: bool = False
+    title: str, module: str, lines: int, project: SampleProject, agent: str, *, draft: bool = False
 ) -> Proposal:
     files = {f"src/{module}.py": lines, f"tests/test_{module}.py": lines // 2}
     description = f"{title}. I added tests for the new behaviour."
@@ -105,55 +105,65 @@ def _small(
 SCRIPTS = dict(
     enumerate(
         (
-            _in_shop(Feature.BULK_DISCOUNT, "checkout", 186, "claude", 2),
-            _in_shop(Feature.REFUNDS, "refunds", 96, "copilot", 5),
-            _in_shop(Feature.CARD_ERRORS, "payments", 24, "codex", 3),
-            _in_shop(Feature.GIFT_NOTE, "gifts", 24, "cursor", 7, has_ticket=False),
-            _in_shop(Feature.SEARCH, "search", 36, "claude", 26, _back_with_a_fix),
-            _in_shop(Feature.FREE_SHIPPING, "shipping", 30, "copilot", 4, _passed),
-            _in_shop(Feature.SORT_BY_PRICE, "catalogue", 18, "codex", 6, _stale),
+            _in_shop(ShopFeature.BULK_DISCOUNT, "checkout", 186, "claude", 2),
+            _in_shop(ShopFeature.REFUNDS, "refunds", 96, "copilot", 5),
+            _in_shop(ShopFeature.CARD_ERRORS, "payments", 24, "codex", 3),
+            _in_shop(ShopFeature.GIFT_NOTE, "gifts", 24, "cursor", 7, has_ticket=False),
+            _in_shop(ShopFeature.SEARCH, "search", 36, "claude", 26, _back_with_a_fix),
+            _in_shop(ShopFeature.FREE_SHIPPING, "shipping", 30, "copilot", 4, _passed),
+            _in_shop(ShopFeature.SORT_BY_PRICE, "catalogue", 18, "codex", 6, _stale),
             Script(
-                _small("Add a dry run to the price import", "prices", 12, Project.TOOLS, "codex"), 9
+                _small(
+                    "Add a dry run to the price import", "prices", 12, SampleProject.TOOLS, "codex"
+                ),
+                9,
             ),
             Script(
-                _small("Import stock from a CSV file", "stock", 24, Project.TOOLS, "claude"),
+                _small("Import stock from a CSV file", "stock", 24, SampleProject.TOOLS, "claude"),
                 22,
                 _blocked,
             ),
             Script(
-                _small("Cache the product list", "products", 8, Project.SHOP, "cursor"),
+                _small("Cache the product list", "products", 8, SampleProject.SHOP, "cursor"),
                 0.2,
                 _building,
-                Feature.PLAIN,
+                ShopFeature.PLAIN,
             ),
             Script(
-                _small("Store prices as whole cents", "money", 21, Project.SHOP, "copilot"),
+                _small("Store prices as whole cents", "money", 21, SampleProject.SHOP, "copilot"),
                 1,
                 _red,
-                Feature.PLAIN,
+                ShopFeature.PLAIN,
             ),
             Script(
                 _small(
-                    "Pick orders by aisle", "picking", 17, Project.WAREHOUSE, "claude", draft=True
+                    "Pick orders by aisle",
+                    "picking",
+                    17,
+                    SampleProject.WAREHOUSE,
+                    "claude",
+                    draft=True,
                 ),
                 8,
             ),
             Script(
                 Proposal("Explain the returns policy", {"docs/returns.md": 14}, "Docs only."), 3
             ),
-            Script(_small("Rename the label printers", "labels", 6, Project.WAREHOUSE, ""), 5),
+            Script(
+                _small("Rename the label printers", "labels", 6, SampleProject.WAREHOUSE, ""), 5
+            ),
         ),
         start=FIRST_NUMBER,
     )
 )
 
 
-def play(team: Team, *, now: datetime) -> None:
+def play(team: SampleTeam, *, now: datetime) -> None:
     with clock.fixed_at(now - timedelta(days=2)):
-        evidence.register_contract(team.repositories[Project.SHOP], team.lead)
+        evidence.register_contract(team.repositories[SampleProject.SHOP], team.lead)
     for number, script in SCRIPTS.items():
         opening = partial(
-            happenings.open_pull,
+            events.open_pull,
             team.repositories[script.proposal.project],
             number,
             script.proposal,

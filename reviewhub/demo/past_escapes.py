@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.demo.past_work import TOPICS
-from reviewhub.demo.team import Team
+from reviewhub.demo.team import SampleTeam
 from reviewhub.escapes.actions import escapes
 from reviewhub.escapes.domain.escapes import EscapeSource
 from reviewhub.escapes.queries.escapes import today
@@ -42,7 +42,7 @@ _SYMPTOMS = {
 }
 
 
-def play(team: Team, *, now: datetime) -> None:
+def play(team: SampleTeam, *, now: datetime) -> None:
     titles: set[str] = set()
     for script, actor in ((_CONFIRMED, team.lead), (_SUGGESTED, team.reviewers[1])):
         for outcome, days_ago, days_hidden, severity in script:

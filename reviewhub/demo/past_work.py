@@ -3,40 +3,74 @@
 from dataclasses import dataclass
 from random import Random
 
-from reviewhub.demo.happenings import Proposal
-from reviewhub.demo.team import Project
-from reviewhub.reviews.domain.findings import Kind
+from reviewhub.demo.events import Proposal
+from reviewhub.demo.team import SampleProject
+from reviewhub.reviews.domain.findings import FindingKind
 
-SHOP, WAREHOUSE, TOOLS = Project
+SHOP, WAREHOUSE, TOOLS = SampleProject
 # An empty name is a person. What goes wrong is drawn without regard to the agent.
 _AUTHORS = {"claude": 33, "copilot": 25, "codex": 18, "cursor": 12, "": 12}
 
 
 @dataclass(frozen=True, slots=True)
-class Topic:
-    project: Project
+class SampleTopic:
+    project: SampleProject
     name: str
     module: str
     # What a reviewer finds, when there is something to find.
     flaw: str
-    kind: Kind
+    kind: FindingKind
 
 
 TOPICS = (
-    Topic(SHOP, "the basket", "basket", "Removing the last item keeps its price", Kind.EDGE_CASE),
-    Topic(SHOP, "vouchers", "vouchers", "An expired voucher is still accepted", Kind.INTENT),
-    Topic(SHOP, "checkout", "checkout", "Going back empties the address form", Kind.FEEL),
-    Topic(SHOP, "invoices", "invoices", "Tax is added twice on the PDF", Kind.INTEGRATION),
-    Topic(SHOP, "sign-in", "login", "Signing in loses the basket", Kind.INTEGRATION),
-    Topic(SHOP, "wish lists", "wishes", "A private list opens for anyone", Kind.INTENT),
-    Topic(SHOP, "order history", "orders", "The oldest order is listed first", Kind.INTENT),
-    Topic(SHOP, "product pages", "products", "The price is hidden on a phone", Kind.FEEL),
-    Topic(WAREHOUSE, "stock counts", "stock", "Stock can go below zero", Kind.EDGE_CASE),
-    Topic(WAREHOUSE, "picking lists", "picking", "Cancelled orders are listed", Kind.INTENT),
-    Topic(WAREHOUSE, "parcel labels", "labels", "Long street names are cut off", Kind.EDGE_CASE),
-    Topic(WAREHOUSE, "returns", "returns", "A return is restocked twice", Kind.INTEGRATION),
-    Topic(TOOLS, "the price import", "prices", "A decimal comma drops the row", Kind.EDGE_CASE),
-    Topic(TOOLS, "the sales export", "sales", "The month's last day is left out", Kind.EDGE_CASE),
+    SampleTopic(
+        SHOP,
+        "the basket",
+        "basket",
+        "Removing the last item keeps its price",
+        FindingKind.EDGE_CASE,
+    ),
+    SampleTopic(
+        SHOP, "vouchers", "vouchers", "An expired voucher is still accepted", FindingKind.INTENT
+    ),
+    SampleTopic(
+        SHOP, "checkout", "checkout", "Going back empties the address form", FindingKind.FEEL
+    ),
+    SampleTopic(
+        SHOP, "invoices", "invoices", "Tax is added twice on the PDF", FindingKind.INTEGRATION
+    ),
+    SampleTopic(SHOP, "sign-in", "login", "Signing in loses the basket", FindingKind.INTEGRATION),
+    SampleTopic(
+        SHOP, "wish lists", "wishes", "A private list opens for anyone", FindingKind.INTENT
+    ),
+    SampleTopic(
+        SHOP, "order history", "orders", "The oldest order is listed first", FindingKind.INTENT
+    ),
+    SampleTopic(
+        SHOP, "product pages", "products", "The price is hidden on a phone", FindingKind.FEEL
+    ),
+    SampleTopic(
+        WAREHOUSE, "stock counts", "stock", "Stock can go below zero", FindingKind.EDGE_CASE
+    ),
+    SampleTopic(
+        WAREHOUSE, "picking lists", "picking", "Cancelled orders are listed", FindingKind.INTENT
+    ),
+    SampleTopic(
+        WAREHOUSE, "parcel labels", "labels", "Long street names are cut off", FindingKind.EDGE_CASE
+    ),
+    SampleTopic(
+        WAREHOUSE, "returns", "returns", "A return is restocked twice", FindingKind.INTEGRATION
+    ),
+    SampleTopic(
+        TOOLS, "the price import", "prices", "A decimal comma drops the row", FindingKind.EDGE_CASE
+    ),
+    SampleTopic(
+        TOOLS,
+        "the sales export",
+        "sales",
+        "The month's last day is left out",
+        FindingKind.EDGE_CASE,
+    ),
 )
 _CHORES = (
     ("Document {}", "docs/{}.md"),
@@ -54,7 +88,7 @@ _TWEAKS = (
 _FEATURES = ("Rework {}", "Support several currencies in {}", "Add an audit trail to {}")
 
 
-def propose(random: Random, topic: Topic) -> Proposal:
+def propose(random: Random, topic: SampleTopic) -> Proposal:
     size, module = random.random(), topic.module
     source, tests = f"src/{module}.py", f"tests/test_{module}.py"
     if size < 0.32:

@@ -9,9 +9,9 @@ from reviewhub.core.actions.outbox import Job
 from reviewhub.core.domain.checks import Answer
 from reviewhub.core.domain.forge_facts import PullState, RunState
 from reviewhub.core.domain.tiers import Grade
-from reviewhub.demo import evidence, happenings
+from reviewhub.demo import events, evidence
 from reviewhub.demo.shop.builds import build_path
-from reviewhub.demo.shop.features import Feature
+from reviewhub.demo.shop.features import ShopFeature
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.gate.actions import overrides
 from reviewhub.models import Finding, Pull, User, Visit, Work
@@ -34,7 +34,7 @@ def _start_probe(visit: Visit) -> str:
 
 
 class Scene:
-    def __init__(self, opening: Callable[[], Pull], *, at: datetime, feature: Feature | None):
+    def __init__(self, opening: Callable[[], Pull], *, at: datetime, feature: ShopFeature | None):
         """`feature` is what its environment shows; None if it has no environment."""
         self.now, self.feature = at, feature
         with clock.fixed_at(at):
@@ -51,22 +51,22 @@ class Scene:
         """With no `environment`, it stays on the commit that it had."""
         self.wait(4)
         with clock.fixed_at(self.now):
-            happenings.report_suite(self.pull, suite)
+            events.report_suite(self.pull, suite)
             if suite is RunState.PASSED:
                 evidence.send(self.pull, self.feature)
             if self.feature and environment:
-                is_fixed = happenings.has_fix(self.pull)
+                is_fixed = events.has_fix(self.pull)
                 path = build_path(self.feature, sha=self.pull.head_sha, is_fixed=is_fixed)
                 url = UNPLACED_SHOP + path if environment is EnvironmentState.READY else ""
-                happenings.deploy(self.pull, environment, url)
+                events.deploy(self.pull, environment, url)
 
     def push_fix(self) -> None:
         with clock.fixed_at(self.now):
-            self.pull = happenings.push_fix(self.pull)
+            self.pull = events.push_fix(self.pull)
 
     def rebase(self) -> None:
         with clock.fixed_at(self.now):
-            self.pull = happenings.rebase(self.pull)
+            self.pull = events.rebase(self.pull)
 
     def look(self, reviewer: User, grade: Grade, seconds: float) -> None:
         """Where the probe is on, a reviewer who stays is seen to interact."""
@@ -122,7 +122,7 @@ class Scene:
                 without_visit=True,
             )
 
-    def report(self, finder: User, report: findings.Report) -> Finding:
+    def report(self, finder: User, report: findings.FindingDraft) -> Finding:
         with clock.fixed_at(self.now):
             return findings.report_finding(
                 pull=self.pull, finder=finder, revision_id=self.pull.current.pk, report=report
@@ -149,9 +149,9 @@ class Scene:
     def end(self, state: PullState) -> None:
         with clock.fixed_at(self.now):
             self._post_status()
-            self.pull = happenings.end(self.pull, state)
+            self.pull = events.end(self.pull, state)
             if self.feature:
-                happenings.deploy(self.pull, EnvironmentState.GONE)
+                events.deploy(self.pull, EnvironmentState.GONE)
 
     def _post_status(self) -> None:
         """The rest of the work owed would only read back what this scene has just recorded."""

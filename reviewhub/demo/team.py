@@ -17,7 +17,7 @@ COLLEAGUES = ("sample-reviewer-2", "sample-reviewer-3")
 DEVELOPERS = ("sample-developer-1", "sample-developer-2")
 
 
-class Project(StrEnum):
+class SampleProject(StrEnum):
     SHOP = "sample/shop"
     WAREHOUSE = "sample/warehouse"
     # A command-line tool, so it never has an environment.
@@ -25,17 +25,17 @@ class Project(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Team:
+class SampleTeam:
     reviewers: tuple[User, ...]
     lead: User
-    repositories: dict[Project, Repository]
+    repositories: dict[SampleProject, Repository]
 
 
 def login_of(username: str) -> str:
     return username if username in COLLEAGUES else f"sample-{username}"
 
 
-def assemble() -> Team:
+def assemble() -> SampleTeam:
     users = {name: _add_account(name, role) for name, role in ACCOUNTS.items()}
     connected = {
         project: repositories.add_repository(
@@ -47,16 +47,16 @@ def assemble() -> Team:
             audience=repositories.EVERYONE,
             actor=users["admin"],
         )
-        for number, project in enumerate(Project, start=1)
+        for number, project in enumerate(SampleProject, start=1)
     }
     Connection.objects.filter(kind=ForgeKind.SAMPLE).update(web_url=forge.WEB_URL)
     for repository in connected.values():
         repository.connection.refresh_from_db()
     repositories.switch_probe(
-        repository=connected[Project.SHOP], uses_probe=True, actor=users["admin"]
+        repository=connected[SampleProject.SHOP], uses_probe=True, actor=users["admin"]
     )
     reviewers = (users["reviewer"], *map(_add_colleague, COLLEAGUES), users["lead"])
-    return Team(reviewers, users["lead"], connected)
+    return SampleTeam(reviewers, users["lead"], connected)
 
 
 def _add_account(name: str, role: Role) -> User:

@@ -18,7 +18,7 @@ from reviewhub.core.queries import access
 from reviewhub.evidence.actions.uploads import add_reports, commit_id
 from reviewhub.evidence.adapters.documents import UnreadableReport
 from reviewhub.evidence.adapters.reports import LARGEST, MOST_FILES, name_of, read_report
-from reviewhub.evidence.domain.evidence import Kind
+from reviewhub.evidence.domain.evidence import ReportKind
 from reviewhub.evidence.domain.packing import PackedReport, pack
 
 router = Router(tags=["evidence"])
@@ -44,7 +44,7 @@ class Destination(Schema):
 
 class ReportItem(Schema):
     name: str
-    kind: Kind
+    kind: ReportKind
     figures: dict[str, int | float | None]
     no_evidence: str | None
     replaced: bool

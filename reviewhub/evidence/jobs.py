@@ -26,10 +26,10 @@ def read_default_head(job: Work, repository: Repository) -> None:
     contract_files.record_default_head(contract=repository.contracts.get(pk=job.key), sha=sha)
 
 
-def weigh_repository(job: Work, repository: Repository) -> None:
+def summarise_repository(job: Work, repository: Repository) -> None:
     # A transaction a pull, so that sign-offs need not wait for all of them.
     for pull in list(repository.pulls.filter(state=PullState.OPEN).only("repository_id")):
-        contract_files.weigh(pull=pull)
+        contract_files.summarise_evidence(pull=pull)
 
 
 def read_commit(job: Work, repository: Repository) -> None:

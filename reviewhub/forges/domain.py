@@ -7,7 +7,7 @@ from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 
-class Answer(StrEnum):
+class CheckResult(StrEnum):
     YES = "yes"
     NO = "no"
     UNKNOWN = "unknown"
@@ -23,27 +23,27 @@ class Permission:
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class PermissionCheck:
     permission: Permission
-    answer: Answer
+    answer: CheckResult
     # What to do about it, or why there is no answer.
     advice: str = ""
 
     @property
     def is_fatal(self) -> bool:
-        return self.permission.is_essential and self.answer is Answer.NO
+        return self.permission.is_essential and self.answer is CheckResult.NO
 
 
 @dataclass(frozen=True, slots=True)
-class Survey:
-    trials: tuple[Trial, ...] = ()
-    is_required: Answer = Answer.UNKNOWN
-    has_webhook: Answer = Answer.UNKNOWN
+class SetupCheck:
+    trials: tuple[PermissionCheck, ...] = ()
+    is_required: CheckResult = CheckResult.UNKNOWN
+    has_webhook: CheckResult = CheckResult.UNKNOWN
     # Why no token could make the status required.
     plan_limit: str = ""
 
 
-class Reach(StrEnum):
+class Reachability(StrEnum):
     """Whether a forge can send us webhooks, judged by the two addresses alone."""
 
     LIKELY = "likely"
@@ -52,14 +52,14 @@ class Reach(StrEnum):
     NEVER = "never"
 
 
-def reach(*, own_url: str, forge_url: str) -> Reach:
+def reach(*, own_url: str, forge_url: str) -> Reachability:
     own, forge = (urlsplit(url).hostname or "" for url in (own_url, forge_url))
     if _is_loopback(own):
-        return Reach.PRIVATE if _is_loopback(forge) else Reach.NEVER
+        return Reachability.PRIVATE if _is_loopback(forge) else Reachability.NEVER
     if _is_private(own):
         is_hosted = is_hosted_github(forge) or forge == "gitlab.com"
-        return Reach.NEVER if is_hosted else Reach.PRIVATE
-    return Reach.LIKELY
+        return Reachability.NEVER if is_hosted else Reachability.PRIVATE
+    return Reachability.LIKELY
 
 
 def is_this_machine_only(url: str) -> bool:
@@ -71,7 +71,7 @@ def is_hosted_github(host: str) -> bool:
 
 
 @dataclass(frozen=True, slots=True)
-class Registration:
+class AppRegistration:
     external_id: int
     name: str
     slug: str

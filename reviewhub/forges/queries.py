@@ -6,13 +6,13 @@ from datetime import timedelta
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
-from reviewhub.accounts.queries.setup import SURVEY
+from reviewhub.accounts.queries.setup import SETUP_CHECK
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState, StatusState
 from reviewhub.core.queries.repositories import connected
-from reviewhub.forges.domain import Answer, Survey
+from reviewhub.forges.domain import CheckResult, SetupCheck
 from reviewhub.gate.domain.gate import PAUSED, Verdict
-from reviewhub.models import Connection, ForgeSurvey, Mode, Pull, Repository, Work
+from reviewhub.models import Connection, Mode, Pull, Repository, StoredSetupCheck, Work
 from reviewhub.models.github_apps import GitHubApp
 
 PIPELINES_MUST_SUCCEED = "GitLab holds no merge unless “Pipelines must succeed” is on."
@@ -32,23 +32,25 @@ class GateProblem:
     is_certain: bool = True
 
 
-def gate_problem(repository: Repository, survey: Survey) -> GateProblem | None:
+def gate_problem(repository: Repository, setup_check: SetupCheck) -> GateProblem | None:
     """Whether the forge's protection disagrees with the repository's mode."""
     is_gitlab = repository.connection.kind == ForgeKind.GITLAB
     if not repository.is_enforced:
         # GitLab requires no status by name, so it misses none.
-        if survey.is_required is not Answer.YES or is_gitlab:
+        if setup_check.is_required is not CheckResult.YES or is_gitlab:
             return None
         cause = f"The forge requires {GATE_CONTEXT}, but observing posts none, so merges hang."
         fix = "Enforce the repository, or stop requiring the status."
         return GateProblem(repository, cause, fix, holds_every_merge=True)
-    if survey.plan_limit:
-        return GateProblem(repository, survey.plan_limit, "Until then a verdict is only advice.")
-    if survey.is_required is Answer.NO:
+    if setup_check.plan_limit:
+        return GateProblem(
+            repository, setup_check.plan_limit, "Until then a verdict is only advice."
+        )
+    if setup_check.is_required is CheckResult.NO:
         cause = f"The forge does not hold merges for {GATE_CONTEXT}."
         fix = "Make it required from the repository's page in Settings."
         return GateProblem(repository, PIPELINES_MUST_SUCCEED if is_gitlab else cause, fix)
-    if survey.is_required is Answer.UNKNOWN and survey.trials:
+    if setup_check.is_required is CheckResult.UNKNOWN and setup_check.trials:
         cause = f"The forge did not say whether it holds merges for {GATE_CONTEXT}."
         fix = "Let the token read branches, then check again on the repository's page in Settings."
         return GateProblem(repository, cause, fix, is_certain=False)
@@ -57,9 +59,9 @@ def gate_problem(repository: Repository, survey: Survey) -> GateProblem | None:
 
 def gate_problems(repositories: Iterable[Repository]) -> list[GateProblem]:
     by_id = {each.pk: each for each in repositories}
-    surveys = ForgeSurvey.objects.filter(repository__in=by_id).order_by("repository__path")
+    surveys = StoredSetupCheck.objects.filter(repository__in=by_id).order_by("repository__path")
     found = (
-        gate_problem(by_id[key], SURVEY.validate_python(document))
+        gate_problem(by_id[key], SETUP_CHECK.validate_python(document))
         for key, document in surveys.values_list("repository_id", "document")
     )
     return [problem for problem in found if problem]
@@ -70,7 +72,7 @@ def due_for_a_check() -> list[Repository]:
     now = clock.now()
 
     def checked_within(span: timedelta) -> Exists:
-        recent = ForgeSurvey.objects.filter(checked_at__range=(now - span, now))
+        recent = StoredSetupCheck.objects.filter(checked_at__range=(now - span, now))
         return Exists(recent.filter(repository=OuterRef("pk")))
 
     is_failing = Exists(Work.objects.filter(repository=OuterRef("pk")).exclude(last_error=""))

@@ -19,14 +19,14 @@ from reviewhub.models.notifications import ChatChannel, Notice, Occasion, OptOut
 from reviewhub.models.people import ForgeIdentity, Role, Team, User
 from reviewhub.models.policies import PolicyVersion
 from reviewhub.models.previews import Commenter, PreviewReading, PreviewRules
-from reviewhub.models.pulls import Involvement, Pull, Revision, Ruling
+from reviewhub.models.pulls import Involvement, Pull, Revision, VerdictHistory
 from reviewhub.models.replies import StoredReply
 from reviewhub.models.report_entries import ReportEntry, ReportTally
 from reviewhub.models.repositories import Connection, FileRecord, Mode, Repository
 from reviewhub.models.screenshots import Screenshot
 from reviewhub.models.sign_in import LinkedAccount, SignInProvider
 from reviewhub.models.site import Site
-from reviewhub.models.surveys import ForgeSurvey
+from reviewhub.models.surveys import StoredSetupCheck
 from reviewhub.models.tickets import Ticket, TicketEdit
 from reviewhub.models.tokens import ApiToken, Scope
 from reviewhub.models.trackers import Tracker
@@ -53,7 +53,6 @@ __all__ = [
     "Finding",
     "FindingReply",
     "ForgeIdentity",
-    "ForgeSurvey",
     "GitHubApp",
     "HumanCheck",
     "InstallationState",
@@ -77,7 +76,6 @@ __all__ = [
     "Repository",
     "Revision",
     "Role",
-    "Ruling",
     "Scope",
     "Screenshot",
     "SelfTest",
@@ -85,12 +83,14 @@ __all__ = [
     "Signature",
     "Site",
     "StoredReply",
+    "StoredSetupCheck",
     "Team",
     "Ticket",
     "TicketEdit",
     "Tracker",
     "Upload",
     "User",
+    "VerdictHistory",
     "Visit",
     "Waiver",
     "Work",

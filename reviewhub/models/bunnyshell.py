@@ -1,7 +1,7 @@
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.models.fields import Sealed
+from reviewhub.models.fields import Encrypted
 from reviewhub.models.pulls import Pull
 
 
@@ -12,7 +12,7 @@ class BunnyshellAccount(models.Model):
     sealed_token = models.TextField()
     saved_at = models.DateTimeField(default=clock.now)
 
-    token = Sealed("sealed_token")
+    token = Encrypted("sealed_token")
 
 
 class BunnyshellEnvironment(models.Model):

@@ -23,7 +23,7 @@ def choices(values: type[StrEnum]) -> list[tuple[str, str]]:
     return [(value.value, value.value.replace("_", " ").capitalize()) for value in values]
 
 
-class Sealed:
+class Encrypted:
     """Reads and writes a text column through encryption.
 
     A descriptor and not a field, so a row still loads after the key has changed, and no query
@@ -45,10 +45,10 @@ class Sealed:
         setattr(row, self.column, _cipher().encrypt(text.encode()).decode() if text else "")
 
 
-def sealing_key() -> str:
+def encryption_key() -> str:
     key = hashlib.sha256(f"credentials:{settings.SECRET_KEY}".encode()).digest()
     return base64.urlsafe_b64encode(key).decode()
 
 
 def _cipher() -> Fernet:
-    return Fernet(sealing_key())
+    return Fernet(encryption_key())

@@ -5,7 +5,7 @@ from reviewhub.models.checks import HumanCheck
 from reviewhub.models.fields import choices
 from reviewhub.models.people import User
 from reviewhub.models.pulls import Pull, Revision
-from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
+from reviewhub.reviews.domain.findings import FindingKind, FindingState, SeenIn, Severity
 
 
 class Finding(models.Model):
@@ -20,7 +20,7 @@ class Finding(models.Model):
     # Where the finder last was in the environment, and the errors there, as the probe told.
     page = models.TextField(blank=True, default="")
     errors = models.JSONField(default=list)
-    kind = models.CharField(max_length=16, choices=choices(Kind))
+    kind = models.CharField(max_length=16, choices=choices(FindingKind))
     severity = models.CharField(max_length=16, choices=choices(Severity))
     seen_in = models.CharField(max_length=16, choices=choices(SeenIn))
     raised_at = models.DateTimeField(default=clock.now, db_index=True)

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.models.fields import Sealed
+from reviewhub.models.fields import Encrypted
 
 
 def app_webhook_url() -> str:
@@ -33,8 +33,8 @@ class GitHubApp(models.Model):
     # Its public page, which github.com and an Enterprise Server place differently.
     page_url = models.TextField()
 
-    private_key = Sealed("sealed_private_key")
-    webhook_secret = Sealed("sealed_webhook_secret")
+    private_key = Encrypted("sealed_private_key")
+    webhook_secret = Encrypted("sealed_webhook_secret")
 
     class Meta:
         constraints = [

@@ -1,7 +1,7 @@
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.models.fields import Sealed, choices
+from reviewhub.models.fields import Encrypted, choices
 from reviewhub.models.people import Team, User
 from reviewhub.models.pulls import Pull, Revision
 from reviewhub.notifications.domain import Medium, NoticeState, Topic
@@ -16,7 +16,7 @@ class ChatChannel(models.Model):
     service = models.CharField(max_length=100)
     sealed_address = models.TextField()
 
-    address = Sealed("sealed_address")
+    address = Encrypted("sealed_address")
 
 
 class OptOut(models.Model):

@@ -10,7 +10,7 @@ from reviewhub.core.domain.forge_facts import PullFacts, PullState, Suite
 from reviewhub.environments.domain.environments import Standing
 from reviewhub.evidence.domain.pull_evidence import PullEvidence, Strength
 from reviewhub.gate.domain.gate import Verdict
-from reviewhub.gate.domain.stages import Footing, Outcome, Stage
+from reviewhub.gate.domain.stages import Outcome, ReviewerState, Stage
 from reviewhub.models.commits import Commit
 from reviewhub.models.fields import choices
 from reviewhub.models.people import User
@@ -212,10 +212,10 @@ def _file_change(stored: dict[str, Any]) -> FileChange:
     return FileChange(**stored | typed)
 
 
-class Ruling(models.Model):
+class VerdictHistory(models.Model):
     """A verdict from the moment it was reached, so a merge noticed late is judged as of then."""
 
-    pull = models.ForeignKey(Pull, models.CASCADE, related_name="rulings")
+    pull = models.ForeignKey(Pull, models.CASCADE, related_name="verdict_history")
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
     at = models.DateTimeField(default=clock.now)
     verdict = models.CharField(max_length=16, choices=choices(Verdict))
@@ -223,6 +223,9 @@ class Ruling(models.Model):
     outcome = models.CharField(max_length=16, choices=choices(Outcome))
     tier = models.CharField(max_length=30)
     policy_version = models.ForeignKey(PolicyVersion, models.PROTECT, null=True, related_name="+")
+
+    class Meta:
+        db_table = "reviewhub_ruling"
 
 
 class Involvement(models.Model):
@@ -234,7 +237,9 @@ class Involvement(models.Model):
     active_at = models.DateTimeField(null=True, db_index=True)
 
     # Derived by actions/involvements.py.
-    footing = models.CharField(max_length=16, choices=choices(Footing), default=Footing.NONE.value)
+    footing = models.CharField(
+        max_length=16, choices=choices(ReviewerState), default=ReviewerState.NONE.value
+    )
     declared_own = models.BooleanField(default=False)
 
     class Meta:

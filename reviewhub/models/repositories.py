@@ -6,7 +6,7 @@ from django.db import models
 
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import ForgeKind, Quota, RepositoryRef
-from reviewhub.models.fields import Sealed, choices
+from reviewhub.models.fields import Encrypted, choices
 from reviewhub.models.github_apps import GitHubApp, InstallationState, app_webhook_url
 from reviewhub.models.people import Team
 
@@ -39,9 +39,9 @@ class Connection(models.Model):
     sealed_installation_token = models.TextField(blank=True, default="")
     installation_token_expires_at = models.DateTimeField(null=True)
 
-    token = Sealed("sealed_token")
-    webhook_secret = Sealed("sealed_webhook_secret")
-    installation_token = Sealed("sealed_installation_token")
+    token = Encrypted("sealed_token")
+    webhook_secret = Encrypted("sealed_webhook_secret")
+    installation_token = Encrypted("sealed_installation_token")
 
     class Meta:
         constraints = [

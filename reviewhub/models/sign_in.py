@@ -2,7 +2,7 @@ from django.db import models
 
 from reviewhub.accounts.domain.sign_in import ProviderKind
 from reviewhub.config import clock
-from reviewhub.models.fields import Sealed, choices
+from reviewhub.models.fields import Encrypted, choices
 from reviewhub.models.people import User
 
 
@@ -19,7 +19,7 @@ class SignInProvider(models.Model):
     groups_claim = models.CharField(max_length=255, default="groups")
     extra_scopes = models.CharField(max_length=255, blank=True)
 
-    secret = Sealed("sealed_secret")
+    secret = Encrypted("sealed_secret")
 
     @property
     def is_forge(self) -> bool:

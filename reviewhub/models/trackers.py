@@ -1,7 +1,7 @@
 from django.db import models
 
 from reviewhub.intent.domain.intent import TrackerKind
-from reviewhub.models.fields import Sealed
+from reviewhub.models.fields import Encrypted
 from reviewhub.models.people import Team
 
 
@@ -23,7 +23,7 @@ class Tracker(models.Model):
     held_until = models.DateTimeField(null=True)
     last_error = models.TextField(blank=True)
 
-    token = Sealed("sealed_token")
+    token = Encrypted("sealed_token")
 
     @property
     def label(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 from reviewhub.core.domain.checks import CheckState, Independence
-from reviewhub.gate.domain.stages import EarlierWork, Footing, Stage, footing_of
+from reviewhub.gate.domain.stages import EarlierWork, ReviewerState, Stage, reviewer_state_of
 from reviewhub.gate.queries.batch import PullBatch
 from reviewhub.models import Finding, HumanCheck, Pull
 from reviewhub.models.pulls import Involvement
@@ -35,11 +35,11 @@ def _involvements(
         submitted = [each for each in checks if each.reviewer == reviewer and each.submitted_at]
         found = [each for each in batch.open_findings[pull.pk] if each.finder_id == reviewer.pk]
         work = _earlier_work(pull, submitted, found, sign_off_counts=signers.get(reviewer.username))
-        footing = footing_of(work, Stage(pull.stage))
+        footing = reviewer_state_of(work, Stage(pull.stage))
         yield Involvement(
             pull_id=pull.pk,
             reviewer_id=reviewer.pk,
-            footing=Footing.FIX_IS_BACK if reviewer.pk in replied_to else footing,
+            footing=ReviewerState.FIX_IS_BACK if reviewer.pk in replied_to else footing,
             declared_own=bool(submitted)
             and submitted[-1].independence == Independence.DECLARED_SELF,
         )

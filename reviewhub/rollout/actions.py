@@ -24,19 +24,19 @@ SPAN = timedelta(days=90)
 
 
 @transaction.atomic
-def owe_estimate(repository: Repository) -> None:
+def enqueue_estimate(repository: Repository) -> None:
     """Asking again moves the 90 days up to now, and reads only what is missing."""
     now = clock.now()
     window = {"since": now - SPAN, "asked_at": now, "is_listed": False}
     PastReading.objects.update_or_create(repository=repository, defaults=window)
-    _owe(repository)
+    _enqueue(repository)
 
 
-def owe_placing() -> None:
+def enqueue_rescoring() -> None:
     """Has past pulls scored again, where the policy has changed since."""
     stale = connected().filter(pk__in=queries.outdated().values("repository_id"))
     for repository in stale.exclude(work__kind=outbox.Job.ESTIMATE):
-        _owe(repository)
+        _enqueue(repository)
 
 
 @transaction.atomic
@@ -98,5 +98,5 @@ def change_modes(*, repositories: Iterable[Repository], mode: Mode, actor: User)
     return changed
 
 
-def _owe(repository: Repository) -> None:
-    outbox.owe(outbox.Job.ESTIMATE, repository.pk, repository_id=repository.pk)
+def _enqueue(repository: Repository) -> None:
+    outbox.enqueue(outbox.Job.ESTIMATE, repository.pk, repository_id=repository.pk)

@@ -8,12 +8,12 @@ from datetime import timedelta
 from django.db.models import Count, Q, QuerySet, Sum
 from pydantic import TypeAdapter
 
-from reviewhub.accounts.queries.setup import SURVEY
+from reviewhub.accounts.queries.setup import SETUP_CHECK
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.forges import queries as forges
-from reviewhub.forges.domain import Answer, Survey
+from reviewhub.forges.domain import CheckResult, SetupCheck
 from reviewhub.gate.queries import gate
-from reviewhub.models import Environment, ForgeSurvey, Pull, Repository, Role, User, Work
+from reviewhub.models import Environment, Pull, Repository, Role, StoredSetupCheck, User, Work
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.policy.domain.change import Change
 from reviewhub.policy.queries import policies
@@ -60,7 +60,7 @@ class Forecast:
 
 
 @dataclass(frozen=True, slots=True)
-class Line(Forecast):
+class RolloutLine(Forecast):
     repository: Repository
     reading: PastReading | None
     # Why the reading has stopped.
@@ -79,8 +79,8 @@ class Line(Forecast):
 
 
 @dataclass(frozen=True, slots=True)
-class Summary(Forecast):
-    lines: list[Line]
+class RolloutSummary(Forecast):
+    lines: list[RolloutLine]
 
     @property
     def unestimated(self) -> int:
@@ -95,9 +95,9 @@ class Summary(Forecast):
         return sum(line.repository.is_enforced for line in self.lines)
 
 
-def summary(repositories: QuerySet[Repository]) -> Summary:
+def summary(repositories: QuerySet[Repository]) -> RolloutSummary:
     lines = list(_lines(repositories))
-    return Summary(
+    return RolloutSummary(
         loads=estimates.summed((x for line in lines for x in line.loads), policies.in_force()),
         progress=Progress(
             merged=sum(line.progress.merged for line in lines),
@@ -114,10 +114,10 @@ def cannot_sign_in(repository: Repository) -> bool:
     return repository.connection.is_anonymous and repository.connection.kind != ForgeKind.SAMPLE
 
 
-def _lines(repositories: QuerySet[Repository]) -> Iterator[Line]:
+def _lines(repositories: QuerySet[Repository]) -> Iterator[RolloutLine]:
     ours = Q(repository__in=repositories)
     readings = {each.repository_id: each for each in PastReading.objects.filter(ours)}
-    surveys = dict(ForgeSurvey.objects.filter(ours).values_list("repository_id", "document"))
+    surveys = dict(StoredSetupCheck.objects.filter(ours).values_list("repository_id", "document"))
     jobs = Work.objects.filter(ours, kind=_ESTIMATE)
     troubles = dict(jobs.values_list("repository_id", "last_error"))
     waiting = Pull.objects.filter(
@@ -136,7 +136,7 @@ def _lines(repositories: QuerySet[Repository]) -> Iterator[Line]:
     for repository in listed:
         key, policy = repository.pk, in_force.for_repository(repository.full_name)
         reading, progress = readings.get(key), progresses.get(key, Progress())
-        survey = SURVEY.validate_python(surveys[key]) if key in surveys else Survey()
+        setup_check = SETUP_CHECK.validate_python(surveys[key]) if key in surveys else SetupCheck()
         loads = []
         if reading and progress.read:
             # What has been read stands for what has not.
@@ -149,7 +149,7 @@ def _lines(repositories: QuerySet[Repository]) -> Iterator[Line]:
             has_environments=key in with_environments,
             uses_probe=repository.uses_probe,
         )
-        yield Line(
+        yield RolloutLine(
             loads=loads,
             progress=progress,
             held=held.get(key, 0),
@@ -158,11 +158,11 @@ def _lines(repositories: QuerySet[Repository]) -> Iterator[Line]:
             reading=reading,
             trouble=troubles.get(key, ""),
             obstacles=[
-                *_token_obstacles(repository, reading, survey),
-                *_forge_obstacles(repository, survey, unpostable.get(key, "")),
+                *_token_obstacles(repository, reading, setup_check),
+                *_forge_obstacles(repository, setup_check, unpostable.get(key, "")),
                 *in_tiers,
             ],
-            is_required=survey.is_required is Answer.YES,
+            is_required=setup_check.is_required is CheckResult.YES,
         )
 
 
@@ -193,12 +193,12 @@ def _people(repository: Repository, roles: dict[int, str]) -> int:
 
 
 def _token_obstacles(
-    repository: Repository, reading: PastReading | None, survey: Survey
+    repository: Repository, reading: PastReading | None, setup_check: SetupCheck
 ) -> Iterator[Obstacle]:
-    lacks = [trial for trial in survey.trials if trial.is_fatal]
+    lacks = [check for check in setup_check.trials if check.is_fatal]
     is_untested_token = not (lacks or repository.is_enforced or repository.connection.app_id)
-    for trial in lacks:
-        yield Obstacle(f"The token cannot {trial.permission.purpose.lower()}. {trial.advice}")
+    for check in lacks:
+        yield Obstacle(f"The token cannot {check.permission.purpose.lower()}. {check.advice}")
     if cannot_sign_in(repository):
         yield Obstacle("There is no token, so no status can be posted.")
     elif repository.connection.is_token_rejected:
@@ -210,11 +210,16 @@ def _token_obstacles(
         yield Obstacle("The token cannot post statuses: its account lacks write access.")
 
 
-def _forge_obstacles(repository: Repository, survey: Survey, unpostable: str) -> Iterator[Obstacle]:
+def _forge_obstacles(
+    repository: Repository, setup_check: SetupCheck, unpostable: str
+) -> Iterator[Obstacle]:
     if unpostable:
         yield Obstacle(unpostable)
-    if problem := forges.gate_problem(repository, survey):
+    if problem := forges.gate_problem(repository, setup_check):
         yield Obstacle(f"{problem.cause} {problem.fix}", is_certain=problem.is_certain)
-    elif repository.connection.kind == ForgeKind.GITLAB and survey.is_required is not Answer.YES:
-        is_certain = survey.is_required is Answer.NO
+    elif (
+        repository.connection.kind == ForgeKind.GITLAB
+        and setup_check.is_required is not CheckResult.YES
+    ):
+        is_certain = setup_check.is_required is CheckResult.NO
         yield Obstacle(forges.PIPELINES_MUST_SUCCEED, is_certain=is_certain)

@@ -87,7 +87,7 @@ class PauseForm(forms.Form):
 
 
 def index(request: SignedInRequest) -> HttpResponse:
-    actions.owe_placing()
+    actions.enqueue_rescoring()
     return _page(request)
 
 
@@ -116,7 +116,7 @@ def add_many(request: SignedInRequest) -> HttpResponse:
 
 def read_past(request: SignedInRequest, repository_id: int) -> HttpResponse:
     repository = get_object_or_404(connected(), pk=repository_id)
-    actions.owe_estimate(repository)
+    actions.enqueue_estimate(repository)
     messages.success(request, f"Reading what {repository.path} merged in the last 90 days.")
     return redirect("settings:rollout")
 
@@ -181,7 +181,7 @@ def _add_page(
     return show(request, "rollout/add.html", form=again, **given)
 
 
-def _tell_of(request: SignedInRequest, outcome: bulk_adding.Outcome) -> None:
+def _tell_of(request: SignedInRequest, outcome: bulk_adding.AddResult) -> None:
     if outcome.added:
         messages.success(request, f"Added {_counted(len(outcome.added))}, to observe.")
         if any(each.path in outcome.added for each in administration.unconfirmed_repositories()):

@@ -12,7 +12,7 @@ from reviewhub.config.errors import CannotStart
 
 
 @dataclass(frozen=True)
-class Address:
+class ListenAddress:
     host: str
     ip: str
     port: int
@@ -32,7 +32,7 @@ class Address:
         return f"http://{self.link_host}:{self.port}"
 
 
-def find_free(host: str, port: int) -> Address:
+def find_free(host: str, port: int) -> ListenAddress:
     """Refuses a busy port, which granian would share silently. Port 0 means any free one."""
     if not 0 <= port <= 65535:
         raise CannotStart(f"The port must be between 0 and 65535, not {port}.")
@@ -48,7 +48,7 @@ def find_free(host: str, port: int) -> Address:
         with socket.socket(family) as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             probe.bind(target)
-            return Address(host, *probe.getsockname()[:2])
+            return ListenAddress(host, *probe.getsockname()[:2])
     except UnicodeError as error:
         raise CannotStart(f"{host!r} is not a host name.") from error
     except OSError as error:
@@ -59,7 +59,7 @@ def find_free(host: str, port: int) -> Address:
         raise CannotStart(f"Cannot listen on {host}:{port}: {error.strerror}.") from error
 
 
-def use_for_links(address: Address) -> None:
+def use_for_links(address: ListenAddress) -> None:
     if variables.base_url():
         return
     settings.BASE_URL = address.url

@@ -9,7 +9,7 @@ from celery import signals
 from celery.beat import PersistentScheduler
 from django.conf import settings
 
-from reviewhub.config import logs, pulse
+from reviewhub.config import heartbeat, logs
 from reviewhub.config.celery import SCHEDULE_QUEUE, WORK_QUEUE, app
 from reviewhub.config.errors import CannotStart
 from reviewhub.server import database
@@ -58,7 +58,7 @@ def _keep_our_logging(**_: Any) -> None:
 @signals.task_success.connect
 def _show_life(**_: Any) -> None:
     # The sweep is a task too, so an idle worker does this every few seconds.
-    pulse.beat()
+    heartbeat.beat()
 
 
 def _prepare() -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from django.db import close_old_connections, connection
 
-from reviewhub.config import pulse, wake
+from reviewhub.config import heartbeat, wake
 from reviewhub.system.jobs import runner, schedule
 
 logger = logging.getLogger(__name__)
@@ -40,7 +40,7 @@ class EmbeddedRunner:
 
     def _work(self) -> None:
         while not self._stopping.is_set():
-            pulse.beat()
+            heartbeat.beat()
             if not survive(runner.run_next) and not self._stopping.is_set():
                 wake.work_waiting.wait(IDLE_SECONDS)
                 # Cleared before the next look, so that a row announced meanwhile is seen.

@@ -12,7 +12,7 @@ from granian.log import LogLevels
 from reviewhub.accounts.queries.setup import has_admin
 from reviewhub.config import data_dir, logs, variables
 from reviewhub.server import database, static_files, web_process
-from reviewhub.server.address import Address, find_free, use_for_links
+from reviewhub.server.address import ListenAddress, find_free, use_for_links
 from reviewhub.system.actions import setup
 
 
@@ -41,7 +41,7 @@ def serve(*, host: str, port: int, say: Callable[[str], None]) -> None:
     ).serve(target_loader=partial(web_process.load, address), wrap_loader=False)
 
 
-def _greeting(address: Address) -> list[str]:
+def _greeting(address: ListenAddress) -> list[str]:
     """Everything that is printed at the start. Links are made from `settings.BASE_URL`."""
     lines = [f"ReviewHub is at {settings.BASE_URL}/ (Ctrl-C stops it)"]
     lines.append(f"Data directory: {settings.DATA_DIR}")

@@ -40,7 +40,7 @@ class SpareWorkers:
             self._wake.clear()
             if settings.REDIS_URL and 0 < settings.POLL_SECONDS < time.monotonic() - polled_at:
                 polled_at = time.monotonic()
-                survive(sync.owe_late_polls)
+                survive(sync.enqueue_late_polls)
             survive(self._take_starved_jobs)
             self._wake.wait(LOOK_SECONDS)
         connection.close()

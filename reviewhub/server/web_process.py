@@ -13,8 +13,8 @@ from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 from django.utils.module_loading import import_string
 
-from reviewhub.config import logs, pulse
-from reviewhub.server.address import Address, use_for_links
+from reviewhub.config import heartbeat, logs
+from reviewhub.server.address import ListenAddress, use_for_links
 
 # Longer than one call to a forge may take, and shorter than the 30 s that Compose waits.
 GRACE_SECONDS = 25
@@ -22,7 +22,7 @@ GRACE_SECONDS = 25
 WEB_THREADS = 4
 
 
-def load(address: Address) -> Callable[..., Any]:
+def load(address: ListenAddress) -> Callable[..., Any]:
     # Where processes are spawned and not forked, nothing that the parent set is here.
     use_for_links(address)
     application: Any = get_wsgi_application()
@@ -30,7 +30,7 @@ def load(address: Address) -> Callable[..., Any]:
     from reviewhub.server.buffering import BufferedRequests
 
     logs.capture_strays()
-    pulse.expect()
+    heartbeat.expect()
     threading.Thread(target=_end_with_parent, name="parent-watch", daemon=True).start()
     for name in settings.STARTED_WITH_SERVER:
         import_string(name)()

@@ -66,13 +66,13 @@ def poll_repository(job: Work, repository: Repository) -> None:
     statuses.record_queue(repository=repository, entries=entries, heads=heads)
 
 
-def owe_polls() -> None:
+def enqueue_polls() -> None:
     for repository in connected():
         if queries.is_due(repository, now=clock.now()):
             enqueue.poll(repository)
 
 
-def owe_late_polls() -> None:
+def enqueue_late_polls() -> None:
     """Celery's schedule needs a free worker, so it stops while slow jobs hold them all."""
     now = clock.now()
     if Work.objects.filter(Work.is_running(now)).exists():

@@ -54,7 +54,7 @@ def _limited(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
             response = view(request, **parameters)
             if response.status_code == 401:
                 rates.BAD_WEBHOOKS.spend((limits.address_of(request), request.path))
-        except rates.TooOften as cause:
+        except rates.RateLimitExceeded as cause:
             response = _answer(429, str(cause))
             response["Retry-After"] = cause.headers["Retry-After"]
         return response
@@ -78,7 +78,7 @@ def receive(request: HttpRequest, connection_id: int) -> HttpResponse:
         return _answer(401, "The signature does not match this connection's webhook secret.")
     except MalformedDelivery as error:
         return _answer(400, str(error))
-    with wake.held_back() as announcements:
+    with wake.deferred() as announcements:
         reading.store_delivery(
             connection=connection,
             guid=received.guid,
@@ -107,7 +107,7 @@ def receive_for_app(request: HttpRequest) -> HttpResponse:
         except MalformedDelivery as error:
             return _answer(400, str(error))
         installation_id = number_at(json.loads(received.payload), "installation", "id", below=2**63)
-        with wake.held_back() as announcements:
+        with wake.deferred() as announcements:
             reading.store_app_delivery(
                 app=app,
                 installation_id=installation_id,

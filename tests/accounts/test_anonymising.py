@@ -84,7 +84,7 @@ def test_anonymising_removes_the_names_and_moves_no_figure_or_verdict(hub, forge
     )
     hub.wait(minutes=1)
     hub.sync()
-    people.owe_judging_where_signed(user)
+    people.reevaluate_where_signed(user)
     hub.work()
     assert dict(Pull.objects.values_list("number", "verdict")) == verdicts
     # They wrote its commit.

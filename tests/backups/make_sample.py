@@ -114,7 +114,7 @@ def _about_the_repository(repository):
     models.PreviewRules.objects.create(**here, names=["preview"])
     models.PastReading.objects.create(**here, since=now)
     models.PastPull.objects.create(**here, number=900, merged_at=now, failure="Sample failure")
-    models.ForgeSurvey.objects.create(**here, document={}, checked_at=now)
+    models.StoredSetupCheck.objects.create(**here, document={}, checked_at=now)
 
 
 def _about_the_site(admin, repository):
@@ -127,7 +127,7 @@ def _about_the_site(admin, repository):
     channel = settings.add_channel(
         name="Sample", address="json://127.0.0.1:9", team=team, actor=admin
     )
-    notifications.owe_to_channel(channel, Topic.TEST)
+    notifications.enqueue_to_channel(channel, Topic.TEST)
     resets.make_link(user=admin, actor=admin)
     secret = EncryptedSecrets().encrypt("SAMPLE" * 4)
     Authenticator.objects.create(user=admin, type="totp", data={"secret": secret})

@@ -130,7 +130,7 @@ def test_the_upgrade_numbers_stored_events_by_their_times(hub, reviewer, lead, m
 
     [name] = [each.stem for each in MIGRATIONS.glob("*_event_order.py")]
     import_module(f"reviewhub.migrations.{name}").number_events(apps, None)
-    gate.judge_again(pull=hub.pull(number))
+    gate.reevaluate(pull=hub.pull(number))
 
     assert hub.status(number) == status
     reviewer.report(number, "A second bug")

@@ -18,9 +18,9 @@ def slow_forge():
     fake.stop()
 
 
-def owe(job, repository, count=1):
+def enqueue(job, repository, count=1):
     for key in range(count):
-        outbox.owe(job, f"{repository.pk}:{key}", repository_id=repository.pk)
+        outbox.enqueue(job, f"{repository.pk}:{key}", repository_id=repository.pk)
 
 
 def starved(besides=()):
@@ -30,15 +30,15 @@ def starved(besides=()):
 def test_only_what_waits_behind_other_work_gets_a_spare_worker(hub, slow_forge):
     healthy, slow = hub.repository(), hub.connect(slow_forge)
     hub.wait(seconds=0)
-    owe(Job.READ_PULL, slow, 10)
+    enqueue(Job.READ_PULL, slow, 10)
     hub.wait(seconds=2)
     assert starved() == set(), "the regular workers are idle or dead"
 
     for work_id in outbox.due_ids(most=3):
         outbox.take(work_id)
     for job in (Job.POST_STATUS, Job.READ_PULL):
-        owe(job, healthy, 2)
-    owe(Job.POST_STATUS, slow)
+        enqueue(job, healthy, 2)
+    enqueue(Job.POST_STATUS, slow)
     assert starved() == set(), "a regular worker may be about to take them"
 
     hub.wait(seconds=2)
@@ -55,12 +55,12 @@ def test_many_slow_repositories_leave_another_forge_its_spare_workers(hub, slow_
     slow = [hub.connect(FakeDriver(slow_forge.fake)) for _ in range(10)]
     hub.wait(seconds=0)
     for repository in slow:
-        owe(Job.POST_STATUS, repository)
+        enqueue(Job.POST_STATUS, repository)
     outbox.take(outbox.due_ids()[0])
     hub.wait(seconds=2)
     in_hand = outbox.starved(besides=())
 
-    owe(Job.POST_STATUS, healthy)
+    enqueue(Job.POST_STATUS, healthy)
     hub.wait(seconds=2)
 
     assert len(in_hand) == 8

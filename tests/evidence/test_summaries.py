@@ -17,7 +17,7 @@ from reviewhub.evidence.domain.evidence import (
 )
 from reviewhub.evidence.domain.pull_evidence import Loss, MutationScope, PullEvidence
 from reviewhub.evidence.domain.report_paths import ChangedFiles
-from reviewhub.evidence.domain.summaries import weigh
+from reviewhub.evidence.domain.summaries import summarise_evidence
 
 META = "mutation/mutmut3-discount.py.meta"
 TOTALS = "mutation/mutmut3-cicd-stats.json"
@@ -31,7 +31,9 @@ def sample(shared_dir):
 
 
 def weighed(*head, base=(), files=(), contract_of=lambda case: ""):
-    return weigh(head=head, base=base, base_sha="b" * 40, files=files, contract_of=contract_of)
+    return summarise_evidence(
+        head=head, base=base, base_sha="b" * 40, files=files, contract_of=contract_of
+    )
 
 
 def edited(path, *runs):

@@ -57,7 +57,7 @@ def test_githubs_comments_are_paged_and_tell_bots_from_deleted_accounts(github):
 
 
 def test_a_token_that_only_reads_is_told_what_commenting_takes(github):
-    trial = try_commenting(github, github.token_with(pull_requests="read"))
+    permission_check = try_commenting(github, github.token_with(pull_requests="read"))
 
-    assert (trial.answer, trial.is_fatal) == ("no", False)
-    assert "Pull requests: read and write" in trial.advice
+    assert (permission_check.answer, permission_check.is_fatal) == ("no", False)
+    assert "Pull requests: read and write" in permission_check.advice

@@ -82,7 +82,7 @@ def test_a_token_that_only_reads_cannot_post(adapter, gitlab):
     facts = adapter.find_repository(gitlab.path)
 
     with closing(GitLabSetup(Access(gitlab.web_url, gitlab.token_with("read_api")))) as setup:
-        assert {trial.answer for trial in setup.try_reading(facts)} == {"yes"}
+        assert {permission_check.answer for permission_check in setup.try_reading(facts)} == {"yes"}
         assert setup.try_posting(facts).is_fatal
 
 

@@ -10,7 +10,7 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 
-from reviewhub.accounts.queries.setup import survey_of
+from reviewhub.accounts.queries.setup import setup_check_of
 from reviewhub.core.actions import enqueue
 from reviewhub.forges.adapters.gitlab.webhooks import signing_token
 from reviewhub.forges.jobs import forge_setup
@@ -189,7 +189,9 @@ def test_connecting_warns_until_pipelines_must_succeed(forge, admin, monkeypatch
     call_command("connect", "gitlab", forge.path, "--url", forge.web_url, "--token-stdin")
     repository = Repository.objects.get()
     page = f"/settings/repositories/{repository.pk}/"
-    assert {trial.answer for trial in survey_of(repository).trials} == {"yes"}
+    assert {permission_check.answer for permission_check in setup_check_of(repository).trials} == {
+        "yes"
+    }
     assert "Pipelines must succeed" in capsys.readouterr().err
     assert "GitLab ignores the status" in admin.client.get(page).text
 

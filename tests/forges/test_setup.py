@@ -3,7 +3,7 @@
 import pytest
 
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
-from reviewhub.forges.domain import Reach, reach
+from reviewhub.forges.domain import Reachability, reach
 from reviewhub.models import Repository, Role
 from tests.forges.gitea_server import BOT
 
@@ -30,7 +30,9 @@ def press(client, button, **fields):
 
 
 def answers(trials):
-    return {trial.permission.purpose: trial.answer for trial in trials}
+    return {
+        permission_check.permission.purpose: permission_check.answer for permission_check in trials
+    }
 
 
 def test_a_read_only_gitea_token_is_caught_and_the_test_leaves_nothing(client, gitea, gitea_server):
@@ -51,7 +53,7 @@ def test_a_read_only_gitea_token_is_caught_and_the_test_leaves_nothing(client, g
     assert not Repository.objects.exists()
 
     accepted = connect(client, gitea)
-    assert set(answers(accepted.context["panel"].survey.trials).values()) == {"yes"}
+    assert set(answers(accepted.context["panel"].setup_check.trials).values()) == {"yes"}
     assert gitea.call("GET", "/commits/main/statuses") == []
 
 
@@ -90,8 +92,8 @@ def test_a_github_token_gets_a_result_for_each_permission(client, github):
         "Post statuses",
     ]
     github.set_permissions(statuses="write")
-    survey = connect(client, github).context["panel"].survey
-    assert answers(survey.trials)["Post statuses"] == "yes"
+    setup_check = connect(client, github).context["panel"].setup_check
+    assert answers(setup_check.trials)["Post statuses"] == "yes"
 
 
 def test_a_github_token_that_cannot_read_ci_is_refused(client, github):
@@ -152,11 +154,11 @@ def test_the_status_is_not_required_while_it_cannot_be_posted(client, github):
 @pytest.mark.parametrize(
     ("own", "forge", "expected"),
     [
-        ("127.0.0.1:8000", "git.example.com", Reach.NEVER),
-        ("localhost:8000", "127.0.0.1:3000", Reach.PRIVATE),
-        ("192.168.1.5", "github.com", Reach.NEVER),
-        ("192.168.1.5", "git.example.com", Reach.PRIVATE),
-        ("hub.example.com", "github.com", Reach.LIKELY),
+        ("127.0.0.1:8000", "git.example.com", Reachability.NEVER),
+        ("localhost:8000", "127.0.0.1:3000", Reachability.PRIVATE),
+        ("192.168.1.5", "github.com", Reachability.NEVER),
+        ("192.168.1.5", "git.example.com", Reachability.PRIVATE),
+        ("hub.example.com", "github.com", Reachability.LIKELY),
     ],
 )
 def test_whether_a_forge_can_reach_us(own, forge, expected):
@@ -168,7 +170,7 @@ def test_a_github_token_without_the_optional_permissions_says_so_and_works(clien
     github.set_permissions(issues=None, deployments=None)
     number = github.open_agent_pull()
 
-    trials = answers(connect(client, github).context["panel"].survey.trials)
+    trials = answers(connect(client, github).context["panel"].setup_check.trials)
     new_hub.work()
 
     assert (trials["Read tickets"], trials["Find previews"]) == ("no", "no")
@@ -208,11 +210,11 @@ def test_a_private_repository_on_github_free_is_not_blamed_on_the_token(client, 
 def test_commenting_is_tried_on_a_pull(client, github, issues, pulls, answer):
     github.set_permissions(issues=issues, pull_requests=pulls)
     github.open_issue("Number one is an issue")
-    survey = connect(client, github).context["panel"].survey
-    assert answers(survey.trials)["Comment on pulls"] == "unknown"
+    setup_check = connect(client, github).context["panel"].setup_check
+    assert answers(setup_check.trials)["Comment on pulls"] == "unknown"
 
     number = github.open_pull()
-    survey = connect(client, github).context["panel"].survey
+    setup_check = connect(client, github).context["panel"].setup_check
 
-    assert answers(survey.trials)["Comment on pulls"] == answer
+    assert answers(setup_check.trials)["Comment on pulls"] == answer
     assert github.comments(number) == []

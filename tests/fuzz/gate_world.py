@@ -6,7 +6,7 @@ from django.db import connection
 
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from reviewhub.models import Pull, Work
-from reviewhub.sync.jobs import owe_polls
+from reviewhub.sync.jobs import enqueue_polls
 from reviewhub.system.jobs import runner
 from tests.fuzz.gate_model import Held, status_of
 
@@ -52,7 +52,7 @@ class World:
 
     def sweep(self):
         self.hub.wait(seconds=POLL_SECONDS)
-        owe_polls()
+        enqueue_polls()
         self.work()
 
     def heal(self):

@@ -14,7 +14,15 @@ from reviewhub.core.actions import locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.gate.actions import gate, overrides
 from reviewhub.gate.jobs import statuses
-from reviewhub.models import AuditEntry, Pull, ReportEntry, ReportTally, Repository, Ruling, Work
+from reviewhub.models import (
+    AuditEntry,
+    Pull,
+    ReportEntry,
+    ReportTally,
+    Repository,
+    VerdictHistory,
+    Work,
+)
 from reviewhub.models.notifications import Occasion
 from reviewhub.models.pulls import Involvement
 from reviewhub.policy.actions import policies
@@ -23,7 +31,7 @@ from reviewhub.sync import jobs as sync
 from tests.reports.random_history import RandomHistory
 from tests.statements import sql_of
 
-WRITTEN = (Pull, Ruling, Involvement, Occasion, Work, AuditEntry, ReportEntry, ReportTally)
+WRITTEN = (Pull, VerdictHistory, Involvement, Occasion, Work, AuditEntry, ReportEntry, ReportTally)
 
 
 def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
@@ -86,7 +94,7 @@ def judge_both_ways():
 
 def in_batches():
     for repository in Repository.objects.all():
-        statuses.judge_repository(None, repository)
+        statuses.reevaluate_repository(None, repository)
 
 
 def verdicts():

@@ -49,7 +49,7 @@ def test_a_worker_whose_clock_is_behind_misses_nothing(hub, lead, deed, status):
     getattr(lead, deed)(number)
 
     with clock.fixed_at(behind):
-        gate.judge_again(pull=hub.pull(number))
+        gate.reevaluate(pull=hub.pull(number))
 
     assert hub.status(number) == status
 

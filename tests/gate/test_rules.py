@@ -9,7 +9,7 @@ from reviewhub.gate.domain.gate import (
     GateFacts,
     SignOff,
     Verdict,
-    Waiver,
+    WaiverFacts,
     decide,
     status_for,
 )
@@ -23,7 +23,7 @@ SIGNED = (SignOff("reviewer", Grade.STAYED, is_independent=True),)
 def test_the_first_matching_row_wins():
     facts = GateFacts(
         is_agent_work=False,
-        waiver=Waiver("lead", "urgent", sequence=2),
+        waiver=WaiverFacts("lead", "urgent", sequence=2),
         failure="unread",
         open_blockers=(Blocker("Wrong total", sequence=1),),
         failed_evidence=("A contract failed",),
@@ -68,7 +68,7 @@ def test_a_repository_can_check_peoples_pulls_too():
 def test_a_newer_blocker_ends_a_waiver_but_not_a_pause():
     facts = GateFacts(
         is_agent_work=True,
-        waiver=Waiver("lead", "urgent", sequence=2),
+        waiver=WaiverFacts("lead", "urgent", sequence=2),
         open_blockers=(Blocker("Wrong total", sequence=3),),
     )
     assert decide(facts, MEDIUM).verdict == "blocked"

@@ -5,7 +5,7 @@ from django.core.management import CommandError
 
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.forges.jobs.addresses import Address, read_address
+from reviewhub.forges.jobs.addresses import RepositoryAddress, read_address
 from reviewhub.models import Connection, Pull, Repository, Team
 from tests.forges.loopback import json_response
 
@@ -176,7 +176,9 @@ def test_a_failure_after_connecting_is_reported_and_the_repository_kept(connect,
     ],
 )
 def test_pasted_addresses_are_understood(path, url, web_url):
-    assert read_address(ForgeKind.GITEA, path=path, web_url=url) == Address(web_url, "acme/shop")
+    assert read_address(ForgeKind.GITEA, path=path, web_url=url) == RepositoryAddress(
+        web_url, "acme/shop"
+    )
 
 
 def test_the_public_forges_need_no_url():

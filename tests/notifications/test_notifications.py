@@ -97,7 +97,7 @@ def test_an_observed_repository_is_quiet_even_once_enforced(new_hub, mailoutbox)
     number = new_hub.ready_pull(files=NEW_FLOW)
     repository.mode = Mode.ENFORCE
     repository.save(update_fields=["mode"])
-    gate.judge_again(pull=new_hub.pull(number))
+    gate.reevaluate(pull=new_hub.pull(number))
     new_hub.work()
 
     assert not mailoutbox
@@ -111,7 +111,7 @@ def test_a_policy_that_lifts_pulls_announces_none(hub, reviewer, mailoutbox):
     version.document["tiers"][2]["min_score"] = 2
     version.save()
     for _ in range(2):
-        gate.judge_again(pull=hub.pull(number))
+        gate.reevaluate(pull=hub.pull(number))
         hub.work()
 
     assert hub.pull(number).tier == "high"

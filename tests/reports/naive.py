@@ -32,7 +32,9 @@ class PullStory:
     def __init__(self, pull, zone):
         self.pull, self.zone = pull, zone
         self.checks = list(pull.human_checks.select_related("reviewer", "revision__commit"))
-        self.rulings = list(pull.rulings.select_related("revision", "policy_version"))
+        self.verdict_history = list(
+            pull.verdict_history.select_related("revision", "policy_version")
+        )
         submitted = [check for check in self.checks if check.submitted_at]
         self.submitted = sorted(submitted, key=lambda check: check.submitted_at)
         self.on_green = [each for each in self.submitted if each.revision.commit.suite == "green"]
@@ -159,19 +161,19 @@ class PullStory:
         return self._ruling_at(moment).tier
 
     def _ruling_at(self, moment):
-        earlier = [ruling for ruling in self.rulings if ruling.at <= moment]
-        return max(earlier, key=lambda ruling: ruling.pk)
+        earlier = [recorded for recorded in self.verdict_history if recorded.at <= moment]
+        return max(earlier, key=lambda recorded: recorded.pk)
 
     def _mutation_at(self, moment):
         """Of the revision of that moment, against the threshold of that moment."""
-        ruling = self._ruling_at(moment)
-        mutation = ruling.revision.evidence.mutation
+        recorded = self._ruling_at(moment)
+        mutation = recorded.revision.evidence.mutation
         if mutation is None or mutation.percent is None:
             return ""
-        terms = terms_of(ruling)
+        terms = terms_of(recorded)
         # A drawn pull needs what the tier above needs.
         if not terms["sign_offs"] and self.pull.draw < terms["sample_rate"]:
-            tiers = sorted(ruling.policy_version.document["tiers"], key=lambda t: t["min_score"])
+            tiers = sorted(recorded.policy_version.document["tiers"], key=lambda t: t["min_score"])
             terms = next(tier for tier in tiers[tiers.index(terms) :] if tier["sign_offs"])
         threshold = terms["mutation_threshold"]
         return "strong" if mutation.percent >= threshold else "weak"
@@ -233,9 +235,9 @@ class Recount:
         return all(getattr(fact, name) == params[name] for name in names if name in params)
 
 
-def terms_of(ruled):
-    tiers = ruled.policy_version.document["tiers"]
-    return next(tier for tier in tiers if tier["name"] == ruled.tier)
+def terms_of(decided):
+    tiers = decided.policy_version.document["tiers"]
+    return next(tier for tier in tiers if tier["name"] == decided.tier)
 
 
 def counts(facts):

@@ -10,7 +10,7 @@ from reviewhub.core.actions.outbox import Job
 from reviewhub.core.domain.checks import Answer
 from reviewhub.core.domain.forge_facts import CommitReport, PullState, Run, RunState
 from reviewhub.core.queries import site
-from reviewhub.demo import forge, happenings, team
+from reviewhub.demo import events, forge, team
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.escapes.actions import escapes
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
@@ -25,7 +25,7 @@ from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.reports.actions import recounting
 from reviewhub.reviews.actions import authorship, checks, findings, visits
-from reviewhub.reviews.domain.findings import FindingState, Kind, SeenIn, Severity
+from reviewhub.reviews.domain.findings import FindingKind, FindingState, SeenIn, Severity
 from reviewhub.system.jobs import runner
 
 # Clocks change in Europe and America within the weeks that follow.
@@ -39,7 +39,7 @@ CHANGES = (
     {"src/checkout.py": 160, "templates/checkout.html": 90, "tests/test_checkout.py": 90},
 )
 OPEN_AT_ONCE = 3
-_SETTINGS_JOBS = (Job.JUDGE_REPOSITORY, Job.RECOUNT_DAYS)
+_SETTINGS_JOBS = (Job.REEVALUATE_REPOSITORY, Job.RECOUNT_DAYS)
 
 
 class RandomHistory:
@@ -91,19 +91,19 @@ class RandomHistory:
         """A reviewer leaves and a repository is removed. Their history stays."""
         with clock.fixed_at(self.now):
             people.deactivate(user=self.team.reviewers[1], actor=self.admin)
-            repository = self.team.repositories[team.Project.WAREHOUSE]
+            repository = self.team.repositories[team.SampleProject.WAREHOUSE]
             repositories.remove_repository(repository=repository, actor=self.admin)
 
     def open_a_pull(self):
         choose, self.opened = self.random.choice, self.opened + 1
-        proposal = happenings.Proposal(
+        proposal = events.Proposal(
             f"Change {self.opened}",
             choose(CHANGES),
             agent=choose(AGENTS),
             is_draft=self._chance(0.1),
         )
-        pull = happenings.open_pull(
-            self.team.repositories[choose(list(team.Project))],
+        pull = events.open_pull(
+            self.team.repositories[choose(list(team.SampleProject))],
             self.opened,
             proposal,
             requester=team.login_of(choose(self.team.reviewers).username),
@@ -113,7 +113,7 @@ class RandomHistory:
         self._build(pull)
 
     def push(self):
-        self._build(self.random.choice((happenings.push_fix, happenings.rebase))(self._open()))
+        self._build(self.random.choice((events.push_fix, events.rebase))(self._open()))
 
     def end_a_suite_late(self):
         """On any revision, though it was pushed over or its pull has ended."""
@@ -148,8 +148,11 @@ class RandomHistory:
 
     def look_and_find(self):
         on, choose = self._look(), self.random.choice
-        report = findings.Report(
-            f"Flaw at {self.now}", choose(list(Severity)), choose(list(Kind)), choose(list(SeenIn))
+        report = findings.FindingDraft(
+            f"Flaw at {self.now}",
+            choose(list(Severity)),
+            choose(list(FindingKind)),
+            choose(list(SeenIn)),
         )
         with clock.fixed_at(self.now):
             findings.report_finding(
@@ -228,9 +231,9 @@ class RandomHistory:
     def _build(self, pull):
         states = (RunState.PASSED,) * 5 + (RunState.FAILED, RunState.RUNNING, None)
         if state := self.random.choice(states):
-            happenings.report_suite(pull, state)
-        if pull.repository.path != team.Project.TOOLS and self._chance(0.9):
-            happenings.deploy(pull, EnvironmentState.READY, "http://127.0.0.1:9/")
+            events.report_suite(pull, state)
+        if pull.repository.path != team.SampleProject.TOOLS and self._chance(0.9):
+            events.deploy(pull, EnvironmentState.READY, "http://127.0.0.1:9/")
 
     def _look(self):
         pull = self._open()
@@ -256,7 +259,7 @@ class RandomHistory:
     def _end(self, pull, state):
         self.now += timedelta(minutes=5)
         with clock.fixed_at(self.now):
-            happenings.end(Pull.objects.get(pk=pull.pk), state)
+            events.end(Pull.objects.get(pk=pull.pk), state)
 
     def _open(self):
         return self._any(Pull.objects.filter(state=PullState.OPEN))

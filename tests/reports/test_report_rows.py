@@ -35,7 +35,7 @@ def sheet(person, address, **params):
 def tables_for(person, **params):
     filters = reports.parse_filters(person.user, params)
     report = reports.report(person.user, filters)
-    return tables.Tables(report, filters, listing.Address("/reports/", params))
+    return tables.Tables(report, filters, listing.PageAddress("/reports/", params))
 
 
 def rows_at(person, link):

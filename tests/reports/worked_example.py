@@ -69,7 +69,7 @@ def _leave_undrawn(pull):
     """The draw is random, and would pick it one time in ten."""
     if pull.is_drawn:
         Pull.objects.filter(pk=pull.pk).update(draw=0.99, needed_check_at=None)
-        gate.judge_again(pull=pull)
+        gate.reevaluate(pull=pull)
 
 
 def _spend_the_time(reviewer, number, away):

@@ -1,9 +1,9 @@
 import pytest
 
 from reviewhub.config.errors import CannotStart
-from reviewhub.server.address import Address, find_free, use_for_links
+from reviewhub.server.address import ListenAddress, find_free, use_for_links
 
-EVERYWHERE = Address("0.0.0.0", "0.0.0.0", 8123)
+EVERYWHERE = ListenAddress("0.0.0.0", "0.0.0.0", 8123)
 
 
 @pytest.fixture(autouse=True)

@@ -15,7 +15,7 @@ from reviewhub.environments.domain.environments import EnvironmentSource, Enviro
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.models import Mode, Pull, Repository, Role, Scope, User
-from reviewhub.sync.jobs import owe_polls
+from reviewhub.sync.jobs import enqueue_polls
 from reviewhub.system.jobs import runner
 
 PASSWORD = "sample-password"
@@ -64,7 +64,7 @@ class Hub:
         runner.run_due()
 
     def poll(self):
-        owe_polls()
+        enqueue_polls()
         self.work()
 
     def sync(self):

@@ -7,7 +7,7 @@ from django.db.backends.signals import connection_created
 from prometheus_client.parser import text_string_to_metric_families
 
 from reviewhub.accounts.actions import tokens
-from reviewhub.config import clock, pulse
+from reviewhub.config import clock, heartbeat
 from reviewhub.core.actions import outbox
 from reviewhub.models import Connection, Scope, Work
 from reviewhub.system.web import health
@@ -15,9 +15,9 @@ from reviewhub.system.web import health
 
 @pytest.fixture
 def serving(transactional_db, monkeypatch):
-    monkeypatch.setattr(pulse, "_latest", None)
+    monkeypatch.setattr(heartbeat, "_latest", None)
     monkeypatch.setattr(health, "PATIENCE_SECONDS", 30)
-    pulse.expect()
+    heartbeat.expect()
 
 
 def state(client, query=""):
@@ -34,7 +34,7 @@ def test_a_silent_worker_is_told_from_a_starting_busy_or_failing_one(serving, hu
 
     # The check runs on a thread of its own, where the clock cannot be moved on.
     with clock.fixed_at(clock.now() - timedelta(seconds=55 + 61)):
-        pulse.expect()
+        heartbeat.expect()
     assert state(client) == (503, "stalled")
     assert state(client, "?only=web") == (200, "ok")
 
@@ -43,7 +43,7 @@ def test_a_silent_worker_is_told_from_a_starting_busy_or_failing_one(serving, hu
     outbox.finish(job)
     assert state(client) == (503, "stalled")
 
-    pulse.beat()
+    heartbeat.beat()
     assert state(client) == (200, "ok")
 
 
@@ -102,7 +102,7 @@ def test_metrics_have_backlog_lag_and_rate_budget(hub, client):
     hub.wait(seconds=0)
     repository = hub.repository()
     for key, delay in ((1, 0), (2, 60), (3, 600)):
-        outbox.owe(outbox.Job.READ_PULL, key, repository_id=repository.pk, delay_seconds=delay)
+        outbox.enqueue(outbox.Job.READ_PULL, key, repository_id=repository.pk, delay_seconds=delay)
     Work.objects.filter(key="3").update(failures=2)
     reset = clock.now() + timedelta(minutes=10)
     Connection.objects.update(

@@ -52,7 +52,7 @@ def score_again():
     """The jobs that saving a policy owes, one after another. The posts that they owe wait."""
     for repository in connected():
         enqueue.reevaluation(repository)
-    judging = Work.objects.filter(kind=outbox.Job.JUDGE_REPOSITORY)
+    judging = Work.objects.filter(kind=outbox.Job.REEVALUATE_REPOSITORY)
     # A pull that is passed over keeps this mark.
     open_pulls = Pull.objects.filter(state="open")
     count = open_pulls.update(score=-1)

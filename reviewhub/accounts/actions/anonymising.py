@@ -26,8 +26,8 @@ from reviewhub.models import (
     Pull,
     Repository,
     Revision,
-    Ruling,
     User,
+    VerdictHistory,
 )
 
 _BATCH = 500
@@ -96,7 +96,7 @@ def in_repository(repository: Repository, new: Renaming, logins: Collection[str]
         (pulls, "agent_signal", sentence),
         (pulls, "requester_source", new.sentence),
         (pulls, "verdict_reason", new.sentence),
-        (Ruling.objects.filter(pull__repository=repository), "reason", new.sentence),
+        (VerdictHistory.objects.filter(pull__repository=repository), "reason", new.sentence),
         (Commit.objects.filter(repository=repository), "status_description", new.sentence),
         (revisions, "commits", commits),
         (revisions, "weighed", weighed),

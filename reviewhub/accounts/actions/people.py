@@ -143,7 +143,7 @@ def link_login(*, user: User, login: str, host: str, actor: User) -> None:
     _refuse_if_anonymised(user)
     identity = add_identity(user, login=login, host=host)
     audit.record("user.linked", f"linked {user.username} to {identity}", actor=actor)
-    owe_judging_where_signed(user)
+    reevaluate_where_signed(user)
 
 
 @transaction.atomic
@@ -156,7 +156,7 @@ def unlink_login(*, identity: ForgeIdentity, actor: User) -> None:
         (on_forges.filter(issuer=identity.host) if identity.host else on_forges).delete()
         summary = f"unlinked {identity.user.username} from {identity}"
         audit.record("user.unlinked", summary, actor=actor)
-        owe_judging_where_signed(identity.user)
+        reevaluate_where_signed(identity.user)
 
 
 @transaction.atomic
@@ -167,7 +167,7 @@ def unlink_account(*, linked: LinkedAccount, actor: User) -> None:
         linked.user.identities.filter(host=linked.issuer, from_sign_in=True).delete()
         summary = f"stopped {linked.user.username} signing in as {linked}"
         audit.record("user.unlinked", summary, actor=actor)
-        owe_judging_where_signed(linked.user)
+        reevaluate_where_signed(linked.user)
 
 
 def clear_second_factor_lock(user: User) -> None:
@@ -175,7 +175,7 @@ def clear_second_factor_lock(user: User) -> None:
     ratelimit.clear(None, action="login_failed", key=f"mfa-auth-user-{user.pk}")
 
 
-def owe_judging_where_signed(user: User) -> None:
+def reevaluate_where_signed(user: User) -> None:
     """Whether a sign-off is independent turns on who its signer is on the forge."""
     signed = connected().filter(pulls__state=PullState.OPEN, pulls__human_checks__reviewer=user)
     for repository in signed.distinct():

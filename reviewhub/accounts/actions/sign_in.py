@@ -176,7 +176,7 @@ def _note_login(user: User, provider: SignInProvider, profile: Profile) -> None:
         summary = f"now has the login {held}, which {held.user.username} had"
         audit.record("user.unlinked", summary, actor=user)
         held.delete()
-        people.owe_judging_where_signed(held.user)
+        people.reevaluate_where_signed(held.user)
     if not user.identities.filter(host="", login=login).exists():
         user.identities.create(host=host, login=login, from_sign_in=True)
-        people.owe_judging_where_signed(user)
+        people.reevaluate_where_signed(user)

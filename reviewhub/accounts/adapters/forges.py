@@ -5,7 +5,12 @@ from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter
 
-from reviewhub.accounts.domain.sign_in import Profile, ProviderKind, Registration, first_shared
+from reviewhub.accounts.domain.sign_in import (
+    Profile,
+    ProviderKind,
+    ProviderRegistration,
+    first_shared,
+)
 from reviewhub.core.adapters import http
 from reviewhub.core.adapters.errors import ForgeRefused, NotFound
 from reviewhub.core.adapters.http import ForgeClient
@@ -40,7 +45,7 @@ class _Team(BaseModel):
     organization: _Organisation
 
 
-def scopes(app: Registration) -> list[str]:
+def scopes(app: ProviderRegistration) -> list[str]:
     """The least that tells who someone is, and their groups only if any are named."""
     for_profile, for_groups = {
         ProviderKind.GITHUB: ("read:user", "read:org"),
@@ -52,7 +57,7 @@ def scopes(app: Registration) -> list[str]:
     return [for_profile, for_groups] if app.groups or is_fixed else [for_profile]
 
 
-def profile(app: Registration, token: str) -> Profile:
+def profile(app: ProviderRegistration, token: str) -> Profile:
     read, api_url = {
         ProviderKind.GITHUB: (_on_github, http.github_api_url(app.url)),
         ProviderKind.GITLAB: (_on_gitlab, app.url),

@@ -12,7 +12,7 @@ from allauth.socialaccount.providers.oauth2.utils import generate_code_challenge
 from django.http import HttpRequest
 
 from reviewhub.accounts.adapters import forges, openid
-from reviewhub.accounts.domain.sign_in import Profile, ProviderKind, Registration
+from reviewhub.accounts.domain.sign_in import Profile, ProviderKind, ProviderRegistration
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable
 
@@ -27,7 +27,7 @@ _FORGE_PATHS = {
 }
 
 
-def begin(request: HttpRequest, app: Registration, purpose: Mapping[str, Any]) -> str:
+def begin(request: HttpRequest, app: ProviderRegistration, purpose: Mapping[str, Any]) -> str:
     """Returns where to send the browser. The session keeps `purpose` for ten minutes."""
     if app.kind is ProviderKind.OIDC:
         address = openid.discover(app).authorization_endpoint
@@ -45,7 +45,7 @@ def begin(request: HttpRequest, app: Registration, purpose: Mapping[str, Any]) -
     return f"{address}{'&' if '?' in address else '?'}{query.removeprefix('?')}"
 
 
-def take_state(request: HttpRequest, app: Registration) -> dict[str, Any] | None:
+def take_state(request: HttpRequest, app: ProviderRegistration) -> dict[str, Any] | None:
     """What `begin` kept, once only."""
     pending = request.session.get(_SESSION_KEY, [])
     for position, (state_id, callback_url, began_at, state) in enumerate(pending):
@@ -56,7 +56,7 @@ def take_state(request: HttpRequest, app: Registration) -> dict[str, Any] | None
 
 
 def finish(
-    request: HttpRequest, app: Registration, state: Mapping[str, Any], *, secret: str
+    request: HttpRequest, app: ProviderRegistration, state: Mapping[str, Any], *, secret: str
 ) -> Profile:
     found = openid.discover(app) if app.kind is ProviderKind.OIDC else None
     client = OAuth2Client(

@@ -7,7 +7,12 @@ import jwt
 from pydantic import BaseModel, Field, TypeAdapter
 
 from reviewhub.accounts.adapters.forges import TIMEOUT_SECONDS
-from reviewhub.accounts.domain.sign_in import DISCOVERY_PATH, Profile, Registration, first_shared
+from reviewhub.accounts.domain.sign_in import (
+    DISCOVERY_PATH,
+    Profile,
+    ProviderRegistration,
+    first_shared,
+)
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.adapters.http import ForgeClient
 
@@ -22,12 +27,12 @@ class Discovery(BaseModel):
     token_endpoint_auth_methods_supported: list[str] = ["client_secret_basic"]
 
 
-def discover(app: Registration) -> Discovery:
+def discover(app: ProviderRegistration) -> Discovery:
     with closing(ForgeClient(app.url, timeout_seconds=TIMEOUT_SECONDS)) as client:
         return client.get(DISCOVERY_PATH).read(TypeAdapter(Discovery))
 
 
-def profile(app: Registration, found: Discovery, tokens: dict[str, Any]) -> Profile:
+def profile(app: ProviderRegistration, found: Discovery, tokens: dict[str, Any]) -> Profile:
     claims = _id_claims(app, found, tokens.get("id_token", ""))
     if found.userinfo_endpoint:
         more = _user_info(found.userinfo_endpoint, str(tokens["access_token"]))
@@ -52,7 +57,7 @@ def profile(app: Registration, found: Discovery, tokens: dict[str, Any]) -> Prof
     )
 
 
-def _id_claims(app: Registration, found: Discovery, id_token: str) -> dict[str, Any]:
+def _id_claims(app: ProviderRegistration, found: Discovery, id_token: str) -> dict[str, Any]:
     try:
         # It came straight from the token endpoint, so OpenID Connect Core (3.1.3.7) lets the
         # connection stand in for the signature.

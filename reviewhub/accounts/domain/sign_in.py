@@ -27,7 +27,7 @@ PUBLIC_URLS = {ProviderKind.GITHUB: "https://github.com", ProviderKind.GITLAB: "
 
 
 @dataclass(frozen=True, slots=True)
-class Registration:
+class ProviderRegistration:
     """ReviewHub, as an application that a provider knows."""
 
     kind: ProviderKind

@@ -6,11 +6,11 @@ from pydantic import TypeAdapter
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries.repositories import connected
-from reviewhub.forges.domain import Survey
-from reviewhub.models import ForgeSurvey, Invitation, Pull, Repository, Role, User
+from reviewhub.forges.domain import SetupCheck
+from reviewhub.models import Invitation, Pull, Repository, Role, StoredSetupCheck, User
 from reviewhub.policy.queries import policies
 
-SURVEY = TypeAdapter(Survey)
+SETUP_CHECK = TypeAdapter(SetupCheck)
 INDEPENDENT_TIER = "high"
 
 
@@ -42,13 +42,13 @@ def newest_repository() -> Repository | None:
     return connected().select_related("connection").order_by("-pk").first()
 
 
-def last_survey(repository: Repository) -> ForgeSurvey | None:
-    return ForgeSurvey.objects.filter(repository=repository).first()
+def last_setup_check(repository: Repository) -> StoredSetupCheck | None:
+    return StoredSetupCheck.objects.filter(repository=repository).first()
 
 
-def survey_of(repository: Repository) -> Survey:
-    last = last_survey(repository)
-    return SURVEY.validate_python(last.document) if last else Survey()
+def setup_check_of(repository: Repository) -> SetupCheck:
+    last = last_setup_check(repository)
+    return SETUP_CHECK.validate_python(last.document) if last else SetupCheck()
 
 
 def open_pulls(repository: Repository) -> QuerySet[Pull]:

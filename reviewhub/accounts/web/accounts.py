@@ -75,7 +75,7 @@ def change_password(request: SignedInRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def reset_password(request: HttpRequest) -> HttpResponse:
     if "key" in request.GET:
-        return invitations.put_key_away(request)
+        return invitations.move_key_to_session(request)
     digest = invitations.digest_held(request)
     form = PasswordForm(request.POST if request.method == "POST" else None)
     try:

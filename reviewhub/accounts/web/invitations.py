@@ -25,7 +25,7 @@ class JoinForm(forms.Form):
     password = password_field("Password")
 
 
-def put_key_away(request: HttpRequest) -> HttpResponse:
+def move_key_to_session(request: HttpRequest) -> HttpResponse:
     """No page is ever shown at an address that holds the key, so no Referer can carry it.
 
     It travels in the query, since errors are logged with their path.
@@ -49,7 +49,7 @@ def dead_link(request: HttpRequest, cause: invitations.DeadLink) -> HttpResponse
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest) -> HttpResponse:
     if "key" in request.GET:
-        return put_key_away(request)
+        return move_key_to_session(request)
     form = JoinForm(request.POST if request.method == "POST" else None)
     try:
         invitation = invitations.usable(digest_held(request))

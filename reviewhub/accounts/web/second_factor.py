@@ -17,7 +17,7 @@ from django.views.generic import FormView
 
 from reviewhub.core.actions import audit
 from reviewhub.models import User
-from reviewhub.models.fields import sealing_key
+from reviewhub.models.fields import encryption_key
 
 
 class EncryptedSecrets(DefaultMFAAdapter):  # type: ignore[misc]
@@ -29,11 +29,11 @@ class EncryptedSecrets(DefaultMFAAdapter):  # type: ignore[misc]
         return f"{user.username} at {settings.BASE_URL.partition('://')[2].partition(':')[0]}"
 
     def encrypt(self, text: str) -> str:
-        return Fernet(sealing_key()).encrypt(text.encode()).decode()
+        return Fernet(encryption_key()).encrypt(text.encode()).decode()
 
     def decrypt(self, encrypted_text: str) -> str:
         try:
-            return Fernet(sealing_key()).decrypt(encrypted_text).decode()
+            return Fernet(encryption_key()).decrypt(encrypted_text).decode()
         except InvalidToken:
             raise ValidationError(
                 "Your second factor was stored under another secret key. Ask an admin to reset it."

@@ -14,7 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST, require_safe
 
 from reviewhub.accounts.actions import sign_in
-from reviewhub.accounts.domain.sign_in import ProviderKind, Registration
+from reviewhub.accounts.domain.sign_in import ProviderKind, ProviderRegistration
 from reviewhub.accounts.queries.sign_in import has_second_factor, offered
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError
@@ -109,8 +109,8 @@ def _send_off(request: HttpRequest, provider_id: int, **purpose: object) -> Http
     )
 
 
-def _registration(provider: SignInProvider) -> Registration:
-    return Registration(
+def _registration(provider: SignInProvider) -> ProviderRegistration:
+    return ProviderRegistration(
         kind=ProviderKind(provider.kind),
         url=provider.url,
         client_id=provider.client_id,

@@ -23,12 +23,12 @@ def bunnyshell_reads(pulls: Iterable[Pull]) -> None:
     for pull in pulls:
         # A fork's branch can take the name of one of ours.
         if not pull.is_fork:
-            outbox.owe(outbox.Job.READ_BUNNYSHELL, pull.pk, repository_id=pull.repository_id)
+            outbox.enqueue(outbox.Job.READ_BUNNYSHELL, pull.pk, repository_id=pull.repository_id)
 
 
 def reevaluation(repository: Repository) -> None:
     """Has every open pull there scored and decided again, in the background."""
-    outbox.owe(outbox.Job.JUDGE_REPOSITORY, repository.pk, repository_id=repository.pk)
+    outbox.enqueue(outbox.Job.REEVALUATE_REPOSITORY, repository.pk, repository_id=repository.pk)
 
 
 class PreviewCause(StrEnum):
@@ -46,7 +46,7 @@ def previews(repository: Repository, pulls: Iterable[Pull]) -> None:
 
 
 def preview_read(pull: Pull, cause: PreviewCause, *, delay_seconds: float = 0) -> None:
-    outbox.owe(
+    outbox.enqueue(
         outbox.Job.READ_PREVIEWS,
         f"{pull.pk}:{cause}",
         repository_id=pull.repository_id,
@@ -55,25 +55,25 @@ def preview_read(pull: Pull, cause: PreviewCause, *, delay_seconds: float = 0) -
 
 
 def poll(repository: Repository) -> None:
-    outbox.owe(Job.POLL_REPOSITORY, repository.pk, repository_id=repository.pk)
+    outbox.enqueue(Job.POLL_REPOSITORY, repository.pk, repository_id=repository.pk)
 
 
 def pull_read(repository_id: int, number: int) -> None:
-    outbox.owe(Job.READ_PULL, f"{repository_id}:{number}", repository_id=repository_id)
+    outbox.enqueue(Job.READ_PULL, f"{repository_id}:{number}", repository_id=repository_id)
 
 
 def tickets(pull: Pull) -> None:
-    outbox.owe(Job.READ_TICKETS, pull.pk, repository_id=pull.repository_id)
+    outbox.enqueue(Job.READ_TICKETS, pull.pk, repository_id=pull.repository_id)
 
 
 def commit_read(commit: Commit) -> None:
-    outbox.owe(Job.READ_COMMIT, commit.pk, repository_id=commit.repository_id)
+    outbox.enqueue(Job.READ_COMMIT, commit.pk, repository_id=commit.repository_id)
 
 
 def deployments(repository: Repository, pulls: Iterable[Pull]) -> None:
     if ForgeKind(repository.connection.kind).has_deployments:
         for pull in pulls:
-            outbox.owe(Job.READ_DEPLOYMENTS, pull.pk, repository_id=repository.pk)
+            outbox.enqueue(Job.READ_DEPLOYMENTS, pull.pk, repository_id=repository.pk)
 
 
 @transaction.atomic
@@ -92,4 +92,4 @@ def everything(*, repository: Repository) -> None:
 
 def status(commit: Commit, repository: Repository) -> None:
     if repository.is_enforced:
-        outbox.owe(outbox.Job.POST_STATUS, commit.pk, repository_id=repository.pk)
+        outbox.enqueue(outbox.Job.POST_STATUS, commit.pk, repository_id=repository.pk)

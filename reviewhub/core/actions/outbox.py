@@ -54,8 +54,8 @@ class Job(StrEnum):
     CHECK_SETUP = "check_setup"
     ESTIMATE = "estimate"
     END_PAUSE = "end_pause"
-    JUDGE_REPOSITORY = "judge_repository"
-    WEIGH_REPOSITORY = "weigh_repository"
+    REEVALUATE_REPOSITORY = "judge_repository"
+    SUMMARISE_EVIDENCE = "weigh_repository"
     READ_CONTRACT_FILE = "read_contract_file"
     READ_DEFAULT_HEAD = "read_default_head"
     RECOUNT_DAYS = "recount_days"
@@ -64,7 +64,7 @@ class Job(StrEnum):
 _ON_THE_FORGE = (Job.POLL_REPOSITORY, Job.READ_PULL, Job.READ_COMMIT, Job.POST_STATUS)
 # A poll asks again for each pull that differs, but for only a few commits.
 _RETRIED_TOGETHER = (Job.POST_STATUS, Job.READ_COMMIT)
-_LOCAL = (Job.READ_DELIVERY, Job.END_PAUSE, Job.JUDGE_REPOSITORY, Job.WEIGH_REPOSITORY)
+_LOCAL = (Job.READ_DELIVERY, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
 # Reading the past can wait.
 _NEVER_STARVED = (Job.ESTIMATE, Job.RECOUNT_DAYS)
 
@@ -86,7 +86,7 @@ class WaitingJob(NamedTuple):
         return "local" if self.kind in _LOCAL else "reads"
 
 
-def owe(job: Job, key: object, *, repository_id: int | None, delay_seconds: float = 0) -> None:
+def enqueue(job: Job, key: object, *, repository_id: int | None, delay_seconds: float = 0) -> None:
     now = clock.now()
     times = (now, now, now + timedelta(seconds=delay_seconds))
     with connection.cursor() as cursor:
@@ -96,13 +96,13 @@ def owe(job: Job, key: object, *, repository_id: int | None, delay_seconds: floa
     _announce(work_id, delay_seconds)
 
 
-def owe_unless_owed(job: Job, key: object, *, repository_id: int) -> None:
+def enqueue_unless_pending(job: Job, key: object, *, repository_id: int) -> None:
     """For work that needs doing once: asking again must not cut its back-off short."""
     if not Work.objects.filter(kind=job, key=str(key)).exists():
-        owe(job, key, repository_id=repository_id)
+        enqueue(job, key, repository_id=repository_id)
 
 
-def is_owed(job: Job) -> bool:
+def is_pending(job: Job) -> bool:
     return Work.objects.filter(kind=job).exists()
 
 
@@ -110,11 +110,11 @@ def due_ids(*, most: int | None = None) -> list[int]:
     """The most urgent first."""
     now = clock.now()
     # A verdict on its way out goes before any amount of reading.
-    urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.JUDGE_REPOSITORY, Job.WEIGH_REPOSITORY)
+    urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
     # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
     is_retry = Q(kind__in=_ON_THE_FORGE, failures__gt=0)
     urgency = Case(When(kind__in=urgent, then=0), When(is_retry, then=1), default=Value(2))
-    due = _due(now, _held_back(now)).order_by(urgency, "due_at", "pk")
+    due = _due(now, _deferred(now)).order_by(urgency, "due_at", "pk")
     return list(due.values_list("pk", flat=True)[:most])
 
 
@@ -147,12 +147,12 @@ def starved(*, besides: Collection[WaitingJob]) -> list[WaitingJob]:
 
 def is_any_due(*, but: Job) -> bool:
     now = clock.now()
-    return _due(now, _held_back(now)).exclude(kind=but).exists()
+    return _due(now, _deferred(now)).exclude(kind=but).exists()
 
 
 def take(work_id: int, *, is_spare: bool = False) -> Work | None:
     now, lease = clock.now(), secrets.token_hex(16)
-    row = _due(now, [] if is_spare else _held_back(now)).filter(pk=work_id)
+    row = _due(now, [] if is_spare else _deferred(now)).filter(pk=work_id)
     if not row.update(lease=lease, leased_until=now + timedelta(seconds=LEASE_SECONDS)):
         return None
     return Work.objects.filter(pk=work_id, lease=lease).first()
@@ -232,12 +232,12 @@ class NotYet(Exception):
         self.seconds = seconds
 
 
-def _due(now: datetime, held_back: list[int]) -> QuerySet[Work]:
+def _due(now: datetime, deferred: list[int]) -> QuerySet[Work]:
     due = Work.objects.filter(Work.is_due(now), ~Work.is_running(now))
-    return due.exclude(repository__in=held_back)
+    return due.exclude(repository__in=deferred)
 
 
-def _held_back(now: datetime) -> list[int]:
+def _deferred(now: datetime) -> list[int]:
     """Broken repositories share one worker, or their time-outs would hold up all the others."""
     # By the forge alone: a tracker or a preview host that is down must not slow the gate.
     failing = Work.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE).values_list("repository")

@@ -35,7 +35,7 @@ _DATA_RESIDENCY_SUFFIX = ".ghe.com"
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class HttpReply:
     url: httpx.URL
     status: int
     headers: httpx.Headers
@@ -60,7 +60,7 @@ class Reply:
 
 
 @dataclass(frozen=True, slots=True)
-class KeptReply:
+class CachedReply:
     body: bytes
     etag: str = ""
     next_link: str = ""
@@ -69,16 +69,16 @@ class KeptReply:
 class ReplyCache(Protocol):
     """Belongs to one set of credentials. It may forget anything at any time."""
 
-    def get(self, key: str) -> KeptReply | None: ...
+    def get(self, key: str) -> CachedReply | None: ...
 
-    def put(self, key: str, reply: KeptReply) -> None: ...
+    def put(self, key: str, reply: CachedReply) -> None: ...
 
 
 class NoCache:
-    def get(self, key: str) -> KeptReply | None:
+    def get(self, key: str) -> CachedReply | None:
         return None
 
-    def put(self, key: str, reply: KeptReply) -> None:
+    def put(self, key: str, reply: CachedReply) -> None:
         pass
 
 
@@ -125,16 +125,16 @@ class ForgeClient:
     def close(self) -> None:
         self._client.close()
 
-    def get(self, path: str, params: Params | None = None) -> Reply:
+    def get(self, path: str, params: Params | None = None) -> HttpReply:
         return self._get_unless_unchanged(self._url(path, params))
 
-    def head(self, path: str, params: Params | None = None) -> Reply:
+    def head(self, path: str, params: Params | None = None) -> HttpReply:
         return self._request("HEAD", self._url(path, params))
 
-    def post(self, path: str, document: Mapping[str, Any]) -> Reply:
+    def post(self, path: str, document: Mapping[str, Any]) -> HttpReply:
         return self.send("POST", path, document)
 
-    def send(self, method: str, path: str, document: Mapping[str, Any]) -> Reply:
+    def send(self, method: str, path: str, document: Mapping[str, Any]) -> HttpReply:
         return self._request(method, self._url(path), document)
 
     def pages(
@@ -144,7 +144,7 @@ class ForgeClient:
         *,
         max_pages: int = MAX_PAGES,
         keep: bool = True,
-    ) -> Iterator[Reply]:
+    ) -> Iterator[HttpReply]:
         """Fetches each page when asked for it. Raises at the cap, so no list is cut silently.
 
         `keep=False` is for a list that will not be asked for again.
@@ -171,7 +171,7 @@ class ForgeClient:
         own = self._api_url
         return (url.scheme, url.netloc, url.userinfo) == (own.scheme, own.netloc, b"")
 
-    def _get_unless_unchanged(self, url: httpx.URL) -> Reply:
+    def _get_unless_unchanged(self, url: httpx.URL) -> HttpReply:
         kept = self._cache.get(str(url))
         reply = self._request("GET", url, etag=kept.etag if kept else "")
         if kept and reply.status == 304:
@@ -179,12 +179,12 @@ class ForgeClient:
             return replace(reply, status=200, body=kept.body, next_link=next_link)
         etag = reply.headers.get("etag", "")
         if etag and etag.isascii() and not reply.cut_short:
-            self._cache.put(str(url), KeptReply(reply.body, etag, reply.next_link))
+            self._cache.put(str(url), CachedReply(reply.body, etag, reply.next_link))
         return reply
 
     def _request(
         self, method: str, url: httpx.URL, document: Mapping[str, Any] | None = None, etag: str = ""
-    ) -> Reply:
+    ) -> HttpReply:
         for _ in range(MAX_REDIRECTS + 1):
             reply = self._send(method, url, document, etag)
             if self._note_quota and (quota := quota_in(reply.headers)):
@@ -210,7 +210,7 @@ class ForgeClient:
 
     def _send(
         self, method: str, url: httpx.URL, document: Mapping[str, Any] | None, etag: str
-    ) -> Reply:
+    ) -> HttpReply:
         headers = {"If-None-Match": etag} if etag else {}
         # httpx times each read alone, so a reply that trickles in would never end.
         deadline = time.monotonic() + 2 * self._timeout_seconds
@@ -226,7 +226,7 @@ class ForgeClient:
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             # Not chained: the original can quote a request header.
             raise error_for_transport(url, error) from None
-        return Reply(
+        return HttpReply(
             url=url,
             status=response.status_code,
             headers=response.headers,

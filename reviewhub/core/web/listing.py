@@ -14,19 +14,19 @@ _ID = forms.IntegerField(min_value=0, max_value=2**63 - 1)
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class PageAddress:
     path: str
     params: Mapping[str, str]
 
     @classmethod
-    def of(cls, request: HttpRequest, names: Iterable[str]) -> "Address":
+    def of(cls, request: HttpRequest, names: Iterable[str]) -> "PageAddress":
         given = {name: request.GET.get(name, "").strip() for name in names}
         return cls(request.path, {name: value for name, value in given.items() if value})
 
-    def but(self, **changes: str) -> "Address":
+    def but(self, **changes: str) -> "PageAddress":
         """An empty value removes its parameter."""
         changed = {**self.params, **changes}
-        return Address(self.path, {name: value for name, value in changed.items() if value})
+        return PageAddress(self.path, {name: value for name, value in changed.items() if value})
 
     def __str__(self) -> str:
         return f"{self.path}?{urlencode(self.params)}" if self.params else self.path
@@ -52,7 +52,7 @@ class Select:
     chosen: str
 
 
-def select(address: Address, name: str, default: str, options: Mapping[str, str]) -> Select:
+def select(address: PageAddress, name: str, default: str, options: Mapping[str, str]) -> Select:
     """A value from the URL is offered too, or the form would hide a filter that is in force."""
     chosen = address.params.get(name, "")
     offered = {"": default, **options}

@@ -16,7 +16,7 @@ from django.views.decorators.http import require_http_methods
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
 from reviewhub.core.web.middleware import SignedInRequest
-from reviewhub.models.fields import sealing_key
+from reviewhub.models.fields import encryption_key
 
 READ = ("GET", "HEAD")
 WRITE = ("POST",)
@@ -60,13 +60,15 @@ def status_for(context: dict[str, object]) -> int:
 
 def keep(request: HttpRequest, name: str, secret: str) -> None:
     """Encrypted, since sessions are in the database."""
-    request.session[f"shown_once:{name}"] = Fernet(sealing_key()).encrypt(secret.encode()).decode()
+    request.session[f"shown_once:{name}"] = (
+        Fernet(encryption_key()).encrypt(secret.encode()).decode()
+    )
 
 
 def take(request: HttpRequest, name: str) -> str:
     """Empty if there is none, or it has been shown."""
     kept = request.session.pop(f"shown_once:{name}", "") if request.method == "GET" else ""
     try:
-        return Fernet(sealing_key()).decrypt(kept, ttl=LIFETIME_SECONDS).decode()
+        return Fernet(encryption_key()).decrypt(kept, ttl=LIFETIME_SECONDS).decode()
     except InvalidToken:
         return ""

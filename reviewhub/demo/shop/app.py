@@ -7,7 +7,7 @@ from wsgiref.types import StartResponse, WSGIEnvironment
 from reviewhub.demo.shop.builds import Build, find_build
 from reviewhub.demo.shop.pages import ROUTES, Page, Redirect, Request, problem
 from reviewhub.demo.shop.rendering import render
-from reviewhub.demo.shop.visits import Visit, first_visit, read_visit, visit_cookie
+from reviewhub.demo.shop.visits import ShopVisit, first_visit, read_visit, visit_cookie
 
 MAX_FORM_BYTES = 64_000
 
@@ -37,7 +37,7 @@ def application(
         start_response("302 Found", [("Location", build.path), ("Content-Length", "0")])
         return []
 
-    reply, visit = _answer(environ, build) if build else (_NO_BUILD, Visit())
+    reply, visit = _answer(environ, build) if build else (_NO_BUILD, ShopVisit())
     headers = [("Content-Type", "text/html; charset=utf-8"), ("Cache-Control", "no-store")]
     if isinstance(reply, Page):
         status, body = reply.status, render(reply, build, visit, probe_tag)
@@ -51,16 +51,16 @@ def application(
     return [] if environ["REQUEST_METHOD"] == "HEAD" else [body]
 
 
-def _answer(environ: WSGIEnvironment, build: Build) -> tuple[Page | Redirect, Visit]:
+def _answer(environ: WSGIEnvironment, build: Build) -> tuple[Page | Redirect, ShopVisit]:
     method = "GET" if environ["REQUEST_METHOD"] == "HEAD" else environ["REQUEST_METHOD"]
     route = (method, environ["PATH_INFO"].removeprefix(build.path))
     # Starting over comes before the cookie is read, as it is the way out of a damaged one.
     if route == ("POST", "start-over"):
-        return Redirect("", first_visit(build.feature)), Visit()
+        return Redirect("", first_visit(build.feature)), ShopVisit()
     try:
         visit = read_visit(environ.get("HTTP_COOKIE", ""), build.feature)
     except ValueError:
-        return _BAD_COOKIE, Visit()
+        return _BAD_COOKIE, ShopVisit()
     if route not in ROUTES:
         return _NO_PAGE, visit
     try:

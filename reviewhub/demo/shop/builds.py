@@ -4,14 +4,14 @@ import hashlib
 import re
 from dataclasses import dataclass
 
-from reviewhub.demo.shop.features import Feature
+from reviewhub.demo.shop.features import ShopFeature
 
-_PATH = re.compile(rf"/({'|'.join(Feature)})/([0-9a-zA-Z]{{1,64}})-[0-9a-f]{{6}}/")
+_PATH = re.compile(rf"/({'|'.join(ShopFeature)})/([0-9a-zA-Z]{{1,64}})-[0-9a-f]{{6}}/")
 
 
 @dataclass(frozen=True)
 class Build:
-    feature: Feature
+    feature: ShopFeature
     sha: str
     is_fixed: bool
 
@@ -20,7 +20,7 @@ class Build:
         return build_path(self.feature, sha=self.sha, is_fixed=self.is_fixed)
 
 
-def build_path(feature: Feature, *, sha: str, is_fixed: bool) -> str:
+def build_path(feature: ShopFeature, *, sha: str, is_fixed: bool) -> str:
     # The digest is no secret. It only keeps the address from spoiling the review.
     tag = hashlib.sha256(f"{feature} {sha} {is_fixed}".encode()).hexdigest()[:6]
     return f"/{feature}/{sha}-{tag}/"
@@ -30,7 +30,7 @@ def find_build(path: str) -> Build | None:
     """The build that a page's path lies in."""
     if match := _PATH.match(path):
         for is_fixed in (False, True):
-            build = Build(Feature(match[1]), match[2], is_fixed)
+            build = Build(ShopFeature(match[1]), match[2], is_fixed)
             if build.path == match[0]:
                 return build
     return None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Feature(StrEnum):
+class ShopFeature(StrEnum):
     # The first three have a bug until their build is fixed.
     BULK_DISCOUNT = "bulk-discount"
     REFUNDS = "refunds"
@@ -25,7 +25,7 @@ class Brief:
 
 
 BRIEFS = {
-    Feature.BULK_DISCOUNT: Brief(
+    ShopFeature.BULK_DISCOUNT: Brief(
         title="Add a bulk discount to the cart",
         ticket=(
             "Cafés keep asking for a better price on big orders. A box of ten is our usual "
@@ -41,7 +41,7 @@ BRIEFS = {
         ),
         how_to_see="Set the quantity to exactly 10, press Update, and compare with the ticket.",
     ),
-    Feature.REFUNDS: Brief(
+    ShopFeature.REFUNDS: Brief(
         title="Refund one line of an order",
         ticket=(
             "When part of a parcel arrives broken, we have to refund the whole order and charge "
@@ -58,7 +58,7 @@ BRIEFS = {
         ),
         how_to_see="Refund the three mugs, then check how far the total dropped.",
     ),
-    Feature.CARD_ERRORS: Brief(
+    ShopFeature.CARD_ERRORS: Brief(
         title="Handle declined cards at checkout",
         ticket=(
             "Buyers whose card is declined give up, or write to ask whether they were "
@@ -74,7 +74,7 @@ BRIEFS = {
         ),
         how_to_see="Pay with the card that is filled in. Would a buyer know what to do next?",
     ),
-    Feature.FREE_SHIPPING: Brief(
+    ShopFeature.FREE_SHIPPING: Brief(
         title="Ship orders of $50 or more for free",
         ticket=(
             "Shipping puts people off at the last step. Let's cover it on larger orders.\n\n"
@@ -88,7 +88,7 @@ BRIEFS = {
         ),
         how_to_see="Change the quantity from 1 to 2, which makes exactly $50.",
     ),
-    Feature.SEARCH: Brief(
+    ShopFeature.SEARCH: Brief(
         title="Add product search",
         ticket=(
             "People arrive knowing what they want. Give them a search box.\n\n"
@@ -102,7 +102,7 @@ BRIEFS = {
         ),
         how_to_see="Search for TEA, then for something that the shop does not sell.",
     ),
-    Feature.GIFT_NOTE: Brief(
+    ShopFeature.GIFT_NOTE: Brief(
         title="Let buyers add a gift note",
         ticket=(
             "Many orders are presents, and buyers email us the words for the card.\n\n"
@@ -117,7 +117,7 @@ BRIEFS = {
         ),
         how_to_see="Write a note, pay, and look for it on the order.",
     ),
-    Feature.SORT_BY_PRICE: Brief(
+    ShopFeature.SORT_BY_PRICE: Brief(
         title="Sort products by price",
         ticket=(
             "Gift shoppers usually have a budget in mind.\n\n"
@@ -132,7 +132,7 @@ BRIEFS = {
         ),
         how_to_see="Sort both ways, and see where the $9 tea lands.",
     ),
-    Feature.PLAIN: Brief(
+    ShopFeature.PLAIN: Brief(
         title="Tidy the checkout code",
         ticket=(
             "The cart and the checkout each add up the order. Make them share the code.\n\n"

@@ -8,15 +8,15 @@ from http import HTTPStatus
 from reviewhub.demo.shop import payments
 from reviewhub.demo.shop.builds import Build
 from reviewhub.demo.shop.catalogue import PRODUCTS, Sku, Sort, find_products
-from reviewhub.demo.shop.features import Feature
+from reviewhub.demo.shop.features import ShopFeature
 from reviewhub.demo.shop.pricing import add_up
-from reviewhub.demo.shop.visits import MAX_NOTE, MAX_QUANTITY, Order, Visit
+from reviewhub.demo.shop.visits import MAX_NOTE, MAX_QUANTITY, ShopOrder, ShopVisit
 
 
 @dataclass(frozen=True)
 class Request:
     build: Build
-    visit: Visit
+    visit: ShopVisit
     fields: Mapping[str, str]
 
 
@@ -30,7 +30,7 @@ class Page:
 @dataclass(frozen=True)
 class Redirect:
     page: str
-    visit: Visit
+    visit: ShopVisit
 
 
 def problem(status: HTTPStatus, heading: str, advice: str) -> Page:
@@ -39,11 +39,11 @@ def problem(status: HTTPStatus, heading: str, advice: str) -> Page:
 
 def opening_page(request: Request) -> Page:
     match request.build.feature:
-        case Feature.BULK_DISCOUNT | Feature.FREE_SHIPPING:
+        case ShopFeature.BULK_DISCOUNT | ShopFeature.FREE_SHIPPING:
             return cart(request)
-        case Feature.REFUNDS:
+        case ShopFeature.REFUNDS:
             return order(request)
-        case Feature.CARD_ERRORS | Feature.GIFT_NOTE:
+        case ShopFeature.CARD_ERRORS | ShopFeature.GIFT_NOTE:
             return checkout(request)
         case _:
             return products(request)
@@ -65,7 +65,7 @@ def cart(request: Request, error: str = "") -> Page:
 def checkout(request: Request, error: str = "") -> Page:
     if not request.visit.cart:
         return cart(request)
-    opens_declined = request.build.feature is Feature.CARD_ERRORS
+    opens_declined = request.build.feature is ShopFeature.CARD_ERRORS
     first_card = payments.DECLINED_CARD if opens_declined else payments.GOOD_CARD
     context = {
         "bill": add_up(request.build, request.visit.cart),
@@ -102,17 +102,17 @@ def pay(request: Request) -> Page | Redirect:
         return checkout(request, f"A gift note can have up to {MAX_NOTE} characters.")
     if decline := payments.charge(request.fields.get("card", "")):
         return checkout(request, payments.explain(request.build, decline))
-    return Redirect("order", Visit(order=Order(quantities=request.visit.cart, note=note)))
+    return Redirect("order", ShopVisit(order=ShopOrder(quantities=request.visit.cart, note=note)))
 
 
 def refund(request: Request) -> Page | Redirect:
     paid, sku = request.visit.order, _sku(request)
-    if request.build.feature is not Feature.REFUNDS:
+    if request.build.feature is not ShopFeature.REFUNDS:
         return problem(HTTPStatus.NOT_FOUND, "No refunds here", "This build does not have them.")
     if not paid or not sku or sku not in paid.quantities:
         return problem(HTTPStatus.BAD_REQUEST, "Nothing to refund", "That is not in your order.")
     changed = paid.model_copy(update={"refunded": paid.refunded | {sku}})
-    return Redirect("order", Visit(cart=request.visit.cart, order=changed))
+    return Redirect("order", ShopVisit(cart=request.visit.cart, order=changed))
 
 
 def _sku(request: Request) -> Sku | None:
@@ -126,7 +126,7 @@ def _set_quantity(request: Request, typed: str) -> Page | Redirect:
         return cart(request, f"The quantity must be a whole number from 0 to {MAX_QUANTITY}.")
     quantities = request.visit.cart | {sku: int(typed)}
     kept = {sku: count for sku, count in quantities.items() if count}
-    return Redirect("cart", Visit(cart=kept, order=request.visit.order))
+    return Redirect("cart", ShopVisit(cart=kept, order=request.visit.order))
 
 
 ROUTES: dict[tuple[str, str], Callable[[Request], Page | Redirect]] = {

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from reviewhub.demo.shop.builds import Build
-from reviewhub.demo.shop.features import Feature
+from reviewhub.demo.shop.features import ShopFeature
 
 GOOD_CARD = "4242 4242 4242 4242"
 DECLINED_CARD = "4000 0000 0000 0069"
@@ -31,5 +31,5 @@ def charge(card: str) -> Decline | None:
 
 
 def explain(build: Build, decline: Decline) -> str:
-    has_bug = build.feature is Feature.CARD_ERRORS and not build.is_fixed
+    has_bug = build.feature is ShopFeature.CARD_ERRORS and not build.is_fixed
     return _ADVICE.get(decline.kind if has_bug else decline.reason, "Something went wrong.")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reviewhub.demo.shop.builds import Build
 from reviewhub.demo.shop.catalogue import PRODUCTS, Product, Sku
-from reviewhub.demo.shop.features import Feature
+from reviewhub.demo.shop.features import ShopFeature
 
 BULK_QUANTITY = 10
 BULK_PERCENT = 10
@@ -14,7 +14,7 @@ FREE_SHIPPING_FROM = 5000
 
 
 @dataclass(frozen=True)
-class Line:
+class CartLine:
     product: Product
     quantity: int
     is_refunded: bool
@@ -26,7 +26,7 @@ class Line:
 
 @dataclass(frozen=True)
 class Bill:
-    lines: list[Line]
+    lines: list[CartLine]
     subtotal: int
     discount: int
     shipping: int
@@ -39,9 +39,9 @@ class Bill:
 
 
 def add_up(build: Build, quantities: Mapping[Sku, int], refunded: Collection[Sku] = ()) -> Bill:
-    lines = [Line(PRODUCTS[sku], count, sku in refunded) for sku, count in quantities.items()]
+    lines = [CartLine(PRODUCTS[sku], count, sku in refunded) for sku, count in quantities.items()]
     subtotal = sum(line.amount for line in lines)
-    may_ship_free = build.feature is Feature.FREE_SHIPPING
+    may_ship_free = build.feature is ShopFeature.FREE_SHIPPING
     return Bill(
         lines=lines,
         subtotal=subtotal,
@@ -52,12 +52,12 @@ def add_up(build: Build, quantities: Mapping[Sku, int], refunded: Collection[Sku
     )
 
 
-def _discount(build: Build, line: Line) -> int:
-    if build.feature is not Feature.BULK_DISCOUNT:
+def _discount(build: Build, line: CartLine) -> int:
+    if build.feature is not ShopFeature.BULK_DISCOUNT:
         return 0
     is_bulk = line.quantity > BULK_QUANTITY if build.is_fixed else line.quantity >= BULK_QUANTITY
     return line.amount * BULK_PERCENT // 100 if is_bulk else 0
 
 
-def _refund(build: Build, line: Line) -> int:
+def _refund(build: Build, line: CartLine) -> int:
     return line.amount if build.is_fixed else line.product.price

@@ -6,7 +6,7 @@ from django.template import Context, Engine, Library
 
 from reviewhub.demo.shop.builds import Build
 from reviewhub.demo.shop.pages import Page
-from reviewhub.demo.shop.visits import MAX_NOTE, MAX_QUANTITY, Visit
+from reviewhub.demo.shop.visits import MAX_NOTE, MAX_QUANTITY, ShopVisit
 
 register = Library()
 
@@ -19,7 +19,7 @@ def dollars(cents: int) -> str:
 _ENGINE = Engine(dirs=[str(Path(__file__).parent / "templates")], builtins=[__name__])
 
 
-def render(page: Page, build: Build | None, visit: Visit, probe_tag: str) -> bytes:
+def render(page: Page, build: Build | None, visit: ShopVisit, probe_tag: str) -> bytes:
     values = {
         "build": build,
         "cart_count": sum(visit.cart.values()),

@@ -91,7 +91,7 @@ def ask_to_start(*, pull: Pull, environment_id: int, reviewer: User) -> None:
     summary = f"asked Bunnyshell to start {environment.name}"
     audit.record("environment.start_asked", summary, actor=reviewer, pull=pull)
     _set_state(pull, link, EnvironmentState.BUILDING)
-    outbox.owe(outbox.Job.START_ENVIRONMENT, link.pk, repository_id=pull.repository_id)
+    outbox.enqueue(outbox.Job.START_ENVIRONMENT, link.pk, repository_id=pull.repository_id)
 
 
 @transaction.atomic

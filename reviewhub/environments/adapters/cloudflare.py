@@ -3,7 +3,7 @@
 import re
 
 from reviewhub.core.domain.forge_facts import Run
-from reviewhub.environments.adapters.markup import RUN_STATES, Markup, Passage, state_in
+from reviewhub.environments.adapters.markup import RUN_STATES, Markup, MarkupPassage, state_in
 from reviewhub.environments.domain.environments import EnvironmentState as State
 from reviewhub.environments.domain.previews import Host, Preview
 
@@ -46,11 +46,11 @@ def _project(url: str) -> str:
     return found[1] if (found := _PROJECT.match(url)) else ""
 
 
-def _worker(row: dict[str, Passage]) -> Preview | None:
+def _worker(row: dict[str, MarkupPassage]) -> Preview | None:
     commit = row.get("commit") or row.get("latest commit")
     if commit is None:
         return None
-    address = row.get("deployment url") or row.get("preview url") or Passage()
+    address = row.get("deployment url") or row.get("preview url") or MarkupPassage()
     name = row["name"].text.strip() if "name" in row else "Cloudflare Workers"
     state = state_in(row["status"].text, _STATES) if "status" in row else State.READY
     if state is State.BUILDING and address.url and "progress" not in row["status"].text.lower():

@@ -22,15 +22,15 @@ _COMMIT = re.compile(r"\b[0-9a-f]{7,64}\b")
 
 
 @dataclass(slots=True)
-class Link:
+class MarkupLink:
     url: str
     label: str = ""
 
 
 @dataclass(slots=True)
-class Passage:
+class MarkupPassage:
     text: str = ""
-    links: list[Link] = field(default_factory=list)
+    links: list[MarkupLink] = field(default_factory=list)
 
     @property
     def urls(self) -> list[str]:
@@ -54,10 +54,10 @@ class Markup(HTMLParser):
 
     def __init__(self, text: str) -> None:
         super().__init__()
-        self.whole = Passage()
-        self._tables: list[list[list[Passage]]] = []
-        self._cell: Passage | None = None
-        self._link: Link | None = None
+        self.whole = MarkupPassage()
+        self._tables: list[list[list[MarkupPassage]]] = []
+        self._cell: MarkupPassage | None = None
+        self._link: MarkupLink | None = None
         self._quotes = 0
         try:
             self.feed(_MARKDOWN.render(text[:LONGEST_TEXT]))
@@ -65,14 +65,14 @@ class Markup(HTMLParser):
             # The parser's answer to a malformed declaration.
             self._tables.clear()
 
-    def beside(self, label: str) -> Passage:
+    def beside(self, label: str) -> MarkupPassage:
         """The cell to the right of the first with this label."""
         rows = (row for table in self._tables for row in table if len(row) > 1)
-        return next((row[1] for row in rows if words(row[0].text) == label), Passage())
+        return next((row[1] for row in rows if words(row[0].text) == label), MarkupPassage())
 
-    def records(self) -> list[dict[str, Passage]]:
+    def records(self) -> list[dict[str, MarkupPassage]]:
         """The rows of every table, by the words of their columns' headings."""
-        records: list[dict[str, Passage]] = []
+        records: list[dict[str, MarkupPassage]] = []
         for head, *rows in filter(None, self._tables):
             headings = [words(cell.text) for cell in head]
             records += (dict(zip(headings, row, strict=False)) for row in rows)
@@ -87,12 +87,12 @@ class Markup(HTMLParser):
         elif tag == "tr" and self._tables:
             self._tables[-1].append([])
         elif tag in ("td", "th") and self._tables and self._tables[-1]:
-            self._cell = Passage()
+            self._cell = MarkupPassage()
             self._tables[-1][-1].append(self._cell)
         elif tag == "br":
             self.handle_data("\n")
         elif tag == "a":
-            self._link = Link((dict(attrs).get("href") or "").strip())
+            self._link = MarkupLink((dict(attrs).get("href") or "").strip())
             for passage in filter(None, (self.whole, self._cell)):
                 passage.links.append(self._link)
 

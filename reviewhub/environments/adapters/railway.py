@@ -3,7 +3,13 @@
 import re
 
 from reviewhub.core.domain.forge_facts import Run
-from reviewhub.environments.adapters.markup import RUN_STATES, Markup, Passage, state_in, words
+from reviewhub.environments.adapters.markup import (
+    RUN_STATES,
+    Markup,
+    MarkupPassage,
+    state_in,
+    words,
+)
 from reviewhub.environments.domain.environments import EnvironmentState as State
 from reviewhub.environments.domain.previews import Host, Preview
 from reviewhub.evidence.domain.suites import is_railways
@@ -25,7 +31,9 @@ def read_comment(body: str) -> list[Preview]:
             Host.RAILWAY,
             row["service"].text.strip(),
             state_in(row["status"].text, _STATES),
-            Passage(links=[link for cell in row.values() for link in cell.links]).labelled("Web"),
+            MarkupPassage(links=[link for cell in row.values() for link in cell.links]).labelled(
+                "Web"
+            ),
             is_skipped="skipped" in words(row["status"].text),
         )
         for row in Markup(body).records()

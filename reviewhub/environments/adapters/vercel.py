@@ -7,7 +7,13 @@ from pydantic import BaseModel, Field
 
 from reviewhub.core.domain.forge_facts import Run
 from reviewhub.core.domain.text import Text
-from reviewhub.environments.adapters.markup import RUN_STATES, Markup, Passage, state_in, words
+from reviewhub.environments.adapters.markup import (
+    RUN_STATES,
+    Markup,
+    MarkupPassage,
+    state_in,
+    words,
+)
 from reviewhub.environments.domain.environments import EnvironmentState as State
 from reviewhub.environments.domain.previews import Host, Preview
 
@@ -36,8 +42,8 @@ def read_comment(body: str) -> list[Preview]:
     rows = {}
     for row in Markup(body).records():
         if name := row.get("project") or row.get("name"):
-            links = Passage(links=[link for cell in row.values() for link in cell.links])
-            status = row.get("deployment") or row.get("status") or Passage()
+            links = MarkupPassage(links=[link for cell in row.values() for link in cell.links])
+            status = row.get("deployment") or row.get("status") or MarkupPassage()
             url = links.labelled("Preview") or links.labelled("Visit Preview")
             rows[name.text.strip()] = (status.text, url)
     for project in _projects(header[1]):

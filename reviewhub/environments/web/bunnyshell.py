@@ -14,7 +14,7 @@ from reviewhub.environments.domain.bunnyshell import API_URL
 from reviewhub.environments.jobs import connect
 
 
-class AccountForm(forms.Form):
+class BunnyshellForm(forms.Form):
     token = forms.CharField(
         label="Access token",
         max_length=2000,
@@ -31,7 +31,9 @@ class AccountForm(forms.Form):
 @sensitive_post_parameters()
 def index(request: SignedInRequest) -> HttpResponse:
     account = queries.account()
-    form = AccountForm(sent(request), initial={"api_url": account.api_url if account else API_URL})
+    form = BunnyshellForm(
+        sent(request), initial={"api_url": account.api_url if account else API_URL}
+    )
     if form.is_valid():
         with refusals_shown_on(form):
             connect(**form.cleaned_data, actor=request.user)

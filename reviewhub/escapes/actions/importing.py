@@ -16,7 +16,7 @@ from reviewhub.escapes.domain.escapes import (
     EscapeRow,
     EscapeSource,
     EscapeState,
-    Problem,
+    RowProblem,
     sameness,
 )
 from reviewhub.escapes.queries import escapes
@@ -71,7 +71,7 @@ class Imported:
 
 
 class BadRows(Refused):
-    def __init__(self, problems: list[Problem]) -> None:
+    def __init__(self, problems: list[RowProblem]) -> None:
         self.problems = sorted(problems, key=lambda problem: problem.row)
         count = f"{len(problems):,} problem{'s' if len(problems) > 1 else ''}"
         super().__init__(f"Nothing was imported: the file has {count}.")
@@ -92,7 +92,7 @@ def import_escapes(*, file: EscapeFile, actor: User | None) -> Imported:
         rows = _with_effects(checked)
         _save(rows, actor)
         hooks.escapes_imported({row.pull for row in rows if row.counts})
-        imported = Imported(rows, is_counted=not outbox.is_owed(outbox.Job.RECOUNT_DAYS))
+        imported = Imported(rows, is_counted=not outbox.is_pending(outbox.Job.RECOUNT_DAYS))
         if imported.added:
             audit.record("escapes.imported", f"Imported escapes: {imported.summary}", actor=actor)
     return imported
@@ -108,7 +108,7 @@ def _checked(file: EscapeFile, actor: User | None) -> list[tuple[EscapeRow, Esca
     checked, problems = [], list(file.problems)
     for row in named:
         if isinstance(pull := pulls[row.pull], LookupError):
-            problems.append(Problem(row.number, str(pull)))
+            problems.append(RowProblem(row.number, str(pull)))
             continue
         escape = Escape(pull=pull, source=EscapeSource.IMPORT, state=EscapeState.CONFIRMED)
         try:
@@ -122,7 +122,7 @@ def _checked(file: EscapeFile, actor: User | None) -> list[tuple[EscapeRow, Esca
                 link=row.link,
             )
         except Refused as refusal:
-            problems.append(Problem(row.number, str(refusal)))
+            problems.append(RowProblem(row.number, str(refusal)))
         escape.first_title, escape.decided_at = escape.title, now
         escape.recorded_by = escape.decided_by = actor
         checked.append((row, escape))

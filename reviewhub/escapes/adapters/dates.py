@@ -10,7 +10,7 @@ from enum import StrEnum
 
 from dateutil import parser
 
-from reviewhub.escapes.domain.escapes import Problem
+from reviewhub.escapes.domain.escapes import RowProblem
 
 
 class DateOrder(StrEnum):
@@ -41,7 +41,7 @@ class _Words(parser.parserinfo):
 @dataclass
 class DateColumn:
     by_row: dict[int, date] = field(default_factory=dict)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[RowProblem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -66,7 +66,7 @@ def read_dates(texts: Mapping[int, str], *, order: DateOrder | None, now: dateti
             alike[cell.mark].append(cell)
         except ValueError:
             cause = f"“{text[:_LONGEST]}” is not a date that can be read. Write it as YYYY-MM-DD."
-            column.problems.append(Problem(row, cause))
+            column.problems.append(RowProblem(row, cause))
     for cells in alike.values():
         _settle(cells, order, now, column)
     return column
@@ -83,7 +83,7 @@ def _settle(cells: list[_Cell], order: DateOrder | None, now: datetime, column: 
         days = {cell.readings[each] for each in orders if each in cell.readings}
         if len(days) != 1:
             cause = _doubt(cell, days, order)
-            column.problems.append(Problem(cell.row, cause, needs_date_order=bool(days)))
+            column.problems.append(RowProblem(cell.row, cause, needs_date_order=bool(days)))
             continue
         day = column.by_row[cell.row] = days.pop()
         # Trackers write a plain date as its midnight, which must not slip to the day before.

@@ -6,15 +6,15 @@ from statistics import mode
 
 from reviewhub.escapes.adapters.dates import DateOrder, read_dates
 from reviewhub.escapes.adapters.tables import (
-    Row,
-    Table,
+    Sheet,
+    SheetRow,
     UnreadableFile,
     decode,
     key,
     read_table,
     tidy,
 )
-from reviewhub.escapes.domain.escapes import EscapeFile, EscapeRow, Problem
+from reviewhub.escapes.domain.escapes import EscapeFile, EscapeRow, RowProblem
 from reviewhub.reviews.domain.findings import Severity
 
 _PULL_WORDS = ("pull", "pull request", "pr", "merge request", "mr")
@@ -61,12 +61,12 @@ def read_escapes(
     for name, positions in table.columns.items():
         if len(positions) > MOST_REPEATS:
             raise UnreadableFile(f"Over {MOST_REPEATS} columns are headed {name}. Keep one.")
-    problems: list[Problem] = []
+    problems: list[RowProblem] = []
     fields = {}
     width = max(len(table.header.cells), mode(len(row.cells) for row in table.rows))
     for row in table.rows:
         if cause := _misalignment(row, table, width):
-            problems.append(Problem(row.number, cause))
+            problems.append(RowProblem(row.number, cause))
         else:
             fields[row.number] = {name: _value(name, row, table, problems) for name in HEADINGS}
     written = {number: each["found_on"] for number, each in fields.items() if each["found_on"]}
@@ -86,7 +86,7 @@ def read_escapes(
     return EscapeFile(rows, (*problems, *dates.problems), tuple(notes))
 
 
-def _misalignment(row: Row, table: Table, usual_width: int) -> str:
+def _misalignment(row: SheetRow, table: Sheet, usual_width: int) -> str:
     """Why the row's cells may not be under their headings."""
     read = {position for positions in table.columns.values() for position in positions}
     unread = [at for at, cell in enumerate(row.cells) if at not in read and tidy(cell)]
@@ -103,7 +103,7 @@ def _misalignment(row: Row, table: Table, usual_width: int) -> str:
     return ""
 
 
-def _is_row(cells: list[str], table: Table) -> bool:
+def _is_row(cells: list[str], table: Sheet) -> bool:
     """Prose may name a pull, but not alone in the pull's column with a date in the date's."""
     pulls, days = (
         [tidy(cells[at]) for at in table.columns[name] if at < len(cells)]
@@ -112,29 +112,29 @@ def _is_row(cells: list[str], table: Table) -> bool:
     return any(map(_PULL.fullmatch, pulls)) and any(map(_DATE.search, days))
 
 
-def _value(name: str, row: Row, table: Table, problems: list[Problem]) -> str:
+def _value(name: str, row: SheetRow, table: Sheet, problems: list[RowProblem]) -> str:
     cells = (tidy(row.cells[at]) for at in table.columns.get(name, ()) if at < len(row.cells))
     values = list(dict.fromkeys(filter(None, cells)))
     if len(values) > 1:
         both = f"“{values[0][:80]}” and “{values[1][:80]}”"
-        problems.append(Problem(row.number, f"The columns for {name} differ: {both}. Keep one."))
+        problems.append(RowProblem(row.number, f"The columns for {name} differ: {both}. Keep one."))
     elif not values and name in REQUIRED:
-        problems.append(Problem(row.number, f"The cell for {name} is empty."))
+        problems.append(RowProblem(row.number, f"The cell for {name} is empty."))
     return values[0] if values else ""
 
 
-def _severity(text: str, row: int, problems: list[Problem]) -> Severity | None:
+def _severity(text: str, row: int, problems: list[RowProblem]) -> Severity | None:
     if text in ("", "-") or key(text) == "na":
         return Severity.BUG
     # In "2 - High" or "P1: Critical" the word decides, since teams number their scales differently.
     words = re.sub(r"^(?:p|s|sev)? ?\d\W+(?=\w)", "", text, flags=re.IGNORECASE)
     if (severity := _SEVERITIES.get(key(words))) is None:
         cause = f"“{text[:80]}” is not a known severity. Write blocker, bug or note."
-        problems.append(Problem(row, cause))
+        problems.append(RowProblem(row, cause))
     return severity
 
 
-def _column_notes(table: Table) -> list[str]:
+def _column_notes(table: Sheet) -> list[str]:
     headings = [tidy(cell)[:80] for cell in table.header.cells]
     notes = [
         f"The column “{headings[positions[0]]}” is read as {name}."

@@ -46,21 +46,21 @@ _WORD_BEYOND_ASCII = re.compile(r"[A-Za-z]{0,20}[^\x00-\x7f\s][^\s,;|\"]{0,20}")
 
 
 @dataclass(frozen=True)
-class Row:
+class SheetRow:
     number: int
     cells: list[str]
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     separator: str
-    header: Row
+    header: SheetRow
     # A heading may be repeated, so a field has a list of positions.
     columns: dict[str, list[int]]
-    rows: list[Row]
+    rows: list[SheetRow]
 
 
-def read_table(text: str, headings: Headings, required: Collection[str]) -> Table:
+def read_table(text: str, headings: Headings, required: Collection[str]) -> Sheet:
     if not text.strip():
         raise UnreadableFile("The file is empty.")
     separators = SEPARATORS
@@ -79,7 +79,7 @@ def read_table(text: str, headings: Headings, required: Collection[str]) -> Tabl
     rows = list(islice(filled, MOST_ROWS + 1))
     if len(rows) > MOST_ROWS:
         raise UnreadableFile(f"The file has more than {MOST_ROWS:,} rows. Split it.")
-    return Table(separator, header, _columns(header, headings), rows)
+    return Sheet(separator, header, _columns(header, headings), rows)
 
 
 def tidy(cell: str) -> str:
@@ -118,13 +118,13 @@ def decode(content: bytes, encoding: str = "") -> Decoded:
     return Decoded(decoded.text.replace("\ufeff", ""), decoded.note)
 
 
-def _keys(row: Row) -> list[str]:
+def _keys(row: SheetRow) -> list[str]:
     return [key(cell) for cell in row.cells if cell]
 
 
 def _find_header(
     text: str, separators: str, headings: Headings, required: Collection[str]
-) -> tuple[str, Row]:
+) -> tuple[str, SheetRow]:
     """The right separator is the one under which some row names every required column."""
     nearest, missing = None, list(required)
     for separator in separators:
@@ -143,7 +143,7 @@ def _find_header(
     )
 
 
-def _columns(row: Row, headings: Headings) -> dict[str, list[int]]:
+def _columns(row: SheetRow, headings: Headings) -> dict[str, list[int]]:
     # Jira exports a team's own field as "Custom field (Name)".
     keys = [key(cell).removeprefix("customfield") for cell in row.cells]
     columns = {}
@@ -153,14 +153,14 @@ def _columns(row: Row, headings: Headings) -> dict[str, list[int]]:
     return columns
 
 
-def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
+def _rows(text: str, separator: str, *, strict: bool) -> Iterator[SheetRow]:
     lines = io.StringIO(text, newline=None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
             if cells:
-                yield Row(number, cells)
+                yield SheetRow(number, cells)
     except csv.Error:
         if strict:
             raise UnreadableFile(

@@ -32,7 +32,7 @@ def sameness(title: str) -> str:
 
 
 @dataclass(frozen=True)
-class Problem:
+class RowProblem:
     row: int
     cause: str
     needs_date_order: bool = False
@@ -56,6 +56,6 @@ class EscapeRow:
 @dataclass(frozen=True)
 class EscapeFile:
     rows: tuple[EscapeRow, ...]
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[RowProblem, ...] = ()
     # Each choice that was made in reading it, for a person to check.
     notes: tuple[str, ...] = ()

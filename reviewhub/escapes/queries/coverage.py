@@ -26,13 +26,13 @@ class CoveredCheck:
 
 
 @dataclass(frozen=True, slots=True)
-class Coverage:
+class CheckCoverage:
     checks: list[CoveredCheck]
     findings: list[Finding]
     waiver: Waiver | None
 
 
-def of_pull(viewer: User, pull: Pull) -> Coverage:
+def of_pull(viewer: User, pull: Pull) -> CheckCoverage:
     readable = {
         FROM_TICKET + each.ticket.reference
         for each in tickets.for_viewer(viewer, pull)
@@ -46,4 +46,4 @@ def of_pull(viewer: User, pull: Pull) -> Coverage:
         shows_figures = access.may_see_figures_about(viewer, submitted.check.reviewer)
         checks.append(CoveredCheck(submitted, shown, len(own) - len(shown), shows_figures))
     waiver = pull.waivers.select_related("lead").last()
-    return Coverage(checks, list(pull.findings.order_by("pk")), waiver)
+    return CheckCoverage(checks, list(pull.findings.order_by("pk")), waiver)

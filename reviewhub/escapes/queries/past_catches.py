@@ -12,12 +12,12 @@ from zoneinfo import ZoneInfo
 from reviewhub.core.queries import site
 from reviewhub.models import Escape, Finding, Repository
 from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, standing_bugs
-from reviewhub.reviews.domain.findings import Kind
+from reviewhub.reviews.domain.findings import FindingKind
 
 MOST_PATHS_SHOWN = 20
 
 
-class Source(StrEnum):
+class CatchSource(StrEnum):
     """Where the bug was recorded. An id is unique within its source."""
 
     FINDING = "finding"
@@ -26,7 +26,7 @@ class Source(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class PastCatch:
-    source: Source
+    source: CatchSource
     id: int
     title: str
     kind: str
@@ -81,7 +81,7 @@ def _is_wanted(file: dict[str, Any], wanted: set[str]) -> bool:
 
 def _of_finding(finding: Finding, paths: list[str]) -> PastCatch:
     return PastCatch(
-        source=Source.FINDING,
+        source=CatchSource.FINDING,
         id=finding.pk,
         title=finding.title,
         kind=finding.kind,
@@ -100,10 +100,10 @@ def _of_finding(finding: Finding, paths: list[str]) -> PastCatch:
 
 def _of_escape(escape: Escape, paths: list[str], zone: ZoneInfo) -> PastCatch:
     return PastCatch(
-        source=Source.ESCAPE,
+        source=CatchSource.ESCAPE,
         id=escape.pk,
         title=escape.title,
-        kind=Kind.OTHER,
+        kind=FindingKind.OTHER,
         severity=escape.severity,
         state=escape.state,
         steps="",

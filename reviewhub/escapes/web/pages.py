@@ -28,7 +28,7 @@ _WAYS: dict[str, str] = {EscapeSource.API: "through the API", EscapeSource.IMPOR
 
 @require_safe
 def index(request: SignedInRequest) -> HttpResponse:
-    address = listing.Address.of(request, ["repository", "state", "page"])
+    address = listing.PageAddress.of(request, ["repository", "state", "page"])
     visible, problem = escapes.visible(request.user), ""
     seen = access.repositories(request.user)
     try:

@@ -11,7 +11,7 @@ from reviewhub.core.domain.forge_facts import CommitReport, ForgeKind, Run, RunS
 from reviewhub.environments.actions import announcements
 from reviewhub.evidence.domain.suites import whole_suite
 from reviewhub.gate.actions import gate, statuses
-from reviewhub.gate.queries.gate import is_gated, status_owed
+from reviewhub.gate.queries.gate import expected_status, is_gated
 from reviewhub.models import Commit, Pull, Repository, Work
 
 FOLLOWED_FOR = timedelta(weeks=1)
@@ -40,7 +40,7 @@ def record_report(
     if commit.runs != runs_before:
         announcements.note_runs(repository, commit)
     if repository.is_enforced and not has_posted_meanwhile and is_gated(commit):
-        _mend_status(commit, repository, report)
+        _correct_status(commit, repository, report)
 
 
 def note_tests(commit: Commit, repository: Repository, uploaded: Suite) -> None:
@@ -68,11 +68,11 @@ def _suite(commit: Commit, repository: Repository) -> Suite:
     return whole_suite(runs, uploaded=Suite(commit.uploaded_suite), named=repository.suite_names)
 
 
-def _mend_status(commit: Commit, repository: Repository, report: CommitReport) -> None:
+def _correct_status(commit: Commit, repository: Repository, report: CommitReport) -> None:
     """Catches a status that someone else wrote, or a write of ours that landed late."""
-    kind, owed = ForgeKind(repository.connection.kind), status_owed(commit)
+    kind, owed = ForgeKind(repository.connection.kind), expected_status(commit)
     if report.gate != commit.shown_status:
-        statuses.doubt(commit=commit)
+        statuses.mark_status_unknown(commit=commit)
         enqueue.status(commit, repository)
     elif owed and report.takes_status and not kind.shows(report.gate, owed):
         enqueue.status(commit, repository)

@@ -8,7 +8,7 @@ from reviewhub.config import clock
 from reviewhub.core.actions import locks, outbox
 from reviewhub.core.actions.outbox import Job
 from reviewhub.evidence.actions import evidence
-from reviewhub.evidence.domain.contracts import FileContent, judge
+from reviewhub.evidence.domain.contracts import FileContent, evaluate
 from reviewhub.evidence.domain.evidence import Case
 from reviewhub.evidence.domain.pull_evidence import Contracts
 from reviewhub.evidence.queries import contract_signing, contracts
@@ -22,11 +22,11 @@ def ask_for(*, contract: Contract, pull: Pull | None = None) -> None:
     if not contract.file:
         return
     if pull is None and not contract_signing.default_head_is_fresh(repository_id):
-        outbox.owe_unless_owed(
+        outbox.enqueue_unless_pending(
             outbox.Job.READ_DEFAULT_HEAD, contract.pk, repository_id=repository_id
         )
     elif sha := contract_signing.head_of(contract, pull):
-        _owe_files(contract, pull, sha)
+        _enqueue_files(contract, pull, sha)
 
 
 @transaction.atomic
@@ -36,7 +36,7 @@ def record_default_head(*, contract: Contract, sha: str) -> None:
         repository=repository, defaults={"sha": sha, "read_at": clock.now()}
     )
     if sha and contract.file:
-        _owe_files(contract, None, sha)
+        _enqueue_files(contract, None, sha)
 
 
 @transaction.atomic
@@ -46,14 +46,14 @@ def record_file(*, version: FileVersion, content: FileContent | None) -> None:
     if content and not contracts.text_of(repository.pk, content.blob):
         version.text = content.text
     version.save()
-    evidence.weigh_commit(repository, version.sha)
+    evidence.summarise_commit(repository, version.sha)
 
 
 @transaction.atomic
-def weigh(*, pull: Pull) -> None:
+def summarise_evidence(*, pull: Pull) -> None:
     pull = locks.pull(pull)
     if pull.is_open:
-        evidence.weigh_again(pull)
+        evidence.summarise_again(pull)
 
 
 def for_revision(pull: Pull, cases: Sequence[Case]) -> Contracts | None:
@@ -64,10 +64,10 @@ def for_revision(pull: Pull, cases: Sequence[Case]) -> Contracts | None:
     revision = pull.current
 
     def blob_at(path: str) -> str | None:
-        version = version_or_owe(pull.repository_id, revision.sha, path)
+        version = version_or_enqueue_read(pull.repository_id, revision.sha, path)
         return version.blob if version.read_at else None
 
-    return judge(
+    return evaluate(
         contracts=in_force,
         critical=critical,
         pull_id=pull.pk,
@@ -79,15 +79,17 @@ def for_revision(pull: Pull, cases: Sequence[Case]) -> Contracts | None:
     )
 
 
-def version_or_owe(repository_id: int, sha: str, path: str) -> FileVersion:
+def version_or_enqueue_read(repository_id: int, sha: str, path: str) -> FileVersion:
     """A commit never changes, so each file costs the forge one request a commit."""
     version, _ = FileVersion.objects.get_or_create(repository_id=repository_id, sha=sha, path=path)
     if version.read_at is None:
-        outbox.owe_unless_owed(Job.READ_CONTRACT_FILE, version.pk, repository_id=repository_id)
+        outbox.enqueue_unless_pending(
+            Job.READ_CONTRACT_FILE, version.pk, repository_id=repository_id
+        )
     return version
 
 
-def _owe_files(contract: Contract, pull: Pull | None, sha: str) -> None:
+def _enqueue_files(contract: Contract, pull: Pull | None, sha: str) -> None:
     paths = contracts.paths_at(contract, pull)
     # A forge also says "not found" of a commit that it hides or has not copied yet.
     FileVersion.objects.filter(
@@ -98,4 +100,4 @@ def _owe_files(contract: Contract, pull: Pull | None, sha: str) -> None:
         read_at__lt=clock.now() - contract_signing.FRESH_FOR,
     ).update(read_at=None)
     for path in paths:
-        version_or_owe(contract.repository_id, sha, path)
+        version_or_enqueue_read(contract.repository_id, sha, path)

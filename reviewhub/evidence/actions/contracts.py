@@ -74,7 +74,7 @@ def alter(
         if changes.keys() & _SIGNED_FIELDS:
             contract.signatures.update(has_lapsed=True)
             summary += ". It needs signing again"
-        _owe_weighing(contract.repository_id)
+        _enqueue_summaries(contract.repository_id)
     contract.save()
     audit.record("contract.altered", summary, actor=actor, repository=contract.repository)
 
@@ -117,8 +117,8 @@ def sign(
         "contract.signed", summary, actor=signer, pull=pull, repository=contract.repository
     )
     if pull:
-        evidence.weigh_again(pull)
-    _owe_weighing(contract.repository_id)
+        evidence.summarise_again(pull)
+    _enqueue_summaries(contract.repository_id)
     return signature
 
 
@@ -131,7 +131,7 @@ def retire(*, contract: Contract, actor: User, reason: str) -> None:
     summary = f"Retired the contract “{contract.name}”: {reason}"
     audit.record("contract.retired", summary, actor=actor, repository=contract.repository)
     if contract.signatures.exists():
-        _owe_weighing(contract.repository_id)
+        _enqueue_summaries(contract.repository_id)
 
 
 @transaction.atomic
@@ -157,7 +157,7 @@ def set_critical_paths(
     )
     summary = f"Changed the critical paths from “{_in_words(before)}” to “{_in_words(after)}”"
     audit.record("contract.critical_paths", summary, actor=actor, repository=repository)
-    _owe_weighing(repository.pk)
+    _enqueue_summaries(repository.pk)
 
 
 def _locked(stale: Contract) -> Contract:
@@ -220,5 +220,5 @@ def _in_words(value: str | list[str]) -> str:
     return value if isinstance(value, str) else ", ".join(value)
 
 
-def _owe_weighing(repository_id: int) -> None:
-    outbox.owe(outbox.Job.WEIGH_REPOSITORY, repository_id, repository_id=repository_id)
+def _enqueue_summaries(repository_id: int) -> None:
+    outbox.enqueue(outbox.Job.SUMMARISE_EVIDENCE, repository_id, repository_id=repository_id)

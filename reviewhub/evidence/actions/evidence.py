@@ -5,33 +5,33 @@ from datetime import datetime
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.evidence.actions import commits, contract_files
-from reviewhub.evidence.domain.evidence import Case, Kind, Report, SuiteReport
+from reviewhub.evidence.domain.evidence import Case, Report, ReportKind, SuiteReport
 from reviewhub.evidence.domain.packing import free_name
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
 from reviewhub.evidence.domain.suites import suite_of_cases
-from reviewhub.evidence.domain.summaries import weigh
+from reviewhub.evidence.domain.summaries import summarise_evidence
 from reviewhub.evidence.queries import contracts, self_tests
 from reviewhub.evidence.queries import evidence as sent
 from reviewhub.gate.actions import gate
 from reviewhub.models import Pull, Repository, Upload
 
 
-def weigh_again(pull: Pull) -> None:
+def summarise_again(pull: Pull) -> None:
     """An ended pull keeps the evidence that it ended with."""
     if pull.is_open:
-        weigh_revision(pull)
+        summarise_revision(pull)
         gate.refresh(pull, rescore=True)
 
 
-def weigh_commit(repository: Repository, sha: str) -> list[Pull]:
+def summarise_commit(repository: Repository, sha: str) -> list[Pull]:
     """Returns the open pulls whose head or base it is."""
     pulls = sent.open_pulls_on(repository, sha)
     for pull in pulls:
-        weigh_again(pull)
+        summarise_again(pull)
     # Whether a finding is a catch turns on its commit's suite, even after a push or a close.
     is_settled = any(pull.head_sha == sha for pull in pulls)
     if not is_settled and (commit := repository.commits.filter(sha=sha).first()):
-        cases = _cases(sent.reports(repository.pk, sha, kind=Kind.TESTS))
+        cases = _cases(sent.reports(repository.pk, sha, kind=ReportKind.TESTS))
         tests = suite_of_cases(cases, contracts.namer(repository.pk))
         commits.note_tests(commit, repository, tests)
     repository.pulls.filter(head_sha=sha).exclude(state=PullState.OPEN).update(
@@ -40,18 +40,18 @@ def weigh_commit(repository: Repository, sha: str) -> list[Pull]:
     return pulls
 
 
-def weigh_repository(repository: Repository) -> None:
+def summarise_repository(repository: Repository) -> None:
     for pull in repository.pulls.filter(state=PullState.OPEN).select_related("revision__commit"):
-        weigh_again(pull)
+        summarise_again(pull)
 
 
 def leave_out_later(pull: Pull, *, than: datetime) -> None:
     """Reports go on arriving between a pull's end and our hearing of it."""
     if sent.was_sent_after(pull, than):
-        weigh_revision(pull, until=than)
+        summarise_revision(pull, until=than)
 
 
-def weigh_revision(pull: Pull, *, until: datetime | None = None) -> None:
+def summarise_revision(pull: Pull, *, until: datetime | None = None) -> None:
     """Stores the evidence on the pull's revision. The caller judges the pull."""
     revision, evidence = pull.current, PullEvidence()
     cases: list[Case] = []
@@ -62,8 +62,10 @@ def weigh_revision(pull: Pull, *, until: datetime | None = None) -> None:
         if head := list(sent.reports(pull.repository_id, revision.sha, until=until)):
             cases = _cases(head)
             contract_of = contracts.namer(pull.repository_id)
-            base = sent.reports(pull.repository_id, revision.base_sha, kind=Kind.TESTS, until=until)
-            evidence = weigh(
+            base = sent.reports(
+                pull.repository_id, revision.base_sha, kind=ReportKind.TESTS, until=until
+            )
+            evidence = summarise_evidence(
                 head=head,
                 base=list(base),
                 base_sha=revision.base_sha,

@@ -50,7 +50,7 @@ def record_self_test(
     pulls = tuple(repository.pulls.filter(head_sha=sha, state=PullState.OPEN))
     for pull in pulls or (None,):
         audit.record("self_test.recorded", said, pull=pull, repository=repository)
-    evidence.weigh_commit(repository, sha)
+    evidence.summarise_commit(repository, sha)
     return self_test
 
 

@@ -74,7 +74,7 @@ def add_reports(
         for each in reports
     )
 
-    pulls = evidence.weigh_commit(repository, sha)
+    pulls = evidence.summarise_commit(repository, sha)
     for pull in pulls:
         if pull.head_sha == sha:
             audit.record("evidence.uploaded", _summary(reports, sha, sent_by), pull=pull)

@@ -28,7 +28,9 @@ _MODULE = re.compile(r"([\w-]+\.)*(test\w*|\w+_test|conftest)|[\w-]+(\.[\w-]+)+"
 _WORD = re.compile(r"[\w-]+")
 
 
-def weigh_tests(runs: Sequence[SuiteReport], contract_of: Callable[[Case], str]) -> Tests | None:
+def summarise_tests(
+    runs: Sequence[SuiteReport], contract_of: Callable[[Case], str]
+) -> Tests | None:
     own = tuple(case for run in runs for case in run.cases if not contract_of(case))
     if not own and all(run.cases for run in runs):
         return None
@@ -44,7 +46,7 @@ def weigh_tests(runs: Sequence[SuiteReport], contract_of: Callable[[Case], str])
     )
 
 
-def weigh_behaviour(
+def summarise_behaviour(
     *,
     head: Sequence[SuiteReport],
     base: Sequence[SuiteReport],

@@ -21,7 +21,7 @@ _THEMES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Coverage:
+class ContractCoverage:
     pattern: str
     # Those that guard some or all of it.
     contracts: tuple[Terms, ...]
@@ -34,7 +34,7 @@ class Suggestion:
     reason: str
 
 
-def coverage(patterns: Sequence[str], contracts: Sequence[Terms]) -> list[Coverage]:
+def coverage(patterns: Sequence[str], contracts: Sequence[Terms]) -> list[ContractCoverage]:
     """Unguarded ones first. Judged on the patterns, so that it holds for files not written yet."""
     rows = []
     for pattern in filter(_selects, patterns):
@@ -45,7 +45,7 @@ def coverage(patterns: Sequence[str], contracts: Sequence[Terms]) -> list[Covera
             if each not in whole
             and matching([pattern], [*map(_any_file_in, filter(_selects, each.guards))])
         ]
-        rows.append(Coverage(pattern, (*whole, *part), is_whole=bool(whole)))
+        rows.append(ContractCoverage(pattern, (*whole, *part), is_whole=bool(whole)))
     return sorted(rows, key=lambda row: (row.is_whole, bool(row.contracts)))
 
 

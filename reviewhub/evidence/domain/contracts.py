@@ -83,7 +83,7 @@ def edit_of(paths: Sequence[str], files: Sequence[FileChange]) -> FileChange | N
     return min(edits, key=lambda file: file.status is FileStatus.REMOVED, default=None)
 
 
-def judge(
+def evaluate(
     *,
     contracts: Sequence[Terms],
     critical: Sequence[str],

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Kind(StrEnum):
+class ReportKind(StrEnum):
     TESTS = "tests"
     MUTATION = "mutation"
     ANALYSIS = "analysis"
@@ -129,7 +129,7 @@ class AnalysisReport:
 Report = SuiteReport | MutationReport | AnalysisReport
 
 
-def kind_of(report: Report) -> Kind:
+def kind_of(report: Report) -> ReportKind:
     if isinstance(report, SuiteReport):
-        return Kind.TESTS
-    return Kind.MUTATION if isinstance(report, MutationReport) else Kind.ANALYSIS
+        return ReportKind.TESTS
+    return ReportKind.MUTATION if isinstance(report, MutationReport) else ReportKind.ANALYSIS

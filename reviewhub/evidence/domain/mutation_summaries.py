@@ -15,7 +15,7 @@ _JUDGED = _DETECTED + _MISSED
 _Placed = list[tuple[Mutant, FileChange]]
 
 
-def weigh_mutation(reports: Sequence[MutationReport], changed: ChangedFiles) -> Mutation | None:
+def summarise_mutation(reports: Sequence[MutationReport], changed: ChangedFiles) -> Mutation | None:
     if not reports:
         return None
     listed = _without_repeats([report for report in reports if report.mutants])

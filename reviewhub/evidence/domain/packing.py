@@ -13,12 +13,12 @@ from reviewhub.evidence.domain.evidence import (
     Case,
     CaseResult,
     Fate,
-    Kind,
     Level,
     Mutant,
     MutationReport,
     Remark,
     Report,
+    ReportKind,
     SuiteReport,
     kind_of,
 )
@@ -33,7 +33,7 @@ _COPY = " #"
 @dataclass(frozen=True, slots=True)
 class PackedReport:
     name: str
-    kind: Kind
+    kind: ReportKind
     figures: dict[str, float | None]
     shortfall: str
     content: bytes
@@ -60,14 +60,14 @@ def pack(name: str, report: Report) -> PackedReport:
     return PackedReport(name, kind, report.figures(), report.shortfall, packed.getvalue())
 
 
-def unpack(kind: Kind, content: bytes) -> Report:
+def unpack(kind: ReportKind, content: bytes) -> Report:
     with gzip.open(BytesIO(content), "rt", encoding="ascii") as lines:
         heading = json.loads(next(lines))
         rows = (row for line in lines for row in json.loads(line))
-        if kind is Kind.TESTS:
+        if kind is ReportKind.TESTS:
             cases = (Case(intern(group), name, CaseResult(result)) for group, name, result in rows)
             return SuiteReport(tuple(cases))
-        if kind is Kind.MUTATION:
+        if kind is ReportKind.MUTATION:
             counts = {Fate(fate): total for fate, total in heading["counts"].items()}
             mutants = (Mutant(Fate(fate), intern(path), line) for fate, path, line in rows)
             return MutationReport(counts, tuple(mutants), heading.get("is_cut_short", False))

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from reviewhub.core.domain.diffs import FileChange
 from reviewhub.core.domain.file_kinds import FileKind, kind_of
 from reviewhub.core.domain.line_marks import Mark
-from reviewhub.evidence.domain.case_summaries import weigh_behaviour, weigh_tests
+from reviewhub.evidence.domain.case_summaries import summarise_behaviour, summarise_tests
 from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
     Case,
@@ -17,7 +17,7 @@ from reviewhub.evidence.domain.evidence import (
     Report,
     SuiteReport,
 )
-from reviewhub.evidence.domain.mutation_summaries import weigh_mutation
+from reviewhub.evidence.domain.mutation_summaries import summarise_mutation
 from reviewhub.evidence.domain.pull_evidence import (
     MOST_LISTED,
     Analysis,
@@ -40,7 +40,7 @@ _TOOL_SETTINGS = re.compile(
 )
 
 
-def weigh(
+def summarise_evidence(
     *,
     head: Sequence[Report],
     base: Sequence[Report],
@@ -52,10 +52,10 @@ def weigh(
     changed = ChangedFiles(files)
     runs = [each for each in head if isinstance(each, SuiteReport)]
     return PullEvidence(
-        tests=weigh_tests(runs, contract_of),
-        mutation=weigh_mutation([e for e in head if isinstance(e, MutationReport)], changed),
-        analysis=_weigh_analysis([e for e in head if isinstance(e, AnalysisReport)], changed),
-        behaviour=weigh_behaviour(
+        tests=summarise_tests(runs, contract_of),
+        mutation=summarise_mutation([e for e in head if isinstance(e, MutationReport)], changed),
+        analysis=_summarise_analysis([e for e in head if isinstance(e, AnalysisReport)], changed),
+        behaviour=summarise_behaviour(
             head=runs,
             base=[each for each in base if isinstance(each, SuiteReport)],
             base_sha=base_sha,
@@ -73,7 +73,9 @@ def _steers_ci(file: FileChange) -> bool:
     )
 
 
-def _weigh_analysis(reports: Sequence[AnalysisReport], changed: ChangedFiles) -> Analysis | None:
+def _summarise_analysis(
+    reports: Sequence[AnalysisReport], changed: ChangedFiles
+) -> Analysis | None:
     if not reports:
         return None
     found: list[tuple[Remark, FileChange]] = []

@@ -9,10 +9,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import access
 from reviewhub.evidence.domain import contract_coverage
-from reviewhub.evidence.domain.contract_coverage import Coverage, Suggestion
+from reviewhub.evidence.domain.contract_coverage import ContractCoverage, Suggestion
 from reviewhub.evidence.domain.contract_tests import NameIndex, name_of, worst_results
 from reviewhub.evidence.domain.contracts import Terms, edit_of
-from reviewhub.evidence.domain.evidence import Case, CaseResult, Kind, SuiteReport
+from reviewhub.evidence.domain.evidence import Case, CaseResult, ReportKind, SuiteReport
 from reviewhub.evidence.queries import contracts, evidence
 from reviewhub.models import Contract, Escape, Finding, Pull, Repository, Revision, Signature, User
 
@@ -24,7 +24,7 @@ MOST_PREFILLED_GUARDS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class RegisterEntry:
     contract: Contract
     # The newest that has not lapsed.
     signature: Signature | None
@@ -34,10 +34,10 @@ class Entry:
 @dataclass(frozen=True, slots=True)
 class Register:
     repository: Repository
-    entries: list[Entry]
+    entries: list[RegisterEntry]
     retired: list[Contract]
     patterns: list[str]
-    coverage: list[Coverage]
+    coverage: list[ContractCoverage]
 
     @property
     def signed(self) -> int:
@@ -52,7 +52,7 @@ class Register:
         return sum(not row.is_whole for row in self.coverage)
 
     @property
-    def coverage_with_unsigned(self) -> list[tuple[Coverage, tuple[Terms, ...]]]:
+    def coverage_with_unsigned(self) -> list[tuple[ContractCoverage, tuple[Terms, ...]]]:
         """With the contracts that would guard each path once signed, so none is drafted twice."""
         unsigned = [contracts.terms_of(e.contract) for e in self.entries if not e.signature]
         rows = contract_coverage.coverage(self.patterns, unsigned)
@@ -74,10 +74,10 @@ def registers(rows: QuerySet[Repository]) -> list[Register]:
     return [_register(repository) for repository in whole]
 
 
-def entry_of(contract: Contract) -> Entry:
+def entry_of(contract: Contract) -> RegisterEntry:
     signatures = contract.signatures.all()
     standing = next((each for each in signatures if not each.has_lapsed), None)
-    return Entry(contract, standing, was_signed=bool(signatures))
+    return RegisterEntry(contract, standing, was_signed=bool(signatures))
 
 
 def suggestions(register: Register) -> list[Suggestion]:
@@ -99,7 +99,7 @@ def pulls_editing(contract: Contract) -> list[Pull]:
 
 def names_seen(repository: Repository, *, file: str, search: str, own: Sequence[str]) -> list[str]:
     """Test names in recent uploads: those that hold the search, the file's own first."""
-    uploads = repository.uploads.filter(kind=Kind.TESTS).order_by("-received_at")
+    uploads = repository.uploads.filter(kind=ReportKind.TESTS).order_by("-received_at")
     commits = list(dict.fromkeys(uploads.values_list("sha", flat=True)[:500]))[:RECENT_COMMITS]
     index, words = NameIndex(own), search.lower().split()
     cases = (case for sha in commits for case in _cases(repository.pk, sha))
@@ -153,6 +153,6 @@ def _register(repository: Repository) -> Register:
 
 
 def _cases(repository_id: int, sha: str) -> Iterator[Case]:
-    for report in evidence.reports(repository_id, sha, kind=Kind.TESTS):
+    for report in evidence.reports(repository_id, sha, kind=ReportKind.TESTS):
         if isinstance(report, SuiteReport):
             yield from report.cases

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, Q
 
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.evidence.domain.evidence import Kind, Report
+from reviewhub.evidence.domain.evidence import Report, ReportKind
 from reviewhub.evidence.domain.packing import unpack
 from reviewhub.models import Pull, Repository, SelfTest, Upload
 
@@ -15,13 +15,13 @@ FULL_SHA = 40
 
 
 def reports(
-    repository_id: int, sha: str, *, kind: Kind | None = None, until: datetime | None = None
+    repository_id: int, sha: str, *, kind: ReportKind | None = None, until: datetime | None = None
 ) -> Iterator[Report]:
     uploads = Upload.objects.filter(repository_id=repository_id, sha=sha).order_by("shard", "name")
     uploads = uploads.filter(received_at__lte=until) if until else uploads
     chosen = uploads.filter(kind=kind) if kind else uploads
     for stored_kind, content in chosen.values_list("kind", "content"):
-        yield unpack(Kind(stored_kind), bytes(content))
+        yield unpack(ReportKind(stored_kind), bytes(content))
 
 
 def was_anything_sent(pull: Pull) -> bool:

@@ -47,7 +47,7 @@ class ListedTest:
 
 
 @dataclass(frozen=True)
-class Panel:
+class EvidencePanel:
     pull: Pull
     evidence: PullEvidence
     terms: Tier | None

@@ -10,28 +10,28 @@ from reviewhub.core.actions import audit, enqueue, hooks, locks, outbox
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
 from reviewhub.forges.actions import repositories
-from reviewhub.forges.domain import Installation, Registration
+from reviewhub.forges.domain import AppRegistration, Installation
 from reviewhub.models import Connection, Mode, Repository, User, Work
 from reviewhub.models.github_apps import GitHubApp, InstallationState
 
 
-def owe_read(app_id: int) -> None:
-    outbox.owe(outbox.Job.READ_INSTALLATIONS, app_id, repository_id=None)
+def enqueue_read(app_id: int) -> None:
+    outbox.enqueue(outbox.Job.READ_INSTALLATIONS, app_id, repository_id=None)
 
 
-def owe_read_unless_owed(app_id: int) -> None:
+def enqueue_read_unless_pending(app_id: int) -> None:
     """Owing it again would cut a back-off short, or make a failing read repeat at once."""
     if not Work.objects.filter(kind=outbox.Job.READ_INSTALLATIONS, key=str(app_id)).exists():
-        owe_read(app_id)
+        enqueue_read(app_id)
 
 
-def owe_reads() -> None:
+def enqueue_reads() -> None:
     for app_id in GitHubApp.objects.values_list("pk", flat=True):
-        owe_read(app_id)
+        enqueue_read(app_id)
 
 
 @transaction.atomic
-def add_app(*, web_url: str, registration: Registration, actor: User) -> GitHubApp:
+def add_app(*, web_url: str, registration: AppRegistration, actor: User) -> GitHubApp:
     identity = {"web_url": web_url, "external_id": registration.external_id}
     app = GitHubApp.objects.filter(**identity).first() or GitHubApp(**identity)
     app.name, app.slug, app.owner = registration.name, registration.slug, registration.owner
@@ -51,7 +51,7 @@ def forget_app(*, app: GitHubApp, actor: User) -> None:
     app.installations.update(app=None)
     audit.record("github_app.removed", f"forgot the GitHub App {app.name}", actor=actor)
     app.delete()
-    owe_reads()
+    enqueue_reads()
 
 
 @transaction.atomic
@@ -89,7 +89,7 @@ def record_repositories(
     if withdrawn:
         # Another App may have them now.
         for other in GitHubApp.objects.filter(web_url=app.web_url).exclude(pk=app.pk):
-            owe_read(other.pk)
+            enqueue_read(other.pk)
     app.read_at = clock.now()
     app.save(update_fields=["read_at"])
 
@@ -105,7 +105,7 @@ def readmit(*, repository: Repository, actor: User) -> None:
     repository.save(update_fields=["is_withdrawn"])
     summary = f"let the GitHub App add {repository.full_name} again"
     audit.record("repository.changed", summary, actor=actor, repository=repository)
-    owe_read(app_id)
+    enqueue_read(app_id)
 
 
 def _locked(app: GitHubApp) -> GitHubApp:

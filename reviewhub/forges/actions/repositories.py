@@ -6,14 +6,14 @@ from urllib.parse import urlsplit
 
 from django.db import transaction
 
-from reviewhub.accounts.queries.setup import survey_of
+from reviewhub.accounts.queries.setup import setup_check_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue, hooks, locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.actions.locks import connected_repository
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
 from reviewhub.forges.actions import setup_checks
-from reviewhub.forges.domain import Answer
+from reviewhub.forges.domain import CheckResult
 from reviewhub.models import Connection, Mode, Repository, Team, User
 from reviewhub.models.fields import UnreadableSecret
 
@@ -157,8 +157,9 @@ def renew_webhook_secret(*, repository: Repository, actor: User) -> str:
     repository.connection.save(update_fields=["sealed_webhook_secret"])
     # Whatever webhook the forge has is refused from now on.
     for each in repository.connection.repositories.all():
-        setup_checks.record_survey(
-            repository=each, survey=replace(survey_of(each), has_webhook=Answer.UNKNOWN)
+        setup_checks.record_setup_check(
+            repository=each,
+            setup_check=replace(setup_check_of(each), has_webhook=CheckResult.UNKNOWN),
         )
     summary = f"made a new webhook secret for {repository.full_name}"
     audit.record("repository.secret_renewed", summary, actor=actor, repository=repository)

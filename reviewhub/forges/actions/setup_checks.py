@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from django.db import transaction
 
-from reviewhub.accounts.queries.setup import SURVEY, survey_of
+from reviewhub.accounts.queries.setup import SETUP_CHECK, setup_check_of
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, outbox
 from reviewhub.forges import queries
-from reviewhub.forges.domain import Answer, Survey
-from reviewhub.models import Connection, ForgeSurvey, Repository, User, Work
+from reviewhub.forges.domain import CheckResult, SetupCheck
+from reviewhub.models import Connection, Repository, StoredSetupCheck, User, Work
 from reviewhub.models.github_apps import GitHubApp
 
 # Each takes about ten requests, so many repositories are spread over the day.
@@ -17,12 +17,15 @@ MOST_CHECKS_AT_ONCE = 10
 
 
 @transaction.atomic
-def record_survey(
-    *, repository: Repository, survey: Survey, change: str = "", actor: User | None = None
+def record_setup_check(
+    *, repository: Repository, setup_check: SetupCheck, change: str = "", actor: User | None = None
 ) -> None:
     """`change` is what was just changed on the forge, if anything."""
-    found = {"document": SURVEY.dump_python(survey, mode="json"), "checked_at": clock.now()}
-    ForgeSurvey.objects.update_or_create(repository=repository, defaults=found)
+    found = {
+        "document": SETUP_CHECK.dump_python(setup_check, mode="json"),
+        "checked_at": clock.now(),
+    }
+    StoredSetupCheck.objects.update_or_create(repository=repository, defaults=found)
     if change:
         summary = f"{change} at {repository.full_name}"
         audit.record("repository.forge_changed", summary, actor=actor, repository=repository)
@@ -36,14 +39,18 @@ def record_app_page(*, app: GitHubApp, page_url: str) -> None:
 @transaction.atomic
 def record_failed_check(*, repository: Repository) -> None:
     """What worked at the last check is no longer known to."""
-    survey = survey_of(repository)
+    setup_check = setup_check_of(repository)
     trials = tuple(
-        replace(trial, answer=Answer.UNKNOWN) if trial.answer is Answer.YES else trial
-        for trial in survey.trials
+        replace(permission_check, answer=CheckResult.UNKNOWN)
+        if permission_check.answer is CheckResult.YES
+        else permission_check
+        for permission_check in setup_check.trials
     )
-    document = SURVEY.dump_python(replace(survey, trials=trials), mode="json")
-    ForgeSurvey.objects.filter(repository=repository).update(document=document)
-    outbox.owe_unless_owed(outbox.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
+    document = SETUP_CHECK.dump_python(replace(setup_check, trials=trials), mode="json")
+    StoredSetupCheck.objects.filter(repository=repository).update(document=document)
+    outbox.enqueue_unless_pending(
+        outbox.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk
+    )
 
 
 def enqueue_checks() -> None:
@@ -51,7 +58,7 @@ def enqueue_checks() -> None:
     waiting = set(pending)
     due = [each for each in queries.due_for_a_check() if each.pk not in waiting]
     for repository in due[:MOST_CHECKS_AT_ONCE]:
-        outbox.owe(outbox.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
+        outbox.enqueue(outbox.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
 
 
 def record_token_answer(*, connection: Connection, is_rejected: bool) -> None:

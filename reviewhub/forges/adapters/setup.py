@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, Field, TypeAdapter
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound, RateLimited
 from reviewhub.core.adapters.http import ForgeClient
 from reviewhub.core.domain.forge_facts import RepositoryFacts
-from reviewhub.forges.domain import Answer, Permission, Trial
+from reviewhub.forges.domain import CheckResult, Permission, PermissionCheck
 
 NO_COMMIT = "0" * 40
 
@@ -37,12 +37,12 @@ class ForgeSetup(Protocol):
 
     def close(self) -> None: ...
 
-    def try_reading(self, repository: RepositoryFacts) -> list[Trial]: ...
+    def try_reading(self, repository: RepositoryFacts) -> list[PermissionCheck]: ...
 
-    def try_posting(self, repository: RepositoryFacts) -> Trial:
+    def try_posting(self, repository: RepositoryFacts) -> PermissionCheck:
         """Leaves nothing behind."""
 
-    def try_commenting(self, repository: RepositoryFacts) -> Trial:
+    def try_commenting(self, repository: RepositoryFacts) -> PermissionCheck:
         """Leaves nothing behind."""
 
     def is_gate_required(self, repository: RepositoryFacts) -> bool:
@@ -61,7 +61,7 @@ class _HookConfig(BaseModel):
     url: str = ""
 
 
-class Hook(BaseModel):
+class Webhook(BaseModel):
     id: int
     active: bool
     config: _HookConfig
@@ -71,16 +71,18 @@ class _Pull(BaseModel):
     number: int = Field(validation_alias=AliasChoices("number", "iid"))
 
 
-_HOOKS = TypeAdapter(list[Hook])
+_HOOKS = TypeAdapter(list[Webhook])
 _PULLS = TypeAdapter(list[_Pull])
 
 
-def hooks_to(client: ForgeClient, repository: RepositoryFacts, url: str) -> list[Hook]:
+def hooks_to(client: ForgeClient, repository: RepositoryFacts, url: str) -> list[Webhook]:
     pages = client.pages(f"/repos/{repository.path}/hooks")
     return [hook for page in pages for hook in page.read(_HOOKS) if hook.config.url == url]
 
 
-def attempt(permission: Permission, call: Callable[[], object], *, if_missing: str = "") -> Trial:
+def attempt(
+    permission: Permission, call: Callable[[], object], *, if_missing: str = ""
+) -> PermissionCheck:
     """`if_missing` explains a 404 that need not be the token's fault."""
     try:
         call()
@@ -88,18 +90,20 @@ def attempt(permission: Permission, call: Callable[[], object], *, if_missing: s
         raise
     except (ForgeRefused, NotFound) as error:
         if if_missing and isinstance(error, NotFound):
-            return Trial(permission, Answer.UNKNOWN, if_missing)
-        return Trial(permission, Answer.NO, f"Give the token {permission.name}.")
+            return PermissionCheck(permission, CheckResult.UNKNOWN, if_missing)
+        return PermissionCheck(permission, CheckResult.NO, f"Give the token {permission.name}.")
     except ForgeError as error:
-        return Trial(permission, Answer.UNKNOWN, str(error))
-    return Trial(permission, Answer.YES)
+        return PermissionCheck(permission, CheckResult.UNKNOWN, str(error))
+    return PermissionCheck(permission, CheckResult.YES)
 
 
-def attempt_status(client: ForgeClient, repository: RepositoryFacts, needed: Permission) -> Trial:
+def attempt_status(
+    client: ForgeClient, repository: RepositoryFacts, needed: Permission
+) -> PermissionCheck:
     """Forges check the permission before the body, so a malformed status tests the one alone."""
     if not repository.can_post:
         advice = "Give the token's account write access; the repository must not be archived."
-        return Trial(needed, Answer.NO, advice)
+        return PermissionCheck(needed, CheckResult.NO, advice)
     route = f"/repos/{repository.path}/statuses/{NO_COMMIT}"
     return attempt(needed, lambda: _post_malformed(client, route, {"state": 0}))
 
@@ -116,7 +120,7 @@ def attempt_comment(
     needed: Permission,
     *,
     without_pull: int | None,
-) -> Trial:
+) -> PermissionCheck:
     """No forge takes a comment without a body. `without_pull` is tried if there is no pull."""
     route = f"/repos/{repository.path}"
 

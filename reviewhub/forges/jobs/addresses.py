@@ -21,12 +21,12 @@ _PAGE_IN_A_REPOSITORY = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Address:
+class RepositoryAddress:
     web_url: str
     path: str
 
 
-def read_address(kind: ForgeKind, *, path: str, web_url: str) -> Address:
+def read_address(kind: ForgeKind, *, path: str, web_url: str) -> RepositoryAddress:
     """No refusal quotes what was typed, since it may hold a password."""
     path = path.strip()
     web_url = _API_ROOT.sub("", _plain_url(web_url)) if web_url.strip() else ""
@@ -42,7 +42,7 @@ def read_address(kind: ForgeKind, *, path: str, web_url: str) -> Address:
         raise Refused(f"Give the URL of your {kind} server, such as https://git.example.com.")
     # The repository's own address is often given as the forge's.
     web_url = re.sub(rf"(?<!/)/{re.escape(path)}(\.git)?$", "", web_url, flags=re.IGNORECASE)
-    return Address(web_url, path)
+    return RepositoryAddress(web_url, path)
 
 
 def whole_address(text: str) -> str:

@@ -3,7 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 
-from reviewhub.accounts.queries.setup import survey_of
+from reviewhub.accounts.queries.setup import setup_check_of
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
@@ -13,9 +13,9 @@ from reviewhub.forges.actions.repositories import Audience
 from reviewhub.forges.adapters.base import Access, Forge
 from reviewhub.forges.adapters.registry import open_forge, open_setup
 from reviewhub.forges.adapters.setup import ForgeSetup
-from reviewhub.forges.domain import Answer, Survey, Trial
+from reviewhub.forges.domain import CheckResult, PermissionCheck, SetupCheck
 from reviewhub.forges.jobs.addresses import read_address
-from reviewhub.forges.jobs.forge_setup import survey_token
+from reviewhub.forges.jobs.forge_setup import check_token
 from reviewhub.models import Mode, Repository, User
 from reviewhub.models.fields import UnreadableSecret
 
@@ -23,14 +23,20 @@ CONNECTABLE = [kind for kind in ForgeKind if kind is not ForgeKind.SAMPLE]
 
 
 class LacksPermission(Refused):
-    def __init__(self, path: str, trials: tuple[Trial, ...]) -> None:
-        lacks = (shortfall(trial) for trial in trials if trial.answer is Answer.NO)
+    def __init__(self, path: str, trials: tuple[PermissionCheck, ...]) -> None:
+        lacks = (
+            shortfall(permission_check)
+            for permission_check in trials
+            if permission_check.answer is CheckResult.NO
+        )
         super().__init__(f"{path} was not connected. {' '.join(lacks)}")
         self.trials = trials
 
 
-def shortfall(trial: Trial) -> str:
-    return f"The token cannot {trial.permission.purpose.lower()}. {trial.advice}"
+def shortfall(permission_check: PermissionCheck) -> str:
+    return (
+        f"The token cannot {permission_check.permission.purpose.lower()}. {permission_check.advice}"
+    )
 
 
 def connect(
@@ -62,7 +68,7 @@ def connect(
         access = Access(address.web_url, token or _stored_token(known) or access.token)
         mode = _mode_for(known, mode)
         _require_token(access, mode)
-        survey = _survey(kind, access, facts, mode)
+        setup_check = _setup_check(kind, access, facts, mode)
     except ForgeError as error:
         raise Refused(" ".join(str(error).split())) from None
     repository = repositories.add_repository(
@@ -74,8 +80,8 @@ def connect(
         audience=audience,
         actor=actor,
     )
-    survey = replace(survey, has_webhook=survey_of(repository).has_webhook)
-    setup_checks.record_survey(repository=repository, survey=survey)
+    setup_check = replace(setup_check, has_webhook=setup_check_of(repository).has_webhook)
+    setup_checks.record_setup_check(repository=repository, setup_check=setup_check)
     return repository
 
 
@@ -97,17 +103,17 @@ def _require_token(access: Access, mode: Mode) -> None:
         raise Refused("Posting statuses needs a token. Give one, or only observe.")
 
 
-def _survey(kind: ForgeKind, access: Access, facts: RepositoryFacts, mode: Mode) -> Survey:
+def _setup_check(kind: ForgeKind, access: Access, facts: RepositoryFacts, mode: Mode) -> SetupCheck:
     # Without a token there is nothing to test, and very little quota to spend.
     if not access.token:
-        return Survey()
+        return SetupCheck()
     with closing(open_forge(kind, access)) as forge, closing(open_setup(kind, access)) as tests:
-        survey = survey_token(tests, facts, will_post=mode is Mode.ENFORCE)
-        if any(trial.is_fatal for trial in survey.trials):
-            raise LacksPermission(facts.path, survey.trials)
+        setup_check = check_token(tests, facts, will_post=mode is Mode.ENFORCE)
+        if any(permission_check.is_fatal for permission_check in setup_check.trials):
+            raise LacksPermission(facts.path, setup_check.trials)
         for other in _sharing_a_replaced_token(kind, access.web_url, access.token, facts):
             _check_still_served(forge, tests, other)
-    return survey
+    return setup_check
 
 
 def _sharing_a_replaced_token(

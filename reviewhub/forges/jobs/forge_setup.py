@@ -19,22 +19,22 @@ from reviewhub.forges.actions import setup_checks
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.registry import GUIDES, open_setup
 from reviewhub.forges.adapters.setup import ForgeSetup
-from reviewhub.forges.domain import Answer, Reach, Survey, Trial, reach
+from reviewhub.forges.domain import CheckResult, PermissionCheck, Reachability, SetupCheck, reach
 from reviewhub.forges.jobs.forges import current_token, forge_of
 from reviewhub.models import Repository, User, Work
 from reviewhub.models.fields import UnreadableSecret
 
 
-def survey_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) -> Survey:
+def check_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) -> SetupCheck:
     """Without `will_post`, only reads are sent."""
     trials = _try_token(setup, facts, will_post=will_post)
     try:
         return replace(_protection(setup, facts), trials=trials)
     except ForgeUnavailable:
-        return Survey(trials)
+        return SetupCheck(trials)
 
 
-def check_again(*, repository: Repository) -> Survey:
+def check_again(*, repository: Repository) -> SetupCheck:
     with _refusing(repository):
         return _check(repository)
 
@@ -43,16 +43,16 @@ def check_setup(job: Work, repository: Repository) -> None:
     _check(repository)
 
 
-def _check(repository: Repository) -> Survey:
+def _check(repository: Repository) -> SetupCheck:
     connection = repository.connection
     try:
         with _setup_of(repository) as (setup, facts):
-            survey = _protection(setup, facts)
+            setup_check = _protection(setup, facts)
             # Without a token there is nothing to test, and very little quota to spend.
             if not connection.is_anonymous:
                 trials = _try_token(setup, facts, will_post=repository.is_enforced)
-                survey = replace(survey, trials=trials)
-            has_webhook = Answer.UNKNOWN
+                setup_check = replace(setup_check, trials=trials)
+            has_webhook = CheckResult.UNKNOWN
             if connection.sealed_token:
                 has_webhook = _ask(lambda: setup.has_webhook(facts, connection.webhook_url))
     except RateLimited:
@@ -60,31 +60,31 @@ def _check(repository: Repository) -> Survey:
     except (ForgeError, UnreadableSecret):
         setup_checks.record_failed_check(repository=repository)
         raise
-    if has_webhook is Answer.UNKNOWN:
+    if has_webhook is CheckResult.UNKNOWN:
         # It may have been added with a token that was not kept.
-        has_webhook = known.survey_of(repository).has_webhook
-    survey = replace(survey, has_webhook=has_webhook)
+        has_webhook = known.setup_check_of(repository).has_webhook
+    setup_check = replace(setup_check, has_webhook=has_webhook)
     setup_checks.record_token_answer(connection=connection, is_rejected=False)
-    setup_checks.record_survey(repository=repository, survey=survey)
-    return survey
+    setup_checks.record_setup_check(repository=repository, setup_check=setup_check)
+    return setup_check
 
 
 def require_gate(*, repository: Repository, admin_token: str, actor: User) -> None:
     """`admin_token`, if given, is used for this alone and not kept."""
     _refuse_unless_enforced(repository)
     # A required status that never comes would hold every merge.
-    survey = check_again(repository=repository)
-    if any(trial.is_fatal for trial in survey.trials):
+    setup_check = check_again(repository=repository)
+    if any(permission_check.is_fatal for permission_check in setup_check.trials):
         raise Refused("The stored token lacks a permission, so merges would hang. Replace it.")
-    if survey.plan_limit:
-        raise Refused(survey.plan_limit)
+    if setup_check.plan_limit:
+        raise Refused(setup_check.plan_limit)
     with _opened(repository, admin_token) as (setup, facts), _needing_an_admin(repository):
         setup.require_gate(facts)
         if not setup.is_gate_required(facts):
             raise Refused("The forge took the change, but does not show the status as required.")
-    setup_checks.record_survey(
+    setup_checks.record_setup_check(
         repository=repository,
-        survey=replace(known.survey_of(repository), is_required=Answer.YES),
+        setup_check=replace(known.setup_check_of(repository), is_required=CheckResult.YES),
         change=f"made {GATE_CONTEXT} required on {facts.default_branch}",
         actor=actor,
     )
@@ -93,13 +93,13 @@ def require_gate(*, repository: Repository, admin_token: str, actor: User) -> No
 def add_webhook(*, repository: Repository, admin_token: str, actor: User) -> None:
     _refuse_unless_enforced(repository)
     connection = repository.connection
-    if reach(own_url=connection.webhook_url, forge_url=connection.web_url) is Reach.NEVER:
+    if reach(own_url=connection.webhook_url, forge_url=connection.web_url) is Reachability.NEVER:
         raise Refused(f"{connection.host} cannot reach {connection.webhook_url}. Polling works.")
     with _opened(repository, admin_token) as (setup, facts), _needing_an_admin(repository):
         setup.add_webhook(facts, connection.webhook_url, connection.webhook_secret)
-    setup_checks.record_survey(
+    setup_checks.record_setup_check(
         repository=repository,
-        survey=replace(known.survey_of(repository), has_webhook=Answer.YES),
+        setup_check=replace(known.setup_check_of(repository), has_webhook=CheckResult.YES),
         change="added the webhook",
         actor=actor,
     )
@@ -148,23 +148,25 @@ def _needing_an_admin(repository: Repository) -> Iterator[None]:
         raise Refused(f"This takes a token with {needed}. {error}") from None
 
 
-def _try_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) -> tuple[Trial, ...]:
+def _try_token(
+    setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool
+) -> tuple[PermissionCheck, ...]:
     writes = [setup.try_posting, setup.try_commenting] if will_post else []
     return (*setup.try_reading(facts), *(attempt(facts) for attempt in writes))
 
 
-def _protection(setup: ForgeSetup, facts: RepositoryFacts) -> Survey:
+def _protection(setup: ForgeSetup, facts: RepositoryFacts) -> SetupCheck:
     try:
-        return Survey(is_required=_ask(lambda: setup.is_gate_required(facts)))
+        return SetupCheck(is_required=_ask(lambda: setup.is_gate_required(facts)))
     except NotOnThisPlan as limit:
-        return Survey(is_required=Answer.NO, plan_limit=str(limit))
+        return SetupCheck(is_required=CheckResult.NO, plan_limit=str(limit))
 
 
-def _ask(question: Callable[[], bool]) -> Answer:
+def _ask(question: Callable[[], bool]) -> CheckResult:
     try:
-        return Answer.YES if question() else Answer.NO
+        return CheckResult.YES if question() else CheckResult.NO
     except (RateLimited, NotOnThisPlan, ForgeUnavailable):
         # A passing failure must not take the place of the last answer.
         raise
     except ForgeError:
-        return Answer.UNKNOWN
+        return CheckResult.UNKNOWN

@@ -17,7 +17,7 @@ from reviewhub.core.adapters.errors import (
     RateLimited,
     TokenRejected,
 )
-from reviewhub.core.adapters.http import KeptReply
+from reviewhub.core.adapters.http import CachedReply
 from reviewhub.core.domain.forge_facts import ForgeKind, Quota
 from reviewhub.forges.actions import connections, github_apps, setup_checks
 from reviewhub.forges.adapters.base import Access, Forge
@@ -50,7 +50,7 @@ def forge_of(connection: Connection, *, to_post: bool = False) -> Iterator[Forge
     except ForgeRefused as refusal:
         if connection.app_id:
             # It may be a suspension whose webhook was lost.
-            github_apps.owe_read_unless_owed(connection.app_id)
+            github_apps.enqueue_read_unless_pending(connection.app_id)
         elif isinstance(refusal, TokenRejected):
             setup_checks.record_token_answer(connection=connection, is_rejected=True)
         raise
@@ -79,14 +79,14 @@ class StoredReplies:
         self._identity = identity.encode()
         self.has_grown = False
 
-    def get(self, key: str) -> KeptReply | None:
+    def get(self, key: str) -> CachedReply | None:
         row = self._connection.replies.filter(key=self._hashed(key)).first()
         if row is None:
             return None
         connections.note_use(reply=row)
-        return KeptReply(zlib.decompress(row.compressed_body), row.etag, row.next_link)
+        return CachedReply(zlib.decompress(row.compressed_body), row.etag, row.next_link)
 
-    def put(self, key: str, reply: KeptReply) -> None:
+    def put(self, key: str, reply: CachedReply) -> None:
         row = StoredReply(
             connection=self._connection,
             key=self._hashed(key),
@@ -122,7 +122,7 @@ def token_of(stale: Connection, refused: str = "") -> str:
         token = api_of(app).mint(installation_id)
     except (ForgeRefused, NotFound) as error:
         # It may be suspended or removed, which the list of installations will tell.
-        github_apps.owe_read_unless_owed(app.pk)
+        github_apps.enqueue_read_unless_pending(app.pk)
         raise ForgeUnavailable(f"{name} got no token. {error}") from None
     connections.keep_token(connection=connection, token=token)
     return token.text

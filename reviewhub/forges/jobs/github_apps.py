@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
-from reviewhub.accounts.queries.setup import survey_of
+from reviewhub.accounts.queries.setup import setup_check_of
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, RepositoryFacts
@@ -12,7 +12,7 @@ from reviewhub.forges.actions import github_apps, setup_checks
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.github.app_forge import InstallationForge
 from reviewhub.forges.adapters.github.setup import GitHubSetup
-from reviewhub.forges.domain import Answer
+from reviewhub.forges.domain import CheckResult
 from reviewhub.forges.jobs import forge_setup
 from reviewhub.forges.jobs.forges import api_of, current_token, forge_of
 from reviewhub.models import Repository, User, Work
@@ -49,7 +49,7 @@ def read_installations(job: Work) -> None:
 
 def check_again(*, repository: Repository) -> bool:
     """Whether the status is required with the App as its source."""
-    if forge_setup.check_again(repository=repository).is_required is not Answer.YES:
+    if forge_setup.check_again(repository=repository).is_required is not CheckResult.YES:
         return False
     with _opened(repository) as (setup, facts, app_id):
         return setup.is_gate_pinned(facts, app_id)
@@ -62,9 +62,9 @@ def pin_gate(*, repository: Repository, admin_token: str, actor: User) -> None:
     if check_again(repository=repository):
         return
     # A required status that never comes would hold every merge.
-    if any(trial.is_fatal for trial in survey_of(repository).trials):
+    if any(permission_check.is_fatal for permission_check in setup_check_of(repository).trials):
         raise Refused("The App lacks a permission, so merges would hang. Grant it on GitHub.")
-    if plan_limit := survey_of(repository).plan_limit:
+    if plan_limit := setup_check_of(repository).plan_limit:
         raise Refused(plan_limit)
     needed = f"This takes a token with {_PERMISSION}."
     if not admin_token:
@@ -76,9 +76,9 @@ def pin_gate(*, repository: Repository, admin_token: str, actor: User) -> None:
             raise Refused(f"{needed} {error}") from None
         if not setup.is_gate_pinned(facts, app_id):
             raise Refused("GitHub took the change, but does not show the App as the source.")
-    setup_checks.record_survey(
+    setup_checks.record_setup_check(
         repository=repository,
-        survey=replace(survey_of(repository), is_required=Answer.YES),
+        setup_check=replace(setup_check_of(repository), is_required=CheckResult.YES),
         change=f"made {GATE_CONTEXT} required from the App on {facts.default_branch}",
         actor=actor,
     )

@@ -14,37 +14,37 @@ from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.adapters.registry import GUIDES
 from reviewhub.forges.adapters.setup import Guide
-from reviewhub.forges.domain import Answer, Reach, Survey, reach
+from reviewhub.forges.domain import CheckResult, Reachability, SetupCheck, reach
 from reviewhub.forges.jobs import forge_setup
 from reviewhub.models import Repository
 from reviewhub.system.queries import administration
 
 _CHECKED = {
-    Answer.YES: "Checked: the status is required.",
-    Answer.NO: "Checked: the status is not required.",
-    Answer.UNKNOWN: "Checked, but the forge did not say whether the status is required.",
+    CheckResult.YES: "Checked: the status is required.",
+    CheckResult.NO: "Checked: the status is not required.",
+    CheckResult.UNKNOWN: "Checked, but the forge did not say whether the status is required.",
 }
 
 
 @dataclass(frozen=True, slots=True)
-class Panel:
+class ForgePanel:
     guide: Guide
-    survey: Survey
+    setup_check: SetupCheck
     checked_at: datetime | None
-    reach: Reach
+    reach: Reachability
     poll_seconds: float
     sharing: list[Repository]
 
 
-def panel_for(repository: Repository) -> Panel | None:
+def panel_for(repository: Repository) -> ForgePanel | None:
     connection = repository.connection
     guide = GUIDES.get(ForgeKind(connection.kind))
     if guide is None or repository.removed_at:
         return None
-    last = setup.last_survey(repository)
-    return Panel(
+    last = setup.last_setup_check(repository)
+    return ForgePanel(
         guide=guide,
-        survey=setup.survey_of(repository),
+        setup_check=setup.setup_check_of(repository),
         checked_at=last.checked_at if last else None,
         reach=reach(own_url=connection.webhook_url, forge_url=connection.web_url),
         poll_seconds=settings.POLL_SECONDS,
@@ -75,8 +75,8 @@ def press(request: SignedInRequest, repository: Repository) -> dict[str, object]
             secret = repositories.renew_webhook_secret(repository=repository, actor=actor)
             keep_secret(request, repository, secret)
         else:
-            survey = forge_setup.check_again(repository=repository)
-            messages.info(request, _CHECKED[survey.is_required])
+            setup_check = forge_setup.check_again(repository=repository)
+            messages.info(request, _CHECKED[setup_check.is_required])
     except Refused as refusal:
         if button in ("require", "webhook") and repository.is_enforced:
             return {f"{button}_refusal": str(refusal)}

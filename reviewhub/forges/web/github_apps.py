@@ -20,7 +20,7 @@ from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, sent, show
 from reviewhub.forges.actions import github_apps
 from reviewhub.forges.adapters.github import app_manifest
-from reviewhub.forges.domain import Reach, reach
+from reviewhub.forges.domain import Reachability, reach
 from reviewhub.forges.jobs import github_apps as github_apps_jobs
 from reviewhub.forges.jobs.addresses import read_address
 from reviewhub.forges.queries import app_states
@@ -64,7 +64,7 @@ def created(request: SignedInRequest) -> HttpResponse:
 
 def read_again(request: SignedInRequest) -> HttpResponse:
     """Also where GitHub returns after an installation. What its query claims is not trusted."""
-    github_apps.owe_reads()
+    github_apps.enqueue_reads()
     return redirect("settings:github_app")
 
 
@@ -133,7 +133,7 @@ def _leave_for_github(request: SignedInRequest, *, web_url: str, organisation: s
     state = secrets.token_urlsafe(32)
     request.session[_PENDING] = (state, web_url)
     # GitHub refuses a manifest whose webhook it cannot reach.
-    has_webhook = reach(own_url=settings.BASE_URL, forge_url=web_url) is not Reach.NEVER
+    has_webhook = reach(own_url=settings.BASE_URL, forge_url=web_url) is not Reachability.NEVER
     manifest = app_manifest.manifest(
         home_url=settings.BASE_URL,
         created_url=settings.BASE_URL + reverse("settings:github_app_created"),

@@ -16,30 +16,30 @@ BETWEEN_WRITES = timedelta(seconds=10)
 BETWEEN_LOOKS = timedelta(seconds=30)
 
 
-def owe_comment(pull: Pull) -> None:
+def enqueue_comment(pull: Pull) -> None:
     """The caller holds the lock."""
-    owe_comments(PullBatch([pull]))
+    enqueue_comments(PullBatch([pull]))
 
 
-def owe_comments(batch: PullBatch) -> None:
+def enqueue_comments(batch: PullBatch) -> None:
     if not any(pull.repository.is_enforced for pull in batch.pulls):
         return
     known = {each.pull_id: each for each in PullComment.objects.filter(pull__in=batch.ids)}
     for pull, summary in zip(batch.pulls, summaries_of(batch), strict=True):
-        _owe_if_outdated(pull, known.get(pull.pk), summary)
+        _enqueue_if_outdated(pull, known.get(pull.pk), summary)
 
 
-def _owe_if_outdated(pull: Pull, known: PullComment | None, summary: Summary) -> None:
+def _enqueue_if_outdated(pull: Pull, known: PullComment | None, summary: Summary) -> None:
     may_be_there = known is not None and bool(known.external_id or known.creating_since)
     if not (may_be_there or summary.deserves_a_comment):
         return
     if known is None or known.settled_at is None:
-        _owe(pull)
+        _enqueue(pull)
     elif known.settled_digest != digest_of(comment_text(summary)):
-        _owe(pull, after=BETWEEN_WRITES - clock.age(known.settled_at))
+        _enqueue(pull, after=BETWEEN_WRITES - clock.age(known.settled_at))
     elif pull.is_open and known.settled_at < pull.read_at <= clock.now():
         # A pull is read again when something happened on it: perhaps our comment was deleted.
-        _owe(pull, after=BETWEEN_LOOKS - clock.age(known.settled_at))
+        _enqueue(pull, after=BETWEEN_LOOKS - clock.age(known.settled_at))
 
 
 @transaction.atomic
@@ -76,15 +76,15 @@ def _settle(pull: Pull, job: Work, found: dict[str, object]) -> None:
         found = {**found, "settled_at": clock.now()}
         PullComment.objects.update_or_create(pull=pull, defaults=found)
         # The pull may have gone back to its earlier text meanwhile, which owed nothing.
-        owe_comment(pull)
+        enqueue_comment(pull)
     else:
         # Another job may have written since, so what the forge shows is not known.
         PullComment.objects.filter(pull=pull).update(shown_digest="", settled_digest="")
-        _owe(pull)
+        _enqueue(pull)
 
 
-def _owe(pull: Pull, *, after: timedelta = timedelta()) -> None:
+def _enqueue(pull: Pull, *, after: timedelta = timedelta()) -> None:
     delay = max(after.total_seconds(), 0)
-    outbox.owe(
+    outbox.enqueue(
         outbox.Job.POST_COMMENT, pull.pk, repository_id=pull.repository_id, delay_seconds=delay
     )

@@ -25,13 +25,13 @@ from reviewhub.gate.domain.gate import (
 from reviewhub.gate.domain.stages import Stage, outcome_of, stage_of
 from reviewhub.gate.queries import gate as gate_queries
 from reviewhub.gate.queries.batch import PullBatch
-from reviewhub.models import HumanCheck, Pull, Ruling
+from reviewhub.models import HumanCheck, Pull, VerdictHistory
 from reviewhub.policy.actions import policies, scoring
 from reviewhub.policy.queries.policies import terms_for
 
 # For a pull that could not be scored, where only a waiver or an error can come out.
 _NO_TERMS = Tier(name="unscored", min_score=0, sign_offs=1)
-_RULED = attrgetter("revision_id", "verdict", "reason", "outcome", "tier", "policy_version_id")
+_RECORDED = attrgetter("revision_id", "verdict", "reason", "outcome", "tier", "policy_version_id")
 # All of a ruling that a status shows.
 _POSTED = attrgetter("revision_id", "verdict", "reason")
 _COLUMNS = [field.attname for field in Pull._meta.concrete_fields]
@@ -42,12 +42,12 @@ _COUNTED = {"agent", "needed_check_at", "cleared_at"}
 evaluated: Hook[[PullBatch, Mapping[int, Mapping[str, bool]]]] = Hook()
 
 
-def judge_again(*, pull: Pull) -> None:
-    judge_each_again(repository_id=pull.repository_id, pull_ids=[pull.pk])
+def reevaluate(*, pull: Pull) -> None:
+    reevaluate_each(repository_id=pull.repository_id, pull_ids=[pull.pk])
 
 
 @transaction.atomic
-def judge_each_again(*, repository_id: int, pull_ids: Sequence[int]) -> None:
+def reevaluate_each(*, repository_id: int, pull_ids: Sequence[int]) -> None:
     pulls = [pull for pull in locks.pulls(repository_id, pull_ids) if pull.is_open]
     if not pulls:
         return
@@ -59,7 +59,7 @@ def judge_each_again(*, repository_id: int, pull_ids: Sequence[int]) -> None:
         pull.save(update_fields=changed)
         if _COUNTED.intersection(changed):
             to_recount.append(pull)
-    comments.owe_comments(batch)
+    comments.enqueue_comments(batch)
     hooks.pulls_changed(to_recount)
 
 
@@ -69,7 +69,7 @@ def refresh(pull: Pull, *, rescore: bool = False) -> None:
     if pull.is_open:
         _derive(batch, rescore=rescore)
     pull.save()
-    comments.owe_comments(batch)
+    comments.enqueue_comments(batch)
     hooks.pulls_changed([pull])
 
 
@@ -79,15 +79,15 @@ def _derive(batch: PullBatch, *, rescore: bool) -> None:
     if unscored := [p for p in batch.pulls if rescore or p.policy_version_id != version_id]:
         scoring.score(unscored, version_id=version_id)
     signers = {}
-    for pull, facts in zip(batch.pulls, judge(batch.pulls), strict=True):
+    for pull, facts in zip(batch.pulls, evaluate(batch.pulls), strict=True):
         _place_in_queue(pull, facts, batch, now)
         terms = terms_for(pull) or _NO_TERMS
         signers[pull.pk] = {each.reviewer: not shortfall(each, terms) for each in facts.sign_offs}
-    _record_rulings(batch, now)
+    _record_verdicts(batch, now)
     evaluated(batch, signers)
 
 
-def judge(pulls: Sequence[Pull], *, until: datetime | None = None) -> list[GateFacts]:
+def evaluate(pulls: Sequence[Pull], *, until: datetime | None = None) -> list[GateFacts]:
     tiers = [terms_for(pull) for pull in pulls]
     every = gate_queries.facts_for_each(pulls, tiers, until=until)
     for pull, tier, facts in zip(pulls, tiers, every, strict=True):
@@ -134,22 +134,22 @@ def _has_new_fix(pull: Pull, facts: GateFacts, checks: Sequence[HumanCheck]) -> 
     )
 
 
-def _record_rulings(batch: PullBatch, now: datetime) -> None:
+def _record_verdicts(batch: PullBatch, now: datetime) -> None:
     new, to_post = [], []
     for pull in batch.pulls:
-        last, ruling = batch.last_rulings.get(pull.pk), _ruling(pull, now)
-        if last is None or _RULED(last) != _RULED(ruling):
-            new.append(ruling)
-        if last is None or _POSTED(last) != _POSTED(ruling):
+        last, recorded = batch.last_verdicts.get(pull.pk), _history_row(pull, now)
+        if last is None or _RECORDED(last) != _RECORDED(recorded):
+            new.append(recorded)
+        if last is None or _POSTED(last) != _POSTED(recorded):
             to_post.append(pull)
-    Ruling.objects.bulk_create(new)
+    VerdictHistory.objects.bulk_create(new)
     for pull in to_post:
         enqueue.status(pull.current.commit, pull.repository)
-    statuses.owe_statuses(to_post)
+    statuses.enqueue_statuses(to_post)
 
 
-def _ruling(pull: Pull, now: datetime) -> Ruling:
-    return Ruling(
+def _history_row(pull: Pull, now: datetime) -> VerdictHistory:
+    return VerdictHistory(
         pull_id=pull.pk,
         revision_id=pull.current.pk,
         at=now,

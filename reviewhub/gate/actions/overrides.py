@@ -48,10 +48,10 @@ def pause_gate(*, reason: str, length: timedelta, actor: User) -> None:
     site.save(update_fields=["is_paused", "paused_at", "paused_until", "pause_reason"])
     summary = f"paused the gate until {site.paused_until:%Y-%m-%d %H:%M} UTC: {reason}"
     audit.record("gate.paused", summary, actor=actor)
-    outbox.owe(
+    outbox.enqueue(
         outbox.Job.END_PAUSE, "site", repository_id=None, delay_seconds=length.total_seconds()
     )
-    _judge_everywhere()
+    _reevaluate_everywhere()
 
 
 @transaction.atomic
@@ -61,7 +61,7 @@ def end_pause(*, actor: User) -> None:
         raise Refused("The gate is not paused.")
     _end(site, now)
     audit.record("gate.resumed", "ended the pause early", actor=actor)
-    _judge_everywhere()
+    _reevaluate_everywhere()
 
 
 @transaction.atomic
@@ -75,7 +75,7 @@ def expire_pause() -> float:
     if site.is_paused:
         _end(site, now)
         audit.record("gate.resumed", "The pause expired")
-        _judge_everywhere()
+        _reevaluate_everywhere()
     return 0
 
 
@@ -89,7 +89,7 @@ def _end(site: Site, now: datetime) -> None:
     Work.objects.filter(kind=outbox.Job.END_PAUSE).delete()
 
 
-def _judge_everywhere() -> None:
+def _reevaluate_everywhere() -> None:
     # "enforce" sorts first, and those are where merges wait.
     for repository in connected().order_by("mode", "pk"):
         enqueue.reevaluation(repository)

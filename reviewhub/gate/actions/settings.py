@@ -45,15 +45,15 @@ def repost(locked: Repository) -> None:
     still_open = [pull for pull in pulls if pull.state == PullState.OPEN]
     for pull in still_open:
         enqueue.status(pull.current.commit, locked)
-    statuses.owe_statuses(still_open)
-    comments.owe_comments(PullBatch(pulls))
+    statuses.enqueue_statuses(still_open)
+    comments.enqueue_comments(PullBatch(pulls))
 
 
 def repost_pull(pull: Pull) -> None:
     """After a name in its verdict or its findings has been rewritten."""
-    statuses.doubt(commit=pull.current.commit)
+    statuses.mark_status_unknown(commit=pull.current.commit)
     enqueue.status(pull.current.commit, pull.repository)
-    comments.owe_comment(pull)
+    comments.enqueue_comment(pull)
 
 
 @transaction.atomic
@@ -79,7 +79,7 @@ def change_gate(
     if is_new_mode:
         changes.append(f"{mode} mode")
         if repository.is_enforced:
-            _owe_every_status(repository, judge_first=is_new_reach)
+            _enqueue_every_status(repository, reevaluate_first=is_new_reach)
     if is_new_reach:
         changes.append("checks every pull" if checks_every_pull else "checks agent work only")
     if is_new_suite:
@@ -91,11 +91,11 @@ def change_gate(
         enqueue.reevaluation(repository)
 
 
-def _owe_every_status(repository: Repository, *, judge_first: bool) -> None:
+def _enqueue_every_status(repository: Repository, *, reevaluate_first: bool) -> None:
     for pull in repository.pulls.filter(state=PullState.OPEN).select_related("revision__commit"):
         # Statuses go out ahead of other work, so an outdated success would open the gate.
-        if judge_first:
+        if reevaluate_first:
             gate.refresh(pull)
         # Anyone may have written to the status while we only observed.
-        statuses.doubt(commit=pull.current.commit)
+        statuses.mark_status_unknown(commit=pull.current.commit)
         enqueue.status(pull.current.commit, repository)

@@ -12,7 +12,7 @@ from reviewhub.models import Commit, Pull, Repository, Work
 from reviewhub.models.merge_groups import MergeGroupMember
 
 
-def doubt(*, commit: Commit) -> None:
+def mark_status_unknown(*, commit: Commit) -> None:
     """The next post reads the status back first."""
     Commit.objects.filter(pk=commit.pk).update(status_is_known=False, status_changed_at=clock.now())
 
@@ -22,7 +22,7 @@ def begin_post(*, commit: Commit, job: Work) -> bool:
     """False if the job lost its lease: its post could land on top of a newer one."""
     if not outbox.renew(job):
         return False
-    doubt(commit=commit)
+    mark_status_unknown(commit=commit)
     return True
 
 
@@ -34,7 +34,7 @@ def record_obstacle(*, commit: Commit, obstacle: str) -> None:
 def record_shown(*, commit: Commit, status: GateStatus | None, job: Work) -> bool:
     """False if the job lost its lease: another may have posted since, so nothing is known."""
     if not outbox.is_held(job):
-        doubt(commit=commit)
+        mark_status_unknown(commit=commit)
         enqueue.status(commit, commit.repository)
         return False
     Commit.objects.filter(pk=commit.pk).update(
@@ -68,7 +68,7 @@ def record_queue(
         enqueue.status(commit, repository)
 
 
-def owe_statuses(pulls: Sequence[Pull]) -> None:
+def enqueue_statuses(pulls: Sequence[Pull]) -> None:
     """The pulls are of one repository."""
     if not pulls:
         return

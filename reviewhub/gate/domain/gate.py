@@ -54,7 +54,7 @@ class Blocker:
 
 
 @dataclass(frozen=True, slots=True)
-class Waiver:
+class WaiverFacts:
     lead: str
     reason: str
     sequence: int
@@ -78,7 +78,7 @@ class GateFacts:
     # Why the revision could not be judged; empty when it could.
     failure: str = ""
     pause_reason: str = ""
-    waiver: Waiver | None = None
+    waiver: WaiverFacts | None = None
     open_blockers: tuple[Blocker, ...] = ()
     # At most one per reviewer.
     sign_offs: tuple[SignOff, ...] = ()

@@ -22,7 +22,7 @@ class Stage(StrEnum):
     DONE = "done"
 
 
-class Footing(StrEnum):
+class ReviewerState(StrEnum):
     """What one reviewer's earlier work on a pull means for them now."""
 
     NONE = "none"
@@ -33,7 +33,7 @@ class Footing(StrEnum):
 
     @property
     def is_back(self) -> bool:
-        return self in (Footing.FIX_IS_BACK, Footing.SIGN_OFF_ENDED)
+        return self in (ReviewerState.FIX_IS_BACK, ReviewerState.SIGN_OFF_ENDED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,14 +77,18 @@ def stage_of(
     return Stage.READY
 
 
-def footing_of(work: EarlierWork, stage: Stage) -> Footing:
+def reviewer_state_of(work: EarlierWork, stage: Stage) -> ReviewerState:
     if work.sign_off_stands:
-        return Footing.SIGNED if work.sign_off_counts else Footing.NOT_COUNTED
+        return ReviewerState.SIGNED if work.sign_off_counts else ReviewerState.NOT_COUNTED
     if work.has_answered_push:
-        return Footing.NONE
+        return ReviewerState.NONE
     if work.has_finding_before_push or (work.requested_changes and stage is not Stage.DONE):
-        return Footing.FIX_IS_BACK
-    return Footing.SIGN_OFF_ENDED if work.signed_off and stage is not Stage.DONE else Footing.NONE
+        return ReviewerState.FIX_IS_BACK
+    return (
+        ReviewerState.SIGN_OFF_ENDED
+        if work.signed_off and stage is not Stage.DONE
+        else ReviewerState.NONE
+    )
 
 
 def is_long_wait(stage: str, *, since: datetime, now: datetime) -> bool:

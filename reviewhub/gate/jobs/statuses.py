@@ -9,7 +9,7 @@ from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.forges.adapters.base import CannotPostYet
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.gate.actions import gate, overrides, statuses
-from reviewhub.gate.queries.gate import status_owed
+from reviewhub.gate.queries.gate import expected_status
 from reviewhub.models import Repository, Work
 
 TURN_SECONDS = 0.5
@@ -27,7 +27,7 @@ def end_pause(job: Work) -> None:
 def post_status(job: Work, repository: Repository) -> None:
     """The job's lease is what keeps two posts for one commit from crossing."""
     commit = repository.commits.get(pk=int(job.key))
-    if not repository.is_enforced or status_owed(commit) is None:
+    if not repository.is_enforced or expected_status(commit) is None:
         return
     kind = ForgeKind(repository.connection.kind)
     with forge_of(repository.connection, to_post=True) as forge:
@@ -37,13 +37,13 @@ def post_status(job: Work, repository: Repository) -> None:
             if not statuses.record_shown(commit=commit, status=shown, job=job):
                 return
         # Asked again, since the verdict may have moved while the status was read back.
-        owed = status_owed(commit)
+        owed = expected_status(commit)
         if owed is None or kind.shows(shown, owed):
             return
         if not statuses.begin_post(commit=commit, job=job):
             return
         # That write may have queued behind the very one that changes the verdict.
-        if status_owed(commit) != owed:
+        if expected_status(commit) != owed:
             raise NotYet(0)
         try:
             forge.post_gate_status(repository.ref, commit.sha, owed)
@@ -57,13 +57,13 @@ def post_status(job: Work, repository: Repository) -> None:
     statuses.record_shown(commit=commit, status=kind.as_shown(owed), job=job)
 
 
-def judge_repository(job: Work, repository: Repository) -> None:
+def reevaluate_repository(job: Work, repository: Repository) -> None:
     """In turns, each sized by the pace of the last, so that no writer waits long for the lock."""
     still_open = repository.pulls.filter(state=PullState.OPEN).order_by("pk")
     left, size = list(still_open.values_list("pk", flat=True)), FEWEST_PULLS_A_TURN
     while left:
         turn, left, began = left[:size], left[size:], time.monotonic()
-        gate.judge_each_again(repository_id=repository.pk, pull_ids=turn)
+        gate.reevaluate_each(repository_id=repository.pk, pull_ids=turn)
         took = max(time.monotonic() - began, 0.001)
         size = min(max(int(size * TURN_SECONDS / took), FEWEST_PULLS_A_TURN), MOST_PULLS_A_TURN)
         if left and connection.vendor == "sqlite":

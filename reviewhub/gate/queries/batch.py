@@ -12,7 +12,7 @@ from reviewhub.environments import queries as environments
 from reviewhub.gate.domain.comments import OpenFinding, Summary
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries import gate
-from reviewhub.models import Finding, HumanCheck, Pull, Ruling
+from reviewhub.models import Finding, HumanCheck, Pull, VerdictHistory
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.domain.findings import FindingState, ReplyState, Severity
 from reviewhub.reviews.queries import findings as findings_queries
@@ -71,9 +71,13 @@ class PullBatch:
         return environments.offers_for_each(self.pulls)
 
     @cached_property
-    def last_rulings(self) -> dict[int, Ruling]:
-        last = Ruling.objects.filter(pull__in=self.ids).values("pull").annotate(last=Max("pk"))
-        return {each.pull_id: each for each in Ruling.objects.filter(pk__in=last.values("last"))}
+    def last_verdicts(self) -> dict[int, VerdictHistory]:
+        last = (
+            VerdictHistory.objects.filter(pull__in=self.ids).values("pull").annotate(last=Max("pk"))
+        )
+        return {
+            each.pull_id: each for each in VerdictHistory.objects.filter(pk__in=last.values("last"))
+        }
 
 
 def summary_of(pull: Pull) -> Summary:

@@ -38,7 +38,7 @@ def facts_for_each(
     pause, at = pause_as_of(until) if until else current_pause(), until or _END_OF_TIME
     given = Waiver.objects.filter(pull__in=pulls, given_at__lte=at).order_by("pk")
     waivers = {
-        each.pull_id: gate.Waiver(each.lead.username, each.reason, each.sequence)
+        each.pull_id: gate.WaiverFacts(each.lead.username, each.reason, each.sequence)
         for each in _on_current_diffs(given.select_related("lead", "revision").defer(*_DIFF), pulls)
     }
     blockers = defaultdict(list)
@@ -99,10 +99,10 @@ def as_sign_off(check: HumanCheck, pull: Pull) -> gate.SignOff:
 
 
 def is_gated(commit: Commit) -> bool:
-    return status_owed(commit) is not None
+    return expected_status(commit) is not None
 
 
-def status_owed(commit: Commit) -> GateStatus | None:
+def expected_status(commit: Commit) -> GateStatus | None:
     """The strictest verdict of the open pulls at this commit or queued in it; None without any."""
     pulls = Pull.objects.filter(repository_id=commit.repository_id).select_related("repository")
     pulls = pulls.only("number", "state", "head_sha", "verdict", "verdict_reason", "repository")

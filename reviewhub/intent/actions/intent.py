@@ -51,7 +51,7 @@ def link_ticket(*, pull: Pull, actor: User, reference: str) -> None:
         )
     ticket.is_awaited = not ticket.is_read
     ticket.save()
-    _owe_reading(pull, ticket)
+    _enqueue_reading(pull, ticket)
 
 
 @transaction.atomic
@@ -76,10 +76,10 @@ def restore_ticket(*, pull: Pull, actor: User, ticket_id: int) -> None:
         ticket.save()
         summary = f"brought back {ticket.public_name}"
         audit.record(Correction.TICKET_RESTORED, summary, actor=actor, pull=pull)
-        _owe_reading(pull, ticket)
+        _enqueue_reading(pull, ticket)
 
 
-def _owe_reading(pull: Pull, ticket: Ticket) -> None:
+def _enqueue_reading(pull: Pull, ticket: Ticket) -> None:
     if ticket.tracker_id:
         watch_trackers(pull)
     else:

@@ -67,15 +67,15 @@ def stop_awaiting(*, tracker: Tracker) -> None:
     tracker.tickets.filter(is_awaited=True).update(is_awaited=False, asked_at=None)
 
 
-def owe_tracker_tickets(tracker_id: int, repository_id: int) -> None:
+def enqueue_tracker_tickets(tracker_id: int, repository_id: int) -> None:
     key = f"{TRACKER_WORK}{tracker_id}:{repository_id}"
-    outbox.owe(outbox.Job.READ_TICKETS, key, repository_id=repository_id)
+    outbox.enqueue(outbox.Job.READ_TICKETS, key, repository_id=repository_id)
 
 
 def watch_trackers(pull: Pull) -> None:
     for tracker_id in set(pull.tickets.values_list("tracker", flat=True)):
         if tracker_id and pull.is_open:
-            owe_tracker_tickets(tracker_id, pull.repository_id)
+            enqueue_tracker_tickets(tracker_id, pull.repository_id)
 
 
 def replace_tickets(pull: Pull, found: Sequence[FoundTicket]) -> bool:

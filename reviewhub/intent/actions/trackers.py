@@ -88,4 +88,4 @@ def _read_open_pulls(tracker: Tracker) -> None:
     watched = trackers.watched(tracker)
     watched.filter(is_read=False).update(asked_at=None)
     for repository_id in set(watched.values_list("pull__repository", flat=True)):
-        tickets.owe_tracker_tickets(tracker.pk, repository_id)
+        tickets.enqueue_tracker_tickets(tracker.pk, repository_id)

@@ -10,7 +10,7 @@ from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 from reviewhub.config import clock
 from reviewhub.core.adapters import errors
 from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable, NotFound, RateLimited
-from reviewhub.core.adapters.http import ForgeClient, Reply
+from reviewhub.core.adapters.http import ForgeClient, HttpReply
 from reviewhub.intent.adapters.base import TrackerAccess, TrackerTicket
 
 API_URL = "https://api.linear.app/graphql"
@@ -81,7 +81,7 @@ class Linear:
             return None
         return TrackerTicket(issue.identifier, issue.title, issue.description or "")
 
-    def _ask(self, query: str, **variables: str) -> Reply:
+    def _ask(self, query: str, **variables: str) -> HttpReply:
         return self._client.post("", {"query": query, "variables": variables})
 
 
@@ -90,7 +90,7 @@ class _Client(ForgeClient):
 
     def _send(
         self, method: str, url: httpx.URL, document: Mapping[str, Any] | None, etag: str
-    ) -> Reply:
+    ) -> HttpReply:
         reply = super()._send(method, url, document, etag)
         with suppress(ValidationError):
             for error in _Errors.model_validate_json(reply.body).errors:
@@ -98,7 +98,7 @@ class _Client(ForgeClient):
         return reply
 
 
-def _raise(error: _Error, reply: Reply) -> None:
+def _raise(error: _Error, reply: HttpReply) -> None:
     if error.code == "RATELIMITED" or error.type == "ratelimited" or reply.status == 429:
         wait = _wait_seconds(reply.headers)
         raise RateLimited(f"Linear is limiting requests for {wait:.0f} s.", wait_seconds=wait)

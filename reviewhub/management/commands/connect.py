@@ -3,11 +3,11 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
-from reviewhub.accounts.queries.setup import survey_of
+from reviewhub.accounts.queries.setup import setup_check_of
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
 from reviewhub.forges.actions.repositories import ADMINS_ONLY, EVERYONE, Audience
 from reviewhub.forges.adapters.registry import GUIDES
-from reviewhub.forges.domain import Answer
+from reviewhub.forges.domain import CheckResult
 from reviewhub.forges.jobs import connecting
 from reviewhub.management.secret_input import add_secret_option, read_secret
 from reviewhub.management.waiting import in_one_line, quiet_retries
@@ -74,13 +74,13 @@ class Command(BaseCommand):
         )
         if repository.is_restricted and repository.needs_access_confirmed:
             self.stderr.write(ONLY_ADMINS_SEE.format(name=repository.path))
-        survey = survey_of(repository)
+        setup_check = setup_check_of(repository)
         warning = GUIDES[ForgeKind(kind)].unrequired_warning
-        if warning and repository.is_enforced and survey.is_required is not Answer.YES:
+        if warning and repository.is_enforced and setup_check.is_required is not CheckResult.YES:
             self.stderr.write(warning)
-        for trial in survey.trials:
-            if trial.answer is Answer.NO:
-                self.stderr.write(connecting.shortfall(trial))
+        for permission_check in setup_check.trials:
+            if permission_check.answer is CheckResult.NO:
+                self.stderr.write(connecting.shortfall(permission_check))
         with quiet_retries():
             causes = syncing.finish_work_of(repository)
         self.stdout.write(

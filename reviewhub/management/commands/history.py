@@ -25,7 +25,7 @@ class Command(BaseCommand):
         try:
             target = None if repository is None else repositories.named(repository)
             usual = policies.in_force if target else default_policy
-            survey = git_history.survey_clone(
+            summary = git_history.summarise_clone(
                 path,
                 git_history.policy_in(policy) if policy else usual(),
                 repository=target.full_name if target else "",
@@ -38,11 +38,11 @@ class Command(BaseCommand):
         ) as error:
             raise CommandError(error) from None
         if target:
-            file_records.seed(repository=target, survey=survey)
-        self.stdout.write((history.as_json if as_json else history.as_text)(survey))
+            file_records.seed(repository=target, summary=summary)
+        self.stdout.write((history.as_json if as_json else history.as_text)(summary))
         if target and not as_json:
             self.stdout.write(
-                f"\nSeeded the record of {counted(len(survey.files), 'file')} in "
+                f"\nSeeded the record of {counted(len(summary.files), 'file')} in "
                 f"{target.full_name}. The server, or `reviewhub sync`, will score its open "
                 "pulls again."
             )

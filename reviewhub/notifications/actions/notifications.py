@@ -22,7 +22,7 @@ RETRY_AFTER = (timedelta(seconds=30), timedelta(minutes=2), timedelta(minutes=10
 OCCASION, NOTICE = "occasion", "notice"
 
 
-def owe_notices(batch: PullBatch) -> None:
+def enqueue_notices(batch: PullBatch) -> None:
     """The caller holds the lock, and has not saved the pulls yet."""
     due = [each for pull in batch.pulls for each in _occasions(pull, batch)]
     if not due:
@@ -37,7 +37,7 @@ def owe_notices(batch: PullBatch) -> None:
     before = stored.in_bulk([each.pull_id for each in enforced if each.topic == Topic.READY])
     for each in enforced:
         if each.topic == Topic.FIX or not _is_part_of_a_flood(each.pull, before[each.pull_id]):
-            outbox.owe(Job.NOTIFY, f"{OCCASION}:{each.pk}", repository_id=None)
+            outbox.enqueue(Job.NOTIFY, f"{OCCASION}:{each.pk}", repository_id=None)
 
 
 def allow_another_fix_notice(pull: Pull) -> None:
@@ -56,31 +56,33 @@ def address_notices(*, occasion: Occasion) -> None:
         return
     for user in queries.audience(occasion.topic, pull):
         if not (occasion.topic == Topic.FIX and queries.knows_of_fix(user, pull)):
-            owe_to_person(user, occasion.topic, occasion=occasion)
+            enqueue_to_person(user, occasion.topic, occasion=occasion)
     if occasion.topic == Topic.READY:
         for channel in queries.channels_for(pull):
-            owe_to_channel(channel, occasion.topic, occasion=occasion)
+            enqueue_to_channel(channel, occasion.topic, occasion=occasion)
 
 
-def owe_to_person(
+def enqueue_to_person(
     user: User, topic: str, *, occasion: Occasion | None = None, week: date | None = None
 ) -> list[Notice]:
     """One for each address that they have."""
     owed = []
     if queries.can_email(user):
-        owed.append(_owe(Notice(topic=topic, user=user, medium=Medium.EMAIL, week=week), occasion))
+        owed.append(
+            _enqueue(Notice(topic=topic, user=user, medium=Medium.EMAIL, week=week), occasion)
+        )
     if channel := queries.own_channel(user):
-        owed.append(owe_to_channel(channel, topic, occasion=occasion, week=week))
+        owed.append(enqueue_to_channel(channel, topic, occasion=occasion, week=week))
     return owed
 
 
-def owe_to_channel(
+def enqueue_to_channel(
     channel: ChatChannel, topic: str, *, occasion: Occasion | None = None, week: date | None = None
 ) -> Notice:
     notice = Notice(
         topic=topic, user_id=channel.owner_id, medium=Medium.CHAT, channel=channel, week=week
     )
-    return _owe(notice, occasion)
+    return _enqueue(notice, occasion)
 
 
 @transaction.atomic
@@ -111,10 +113,10 @@ def record_failure(*, notice: Notice, cause: str, is_final: bool) -> timedelta |
     return None if gives_up else RETRY_AFTER[notice.attempts - 1]
 
 
-def owe_digests() -> None:
+def enqueue_digests() -> None:
     """Any process may call it at any time. Nearly always it only reads."""
     if messages.week_due() and not recounting.is_under_way():
-        _owe_once()
+        _enqueue_once()
 
 
 def _occasions(pull: Pull, batch: PullBatch) -> Iterator[Occasion]:
@@ -151,10 +153,10 @@ def _is_still_for_them(notice: Notice, pull: Pull | None) -> bool:
     return queries.channels_for(pull).filter(notices=notice).exists()
 
 
-def _owe(notice: Notice, occasion: Occasion | None) -> Notice:
+def _enqueue(notice: Notice, occasion: Occasion | None) -> Notice:
     notice.occasion, notice.pull_id = occasion, occasion.pull_id if occasion else None
     notice.save()
-    outbox.owe(Job.NOTIFY, f"{NOTICE}:{notice.pk}", repository_id=None)
+    outbox.enqueue(Job.NOTIFY, f"{NOTICE}:{notice.pk}", repository_id=None)
     return notice
 
 
@@ -164,7 +166,7 @@ def _save(notice: Notice, state: NoticeState, cause: str) -> None:
 
 
 @transaction.atomic
-def _owe_once() -> None:
+def _enqueue_once() -> None:
     site = locks.site()
     # Asked again, since another process may have owed it while this one waited for the lock.
     if (week := messages.week_due()) is None:
@@ -173,7 +175,7 @@ def _owe_once() -> None:
     site.save(update_fields=["last_digest_week"])
     for user in messages.readers():
         if messages.has_news(user, week):
-            owe_to_person(user, Topic.DIGEST, week=week)
+            enqueue_to_person(user, Topic.DIGEST, week=week)
     for channel in messages.channels():
         if messages.has_news(channel, week):
-            owe_to_channel(channel, Topic.DIGEST, week=week)
+            enqueue_to_channel(channel, Topic.DIGEST, week=week)

@@ -73,13 +73,13 @@ def send_test_to_person(*, user: User) -> None:
     recent = user.notices.filter(topic=Topic.TEST, created_at__gt=clock.now() - timedelta(hours=1))
     if recent.count() >= MOST_TESTS_AN_HOUR:
         raise Refused(f"{MOST_TESTS_AN_HOUR} tests were sent in the past hour. Try again later.")
-    if not notifications.owe_to_person(user, Topic.TEST):
+    if not notifications.enqueue_to_person(user, Topic.TEST):
         raise Refused("There is no address to send a test to.")
 
 
 @transaction.atomic
 def send_test_to_channel(*, channel: ChatChannel) -> None:
-    notifications.owe_to_channel(channel, Topic.TEST)
+    notifications.enqueue_to_channel(channel, Topic.TEST)
 
 
 def _checked(address: str) -> str:

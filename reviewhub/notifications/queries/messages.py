@@ -16,7 +16,7 @@ from reviewhub.reports import queries as reports
 from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.queries import advice
 from reviewhub.reports.queries.entries import counted
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reviews.queries import findings
 
 MOST_CATCHES = 3
@@ -57,7 +57,9 @@ def is_still_for_them(notice: Notice, week: date) -> bool:
 
 def digest_for(notice: Notice, week: date, opt_out_link: str) -> Message:
     viewer, zone = _viewer(notice), site.time_zone()
-    filters = Filters(week, _sunday(week), today=clock.now().astimezone(zone).date(), zone=zone)
+    filters = ReportFilters(
+        week, _sunday(week), today=clock.now().astimezone(zone).date(), zone=zone
+    )
     break_even = site.current().break_even_percent / 100
     # Anyone may read a chat, even a lead's own.
     report = reports.report(viewer, filters, is_shared=notice.medium == Medium.CHAT)
@@ -106,7 +108,7 @@ def _sunday(week: date) -> date:
     return week + timedelta(days=6)
 
 
-def _catches(viewer: access.Viewer, filters: Filters) -> list[str]:
+def _catches(viewer: access.Viewer, filters: ReportFilters) -> list[str]:
     confirmed = counted(viewer, filters, Figure.CATCHES).filter(part=Caught.CONFIRMED)
     latest = confirmed.order_by("-at", "-pk").values_list(
         "repository__path", "pull__number", "finding__title"

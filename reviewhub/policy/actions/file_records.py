@@ -13,7 +13,7 @@ from reviewhub.policy.domain.change import FileHistory, counted
 from reviewhub.policy.domain.file_history import record_bug, record_merge
 from reviewhub.policy.queries import changes
 from reviewhub.policy.queries.bugs import had_a_bug
-from reviewhub.rollout.domain.history import Survey
+from reviewhub.rollout.domain.history import HistorySummary
 
 # A pull's last entry of these two says whether it is in the record, and ends with the revision.
 _BUG_COUNTED = "file_record.bug_counted"
@@ -54,24 +54,24 @@ def recount_bug(pull: Pull) -> None:
 
 
 @transaction.atomic
-def seed(*, repository: Repository, survey: Survey) -> None:
+def seed(*, repository: Repository, summary: HistorySummary) -> None:
     """Counts only rise to what the clone shows, so neither a repeat nor an old clone does harm."""
     repository = locks.repository(repository.pk)
     rows = repository.file_records.values_list("path", "changes", "fixes", "bugs")
     known = {path: FileHistory(*counts) for path, *counts in rows}
     caught = Counter(
-        survey.renames.latest(path)
+        summary.renames.latest(path)
         for revision in _counted_revisions(AuditEntry.objects.filter(repository=repository))
         for path in _paths(revision)
     )
     history = {
         path: _highest(replace(past, bugs=past.bugs + caught[path]), known.get(path, past))
-        for path, past in survey.files.items()
+        for path, past in summary.files.items()
     }
     store(repository.pk, history)
-    files, commits = counted(len(history), "file"), counted(survey.commits, "commit")
-    summary = f"Seeded the record of {files} from {commits}"
-    audit.record("file_record.seeded", summary, repository=repository)
+    files, commits = counted(len(history), "file"), counted(summary.commits, "commit")
+    said = f"Seeded the record of {files} from {commits}"
+    audit.record("file_record.seeded", said, repository=repository)
     enqueue.reevaluation(repository)
 
 

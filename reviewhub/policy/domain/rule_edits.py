@@ -9,7 +9,7 @@ from reviewhub.policy.domain.policy import Override, Policy
 from reviewhub.policy.domain.rules import Rule
 
 
-class Origin(Enum):
+class RuleOrigin(Enum):
     OWN = auto()
     INHERITED = auto()
     REPLACEMENT = auto()
@@ -18,18 +18,18 @@ class Origin(Enum):
 @dataclass(frozen=True, slots=True)
 class ScopedRule:
     rule: Rule
-    origin: Origin
+    origin: RuleOrigin
     is_on: bool
     # An inherited or built-in rule can only be switched off.
     can_be_deleted: bool
 
     @property
     def is_inherited(self) -> bool:
-        return self.origin is Origin.INHERITED
+        return self.origin is RuleOrigin.INHERITED
 
     @property
     def is_replacement(self) -> bool:
-        return self.origin is Origin.REPLACEMENT
+        return self.origin is RuleOrigin.REPLACEMENT
 
 
 def rules_in(policy: Policy, repository: str) -> dict[str, ScopedRule]:
@@ -39,15 +39,17 @@ def rules_in(policy: Policy, repository: str) -> dict[str, ScopedRule]:
     inherited = policy.rules if repository else ()
     built_in = built_in_rules()
     found: dict[str, ScopedRule] = {}
-    for origin, rules in ((Origin.INHERITED, inherited), (Origin.OWN, own.rules)):
+    for origin, rules in ((RuleOrigin.INHERITED, inherited), (RuleOrigin.OWN, own.rules)):
         for rule in rules:
             is_on = rule.enabled and rule.name not in disabled
-            source = Origin.REPLACEMENT if rule.name in found else origin
+            source = RuleOrigin.REPLACEMENT if rule.name in found else origin
             found[rule.name] = ScopedRule(
                 rule,
                 source,
                 is_on,
-                can_be_deleted=origin is Origin.OWN if repository else rule.name not in built_in,
+                can_be_deleted=origin is RuleOrigin.OWN
+                if repository
+                else rule.name not in built_in,
             )
     return found
 

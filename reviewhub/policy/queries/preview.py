@@ -36,7 +36,7 @@ class Miss:
 
 
 @dataclass(frozen=True, slots=True)
-class Preview:
+class PolicyPreview:
     is_unchanged: bool
     open: Moves
     past: Past
@@ -69,7 +69,7 @@ class Preview:
         return len(self.past.replay.catches) < self.past.caught
 
 
-def of(draft: Policy) -> Preview:
+def of(draft: Policy) -> PolicyPreview:
     """Writes nothing."""
     in_force, past = policies.in_force(), past_queries.recent()
     is_unchanged = draft == in_force
@@ -79,7 +79,7 @@ def of(draft: Policy) -> Preview:
     scale = past.merged / (len(past.replay.merged) or 1) * 7 / past.days
     cut_offs = {tier.name: tier.min_score for tier in (*in_force.tiers, *draft.tiers)}
     names = sorted(now.keys() | drafted.keys(), key=lambda name: (-cut_offs.get(name, 0), name))
-    return Preview(
+    return PolicyPreview(
         is_unchanged=is_unchanged,
         open=Moves() if is_unchanged else moves.under(draft),
         past=past,

@@ -38,7 +38,7 @@ SIGNALS = {
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedAgent:
     name: str
     # Each kind of signal that it has, and how many.
     signals: list[tuple[str, int]]
@@ -50,7 +50,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     scope, base = scope_of(request), base_of(request)
     own = own_parts(base, scope).agents
     listed = [
-        Listed(agent.name, _counted(agent), is_own=agent in own, is_on=agent.enabled)
+        ListedAgent(agent.name, _counted(agent), is_own=agent in own, is_on=agent.enabled)
         for agent in _by_name(base, scope).values()
     ]
     listed.sort(key=lambda each: (not each.is_own, each.name))

@@ -34,7 +34,7 @@ class Part:
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedOverride:
     repository: str
     parts: list[Part]
     is_connected: bool
@@ -44,7 +44,7 @@ def index(request: SignedInRequest) -> HttpResponse:
     names = [repository.full_name for repository in connected()]
     base = base_of(request)
     listed = [
-        Listed(
+        ListedOverride(
             override.repository,
             _parts(override, base),
             is_connected=any(names_repository(override.repository, name) for name in names),

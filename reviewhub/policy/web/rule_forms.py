@@ -146,7 +146,7 @@ def size(label: str) -> forms.IntegerField:
 
 
 @dataclass(frozen=True)
-class Group:
+class ConditionGroup:
     key: str
     title: str
     # The page sends each member's prefix under this name.
@@ -234,7 +234,7 @@ class ConditionForm(forms.Form):
             self.add_error("paths", f"Give a path or another condition below{way_out}.")
         return keys
 
-    def _group(self, key: str, data: QueryDict | None) -> Group:
+    def _group(self, key: str, data: QueryDict | None) -> ConditionGroup:
         name = self.add_prefix(key)
         saved = {f"{name}-{n}": inner for n, inner in enumerate(self.initial.get(key, ()))}
         sent = saved if data is None else dict.fromkeys(data.getlist(name))
@@ -243,7 +243,7 @@ class ConditionForm(forms.Form):
             for prefix in sent
             if prefix.startswith(f"{name}-") and self._depth <= _DEEPEST
         ]
-        return Group(key, _GROUPS[key], name, members)
+        return ConditionGroup(key, _GROUPS[key], name, members)
 
 
 def _as_typed(points: float) -> str:

@@ -23,7 +23,7 @@ from reviewhub.policy.web.rule_forms import ConditionForm, RuleForm
 
 
 @dataclass(frozen=True)
-class Row:
+class RuleRow:
     scoped: ScopedRule
     words: Words
     record: bugs.RuleRecord | None
@@ -33,7 +33,7 @@ def list_rules(request: SignedInRequest) -> HttpResponse:
     records = bugs.by_rule()
     found = rules_in(base_of(request), scope_of(request)).values()
     rows = [
-        Row(scoped, in_words(scoped.rule.when), records.get(scoped.rule.name))
+        RuleRow(scoped, in_words(scoped.rule.when), records.get(scoped.rule.name))
         for scoped in sorted(found, key=lambda scoped: scoped.is_inherited)
     ]
     return show_policy(request, "rules", section="rules", rows=rows, days=bugs.SPAN.days)
@@ -73,7 +73,7 @@ def _switch(request: SignedInRequest, scoped: ScopedRule, *, on: bool) -> HttpRe
         section="rules",
         heading=f"Switch {state} the rule {rule_name}",
         state=state,
-        row=Row(scoped, in_words(scoped.rule.when), None),
+        row=RuleRow(scoped, in_words(scoped.rule.when), None),
     )
 
 
@@ -90,7 +90,7 @@ def delete_rule(request: SignedInRequest, rule_name: str) -> HttpResponse:
         back=_list_address(request),
         section="rules",
         heading=f"Delete the rule {rule_name}",
-        row=Row(scoped, in_words(scoped.rule.when), None),
+        row=RuleRow(scoped, in_words(scoped.rule.when), None),
     )
 
 

@@ -9,12 +9,12 @@ from django.db.models import Q
 
 from reviewhub.config import clock
 from reviewhub.core.domain.checks import independence
-from reviewhub.gate.domain.stages import CLAIM_LASTS, Footing, Stage
+from reviewhub.gate.domain.stages import CLAIM_LASTS, ReviewerState, Stage
 from reviewhub.models import Pull, User
 from reviewhub.models.pulls import Involvement
 from reviewhub.queue.queries import queue
-from reviewhub.queue.queries.queue import Filters, Section
-from reviewhub.queue.queries.rows import OpenPulls, Row
+from reviewhub.queue.queries.queue import QueueFilters, Section
+from reviewhub.queue.queries.rows import OpenPulls, QueueRow
 
 _BATCH = 20
 
@@ -23,7 +23,7 @@ _BATCH = 20
 class Inbox:
     """Pulls are given by id."""
 
-    footings: Mapping[int, Footing]
+    footings: Mapping[int, ReviewerState]
     taken: frozenset[int]
     taken_by_others: Mapping[int, list[str]]
     declared_own: frozenset[int]
@@ -35,10 +35,10 @@ class Inbox:
     def your_turn(self) -> frozenset[int]:
         return self.taken | {pull for pull, footing in self.footings.items() if footing.is_back}
 
-    def footing(self, pull_id: int) -> Footing:
-        return self.footings.get(pull_id, Footing.NONE)
+    def footing(self, pull_id: int) -> ReviewerState:
+        return self.footings.get(pull_id, ReviewerState.NONE)
 
-    def is_own(self, row: Row, *, host: str) -> bool:
+    def is_own(self, row: QueueRow, *, host: str) -> bool:
         """Whether the viewer asked for the pull, or wrote a commit of it."""
         return independence(
             requester=row.requester,
@@ -58,7 +58,7 @@ def inbox_of(viewer: User) -> Inbox:
         if name != viewer.username:
             others[pull_id].append(name)
             continue
-        footings[pull_id] = Footing(footing)
+        footings[pull_id] = ReviewerState(footing)
         if active_at and active_at > lapsed_at:
             taken.add(pull_id)
         if is_declared_own:
@@ -73,22 +73,22 @@ def inbox_of(viewer: User) -> Inbox:
     )
 
 
-def next_after(pull: Pull, viewer: User) -> Row | None:
+def next_after(pull: Pull, viewer: User) -> QueueRow | None:
     """Their own turn first, then the riskiest that is ready, of those they are free to pass."""
     own, repositories = inbox_of(viewer), queue.repositories(viewer)
-    for row in _in_order(OpenPulls(list(repositories), Filters(), list(own.your_turn))):
+    for row in _in_order(OpenPulls(list(repositories), QueueFilters(), list(own.your_turn))):
         if row.id == pull.pk or row.stage not in (Stage.READY, Stage.DONE):
             continue
         host = repositories[row.repository_id].host
         is_own = own.is_own(row, host=host)
-        has_signed = own.footing(row.id) in (Footing.SIGNED, Footing.NOT_COUNTED)
+        has_signed = own.footing(row.id) in (ReviewerState.SIGNED, ReviewerState.NOT_COUNTED)
         is_taken = row.id in own.taken_by_others or has_signed
         if not (is_taken or (is_own and row.needs_independence)):
             return row
     return None
 
 
-def _in_order(pulls: OpenPulls) -> Iterator[Row]:
+def _in_order(pulls: OpenPulls) -> Iterator[QueueRow]:
     for section in (Section.YOURS, Section.READY):
         for start in count(0, _BATCH):
             rows = pulls.rows((section, range(start, start + _BATCH)))[section]

@@ -42,7 +42,7 @@ _MOST_TROUBLES = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Filters:
+class QueueFilters:
     state: PullState = PullState.OPEN
     section: Section | None = None
     order: Order = Order.RISK
@@ -77,10 +77,10 @@ class _FilterForm(parameters.ParameterForm):
     q = parameters.text()
 
 
-def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
+def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> QueueFilters:
     """Raises ValueError with the cause."""
     given = _FilterForm.read(params)
-    return Filters(
+    return QueueFilters(
         state=given["state"],
         section=given["section"] if given["state"] is PullState.OPEN else None,
         order=given["order"],
@@ -93,7 +93,7 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
     )
 
 
-def matching(repository_ids: Collection[int], filters: Filters) -> QuerySet[Pull]:
+def matching(repository_ids: Collection[int], filters: QueueFilters) -> QuerySet[Pull]:
     """In every section, since each shows its count whichever is chosen."""
     chosen = {
         "repository_id": filters.repository_id,

@@ -10,7 +10,7 @@ from django.db.models import Count, Q, QuerySet
 
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull
-from reviewhub.queue.queries.queue import ORDERINGS, Filters, Section, matching
+from reviewhub.queue.queries.queue import ORDERINGS, QueueFilters, Section, matching
 
 # Consecutive positions in a section.
 Run = tuple[Section, range]
@@ -23,7 +23,7 @@ _SECTION_OF: Mapping[str, Section] = {
 }
 
 
-class Row(NamedTuple):
+class QueueRow(NamedTuple):
     """The columns of a pull that the queue shows."""
 
     id: int
@@ -52,7 +52,7 @@ class Row(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class OpenPulls:
     repository_ids: list[int]
-    filters: Filters
+    filters: QueueFilters
     your_turn: list[int]
 
     def counts(self) -> dict[Section, int]:
@@ -65,9 +65,9 @@ class OpenPulls:
             counts[_SECTION_OF[stage]] += count
         return counts
 
-    def rows(self, *runs: Run) -> dict[Section, list[Row]]:
+    def rows(self, *runs: Run) -> dict[Section, list[QueueRow]]:
         """Read at one moment, so a pull that is moving cannot show in two sections."""
-        by_section: dict[Section, list[Row]] = {section: [] for section, _ in runs}
+        by_section: dict[Section, list[QueueRow]] = {section: [] for section, _ in runs}
         # The ids come from an index, so only the rows shown are read from the table.
         order, shown = ORDERINGS[self.filters.order], Q(pk__in=[])
         for section, part in runs:
@@ -88,10 +88,10 @@ class OpenPulls:
         return self._matching().filter(stage__in=stages).exclude(pk__in=self.your_turn)
 
 
-def ended(pulls: QuerySet[Pull], part: slice) -> list[Row]:
+def ended(pulls: QuerySet[Pull], part: slice) -> list[QueueRow]:
     """Ended pulls are nobody's turn, so the latest come first."""
     return _rows(pulls.order_by("-ended_at", "-id")[part])
 
 
-def _rows(pulls: QuerySet[Pull]) -> list[Row]:
-    return [Row(*values) for values in pulls.values_list(*Row._fields)]
+def _rows(pulls: QuerySet[Pull]) -> list[QueueRow]:
+    return [QueueRow(*values) for values in pulls.values_list(*QueueRow._fields)]

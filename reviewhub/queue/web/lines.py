@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 from reviewhub.config import clock
 from reviewhub.core.web.filters import age
 from reviewhub.gate.domain.gate import Verdict
-from reviewhub.gate.domain.stages import Footing, Stage, is_long_wait
+from reviewhub.gate.domain.stages import ReviewerState, Stage, is_long_wait
 from reviewhub.queue.queries.filter_options import Named
 from reviewhub.queue.queries.inbox import Inbox
-from reviewhub.queue.queries.rows import Row
+from reviewhub.queue.queries.rows import QueueRow
 
 _DRAWN = "Drawn at random for a spot check"
 
 
 @dataclass(frozen=True, slots=True)
-class Reader:
+class QueueViewer:
     inbox: Inbox
     repositories: Mapping[int, Named]
 
@@ -31,27 +31,27 @@ class Tone(StrEnum):
     QUIET = "quiet"
 
 
-class Note(NamedTuple):
+class RowNote(NamedTuple):
     text: str
     tone: Tone
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
-    row: Row
+class QueueLine:
+    row: QueueRow
     reference: str
     people: str
     score: str
     reasons: str
     minutes: int
-    notes: list[Note]
+    notes: list[RowNote]
 
 
-def lines_for(rows: Iterable[Row], reader: Reader) -> list[Line]:
+def lines_for(rows: Iterable[QueueRow], reader: QueueViewer) -> list[QueueLine]:
     now, lines = clock.now(), []
     for row in rows:
         name, host = reader.repositories[row.repository_id]
-        line = Line(
+        line = QueueLine(
             row=row,
             reference=f"{name}#{row.number}",
             people=" for ".join(filter(None, (row.agent, row.requester))),
@@ -64,35 +64,35 @@ def lines_for(rows: Iterable[Row], reader: Reader) -> list[Line]:
     return lines
 
 
-_OF_FOOTING = {
-    Footing.FIX_IS_BACK: Note("Back with a fix", Tone.YOURS),
-    Footing.SIGN_OFF_ENDED: Note("Changed since you signed", Tone.YOURS),
-    Footing.SIGNED: Note("You signed", Tone.QUIET),
-    Footing.NOT_COUNTED: Note("Your sign-off does not count", Tone.LATE),
+_OF_REVIEWER_STATE = {
+    ReviewerState.FIX_IS_BACK: RowNote("Back with a fix", Tone.YOURS),
+    ReviewerState.SIGN_OFF_ENDED: RowNote("Changed since you signed", Tone.YOURS),
+    ReviewerState.SIGNED: RowNote("You signed", Tone.QUIET),
+    ReviewerState.NOT_COUNTED: RowNote("Your sign-off does not count", Tone.LATE),
 }
-_OF_STAGE: dict[str, Note] = {
-    Stage.WAITING_ON_AGENT: Note("Waiting on the agent", Tone.QUIET),
-    Stage.WAITING_ON_ENVIRONMENT: Note("Waiting on an environment", Tone.QUIET),
+_OF_STAGE: dict[str, RowNote] = {
+    Stage.WAITING_ON_AGENT: RowNote("Waiting on the agent", Tone.QUIET),
+    Stage.WAITING_ON_ENVIRONMENT: RowNote("Waiting on an environment", Tone.QUIET),
 }
 
 
-def notes_on(row: Row, inbox: Inbox, *, host: str, now: datetime) -> Iterator[Note]:
-    if note := _OF_FOOTING.get(inbox.footing(row.id)):
+def notes_on(row: QueueRow, inbox: Inbox, *, host: str, now: datetime) -> Iterator[RowNote]:
+    if note := _OF_REVIEWER_STATE.get(inbox.footing(row.id)):
         yield note
     elif row.verdict == Verdict.BLOCKED and row.stage == Stage.READY:
         # Someone else's blocker, with a push since.
-        yield Note("Back with a fix", Tone.QUIET)
+        yield RowNote("Back with a fix", Tone.QUIET)
     if row.id in inbox.taken:
-        yield Note("Taken by you", Tone.YOURS)
+        yield RowNote("Taken by you", Tone.YOURS)
     if others := inbox.taken_by_others.get(row.id):
-        yield Note(f"Being checked by {', '.join(others)}", Tone.TAKEN)
+        yield RowNote(f"Being checked by {', '.join(others)}", Tone.TAKEN)
     if note := _OF_STAGE.get(row.stage):
         yield note
     if is_long_wait(row.stage, since=row.stage_since, now=now):
-        yield Note(f"Waiting {age(row.stage_since)} for a check", Tone.LATE)
+        yield RowNote(f"Waiting {age(row.stage_since)} for a check", Tone.LATE)
     needs_another = row.needs_independence and row.stage != Stage.DONE
     if needs_another and inbox.is_own(row, host=host):
-        yield Note("Yours: needs someone else", Tone.QUIET)
+        yield RowNote("Yours: needs someone else", Tone.QUIET)
 
 
 def _top_reasons(reasons: list[dict[str, Any]]) -> str:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from django.core.paginator import Page
 
-from reviewhub.core.web.listing import PAGE_SIZE, Address, paginate, positions
+from reviewhub.core.web.listing import PAGE_SIZE, PageAddress, paginate, positions
 from reviewhub.queue.queries import queue
 from reviewhub.queue.queries import rows as rows_queries
-from reviewhub.queue.queries.queue import Filters, Section
+from reviewhub.queue.queries.queue import QueueFilters, Section
 from reviewhub.queue.queries.rows import Run
-from reviewhub.queue.web.lines import Line, Reader, lines_for
+from reviewhub.queue.web.lines import QueueLine, QueueViewer, lines_for
 
 Counts = dict[Section, int]
 
@@ -33,32 +33,32 @@ _RESERVED = {Section.YOURS: 10, Section.READY: 15, Section.WAITING: 8, Section.D
 
 
 @dataclass(frozen=True, slots=True)
-class Group:
+class RowGroup:
     heading: str
     count: int
-    lines: list[Line]
+    lines: list[QueueLine]
     section: Section | None = None
     # Where to see all of it, if this is only a part.
-    rest: Address | None = None
+    rest: PageAddress | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Tab:
     label: str
     count: int
-    address: Address
+    address: PageAddress
     is_current: bool
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class QueueListing:
     title: str
     tabs: list[Tab]
-    groups: list[Group]
+    groups: list[RowGroup]
     pager: "Page[int]"
 
 
-def of_open(filters: Filters, address: Address, reader: Reader) -> Listing:
+def of_open(filters: QueueFilters, address: PageAddress, reader: QueueViewer) -> QueueListing:
     pulls = rows_queries.OpenPulls(list(reader.repositories), filters, list(reader.inbox.your_turn))
     counts = pulls.counts()
     runs = [(filters.section, range(counts[filters.section]))] if filters.section else _runs(counts)
@@ -69,18 +69,18 @@ def of_open(filters: Filters, address: Address, reader: Reader) -> Listing:
             is_cut = len(shown) < counts[section] and not filters.section
             rest = address.but(section=section, page="") if is_cut else None
             lines = lines_for(shown, reader)
-            groups.append(Group(_HEADINGS[section], counts[section], lines, section, rest))
+            groups.append(RowGroup(_HEADINGS[section], counts[section], lines, section, rest))
     to_check = counts[Section.YOURS] + counts[Section.READY]
     title = f"({to_check}) Queue" if to_check else "Queue"
-    return Listing(title, _tabs(address, filters, counts), groups, pager)
+    return QueueListing(title, _tabs(address, filters, counts), groups, pager)
 
 
-def of_ended(filters: Filters, address: Address, reader: Reader) -> Listing:
+def of_ended(filters: QueueFilters, address: PageAddress, reader: QueueViewer) -> QueueListing:
     pulls = queue.matching(list(reader.repositories), filters)
     pager = paginate(range(pulls.count()), address.params)
     rows = rows_queries.ended(pulls, positions(pager))
-    group = Group(filters.state.capitalize(), pager.paginator.count, lines_for(rows, reader))
-    return Listing("Queue", [], [group] if rows else [], pager)
+    group = RowGroup(filters.state.capitalize(), pager.paginator.count, lines_for(rows, reader))
+    return QueueListing("Queue", [], [group] if rows else [], pager)
 
 
 def _runs(counts: Counts) -> list[Run]:
@@ -101,7 +101,7 @@ def _cut(runs: list[Run], page: slice) -> Iterator[Run]:
         before += len(run)
 
 
-def _tabs(address: Address, filters: Filters, counts: Counts) -> list[Tab]:
+def _tabs(address: PageAddress, filters: QueueFilters, counts: Counts) -> list[Tab]:
     return [
         Tab(
             label=label,

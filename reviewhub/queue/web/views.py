@@ -9,13 +9,13 @@ from django.views.decorators.http import require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_options, select
+from reviewhub.core.web.listing import PageAddress, Select, as_labelled_options, as_options, select
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.queue.queries import filter_options, inbox, queue
 from reviewhub.queue.queries.filter_options import Named
 from reviewhub.queue.web import sections
-from reviewhub.queue.web.lines import Reader
+from reviewhub.queue.web.lines import QueueViewer
 
 _NARROWING = ("q", "repository", "tier", "agent", "verdict", "state", "section")
 _PARAMETERS = (*_NARROWING, "everyone", "order", "page")
@@ -28,16 +28,20 @@ _ORDERS: dict[str, str] = {
 @require_safe
 @vary_on_headers("HX-Request")
 def page(request: SignedInRequest) -> HttpResponse:
-    address = Address.of(request, _PARAMETERS)
+    address = PageAddress.of(request, _PARAMETERS)
     try:
         filters, problem = queue.parse_filters(request.user, address.params), ""
     except ValueError as error:
-        address, filters, problem = Address.of(request, ["page"]), queue.Filters(), str(error)
+        address, filters, problem = (
+            PageAddress.of(request, ["page"]),
+            queue.QueueFilters(),
+            str(error),
+        )
     if filters.state is not PullState.OPEN:
         address = address.but(section="", order="")
     names = queue.repositories(request.user)
     arrange = sections.of_open if filters.state is PullState.OPEN else sections.of_ended
-    listing = arrange(filters, address, Reader(inbox.inbox_of(request.user), names))
+    listing = arrange(filters, address, QueueViewer(inbox.inbox_of(request.user), names))
     context = {
         "filters": filters,
         "problem": problem,
@@ -70,7 +74,7 @@ def _state_shown(request: SignedInRequest) -> str:
 
 
 def _selects(
-    address: Address, filters: queue.Filters, names: dict[int, Named]
+    address: PageAddress, filters: queue.QueueFilters, names: dict[int, Named]
 ) -> dict[str, Select]:
     in_use = filter_options.in_use(names, filters.state)
     ended = as_labelled_options([PullState.MERGED, PullState.CLOSED])

@@ -23,10 +23,10 @@ def recount(pull: Pull) -> None:
 
 def recount_each(pulls: Sequence[Pull]) -> None:
     if pulls:
-        report_tallies.add(_mend_entries(pulls, site.time_zone()))
+        report_tallies.add(_update_entries(pulls, site.time_zone()))
 
 
-def _mend_entries(pulls: Sequence[Pull], zone: tzinfo) -> Counter[Tallied]:
+def _update_entries(pulls: Sequence[Pull], zone: tzinfo) -> Counter[Tallied]:
     """Writes only the difference, and returns it."""
     held = {_content(each): each for each in ReportEntry.objects.filter(pull__in=pulls)}
     due = [entry for history in histories(pulls) for entry in entries_of(history, zone)]

@@ -20,23 +20,23 @@ REST_SECONDS = 0.25
 LOWEST_BREAK_EVEN, HIGHEST_BREAK_EVEN = 0.1, 50
 
 
-def owe_every_pull() -> None:
+def enqueue_every_pull() -> None:
     """Removed repositories count too."""
-    _owe_next_repository(after=0, only_escaped=False)
+    _enqueue_next_repository(after=0, only_escaped=False)
 
 
-def count_or_owe_escaped(pulls: Collection[Pull]) -> None:
+def count_or_enqueue_escaped(pulls: Collection[Pull]) -> None:
     """The caller holds their repositories' locks."""
     if len(pulls) <= PULLS_PER_TURN:
         for pull in pulls:
             escapes.recount(locks.pull(pull))
         return
     repository_id, first = min((pull.repository_id, pull.pk) for pull in pulls)
-    _owe(repository_id, first - 1, only_escaped=True, delay_seconds=REST_SECONDS)
+    _enqueue(repository_id, first - 1, only_escaped=True, delay_seconds=REST_SECONDS)
 
 
 def is_under_way() -> bool:
-    return outbox.is_owed(outbox.Job.RECOUNT_DAYS)
+    return outbox.is_pending(outbox.Job.RECOUNT_DAYS)
 
 
 @transaction.atomic
@@ -52,9 +52,9 @@ def take_turn(*, repository_id: int, after_pull_id: int, only_escaped: bool) -> 
     else:
         entries.recount_each(pulls)
     if len(pulls) == PULLS_PER_TURN:
-        _owe(repository_id, pulls[-1].pk, only_escaped=only_escaped, delay_seconds=REST_SECONDS)
+        _enqueue(repository_id, pulls[-1].pk, only_escaped=only_escaped, delay_seconds=REST_SECONDS)
     else:
-        _owe_next_repository(after=repository_id, only_escaped=only_escaped)
+        _enqueue_next_repository(after=repository_id, only_escaped=only_escaped)
 
 
 @transaction.atomic
@@ -69,7 +69,7 @@ def set_report_settings(
     if time_zone != site.time_zone:
         summary = f"changed the report's time zone from {site.time_zone} to {time_zone}"
         audit.record("reports.time_zone_set", summary, actor=actor)
-        owe_every_pull()
+        enqueue_every_pull()
     if break_even_percent != site.break_even_percent:
         change = f"from {site.break_even_percent:g}% to {break_even_percent:g}%"
         audit.record("reports.break_even_set", f"changed the break-even rate {change}", actor=actor)
@@ -81,17 +81,17 @@ def set_report_settings(
     site.save(update_fields=["time_zone", "break_even_percent", "digest_to_channels"])
 
 
-def _owe_next_repository(*, after: int, only_escaped: bool) -> None:
+def _enqueue_next_repository(*, after: int, only_escaped: bool) -> None:
     """One at a time, or their turns would fill each other's rests."""
     pulls = Pull.objects.filter(repository__gt=after)
     if only_escaped:
         pulls = pulls.filter(pk__in=confirmed_escapes().values("pull"))
     if following := pulls.aggregate(first=Min("repository"))["first"]:
-        _owe(following, 0, only_escaped=only_escaped)
+        _enqueue(following, 0, only_escaped=only_escaped)
 
 
-def _owe(
+def _enqueue(
     repository_id: int, after_pull_id: int, *, only_escaped: bool, delay_seconds: float = 0
 ) -> None:
     key = f"{repository_id}:{after_pull_id}{':escapes' if only_escaped else ''}"
-    outbox.owe(outbox.Job.RECOUNT_DAYS, key, repository_id=None, delay_seconds=delay_seconds)
+    outbox.enqueue(outbox.Job.RECOUNT_DAYS, key, repository_id=None, delay_seconds=delay_seconds)

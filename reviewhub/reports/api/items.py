@@ -14,7 +14,7 @@ from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.hidden_bugs import HiddenBugs
 from reviewhub.reports.domain.report import Figures
 from reviewhub.reports.domain.statistics import Rate
-from reviewhub.reviews.domain.findings import Kind, SeenIn, Severity
+from reviewhub.reviews.domain.findings import FindingKind, SeenIn, Severity
 
 _NOT_TRACKED = "Null until a first escape is confirmed"
 _WITHHELD = "Null where it would single out one or two reviewers"
@@ -145,7 +145,7 @@ def figure_fields(figures: Figures, *, tracks_escapes: bool) -> dict[str, object
         "open_rate": RateItem.from_rate(figures.open_rate),
         "catches": figures.catches,
         "confirmed_catches": figures.confirmed_catches,
-        "catches_by_kind": split(Figure.CATCH_KINDS, Kind),
+        "catches_by_kind": split(Figure.CATCH_KINDS, FindingKind),
         "catches_by_severity": split(Figure.CATCH_SEVERITIES, (Severity.BLOCKER, Severity.BUG)),
         "catches_by_place": split(Figure.CATCH_PLACES, SeenIn),
         "findings_not_green": figures.findings_not_green,

@@ -7,10 +7,10 @@ from reviewhub.models import Repository
 from reviewhub.policy.queries import policies
 from reviewhub.reports.domain.advice import Advice
 from reviewhub.reports.domain.report import Figures, Report, TierRecord
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 
 
-def tiers_in_force(filters: Filters) -> tuple[dict[str, Tier], str]:
+def tiers_in_force(filters: ReportFilters) -> tuple[dict[str, Tier], str]:
     """By name, lowest first; and the override that sets them, if one does."""
     shared = policies.in_force()
     if not (filters.repository_id and shared.overrides):
@@ -22,7 +22,7 @@ def tiers_in_force(filters: Filters) -> tuple[dict[str, Tier], str]:
 
 
 def advice_per_tier(
-    report: Report, filters: Filters, tiers: Mapping[str, Tier], break_even: float
+    report: Report, filters: ReportFilters, tiers: Mapping[str, Tier], break_even: float
 ) -> list[Advice]:
     """Highest first. A tier that the policy has dropped stays while it has checked pulls."""
     records = {each.tier: each for each in report.records}

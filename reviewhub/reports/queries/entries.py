@@ -5,10 +5,10 @@ from django.db.models import QuerySet
 from reviewhub.core.queries import access
 from reviewhub.models import ReportEntry, Repository
 from reviewhub.reports.domain.figures import JUDGED_LATER, Figure
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 
 
-def counted(viewer: access.Viewer, filters: Filters, figure: Figure) -> QuerySet[ReportEntry]:
+def counted(viewer: access.Viewer, filters: ReportFilters, figure: Figure) -> QuerySet[ReportEntry]:
     """Exactly what the figure counts in the period."""
     until = filters.until
     if figure in JUDGED_LATER:
@@ -16,7 +16,7 @@ def counted(viewer: access.Viewer, filters: Filters, figure: Figure) -> QuerySet
     return selected(viewer, filters).filter(figure=figure, day__range=(filters.since, until))
 
 
-def recent_merges(viewer: access.Viewer, filters: Filters) -> QuerySet[ReportEntry]:
+def recent_merges(viewer: access.Viewer, filters: ReportFilters) -> QuerySet[ReportEntry]:
     """Those of the period that are too recent for `counted`."""
     return selected(viewer, filters).filter(
         figure=Figure.MERGES,
@@ -25,7 +25,7 @@ def recent_merges(viewer: access.Viewer, filters: Filters) -> QuerySet[ReportEnt
     )
 
 
-def selected(viewer: access.Viewer, filters: Filters) -> QuerySet[ReportEntry]:
+def selected(viewer: access.Viewer, filters: ReportFilters) -> QuerySet[ReportEntry]:
     """Of every figure and day."""
     found = ReportEntry.objects.filter(repository__in=repositories(viewer, filters))
     if not (filters.everyone or filters.agent):
@@ -41,6 +41,6 @@ def selected(viewer: access.Viewer, filters: Filters) -> QuerySet[ReportEntry]:
     return found.filter(**{column: value for column, value in wanted.items() if value})
 
 
-def repositories(viewer: access.Viewer, filters: Filters) -> QuerySet[Repository]:
+def repositories(viewer: access.Viewer, filters: ReportFilters) -> QuerySet[Repository]:
     visible = access.repositories(viewer)
     return visible.filter(pk=filters.repository_id) if filters.repository_id else visible

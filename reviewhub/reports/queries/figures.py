@@ -12,16 +12,16 @@ from reviewhub.reports.domain.figures import Figure, Grouping
 from reviewhub.reports.domain.report import Figures, Report, Week
 from reviewhub.reports.domain.tallies import Sum
 from reviewhub.reports.queries import groups, tallies
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.queries.privacy import Privacy
 
 
-def summary(viewer: Viewer, filters: Filters) -> Figures:
+def summary(viewer: Viewer, filters: ReportFilters) -> Figures:
     withheld = Privacy(viewer, filters, by="tier").withheld(filters.since, filters.until)
     return Sum(tallies.read(viewer, filters, by="tier").values()).figures().without(withheld)
 
 
-def report(viewer: Viewer, filters: Filters, *, is_shared: bool = False) -> Report:
+def report(viewer: Viewer, filters: ReportFilters, *, is_shared: bool = False) -> Report:
     """`is_shared` withholds what any reader but a lead must not see."""
     before, advice = filters.before, filters.for_advice
     starts = (filters.since, before.since, advice.since)
@@ -53,11 +53,11 @@ def report(viewer: Viewer, filters: Filters, *, is_shared: bool = False) -> Repo
     )
 
 
-def _within(sums: tallies.Sums, filters: Filters) -> tallies.Sums:
+def _within(sums: tallies.Sums, filters: ReportFilters) -> tallies.Sums:
     return {run: each for run, each in sums.items() if filters.since <= run[0] <= filters.until}
 
 
-def _weeks(period: tallies.Sums, filters: Filters, privacy: Privacy) -> Iterator[Week]:
+def _weeks(period: tallies.Sums, filters: ReportFilters, privacy: Privacy) -> Iterator[Week]:
     parts = defaultdict(list)
     for (day, _), part in period.items():
         parts[day - timedelta(days=day.weekday())].append(part)
@@ -68,7 +68,7 @@ def _weeks(period: tallies.Sums, filters: Filters, privacy: Privacy) -> Iterator
         yield Week(since, until, figures.without(privacy.withheld(since, until)))
 
 
-def _mondays(filters: Filters) -> list[date]:
+def _mondays(filters: ReportFilters) -> list[date]:
     """Those of the weeks that the period touches."""
     first = filters.since.toordinal() - filters.since.weekday()
     return [date.fromordinal(day) for day in range(first, filters.until.toordinal() + 1, 7)]

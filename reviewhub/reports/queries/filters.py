@@ -20,7 +20,7 @@ _PRIVATE = "Figures about one reviewer are seen only by that reviewer and by lea
 
 
 @dataclass(frozen=True, slots=True)
-class Filters:
+class ReportFilters:
     # Days in the site's time zone, both included.
     since: date
     until: date
@@ -52,12 +52,12 @@ class Filters:
         return self.today - timedelta(days=ESCAPE_DAYS)
 
     @property
-    def before(self) -> "Filters":
+    def before(self) -> "ReportFilters":
         length = self.until - self.since + timedelta(days=1)
         return replace(self, since=self.since - length, until=self.until - length)
 
     @property
-    def for_advice(self) -> "Filters":
+    def for_advice(self) -> "ReportFilters":
         return replace(self, since=self.until - timedelta(days=ADVICE_DAYS - 1))
 
 
@@ -76,7 +76,7 @@ class _FilterForm(parameters.ParameterForm):
     mutation = parameters.choice(Strength)
 
 
-def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
+def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> ReportFilters:
     """`weeks` counts back from `until`; `since` wins over it. Raises ValueError with the cause."""
     given, zone = _FilterForm.read(params), site.time_zone()
     today = clock.now().astimezone(zone).date()
@@ -92,7 +92,7 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> Filters:
         raise ValueError(_PRIVATE)
     if group is Grouping.TEAM:
         require_team_access(viewer)
-    return Filters(
+    return ReportFilters(
         since=since,
         until=until,
         today=today,

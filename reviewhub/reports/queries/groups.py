@@ -11,7 +11,7 @@ from reviewhub.reports.domain.figures import Figure, Grouping
 from reviewhub.reports.domain.report import Figures, Group
 from reviewhub.reports.domain.tallies import Sum
 from reviewhub.reports.queries import tallies
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.queries.privacy import Privacy
 
 _COLUMNS = {
@@ -27,7 +27,7 @@ _NAMES = {
 }
 
 
-def groups(viewer: access.Viewer, filters: Filters, grouping: Grouping) -> tuple[Group, ...]:
+def groups(viewer: access.Viewer, filters: ReportFilters, grouping: Grouping) -> tuple[Group, ...]:
     column = _COLUMNS.get(grouping, grouping.value)
     sums = by_key(tallies.read(viewer, filters, by=column).items())
     figures = shown(sums, Privacy(viewer, filters, by=column), filters)
@@ -57,7 +57,7 @@ def by_key(sums: Iterable[tuple[tuple[Any, Any], Sum]]) -> dict[Any, Sum]:
     return {key: Sum(each) for key, each in parts.items()}
 
 
-def shown(sums: Mapping[Any, Sum], privacy: Privacy, filters: Filters) -> dict[Any, Figures]:
+def shown(sums: Mapping[Any, Sum], privacy: Privacy, filters: ReportFilters) -> dict[Any, Figures]:
     return {
         key: each.figures().without(privacy.withheld(filters.since, filters.until, key))
         for key, each in sums.items()
@@ -69,7 +69,7 @@ def named(grouping: Grouping, figures: Mapping[str, Figures]) -> list[Group]:
     return [Group(key, names.get(key, key), each) for key, each in figures.items()]
 
 
-def _teams(filters: Filters, by_reviewer: Mapping[int | None, Sum]) -> Iterator[Group]:
+def _teams(filters: ReportFilters, by_reviewer: Mapping[int | None, Sum]) -> Iterator[Group]:
     """Someone in two teams counts in both, and each of those rows names them."""
     teams = Team.objects.filter(name=filters.team) if filters.team else Team.objects.all()
     working = {

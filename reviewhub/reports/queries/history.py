@@ -16,7 +16,7 @@ from reviewhub.gate.domain.gate import Verdict, shortfall
 from reviewhub.gate.domain.stages import latest_it_can_be
 from reviewhub.gate.queries import gate
 from reviewhub.gate.queries.batch import PullBatch, by_pull
-from reviewhub.models import Escape, Finding, HumanCheck, Pull, Revision, Ruling, Waiver
+from reviewhub.models import Escape, Finding, HumanCheck, Pull, Revision, VerdictHistory, Waiver
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.queries import policies
 from reviewhub.policy.queries.bugs import standing_bugs
@@ -47,8 +47,8 @@ class _Past(PullBatch):
         return by_pull(found.order_by("began_at", "pk"))
 
     @cached_property
-    def rulings(self) -> defaultdict[int, list[Ruling]]:
-        return by_pull(Ruling.objects.filter(pull__in=self.ids).order_by("pk"))
+    def verdict_history(self) -> defaultdict[int, list[VerdictHistory]]:
+        return by_pull(VerdictHistory.objects.filter(pull__in=self.ids).order_by("pk"))
 
     @cached_property
     def waivers(self) -> defaultdict[int, list[Waiver]]:
@@ -87,8 +87,8 @@ class History:
         return {each.pk: each for each in self._past.revisions[self.pull.pk]}
 
     @property
-    def _rulings(self) -> list[Ruling]:
-        return self._past.rulings[self.pull.pk]
+    def _verdicts(self) -> list[VerdictHistory]:
+        return self._past.verdict_history[self.pull.pk]
 
     def suite(self, revision_id: int) -> Suite:
         """As it stands now, since it may end after the finding or the check."""
@@ -112,15 +112,19 @@ class History:
 
     def placing(self, revision_id: int, at: datetime, *, tier: str = "") -> Placing:
         """`tier` is one that was frozen at that moment."""
-        ruling = _in_force([each for each in self._rulings if each.revision_id == revision_id], at)
-        return self._placing(revision_id, ruling, tier)
+        recorded = _in_force(
+            [each for each in self._verdicts if each.revision_id == revision_id], at
+        )
+        return self._placing(revision_id, recorded, tier)
 
     def placing_in_backlog(self, at: datetime) -> Placing:
         held = [
-            each for each in self._rulings if each.verdict in (Verdict.WAITING, Verdict.BLOCKED)
+            each for each in self._verdicts if each.verdict in (Verdict.WAITING, Verdict.BLOCKED)
         ]
-        ruling = _in_force(held, at)
-        return self._placing(ruling.revision_id if ruling else self.pull.current.pk, ruling, "")
+        recorded = _in_force(held, at)
+        return self._placing(
+            recorded.revision_id if recorded else self.pull.current.pk, recorded, ""
+        )
 
     def policy(self, version_id: int | None) -> Policy | None:
         if version_id is None:
@@ -130,22 +134,22 @@ class History:
         except ValidationError:
             return None
 
-    def _placing(self, revision_id: int, ruling: Ruling | None, tier: str) -> Placing:
-        ruled = ruling or self.pull
-        tier, revision = tier or ruled.tier, self.revisions[revision_id]
-        policy = self.policy(ruled.policy_version_id) if "mutation" in revision.weighed else None
+    def _placing(self, revision_id: int, recorded: VerdictHistory | None, tier: str) -> Placing:
+        decided = recorded or self.pull
+        tier, revision = tier or decided.tier, self.revisions[revision_id]
+        policy = self.policy(decided.policy_version_id) if "mutation" in revision.weighed else None
         if policy is None or tier not in (each.name for each in policy.tiers):
             return Placing(tier, "")
         terms = policy.terms(tier, is_drawn=self.pull.draw < policy.tier(tier).sample_rate)
         return Placing(tier, strength_of(revision.evidence.mutation, terms) or "")
 
 
-def _in_force(rulings: list[Ruling], at: datetime) -> Ruling | None:
+def _in_force(verdict_history: list[VerdictHistory], at: datetime) -> VerdictHistory | None:
     """Of several at that very moment the first, so that a later one moves nothing."""
-    found = next(iter(rulings), None)
-    for ruling in rulings:
-        if ruling.at == at:
-            return ruling
-        if ruling.at < at:
-            found = ruling
+    found = next(iter(verdict_history), None)
+    for recorded in verdict_history:
+        if recorded.at == at:
+            return recorded
+        if recorded.at < at:
+            found = recorded
     return found

@@ -10,7 +10,7 @@ from reviewhub.models import ApiToken, ReportEntry, User
 from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.report import Withheld
 from reviewhub.reports.queries import entries
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 
 _TIMES = Withheld.MEDIAN_TIME | Withheld.TOTAL_TIME
 
@@ -22,7 +22,7 @@ class Privacy:
     """
 
     def __init__(
-        self, viewer: access.Viewer, filters: Filters, *, by: str, is_shared: bool = False
+        self, viewer: access.Viewer, filters: ReportFilters, *, by: str, is_shared: bool = False
     ) -> None:
         self._is_token = isinstance(viewer, ApiToken)
         self._smallest = _smallest_pool_for_token() if self._is_token else access.SMALLEST_POOL

@@ -11,7 +11,7 @@ from reviewhub.core.queries import access, parameters
 from reviewhub.models import Pull, ReportEntry, User
 from reviewhub.reports.domain.figures import ESCAPE_DAYS, HABITS, JUDGED_LATER, Figure
 from reviewhub.reports.queries.entries import counted
-from reviewhub.reports.queries.filters import Filters, require_team_access
+from reviewhub.reports.queries.filters import ReportFilters, require_team_access
 
 NAMES = ("figure", "part", "min_score", "merged", "without")
 SCORED_FIGURES = (Figure.RANKED_PULLS, Figure.RANKED_BUGS)
@@ -52,7 +52,7 @@ class Selection:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class EntryRow:
     # Only its number and title are loaded.
     pull: Pull
     repository: str
@@ -88,7 +88,7 @@ def parse_selection(params: Mapping[str, str]) -> Selection:
 
 
 class Rows:
-    def __init__(self, viewer: User, filters: Filters, selection: Selection) -> None:
+    def __init__(self, viewer: User, filters: ReportFilters, selection: Selection) -> None:
         """Raises ValueError with the cause."""
         if selection.without is Lacking.TEAM:
             require_team_access(viewer)
@@ -102,19 +102,19 @@ class Rows:
     def count(self) -> int:
         return self._entries.count()
 
-    def __getitem__(self, part: slice) -> list[Row]:
+    def __getitem__(self, part: slice) -> list[EntryRow]:
         # The ids come first, so that only one page is joined to the other tables.
         ids = list(self._entries.order_by("-at", "-pk").values_list("pk", flat=True)[part])
         return [self._row(entry) for entry in _in_full(ReportEntry.objects.filter(pk__in=ids))]
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[EntryRow]:
         return map(self._row, _in_full(self._entries).iterator())
 
-    def _row(self, entry: ReportEntry) -> Row:
+    def _row(self, entry: ReportEntry) -> EntryRow:
         person = entry.waiver.lead if entry.waiver else entry.reviewer
         bug = entry.finding or entry.escape
         may_name = person and access.may_see_figures_about(self._viewer, person)
-        return Row(
+        return EntryRow(
             pull=entry.pull,
             repository=entry.repository.path,
             tier=entry.tier,
@@ -128,7 +128,9 @@ class Rows:
         )
 
 
-def _entries(viewer: access.Viewer, filters: Filters, wanted: Selection) -> QuerySet[ReportEntry]:
+def _entries(
+    viewer: access.Viewer, filters: ReportFilters, wanted: Selection
+) -> QuerySet[ReportEntry]:
     if wanted.merged is Merged.RECENT:
         first = filters.last_judged_merge + timedelta(days=1)
         filters = replace(filters, since=max(filters.since, first))

@@ -14,7 +14,7 @@ from reviewhub.reports.domain import spans
 from reviewhub.reports.domain.figures import JUDGED_LATER, Figure
 from reviewhub.reports.domain.tallies import Sum, microseconds, whole_value
 from reviewhub.reports.queries import entries
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 
 # By the first day of a run of days, and by a column's value.
 Sums = dict[tuple[date, Any], Sum]
@@ -22,7 +22,9 @@ Sums = dict[tuple[date, Any], Sum]
 _Row = tuple[int, Any, str, str, int, int, int]
 
 
-def read(viewer: access.Viewer, filters: Filters, *, by: str, cuts: Collection[date] = ()) -> Sums:
+def read(
+    viewer: access.Viewer, filters: ReportFilters, *, by: str, cuts: Collection[date] = ()
+) -> Sums:
     """No run of days reaches across one of `cuts`, or the last judged merge.
 
     It takes one statement, so a write made meanwhile cannot skew a rate.
@@ -48,7 +50,7 @@ def read(viewer: access.Viewer, filters: Filters, *, by: str, cuts: Collection[d
 
 
 def _stored(
-    viewer: access.Viewer, filters: Filters, by: str, runs: Collection[list[int]]
+    viewer: access.Viewer, filters: ReportFilters, by: str, runs: Collection[list[int]]
 ) -> Iterable[_Row]:
     found = ReportTally.objects.filter(
         span__in=[span for run in runs for span in run],
@@ -65,7 +67,7 @@ def _stored(
     return grouped.annotate(models.Sum("count"), models.Sum("check_microseconds"))
 
 
-def _from_entries(viewer: access.Viewer, filters: Filters, by: str) -> Iterator[_Row]:
+def _from_entries(viewer: access.Viewer, filters: ReportFilters, by: str) -> Iterator[_Row]:
     """With a day's ordinal in place of the span."""
     chosen = entries.selected(viewer, filters).filter(
         figure__in=Figure, day__range=(filters.since, filters.until)

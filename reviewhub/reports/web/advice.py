@@ -7,23 +7,23 @@ from django.utils.safestring import SafeString
 
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries import access, site
-from reviewhub.core.web.listing import Address
+from reviewhub.core.web.listing import PageAddress
 from reviewhub.models import User
 from reviewhub.reports.domain import advice_wording, hidden_bugs
 from reviewhub.reports.domain.advice import Advice, Conclusion
-from reviewhub.reports.domain.answers import Tone, answers
+from reviewhub.reports.domain.answers import AnswerTone, answers
 from reviewhub.reports.domain.figures import ADVICE_DAYS
 from reviewhub.reports.domain.report import Report
 from reviewhub.reports.domain.sentences import Counted, Sentence
 from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.web.links import download_link, rows_link
 
 _TONES = {
-    Conclusion.EARNING: Tone.GOOD,
-    Conclusion.CHECK_MORE: Tone.WARN,
+    Conclusion.EARNING: AnswerTone.GOOD,
+    Conclusion.CHECK_MORE: AnswerTone.WARN,
     Conclusion.CONSIDER_SAMPLING: "info",
-    Conclusion.INCONCLUSIVE: Tone.QUIET,
+    Conclusion.INCONCLUSIVE: AnswerTone.QUIET,
 }
 
 
@@ -50,7 +50,9 @@ class _TierAdvice:
     settings: list[tuple[str, str]]
 
 
-def context(report: Report, filters: Filters, address: Address, user: User) -> dict[str, object]:
+def context(
+    report: Report, filters: ReportFilters, address: PageAddress, user: User
+) -> dict[str, object]:
     break_even = site.current().break_even_percent / 100
     tiers, override = tiers_in_force(filters)
     hidden = hidden_bugs.HiddenBugs.of(report.figures)
@@ -81,7 +83,7 @@ def context(report: Report, filters: Filters, address: Address, user: User) -> d
     }
 
 
-def _for_tier(advice: Advice, tier: Tier | None, span: Address, override: str) -> _TierAdvice:
+def _for_tier(advice: Advice, tier: Tier | None, span: PageAddress, override: str) -> _TierAdvice:
     address = span.but(tier=advice.record.tier)
     return _TierAdvice(
         tier=advice.record.tier,
@@ -108,7 +110,7 @@ def _terms(tier: Tier | None) -> str:
 
 def _settings(advice: Advice, override: str) -> list[tuple[str, str]]:
     scope = {"repository": override} if override else {}
-    tiers = str(Address("/settings/policy/tiers/", scope))
+    tiers = str(PageAddress("/settings/policy/tiers/", scope))
     if advice.is_sampled:
         words = "Change the sample"
     elif advice.is_seldom_opened:
@@ -119,11 +121,13 @@ def _settings(advice: Advice, override: str) -> list[tuple[str, str]]:
         words = "Change the tier's terms"
     found = [(tiers, words)]
     if advice.is_scope_creep:
-        found.append((str(Address("/settings/policy/checklist/", scope)), "Shorten the checklist"))
+        found.append(
+            (str(PageAddress("/settings/policy/checklist/", scope)), "Shorten the checklist")
+        )
     return found
 
 
-def _hidden(hidden: hidden_bugs.HiddenBugs, filters: Filters, address: Address) -> _Said:
+def _hidden(hidden: hidden_bugs.HiddenBugs, filters: ReportFilters, address: PageAddress) -> _Said:
     if filters.reviewer_ids is not None or filters.checker:
         why = "Unchecked pulls have no reviewer. Clear the reviewer, team and checker filters."
         return _Said("hidden", escape(why), headline="Not for this selection")
@@ -132,7 +136,7 @@ def _hidden(hidden: hidden_bugs.HiddenBugs, filters: Filters, address: Address) 
     return _Said("hidden", evidence, headline=hidden.headline, caveat=caveat)
 
 
-def _linked(sentence: Sentence, address: Address) -> SafeString:
+def _linked(sentence: Sentence, address: PageAddress) -> SafeString:
     def html(piece: str | Counted) -> str:
         if isinstance(piece, str):
             return escape(piece)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from reviewhub.core.queries import access
-from reviewhub.core.web.listing import Address, Select, as_labelled_options, as_options, select
+from reviewhub.core.web.listing import PageAddress, Select, as_labelled_options, as_options, select
 from reviewhub.evidence.domain.pull_evidence import Strength
 from reviewhub.models import User
 from reviewhub.reports.domain.figures import Checker, Grouping
@@ -30,7 +30,7 @@ class Choices:
     in_words: str
 
 
-def for_user(user: User, address: Address) -> Choices:
+def for_user(user: User, address: PageAddress) -> Choices:
     offered = filters.offered_to(user)
     reviewers = {
         name: name if is_active else f"{name} (deactivated)"
@@ -65,7 +65,7 @@ def for_user(user: User, address: Address) -> Choices:
     )
 
 
-def _period(address: Address) -> Select:
+def _period(address: PageAddress) -> Select:
     weeks = address.params.get("weeks")
     periods = {weeks: f"Last {weeks} weeks", **_PERIODS} if weeks else _PERIODS
     found = select(address, "weeks", f"Last {DEFAULT_WEEKS} weeks", periods)

@@ -6,11 +6,11 @@ from django.http import Http404, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from reviewhub.core.web.listing import Address
+from reviewhub.core.web.listing import PageAddress
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.reports import adapters, queries
 from reviewhub.reports.adapters import Value
-from reviewhub.reports.queries.filters import NAMES, Filters
+from reviewhub.reports.queries.filters import NAMES, ReportFilters
 from reviewhub.reports.web import lists, tables
 
 
@@ -18,7 +18,7 @@ from reviewhub.reports.web import lists, tables
 def table(request: SignedInRequest, table_name: str) -> HttpResponseBase:
     if (name := table_name.replace("-", "_")) not in tables.NAMES:
         raise Http404
-    address = Address.of(request, NAMES)
+    address = PageAddress.of(request, NAMES)
     try:
         filters = queries.parse_filters(request.user, address.params)
     except ValueError as error:
@@ -36,7 +36,7 @@ def rows(request: SignedInRequest) -> HttpResponseBase:
     return _file(f"{asked.selection.figure}-rows", asked.filters, _lines(asked))
 
 
-def _lines(asked: lists.Listing) -> Iterator[list[Value]]:
+def _lines(asked: lists.RowListing) -> Iterator[list[Value]]:
     about, unit = asked.definition, asked.definition.unit
     # A list has only those of these columns that its definition names.
     optional = (about.detail, about.part, unit.name if unit else "", about.person)
@@ -55,7 +55,7 @@ def _lines(asked: lists.Listing) -> Iterator[list[Value]]:
         ]
 
 
-def _file(name: str, filters: Filters, lines: Iterable[list[Value]]) -> StreamingHttpResponse:
+def _file(name: str, filters: ReportFilters, lines: Iterable[list[Value]]) -> StreamingHttpResponse:
     saved_as = f"{name}-{filters.since}-to-{filters.until}.csv"
     return StreamingHttpResponse(
         adapters.chunks(lines),

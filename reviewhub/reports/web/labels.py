@@ -4,7 +4,7 @@ from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain.figures import Caught, Sampled
-from reviewhub.reviews.domain.findings import Kind, SeenIn, Severity
+from reviewhub.reviews.domain.findings import FindingKind, SeenIn, Severity
 
 GRADES: dict[str, str] = {
     Grade.INTERACTED: "Opened and used",
@@ -22,11 +22,11 @@ OUTCOMES: dict[str, str] = {
     Outcome.BYPASSED: "Bypassed",
 }
 KINDS: dict[str, str] = {
-    Kind.INTENT: "Intent",
-    Kind.EDGE_CASE: "Edge case",
-    Kind.FEEL: "Feel",
-    Kind.INTEGRATION: "Integration",
-    Kind.OTHER: "Other",
+    FindingKind.INTENT: "Intent",
+    FindingKind.EDGE_CASE: "Edge case",
+    FindingKind.FEEL: "Feel",
+    FindingKind.INTEGRATION: "Integration",
+    FindingKind.OTHER: "Other",
 }
 SEVERITIES: dict[str, str] = {Severity.BLOCKER: "Blocker", Severity.BUG: "Bug"}
 PLACES: dict[str, str] = {

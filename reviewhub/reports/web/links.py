@@ -3,7 +3,7 @@
 from functools import lru_cache
 from urllib.parse import quote_plus
 
-from reviewhub.core.web.listing import Address
+from reviewhub.core.web.listing import PageAddress
 from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.queries.filters import NAMES
 
@@ -21,7 +21,7 @@ class Links:
 
     __slots__ = ("_params", "_query")
 
-    def __init__(self, address: Address, **overrides: object) -> None:
+    def __init__(self, address: PageAddress, **overrides: object) -> None:
         params = {name: value for name, value in address.params.items() if name in _SELECTING}
         params.update((name, str(value)) for name, value in overrides.items())
         if "since" in params:
@@ -34,19 +34,19 @@ class Links:
         return f"{ROWS}?figure={figure}{chosen}{self._query}"
 
     def but(self, **overrides: object) -> "Links":
-        return Links(Address(ROWS, self._params), **overrides)
+        return Links(PageAddress(ROWS, self._params), **overrides)
 
     def within(self, grouping: str, key: str) -> "Links":
         """An empty key stands for what is in no group."""
         return self.but(**{grouping: key}) if key else self.but(without=grouping)
 
 
-def rows_link(address: Address, figure: Figure, *parts: str, **overrides: object) -> str:
+def rows_link(address: PageAddress, figure: Figure, *parts: str, **overrides: object) -> str:
     """Overrides: filters, `min_score`, `merged` (recent or any), `without` (a grouping)."""
     return Links(address, **overrides).to(figure, *parts)
 
 
-def download_link(address: Address, table: str) -> str:
+def download_link(address: PageAddress, table: str) -> str:
     pairs = [f"{name}={_quoted(text)}" for name, text in address.params.items() if name in NAMES]
     path = f"{REPORT}download/{table.replace('_', '-')}.csv"
     return f"{path}?{'&'.join(pairs)}" if pairs else path

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from reviewhub.core.web.listing import Address, paginate
+from reviewhub.core.web.listing import PageAddress, paginate
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.reports.domain.figures import Grouping
 from reviewhub.reports.queries import filters as report_filters
@@ -17,21 +17,21 @@ from reviewhub.reports.web.tables.cells import amount
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
-    address: Address
-    filters: report_filters.Filters
+class RowListing:
+    address: PageAddress
+    filters: report_filters.ReportFilters
     selection: rows_queries.Selection
     definition: Definition
     rows: rows_queries.Rows
 
 
-def listing(request: SignedInRequest) -> Listing:
+def listing(request: SignedInRequest) -> RowListing:
     """Raises ValueError with the cause."""
-    address = Address.of(request, (*rows_queries.NAMES, *report_filters.NAMES, "page"))
+    address = PageAddress.of(request, (*rows_queries.NAMES, *report_filters.NAMES, "page"))
     filters = report_filters.parse_filters(request.user, address.params)
     selection = rows_queries.parse_selection(address.params)
     found = rows_queries.Rows(request.user, filters, selection)
-    return Listing(address, filters, selection, definitions.of(selection), found)
+    return RowListing(address, filters, selection, definitions.of(selection), found)
 
 
 def refusal(request: SignedInRequest, problem: ValueError) -> HttpResponse:
@@ -62,13 +62,13 @@ def page(request: SignedInRequest) -> HttpResponse:
             for row in shown
         ],
         "has_names": bool(definition.person) and any(row.person for row in shown),
-        "report": Address(links.REPORT, params).but(**dict.fromkeys(rows_queries.NAMES, "")),
-        "download": Address(links.ROWS_FILE, params),
+        "report": PageAddress(links.REPORT, params).but(**dict.fromkeys(rows_queries.NAMES, "")),
+        "download": PageAddress(links.ROWS_FILE, params),
     }
     return render(request, "reports/rows_page.html", context)
 
 
-def _in_force(asked: Listing) -> list[str]:
+def _in_force(asked: RowListing) -> list[str]:
     params = asked.address.params
     named = [f"{name.capitalize()}: {params[name]}" for name in Grouping if name in params]
     return [*named, f"No {asked.selection.without}"] if asked.selection.without else named

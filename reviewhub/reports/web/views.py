@@ -6,13 +6,13 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from reviewhub.core.queries import access
-from reviewhub.core.web.listing import Address
+from reviewhub.core.web.listing import PageAddress
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.escapes.queries import escapes
 from reviewhub.reports import queries
 from reviewhub.reports.domain.answers import LEADS_ONLY
 from reviewhub.reports.domain.report import Report, Withheld
-from reviewhub.reports.queries.filters import NAMES, Filters
+from reviewhub.reports.queries.filters import NAMES, ReportFilters
 from reviewhub.reports.web import advice, choices, wording
 from reviewhub.reports.web.charts import splits, weekly
 from reviewhub.reports.web.charts.chart import Chart, Link
@@ -23,7 +23,7 @@ from reviewhub.reports.web.tables import Tables
 
 @require_safe
 def page(request: SignedInRequest) -> HttpResponse:
-    address = Address.of(request, NAMES)
+    address = PageAddress.of(request, NAMES)
     context: dict[str, object] = {
         "address": address,
         "choices": choices.for_user(request.user, address),
@@ -51,7 +51,7 @@ def page(request: SignedInRequest) -> HttpResponse:
     return render(request, "reports/page.html", context)
 
 
-def _charts(report: Report, filters: Filters, link: Link) -> dict[str, Chart]:
+def _charts(report: Report, filters: ReportFilters, link: Link) -> dict[str, Chart]:
     charts = {
         "catch_rate": weekly.catch_rate(report, link),
         "kinds": splits.kinds(report, link),

@@ -12,7 +12,7 @@ from reviewhub.core.domain.tiers import Grade
 from reviewhub.core.queries import access
 from reviewhub.environments.domain.environments import is_commit_id
 from reviewhub.gate.actions import gate
-from reviewhub.gate.domain.stages import Footing
+from reviewhub.gate.domain.stages import ReviewerState
 from reviewhub.models import Finding, FindingReply, Pull, Revision, User
 from reviewhub.models.screenshots import Screenshot
 from reviewhub.policy.actions import file_records
@@ -23,8 +23,8 @@ from reviewhub.reviews.domain.findings import (
     MOST_REPLIES,
     MOST_SCREENSHOTS,
     TOO_MANY_SCREENSHOTS,
+    FindingKind,
     FindingState,
-    Kind,
     Picture,
     SeenIn,
     Severity,
@@ -37,10 +37,10 @@ MOST_ERRORS = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
+class FindingDraft:
     title: str
     severity: Severity = Severity.BLOCKER
-    kind: Kind = Kind.OTHER
+    kind: FindingKind = FindingKind.OTHER
     # None to tell from the reviewer's visits.
     seen_in: SeenIn | None = None
     steps: str = ""
@@ -50,7 +50,7 @@ class Report:
 
 
 @transaction.atomic
-def report_finding(*, pull: Pull, finder: User, revision_id: int, report: Report) -> Finding:
+def report_finding(*, pull: Pull, finder: User, revision_id: int, report: FindingDraft) -> Finding:
     """Findings outlive pushes, so one seen on an earlier revision is filed there."""
     title = cleaned(report.title, name="The title", limit=300, if_empty="Say what went wrong.")
     pull = locks.open_pull(pull)
@@ -149,7 +149,9 @@ def reply_to_finding(*, finding: Finding, sha: str, text: str, sent_by: str) -> 
     reply = finding.replies.create(sha=sha, text=text, sent_by=sent_by)
     said = f"The agent ({sent_by}) says that {sha[:8]} fixes: {finding.title}"
     audit.record("finding.replied", said, pull=pull)
-    is_back = pull.involvements.filter(reviewer=finding.finder_id, footing=Footing.FIX_IS_BACK)
+    is_back = pull.involvements.filter(
+        reviewer=finding.finder_id, footing=ReviewerState.FIX_IS_BACK
+    )
     if not known:
         enqueue.pull_read(pull.repository_id, pull.number)
     elif not is_back.exists():

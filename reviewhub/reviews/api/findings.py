@@ -10,7 +10,7 @@ from reviewhub.accounts.api import Listing, TokenRequest, page_of, visible_repos
 from reviewhub.core.api import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.models import Finding
-from reviewhub.reviews.domain.findings import FindingState, Kind, ReplyState, Severity
+from reviewhub.reviews.domain.findings import FindingKind, FindingState, ReplyState, Severity
 from reviewhub.reviews.queries import findings as findings_queries
 
 router = Router(tags=["findings"])
@@ -39,7 +39,7 @@ class FindingItem(Schema):
     repository: str
     number: int
     title: str
-    kind: Kind
+    kind: FindingKind
     severity: Severity
     state: FindingState
     sha: str = Field(description="The commit that it was raised on")
@@ -82,7 +82,7 @@ def _item(finding: Finding, replies: list[ReplyItem]) -> FindingItem:
         repository=finding.pull.repository.path,
         number=finding.pull.number,
         title=finding.title,
-        kind=Kind(finding.kind),
+        kind=FindingKind(finding.kind),
         severity=Severity(finding.severity),
         state=FindingState(finding.state),
         sha=finding.revision.sha,

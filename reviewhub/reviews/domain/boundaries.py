@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from reviewhub.reviews.domain import quantities
-from reviewhub.reviews.domain.quantities import NUMBER, Kind, Quantity
+from reviewhub.reviews.domain.quantities import NUMBER, Quantity, UnitKind
 
 LONGEST_SENTENCE = 600
 
@@ -96,7 +96,7 @@ def _fits(lead: re.Match[str], amount: Quantity, end: int, strict: bool) -> bool
     word, before = lead[0].lower().strip(), lead.string[: lead.start()]
     if word == "after":
         counts_tries = amount.unit.endswith(("attempts", "tries", "failures", "logins"))
-        return amount.kind is Kind.DURATION or counts_tries
+        return amount.kind is UnitKind.DURATION or counts_tries
     if word.startswith("within"):
         return not amount.is_bare
     if lead["vague"]:
@@ -112,7 +112,7 @@ def _fits(lead: re.Match[str], amount: Quantity, end: int, strict: bool) -> bool
 
 def _is_limit(sentence: str, amount: Quantity, end: int, strict: bool) -> bool:
     # "At least one" and "more than zero" mostly mean "some".
-    means_some = amount.kind is Kind.COUNT and amount.value in (0, 1)
+    means_some = amount.kind is UnitKind.COUNT and amount.value in (0, 1)
     return not (strict and means_some) and _is_amount(sentence, amount, end)
 
 

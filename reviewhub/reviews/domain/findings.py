@@ -16,7 +16,7 @@ MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
 TOO_MANY_SCREENSHOTS = f"A finding takes {MOST_SCREENSHOTS} screenshots at most."
 
 
-class Kind(StrEnum):
+class FindingKind(StrEnum):
     INTENT = "intent"
     EDGE_CASE = "edge_case"
     FEEL = "feel"
@@ -45,18 +45,18 @@ class FindingState(StrEnum):
 
 # Teams word their own questions, so this goes by the words. The first match wins.
 _WORDS = {
-    Kind.EDGE_CASE: r"edge cases?|boundar(y|ies)|^try|sent twice",
-    Kind.FEEL: r"feels?|usable|confusing|as a new user",
-    Kind.INTEGRATION: r"real system|integrat\w+|migrations?|dependenc(y|ies)|CI|still work",
-    Kind.INTENT: r"meant|asked for|criteri(on|a)|is this met",
+    FindingKind.EDGE_CASE: r"edge cases?|boundar(y|ies)|^try|sent twice",
+    FindingKind.FEEL: r"feels?|usable|confusing|as a new user",
+    FindingKind.INTEGRATION: r"real system|integrat\w+|migrations?|dependenc(y|ies)|CI|still work",
+    FindingKind.INTENT: r"meant|asked for|criteri(on|a)|is this met",
 }
 
 
-def fitting_kind(question: str) -> Kind:
+def fitting_kind(question: str) -> FindingKind:
     # What it quotes from the intent could be about anything.
     words = question.partition("“")[0]
     fitting = (kind for kind, any_of in _WORDS.items() if re.search(rf"(?i)\b({any_of})\b", words))
-    return next(fitting, Kind.OTHER)
+    return next(fitting, FindingKind.OTHER)
 
 
 class ReplyState(StrEnum):

@@ -46,7 +46,7 @@ _DIGITS = (
 NUMBER = rf"(?>{_DIGITS}|{_WORDS})(?![.,:/]?\d)"
 
 
-class Kind(Enum):
+class UnitKind(Enum):
     COUNT = auto()
     MONEY = auto()
     DURATION = auto()
@@ -54,12 +54,12 @@ class Kind(Enum):
 
 
 _UNITS = {
-    Kind.MONEY: rf"[$€£¥₹₩]|{_CODES}|dollars?|euros?|yen|rupees?|cents?|pence",
-    Kind.DURATION: (
+    UnitKind.MONEY: rf"[$€£¥₹₩]|{_CODES}|dollars?|euros?|yen|rupees?|cents?|pence",
+    UnitKind.DURATION: (
         r"(?:business |working |calendar )?"
         r"(?:(?:millisecond|second|sec|minute|min|hour|hr|day|week|month|year)s?|ms|s|h)"
     ),
-    Kind.MEASURE: (
+    UnitKind.MEASURE: (
         r"%|percent|per cent|[kmgt]i?b|(?:kilo|mega|giga)bytes?|px|rem|kg|g|lbs?|km|cm|mm|ml|°[cf]?"
     ),
 }
@@ -74,7 +74,7 @@ _QUANTITY = re.compile(
 @dataclass(frozen=True, slots=True)
 class Quantity:
     value: Decimal
-    kind: Kind = Kind.COUNT
+    kind: UnitKind = UnitKind.COUNT
     sign: str = ""
     unit: str = ""
 
@@ -84,7 +84,7 @@ class Quantity:
 
     @property
     def step(self) -> Decimal:
-        if self.kind is Kind.MONEY and not _WITHOUT_CENTS.search(self.sign + self.unit):
+        if self.kind is UnitKind.MONEY and not _WITHOUT_CENTS.search(self.sign + self.unit):
             return min(Decimal("0.01"), self._last_place)
         return self._last_place
 
@@ -94,7 +94,7 @@ class Quantity:
 
     def around(self) -> str:
         """Such as "9, 10 and 11 items"."""
-        if self.value == self.step == 1 and self.kind in (Kind.DURATION, Kind.MEASURE):
+        if self.value == self.step == 1 and self.kind in (UnitKind.DURATION, UnitKind.MEASURE):
             for start, (count, unit) in _FINER.items():
                 if self.unit.lower().startswith(start):
                     return replace(self, value=Decimal(count), unit=unit).around()
@@ -112,7 +112,9 @@ class Quantity:
         return high._listed(values, step)
 
     def _listed(self, values: list[Decimal], step: Decimal | None = None) -> str:
-        cannot_be_negative = self.kind is Kind.DURATION or (self.kind is Kind.COUNT and self.unit)
+        cannot_be_negative = self.kind is UnitKind.DURATION or (
+            self.kind is UnitKind.COUNT and self.unit
+        )
         if cannot_be_negative and values[1:] and values[1] >= 0:
             values = [value for value in values if value >= 0]
         places = -int((step or self.step).as_tuple().exponent)
@@ -133,7 +135,7 @@ def read(text: str, start: int) -> tuple[Quantity, int] | None:
     value = value_of(found["number"] or "one")
     sign, unit = found["sign"] or "", found["unit"] or ""
     if sign:
-        return Quantity(value, Kind.MONEY, sign), found.end()
+        return Quantity(value, UnitKind.MONEY, sign), found.end()
     for kind, pattern in _UNITS.items():
         if re.fullmatch(pattern, unit, re.I):
             return Quantity(value, kind, unit=unit), found.end()

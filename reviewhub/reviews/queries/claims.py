@@ -10,7 +10,7 @@ from reviewhub.gate.domain.stages import CLAIM_LASTS
 from reviewhub.models import Pull, User
 from reviewhub.models.pulls import Involvement
 from reviewhub.queue.queries import inbox
-from reviewhub.queue.queries.rows import Row
+from reviewhub.queue.queries.rows import QueueRow
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class ViewedClaims:
     lasts_minutes = CLAIM_LASTS.seconds // 60
 
     @cached_property
-    def next_pull(self) -> Row | None:
+    def next_pull(self) -> QueueRow | None:
         return inbox.next_after(self.pull, self.viewer)
 
 

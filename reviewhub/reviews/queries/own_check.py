@@ -9,14 +9,14 @@ from reviewhub.core.queries import access
 from reviewhub.intent.domain.intent import Intent
 from reviewhub.models import HumanCheck, Pull, Revision, User, Visit
 from reviewhub.reviews.domain.checklist import Item
-from reviewhub.reviews.domain.findings import Kind, fitting_kind
+from reviewhub.reviews.domain.findings import FindingKind, fitting_kind
 from reviewhub.reviews.domain.visits import best_grade
 from reviewhub.reviews.queries import checks, last_check
 from reviewhub.reviews.queries.last_check import EarlierAnswer, LastCheck
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class ShownQuestion:
     key: str
     text: str
     source: str
@@ -31,7 +31,7 @@ class Question:
         return f"{self.answer}:{self.note}"
 
     @property
-    def finding_kind(self) -> Kind:
+    def finding_kind(self) -> FindingKind:
         return fitting_kind(self.text)
 
 
@@ -39,7 +39,7 @@ class Question:
 class OwnCheck:
     started: HumanCheck | None
     submitted: HumanCheck | None
-    questions: list[Question]
+    questions: list[ShownQuestion]
     visits: list[Visit]
     independence: Independence
     # Of an earlier revision, until they submit a check of this one.
@@ -101,7 +101,9 @@ def for_reviewer(reviewer: User, pull: Pull, intent: Intent, every: list[HumanCh
     )
 
 
-def questions_on(reviewer: User, pull: Pull, intent: Intent, revision: Revision) -> list[Question]:
+def questions_on(
+    reviewer: User, pull: Pull, intent: Intent, revision: Revision
+) -> list[ShownQuestion]:
     """With their answers to an earlier revision, for a page that still shows it."""
     started = checks.started(reviewer, pull, revision)
     return _questions(pull, intent, started, checks.last_submitted(reviewer, pull, revision))
@@ -109,7 +111,7 @@ def questions_on(reviewer: User, pull: Pull, intent: Intent, revision: Revision)
 
 def _questions(
     pull: Pull, intent: Intent, started: HumanCheck | None, submitted: HumanCheck | None
-) -> list[Question]:
+) -> list[ShownQuestion]:
     """Those that the next press will be held to, with the latest answers on this revision."""
     copies = list(checks.items([check for check in (submitted, started) if check]).values())
     given = {item.key: (item.answer, item.note) for copy in copies for item in copy if item.answer}
@@ -119,6 +121,6 @@ def _questions(
     )
     items = copies[-1] if started or is_settled else checks.checklist_for(pull, intent)
     return [
-        Question(item.key, item.text, item.source, item.required, *given.get(item.key, ()))
+        ShownQuestion(item.key, item.text, item.source, item.required, *given.get(item.key, ()))
         for item in items
     ]

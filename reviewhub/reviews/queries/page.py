@@ -16,7 +16,7 @@ from reviewhub.environments.domain.environments import Standing
 from reviewhub.escapes.domain.escapes import EscapeState
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
 from reviewhub.evidence.queries import self_tests
-from reviewhub.evidence.queries.pull_panel import Panel
+from reviewhub.evidence.queries.pull_panel import EvidencePanel
 from reviewhub.gate.domain import gate
 from reviewhub.intent.queries import intent
 from reviewhub.models import AuditEntry, Escape, Pull, User, Work
@@ -30,7 +30,7 @@ MOST_FILES = 100
 MOST_TIMELINE_ENTRIES = 200
 
 
-class Happening(NamedTuple):
+class TimelineEntry(NamedTuple):
     actor: str | None
     summary: str
     at: datetime
@@ -44,7 +44,7 @@ class ListedRun:
 
 
 @dataclass(frozen=True)
-class PullPage:
+class PullView:
     pull: Pull
     viewer: User
     terms: Tier | None
@@ -54,7 +54,7 @@ class PullPage:
     findings: list[ListedFinding]
     submitted: list[SubmittedCheck]
     failing_work: list[Work]
-    timeline: list[Happening]
+    timeline: list[TimelineEntry]
 
     @cached_property
     def claim(self) -> object:
@@ -65,8 +65,8 @@ class PullPage:
         return self.pull.current.evidence
 
     @cached_property
-    def panel(self) -> Panel:
-        return Panel(self.pull, self.evidence, self.terms)
+    def panel(self) -> EvidencePanel:
+        return EvidencePanel(self.pull, self.evidence, self.terms)
 
     @cached_property
     def escapes(self) -> list[Escape]:
@@ -152,13 +152,13 @@ class PullPage:
         return max(len(self.pull.current.files) - MOST_FILES, 0)
 
 
-def for_viewer(viewer: User, pull: Pull) -> PullPage:
+def for_viewer(viewer: User, pull: Pull) -> PullView:
     checks = checks_queries.of_pull(pull, viewer)
     terms = policies.terms_for(pull)
     asked = intent.for_viewer(viewer, pull)
     entries = AuditEntry.objects.filter(pull=pull).order_by("-pk")
     timeline = entries.values_list("actor__username", "summary", "at")
-    return PullPage(
+    return PullView(
         pull=pull,
         viewer=viewer,
         terms=terms,
@@ -168,7 +168,7 @@ def for_viewer(viewer: User, pull: Pull) -> PullPage:
         findings=findings.for_viewer(viewer, pull),
         submitted=submitted_checks.among(checks, pull, terms),
         failing_work=_failing_work(pull),
-        timeline=[Happening(*row) for row in timeline[:MOST_TIMELINE_ENTRIES]],
+        timeline=[TimelineEntry(*row) for row in timeline[:MOST_TIMELINE_ENTRIES]],
     )
 
 

@@ -16,8 +16,8 @@ from reviewhub.reviews.actions.checks import Reply
 from reviewhub.reviews.domain.findings import (
     MOST_SCREENSHOTS,
     TOO_MANY_SCREENSHOTS,
+    FindingKind,
     FindingState,
-    Kind,
     Picture,
     SeenIn,
     Severity,
@@ -51,7 +51,7 @@ def _seconds(name: str) -> forms.Field:
 
 class FindingForm(forms.Form):
     severity = _choice("severity", Severity, default=Severity.BLOCKER)
-    kind = _choice("kind", Kind, default=Kind.OTHER)
+    kind = _choice("kind", FindingKind, default=FindingKind.OTHER)
     seen_in = _choice("seen_in", SeenIn)
 
 

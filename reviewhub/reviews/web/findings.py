@@ -21,7 +21,7 @@ def report(request: SignedInRequest, pull: Pull) -> None:
         pull=pull,
         finder=request.user,
         revision_id=fields.required_id(posted, "seen_on" if "seen_on" in posted else "revision"),
-        report=findings.Report(
+        report=findings.FindingDraft(
             title=posted.get("title", ""),
             **fields.cleaned(fields.FindingForm(posted)),
             steps=posted.get("steps", ""),

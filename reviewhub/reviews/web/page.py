@@ -23,16 +23,16 @@ from reviewhub.models import Pull, Revision
 from reviewhub.models.fields import choices
 from reviewhub.reviews.actions import claims
 from reviewhub.reviews.domain import findings
-from reviewhub.reviews.domain.findings import Kind, Severity
+from reviewhub.reviews.domain.findings import FindingKind, Severity
 from reviewhub.reviews.queries import checks, own_check
 from reviewhub.reviews.queries import page as page_queries
-from reviewhub.reviews.queries.own_check import OwnCheck, Question
+from reviewhub.reviews.queries.own_check import OwnCheck, ShownQuestion
 
 Handler = Callable[[SignedInRequest, Pull], HttpResponse | None]
 
 # Where a refusal goes when its own form is not on the page.
 TOP = "top"
-_KINDS, _SEVERITIES = choices(Kind), choices(Severity)
+_KINDS, _SEVERITIES = choices(FindingKind), choices(Severity)
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,7 +149,7 @@ def _finding_revisions(pull: Pull, own: OwnCheck, left: Revision | None) -> list
     return [pull.current, earlier] if has_moved_on else [earlier, pull.current]
 
 
-def _as_typed(question: Question, typed: QueryDict) -> Question:
+def _as_typed(question: ShownQuestion, typed: QueryDict) -> ShownQuestion:
     return replace(
         question,
         answer=typed.get(f"answer-{question.key}", question.answer),

@@ -62,7 +62,7 @@ def _from_preview(
                 response = handler(request, QueryDict(request.body))
         except probes.VisitOver as cause:
             response = _refusal(str(cause), 410)
-        except rates.TooOften as cause:
+        except rates.RateLimitExceeded as cause:
             response = _refusal(str(cause), 429)
             response["Retry-After"] = cause.headers["Retry-After"]
         for name, value in _ANY_ORIGIN.items():

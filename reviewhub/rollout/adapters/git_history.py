@@ -13,7 +13,7 @@ from reviewhub.policy.domain.policy import Policy
 from reviewhub.rollout.adapters import git_log
 from reviewhub.rollout.adapters.git_clone import open_clone
 from reviewhub.rollout.adapters.git_patches import Patches
-from reviewhub.rollout.domain.history import Gap, Survey
+from reviewhub.rollout.domain.history import HistoryGap, HistorySummary
 
 DESCRIPTION = "Tell how much of a clone's work is by agents, and how it would spread over tiers."
 
@@ -40,20 +40,22 @@ class UnusablePolicy(Exception):
     pass
 
 
-def survey_clone(path: Path, policy: Policy, *, repository: str = "") -> Survey:
-    survey = Survey(policy.for_repository(repository) if repository else policy, repository)
+def summarise_clone(path: Path, policy: Policy, *, repository: str = "") -> HistorySummary:
+    summary = HistorySummary(
+        policy.for_repository(repository) if repository else policy, repository
+    )
     with open_clone(path) as clone, closing(Patches(clone)) as patches, _progress() as progress:
         task = progress.add_task("Reading commits", total=None)
         progress.update(task, total=git_log.count_commits(clone))
         with_files = git_log.has_file_lists(clone)
         if clone.boundary:
-            survey.gaps.add(Gap.OLDER_COMMITS)
+            summary.gaps.add(HistoryGap.OLDER_COMMITS)
         if clone.is_partial:
-            survey.gaps.add(Gap.CONTENTS if with_files else Gap.FILE_LISTS)
+            summary.gaps.add(HistoryGap.CONTENTS if with_files else HistoryGap.FILE_LISTS)
         for commit in git_log.read_commits(clone, with_files=with_files):
-            survey.add(commit, read_lines=patches.files_of)
+            summary.add(commit, read_lines=patches.files_of)
             progress.advance(task)
-    return survey
+    return summary
 
 
 def _progress() -> Progress:

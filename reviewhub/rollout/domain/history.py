@@ -22,7 +22,7 @@ _NOT_PULLS = (
 )
 
 
-class Gap(Enum):
+class HistoryGap(Enum):
     """What a clone lacks."""
 
     OLDER_COMMITS = auto()
@@ -41,7 +41,7 @@ class PastCommit:
 LineReader = Callable[[PastCommit], tuple[FileChange, ...] | None]
 
 
-class Survey:
+class HistorySummary:
     def __init__(self, policy: Policy, repository: str = "") -> None:
         self._policy, self._repository = policy, repository
         self.reverts = self.fixes = self.scored_without_lines = 0
@@ -49,7 +49,7 @@ class Survey:
         self.agents: Counter[str] = Counter()
         self.commits_by_month: Counter[str] = Counter()
         self.agents_by_month: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        self.gaps: set[Gap] = set()
+        self.gaps: set[HistoryGap] = set()
         self.files: dict[str, FileHistory] = {}
         self.renames = Renames()
         # By short sha, the paths that reverting the commit would count a bug for.
@@ -105,73 +105,73 @@ class Survey:
 
 
 _GAPS = {
-    Gap.OLDER_COMMITS: (
+    HistoryGap.OLDER_COMMITS: (
         "This clone is shallow: older commits are missing, and the oldest ones here are judged "
         "by their messages alone. `git fetch --unshallow` gets the rest."
     ),
-    Gap.CONTENTS: (
+    HistoryGap.CONTENTS: (
         "This clone is partial: file contents may be missing, so only unedited renames are "
         "followed. A clone made without --filter has them."
     ),
-    Gap.FILE_LISTS: (
+    HistoryGap.FILE_LISTS: (
         "This clone is partial: file lists are missing, so tiers rest on messages alone and are "
         "too low, and it gives no file record. A clone made without --filter has them."
     ),
 }
 
 
-def missing(survey: Survey) -> list[str]:
-    notes = [note for gap, note in _GAPS.items() if gap in survey.gaps]
-    if survey.scored_without_lines:
-        commits = counted(survey.scored_without_lines, "agent commit")
+def missing(summary: HistorySummary) -> list[str]:
+    notes = [note for gap, note in _GAPS.items() if gap in summary.gaps]
+    if summary.scored_without_lines:
+        commits = counted(summary.scored_without_lines, "agent commit")
         notes.append(f"Changed lines are missing for {commits}, so tiers may be too low.")
     return notes
 
 
-def as_json(survey: Survey) -> str:
+def as_json(summary: HistorySummary) -> str:
     months = {
         month: {
             "commits": commits,
-            "agent_commits": survey.agents_by_month[month].total(),
-            "agents": dict(survey.agents_by_month[month].most_common()),
+            "agent_commits": summary.agents_by_month[month].total(),
+            "agents": dict(summary.agents_by_month[month].most_common()),
         }
-        for month, commits in sorted(survey.commits_by_month.items())
+        for month, commits in sorted(summary.commits_by_month.items())
     }
     report = {
-        "commits": survey.commits,
-        "agent_commits": survey.agent_commits,
-        "reverts": survey.reverts,
-        "fixes": survey.fixes,
-        "tiers": survey.tiers,
-        "agents": dict(survey.agents.most_common()),
+        "commits": summary.commits,
+        "agent_commits": summary.agent_commits,
+        "reverts": summary.reverts,
+        "fixes": summary.fixes,
+        "tiers": summary.tiers,
+        "agents": dict(summary.agents.most_common()),
         "months": months,
-        "missing": missing(survey),
+        "missing": missing(summary),
     }
     return json.dumps(report, indent=2)
 
 
-def as_text(survey: Survey) -> str:
-    total, by_agents = survey.commits, survey.agent_commits
+def as_text(summary: HistorySummary) -> str:
+    total, by_agents = summary.commits, summary.agent_commits
     parts = [
         f"{counted(total, 'commit')}, not counting merges: {by_agents:,} by agents "
-        f"({_share(by_agents, total)}).\nFixes: {survey.fixes:,}. Reverts: {survey.reverts:,}."
+        f"({_share(by_agents, total)}).\nFixes: {summary.fixes:,}. Reverts: {summary.reverts:,}."
     ]
     if by_agents:
-        agents = [(name, f"{n:,}", _share(n, total)) for name, n in survey.agents.most_common()]
-        tiers = [(name, f"{n:,}", _share(n, by_agents)) for name, n in survey.tiers.items()]
+        agents = [(name, f"{n:,}", _share(n, total)) for name, n in summary.agents.most_common()]
+        tiers = [(name, f"{n:,}", _share(n, by_agents)) for name, n in summary.tiers.items()]
         parts += [
             _table([("Agent", "Commits", "Of all"), *agents]),
-            _table([("Month", "Commits", "By agents", "Share"), *_months(survey)]),
+            _table([("Month", "Commits", "By agents", "Share"), *_months(summary)]),
             _table([("Tier", "Agent commits", "Share"), *tiers]),
         ]
-    return "\n\n".join([*parts, _NOT_PULLS, *missing(survey)])
+    return "\n\n".join([*parts, _NOT_PULLS, *missing(summary)])
 
 
-def _months(survey: Survey) -> list[tuple[str, ...]]:
+def _months(summary: HistorySummary) -> list[tuple[str, ...]]:
     """From the first agent commit on, since years of zeros would bury the rest."""
     rows: list[tuple[str, ...]] = []
-    for month, commits in sorted(survey.commits_by_month.items()):
-        by_agents = survey.agents_by_month[month].total()
+    for month, commits in sorted(summary.commits_by_month.items()):
+        by_agents = summary.agents_by_month[month].total()
         if by_agents or rows:
             rows.append((month, f"{commits:,}", f"{by_agents:,}", _share(by_agents, commits)))
     return rows

@@ -9,14 +9,14 @@ from django.db import transaction
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
-from reviewhub.core.jobs import ask_about_each
+from reviewhub.core.jobs import ask_in_parallel
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.actions.repositories import Audience
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.owners import paths_of_owner
 from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.forges.jobs import connecting
-from reviewhub.forges.jobs.addresses import Address, read_address, whole_address
+from reviewhub.forges.jobs.addresses import RepositoryAddress, read_address, whole_address
 from reviewhub.models import Mode, Repository, User
 from reviewhub.rollout import actions
 from reviewhub.rollout.domain.estimates import entries_in
@@ -28,19 +28,19 @@ _HOST_FIRST = re.compile(r"git@|[\w-]+(\.[\w-]+)+(:\d+)?/[^/]+/[^/]")
 
 
 @dataclass(frozen=True, slots=True)
-class Failure:
+class AddFailure:
     entry: str
     cause: str
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class AddResult:
     added: list[str] = field(default_factory=list)
     already_connected: list[str] = field(default_factory=list)
-    failures: list[Failure] = field(default_factory=list)
+    failures: list[AddFailure] = field(default_factory=list)
 
     def fail(self, entry: str, cause: Exception) -> None:
-        self.failures.append(Failure(_CREDENTIALS.sub("", entry)[:200], str(cause)))
+        self.failures.append(AddFailure(_CREDENTIALS.sub("", entry)[:200], str(cause)))
 
 
 def list_owner(*, kind: ForgeKind, web_url: str, token: str, owner: str) -> list[str]:
@@ -68,13 +68,13 @@ def add_many(
     pasted: str,
     audience: Audience | None,
     actor: User,
-) -> Outcome:
+) -> AddResult:
     entries = entries_in(pasted)
     if not entries:
         raise Refused("Paste some repositories, or name their owner.")
     if len(entries) > MOST_AT_ONCE:
         raise Refused(f"That is {len(entries):,} repositories. Add {MOST_AT_ONCE} at a time.")
-    outcome = Outcome()
+    outcome = AddResult()
     web_url = web_url.strip() or _first_forge(kind, entries)
     addresses = {}
     for entry in entries:
@@ -83,11 +83,11 @@ def add_many(
         except Refused as refusal:
             outcome.fail(entry, refusal)
 
-    def find(address: Address) -> RepositoryFacts:
+    def find(address: RepositoryAddress) -> RepositoryFacts:
         with closing(open_forge(kind, Access(address.web_url, token))) as forge:
             return forge.find_repository(address.path)
 
-    answers = ask_about_each(list(addresses.values()), find)
+    answers = ask_in_parallel(list(addresses.values()), find)
     for (entry, address), answer in zip(addresses.items(), answers, strict=True):
         if isinstance(answer, ForgeError):
             outcome.fail(entry, answer)
@@ -109,7 +109,7 @@ def _first_forge(kind: ForgeKind, entries: list[str]) -> str:
     return read_address(kind, path="any/any", web_url="").web_url
 
 
-def _address(kind: ForgeKind, entry: str, web_url: str) -> Address:
+def _address(kind: ForgeKind, entry: str, web_url: str) -> RepositoryAddress:
     host = web_url.partition("://")[2].partition("/")[0]
     if entry.lower().startswith(f"{host.lower()}/"):
         entry = f"{web_url.partition('://')[0]}://{entry}"
@@ -136,7 +136,7 @@ def _add(
             audience=audience,
             actor=actor,
         )
-        actions.owe_estimate(again)
+        actions.enqueue_estimate(again)
         return True
     with transaction.atomic():
         added = repositories.add_repository(
@@ -148,5 +148,5 @@ def _add(
             audience=audience,
             actor=actor,
         )
-        actions.owe_estimate(added)
+        actions.enqueue_estimate(added)
     return True

@@ -3,14 +3,14 @@
 from contextlib import closing
 from dataclasses import replace
 
-from reviewhub.accounts.queries.setup import survey_of
+from reviewhub.accounts.queries.setup import setup_check_of
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
-from reviewhub.core.jobs import ask_about_each
+from reviewhub.core.jobs import ask_in_parallel
 from reviewhub.forges.actions import setup_checks
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.registry import open_setup
-from reviewhub.forges.domain import Trial
+from reviewhub.forges.domain import PermissionCheck
 from reviewhub.forges.jobs.connecting import shortfall
 from reviewhub.models import Mode, Repository, User
 from reviewhub.models.fields import UnreadableSecret
@@ -23,7 +23,7 @@ def enforce(*, repositories: list[Repository], actor: User) -> tuple[int, dict[R
     observed = [each for each in repositories if not each.is_enforced]
     refused = {each: "There is no token." for each in observed if cannot_sign_in(each)}
     with_tokens = [each for each in observed if each.connection.sealed_token]
-    answers = ask_about_each(with_tokens, _try_posting)
+    answers = ask_in_parallel(with_tokens, _try_posting)
     for repository, answer in zip(with_tokens, answers, strict=True):
         if isinstance(answer, ForgeError):
             refused[repository] = str(answer)
@@ -35,7 +35,7 @@ def enforce(*, repositories: list[Repository], actor: User) -> tuple[int, dict[R
     return actions.change_modes(repositories=ready, mode=Mode.ENFORCE, actor=actor), refused
 
 
-def _try_posting(repository: Repository) -> Trial:
+def _try_posting(repository: Repository) -> PermissionCheck:
     connection = repository.connection
     try:
         access = Access(connection.web_url, connection.token)
@@ -53,9 +53,9 @@ def _try_posting(repository: Repository) -> Trial:
         return tests.try_posting(facts)
 
 
-def _record(repository: Repository, trial: Trial) -> None:
-    survey = survey_of(repository)
-    others = (each for each in survey.trials if each.permission != trial.permission)
-    setup_checks.record_survey(
-        repository=repository, survey=replace(survey, trials=(*others, trial))
+def _record(repository: Repository, permission_check: PermissionCheck) -> None:
+    setup_check = setup_check_of(repository)
+    others = (each for each in setup_check.trials if each.permission != permission_check.permission)
+    setup_checks.record_setup_check(
+        repository=repository, setup_check=replace(setup_check, trials=(*others, permission_check))
     )

@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
-from reviewhub.accounts.queries.setup import last_survey
+from reviewhub.accounts.queries.setup import last_setup_check
 from reviewhub.config import clock
 from reviewhub.core.actions import outbox
 from reviewhub.core.actions.errors import Refused
@@ -80,7 +80,7 @@ def _list(repository: Repository, reading: PastReading) -> None:
             return
     actions.record_list(reading=reading, ended=ended, can_post=facts.can_post)
     # Adding in bulk leaves the token's tests until now, to keep its request short.
-    if not repository.connection.is_anonymous and last_survey(repository) is None:
+    if not repository.connection.is_anonymous and last_setup_check(repository) is None:
         with suppress(Refused):
             check_again(repository=repository)
 

@@ -20,7 +20,7 @@ MANIFEST = "reviewhub-backup.json"
 _BUFFER_BYTES = 256 * 1024
 
 
-class Table(BaseModel):
+class ArchivedTable(BaseModel):
     columns: list[str]
     rows: int
     # The last id given out, which is above every row's if the newest was deleted.
@@ -37,7 +37,7 @@ class Manifest(BaseModel):
     key_digest: str
     # Backups of earlier versions carry that key itself. It is now a file of its own.
     key: str = ""
-    tables: dict[str, Table]
+    tables: dict[str, ArchivedTable]
 
 
 class Damaged(Refused):

@@ -8,7 +8,7 @@ from typing import Any
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.db.models import Model
 
-from reviewhub.models.fields import sealing_key
+from reviewhub.models.fields import encryption_key
 from reviewhub.server.backups import rows
 
 _SEALED = "sealed_"
@@ -32,11 +32,11 @@ def are_stored(models: Mapping[str, type[Model]]) -> bool:
     )
 
 
-def resealed(
+def reencrypted(
     name: str, table: Iterable[list[Any]], columns: list[str], *, key: str
 ) -> Iterator[list[Any]]:
     """From `key` to this installation's."""
-    ciphers = MultiFernet([Fernet(sealing_key()), Fernet(key)])
+    ciphers = MultiFernet([Fernet(encryption_key()), Fernet(key)])
 
     def rotated(text: str) -> str:
         try:

@@ -10,9 +10,9 @@ from django.db import connection, transaction
 from reviewhub.config import clock
 from reviewhub.config.version import VERSION
 from reviewhub.core.actions.errors import Refused
-from reviewhub.models.fields import sealing_key
+from reviewhub.models.fields import encryption_key
 from reviewhub.server.backups import archive, credentials, key_file, rows, schema
-from reviewhub.server.backups.archive import Manifest, Table
+from reviewhub.server.backups.archive import ArchivedTable, Manifest
 from reviewhub.server.backups.schema import Schema
 
 
@@ -42,9 +42,9 @@ def back_up(path: Path, *, with_key: bool) -> Manifest:
             made_at=clock.now(),
             migrations=current.migrations,
             is_demo=settings.IS_DEMO,
-            key_digest=credentials.key_digest(sealing_key()) if has_credentials else "",
+            key_digest=credentials.key_digest(encryption_key()) if has_credentials else "",
             tables={
-                name: Table(
+                name: ArchivedTable(
                     columns=rows.columns(model),
                     rows=writer.add_rows(name, rows.read(model)),
                     last_id=rows.last_id(model),
@@ -54,7 +54,7 @@ def back_up(path: Path, *, with_key: bool) -> Manifest:
         )
         writer.add_manifest(manifest)
     if has_credentials and with_key:
-        key_file.write(key_file.beside(path), sealing_key())
+        key_file.write(key_file.beside(path), encryption_key())
     return manifest
 
 

@@ -12,7 +12,7 @@ from django.db.models import Model
 
 from reviewhub.config import data_dir
 from reviewhub.core.actions.errors import Refused
-from reviewhub.models.fields import sealing_key
+from reviewhub.models.fields import encryption_key
 from reviewhub.server import database
 from reviewhub.server.backups import archive, credentials, key_file, rows, schema
 from reviewhub.server.backups.archive import Damaged, FromNewerVersion, Manifest, Reader
@@ -60,8 +60,8 @@ def can_be_demo() -> bool:
 def _key_for(backup: Reader, *, key_is_lost: bool) -> str:
     """The key that its credentials are under; empty if that is nowhere to be found."""
     digest, file = backup.manifest.key_digest, key_file.beside(backup.path)
-    if digest in ("", credentials.key_digest(sealing_key())):
-        return sealing_key()
+    if digest in ("", credentials.key_digest(encryption_key())):
+        return encryption_key()
     key = backup.manifest.key or key_file.read(file)
     if credentials.key_digest(key) == digest:
         return key
@@ -122,8 +122,8 @@ def _refuse_if_in_use() -> None:
 def _load(backup: Reader, model: type[Model], key: str) -> None:
     name, manifest = model._meta.db_table, backup.manifest
     table, stored = manifest.tables[name], backup.rows(name)
-    if key and key != sealing_key():
-        stored = credentials.resealed(name, stored, table.columns, key=key)
+    if key and key != encryption_key():
+        stored = credentials.reencrypted(name, stored, table.columns, key=key)
     try:
         rows.write(model, stored)
     except (DataError, IntegrityError, IndexError, TypeError, ValueError) as error:

@@ -52,7 +52,7 @@ def record_pull(*, repository: Repository, read: PullReading, job: Work | None =
     # A moved base comes with a diff.
     has_moved = read.diff is not None or pull.revision_id != old_revision_id
     if has_moved or (pull.is_open and (not was_open or pull.merge_sha != old_merge_sha)):
-        evidence.weigh_revision(pull)
+        evidence.summarise_revision(pull)
 
     if pull.is_open and not was_open:
         audit.record("pull.reopened", "Reopened", pull=pull)
@@ -172,11 +172,11 @@ def _describe(previous: Revision, revision: Revision) -> str:
 def _freeze(pull: Pull, *, at: datetime) -> None:
     """We may hear of a merge long after it, and nothing done in between may count."""
     evidence.leave_out_later(pull, than=at)
-    ruling = pull.rulings.filter(at__lte=at).order_by("pk").last()
-    if ruling and ruling.revision_id == pull.revision_id:
-        pull.verdict, pull.verdict_reason = ruling.verdict, ruling.reason
-        pull.outcome, pull.tier = ruling.outcome, ruling.tier
-        pull.policy_version_id = ruling.policy_version_id
+    recorded = pull.verdict_history.filter(at__lte=at).order_by("pk").last()
+    if recorded and recorded.revision_id == pull.revision_id:
+        pull.verdict, pull.verdict_reason = recorded.verdict, recorded.reason
+        pull.outcome, pull.tier = recorded.outcome, recorded.tier
+        pull.policy_version_id = recorded.policy_version_id
         terms = terms_for(pull)
         strength = strength_of(pull.current.evidence.mutation, terms) if terms else None
         pull.mutation = strength or ""
@@ -184,4 +184,4 @@ def _freeze(pull: Pull, *, at: datetime) -> None:
     # This head was never judged before the end.
     then = PolicyVersion.objects.filter(created_at__lte=at).order_by("number").last()
     scoring.score([pull], version_id=then.pk if then else policies.version_id_in_force())
-    gate.judge([pull], until=at)
+    gate.evaluate([pull], until=at)

@@ -11,7 +11,7 @@ from reviewhub.core.actions import enqueue, locks, outbox
 from reviewhub.core.actions.outbox import Job
 from reviewhub.core.domain.forge_facts import Hint, PullFacts, PullState, RepositoryFacts
 from reviewhub.environments.actions import announcements
-from reviewhub.forges.actions.github_apps import owe_read
+from reviewhub.forges.actions.github_apps import enqueue_read
 from reviewhub.forges.actions.repositories import follow_rename, follow_visibility
 from reviewhub.models import Commit, Connection, Delivery, Pull, Repository
 from reviewhub.models.github_apps import GitHubApp
@@ -27,7 +27,7 @@ def store_app_delivery(
     """A payload only says that something changed. What the App has is read from the API."""
     connection = app.installations.filter(installation_id=installation_id).first()
     if connection is None or event in _CHANGES_OF_ACCESS:
-        owe_read(app.pk)
+        enqueue_read(app.pk)
     if connection:
         store_delivery(connection=connection, guid=guid, event=event, payload=payload)
 
@@ -41,7 +41,7 @@ def store_delivery(*, connection: Connection, guid: str, event: str, payload: st
         unique_fields=["connection", "guid"],
         update_fields=["event", "payload", "received_at"],
     )
-    outbox.owe(Job.READ_DELIVERY, delivery.pk, repository_id=None)
+    outbox.enqueue(Job.READ_DELIVERY, delivery.pk, repository_id=None)
 
 
 @transaction.atomic
@@ -113,7 +113,7 @@ def _follow_pull(repository: Repository, number: int, head_sha: str) -> None:
     enqueue.pull_read(repository.pk, number)
     if head_sha and not repository.pulls.filter(number=number, head_sha=head_sha).exists():
         key = f"{repository.pk}:{number}:{head_sha}"
-        outbox.owe(Job.AWAIT_HEAD, key, repository_id=repository.pk, delay_seconds=2)
+        outbox.enqueue(Job.AWAIT_HEAD, key, repository_id=repository.pk, delay_seconds=2)
 
 
 def _follow_edit(repository: Repository, number: int) -> None:

@@ -51,7 +51,7 @@ def resume(*, made_at: datetime) -> None:
         enqueue.everything(repository=repository)
         if repository.is_enforced:
             for pull in repository.pulls.filter(state=PullState.OPEN).iterator(100):
-                _doubt_comment(pull, since=made_at)
+                _mark_comment_unknown(pull, since=made_at)
     audit.record("backup.restored", f"Restored from a backup of {made_at:%Y-%m-%d %H:%M} UTC")
 
 
@@ -75,14 +75,14 @@ def prune_some() -> bool:
     return any(deleted)
 
 
-def _doubt_comment(pull: Pull, *, since: datetime) -> None:
+def _mark_comment_unknown(pull: Pull, *, since: datetime) -> None:
     """Ours may have been written or edited after the backup, so it is looked for first."""
     known, _ = PullComment.objects.get_or_create(pull=pull)
     known.shown_digest = known.settled_digest = ""
     if known.external_id is None:
         known.creating_since = since
     known.save()
-    comments.owe_comment(pull)
+    comments.enqueue_comment(pull)
 
 
 def _prune_deliveries() -> int:

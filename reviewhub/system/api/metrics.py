@@ -16,7 +16,7 @@ from reviewhub.config import clock, rates
 from reviewhub.core import api
 from reviewhub.core.actions.outbox import Job
 from reviewhub.core.queries import access
-from reviewhub.system.queries import vitals
+from reviewhub.system.queries import metrics as metrics_queries
 
 
 @login_not_required
@@ -25,18 +25,18 @@ from reviewhub.system.queries import vitals
 def metrics(request: HttpRequest) -> HttpResponse:
     try:
         token = BearerToken()(request)
-    except rates.TooOften as cause:
-        return api.too_often(request, cause)
+    except rates.RateLimitExceeded as cause:
+        return api.rate_limited(request, cause)
     if token is None:
         return api.unauthenticated()
     if not access.may_read_metrics(token):
         return api.failure(403, "Metrics need a token with the `metrics` scope.")
     registry = CollectorRegistry()
-    registry.register(_Vitals())
+    registry.register(_Collector())
     return HttpResponse(generate_latest(registry), CONTENT_TYPE_LATEST)
 
 
-class _Vitals(Collector):
+class _Collector(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
         yield from _work()
         yield from _forges()
@@ -47,13 +47,13 @@ def _work() -> Iterator[GaugeMetricFamily]:
     failing = _gauge("work_failing", "Jobs whose last try failed.", "kind")
     lag = _gauge("work_lag_seconds", "Wait of the oldest job that is due.", "kind")
     # Zeros too, since an alert cannot compare a series that is missing.
-    empty = {job.value: vitals.Backlog(job.value, 0, 0, 0) for job in Job}
-    for backlog in (empty | {each.kind: each for each in vitals.backlogs()}).values():
+    empty = {job.value: metrics_queries.Backlog(job.value, 0, 0, 0) for job in Job}
+    for backlog in (empty | {each.kind: each for each in metrics_queries.backlogs()}).values():
         owed.add_metric([backlog.kind], backlog.owed)
         failing.add_metric([backlog.kind], backlog.failing)
         lag.add_metric([backlog.kind], backlog.lag_seconds)
     stalled = _gauge("work_stalled", "1 if no worker shows life.")
-    stalled.add_metric([], vitals.is_work_stalled())
+    stalled.add_metric([], metrics_queries.is_work_stalled())
     yield from (owed, failing, lag, stalled)
 
 
@@ -63,8 +63,8 @@ def _forges() -> Iterator[GaugeMetricFamily]:
     remaining = _gauge("rate_budget_remaining", "Requests left in this window.", *labels)
     held = _gauge("rate_limited_seconds", "What is left of a wait that the forge set.", *labels)
     poll_age = _gauge("poll_age_seconds", "Age of the stalest repository's last poll.", *labels)
-    now, ages = clock.now(), vitals.poll_ages()
-    for connection in vitals.connections_in_use():
+    now, ages = clock.now(), metrics_queries.poll_ages()
+    for connection in metrics_queries.connections_in_use():
         names = [str(connection.pk), connection.host]
         if quota := connection.quota:
             limit.add_metric(names, quota.limit)

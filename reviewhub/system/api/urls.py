@@ -9,7 +9,7 @@ from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, Swagger
 
 from reviewhub.accounts.api import ApiBearerToken, BearerToken
-from reviewhub.config.rates import TooOften
+from reviewhub.config.rates import RateLimitExceeded
 from reviewhub.core import api as core_api
 from reviewhub.environments import api as environments
 from reviewhub.escapes import api as escapes
@@ -40,8 +40,8 @@ def _unknown_route(request: HttpRequest, rest: str = "") -> HttpResponse:
     try:
         if BearerToken()(request) is None:
             return core_api.unauthenticated()
-    except TooOften as cause:
-        return core_api.too_often(request, cause)
+    except RateLimitExceeded as cause:
+        return core_api.rate_limited(request, cause)
     return core_api.failure(404, "There is no such route. /api/v1/docs lists them.")
 
 

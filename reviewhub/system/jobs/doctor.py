@@ -60,8 +60,8 @@ def _repository_problems(state: RepositoryHealth, *, may_ask: bool) -> Iterator[
     repository = state.repository
     try:
         if may_ask:
-            survey = forge_setup.check_again(repository=repository)
-            yield from health.problems_in(survey, repository)
+            setup_check = forge_setup.check_again(repository=repository)
+            yield from health.problems_in(setup_check, repository)
     except Refused as refusal:
         fix = "If the forge is up and the token is at fault, replace it with `reviewhub connect`."
         yield Problem(repository.full_name, str(refusal), fix)

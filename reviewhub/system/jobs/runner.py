@@ -31,8 +31,8 @@ _SITE_JOBS: dict[str, Callable[[Work], None]] = {
 }
 _REPOSITORY_JOBS: dict[str, Callable[[Work, Repository], None]] = {
     Job.POLL_REPOSITORY: sync.poll_repository,
-    Job.JUDGE_REPOSITORY: statuses.judge_repository,
-    Job.WEIGH_REPOSITORY: evidence.weigh_repository,
+    Job.REEVALUATE_REPOSITORY: statuses.reevaluate_repository,
+    Job.SUMMARISE_EVIDENCE: evidence.summarise_repository,
     Job.READ_CONTRACT_FILE: evidence.read_file,
     Job.READ_DEFAULT_HEAD: evidence.read_default_head,
     Job.READ_PULL: sync.read_pull,

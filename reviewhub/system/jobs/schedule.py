@@ -30,13 +30,13 @@ class Periodic:
 
 def periodic() -> list[Periodic]:
     everything = [
-        Periodic("poll", settings.POLL_SECONDS, sync.owe_polls),
+        Periodic("poll", settings.POLL_SECONDS, sync.enqueue_polls),
         Periodic(
             "installations",
             settings.POLL_SECONDS * POLLS_PER_READ_OF_INSTALLATIONS,
-            github_apps.owe_reads,
+            github_apps.enqueue_reads,
         ),
-        Periodic("digest", DIGEST_SECONDS, notifications.owe_digests),
+        Periodic("digest", DIGEST_SECONDS, notifications.enqueue_digests),
         Periodic("setup", SETUP_SECONDS, setup_checks.enqueue_checks),
         Periodic("prune", PRUNE_SECONDS, prune),
     ]

@@ -12,12 +12,12 @@ from reviewhub.rollout import actions as rollout
 def connect_hooks() -> None:
     gate.evaluated.receivers = [
         queue.refresh,
-        lambda batch, _: notifications.owe_notices(batch),
+        lambda batch, _: notifications.enqueue_notices(batch),
     ]
     hooks.pulls_changed.receivers = [entries.recount_each]
-    hooks.escapes_imported.receivers = [recounting.count_or_owe_escaped]
+    hooks.escapes_imported.receivers = [recounting.count_or_enqueue_escaped]
     hooks.fix_offered.receivers = [notifications.allow_another_fix_notice]
     hooks.person_renamed.receivers = [settings.repost_pull]
     hooks.repository_connected.receivers = [lambda _: policies.version_id_in_force()]
-    hooks.repository_added_by_app.receivers = [rollout.owe_estimate]
+    hooks.repository_added_by_app.receivers = [rollout.enqueue_estimate]
     hooks.audience_changed.receivers = [settings.repost]

@@ -10,12 +10,12 @@ from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import storage
 from reviewhub.core.queries.repositories import connected
-from reviewhub.forges.domain import Answer, Survey
+from reviewhub.forges.domain import CheckResult, SetupCheck
 from reviewhub.forges.queries import GateProblem, gate_problem, gate_problems
 from reviewhub.intent.queries import trackers
 from reviewhub.models import Connection, Delivery, Pull, Repository, Work
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.system.queries import vitals
+from reviewhub.system.queries import metrics
 
 STALLED_AFTER = timedelta(minutes=6)
 
@@ -136,8 +136,8 @@ def stalled_work(*, uses_workers: bool) -> Problem | None:
     if overdue:
         jobs = "1 job has" if overdue == 1 else f"{overdue} jobs have"
         cause = f"{jobs} been due for over five minutes."
-    elif vitals.is_work_stalled():
-        cause = vitals.STALLED
+    elif metrics.is_work_stalled():
+        cause = metrics.STALLED
     else:
         return None
     return Problem(
@@ -182,19 +182,19 @@ def tracker_problems() -> list[Problem]:
     ]
 
 
-def problems_in(survey: Survey, repository: Repository) -> list[Problem]:
+def problems_in(setup_check: SetupCheck, repository: Repository) -> list[Problem]:
     name = repository.full_name
     problems = [
         Problem(
             name,
-            f"The token cannot {trial.permission.purpose.lower()}.",
-            trial.advice,
-            is_advice=not trial.is_fatal,
+            f"The token cannot {permission_check.permission.purpose.lower()}.",
+            permission_check.advice,
+            is_advice=not permission_check.is_fatal,
         )
-        for trial in survey.trials
-        if trial.answer is Answer.NO
+        for permission_check in setup_check.trials
+        if permission_check.answer is CheckResult.NO
     ]
-    if found := gate_problem(repository, survey):
+    if found := gate_problem(repository, setup_check):
         is_advice = not found.holds_every_merge
         problems.append(Problem(name, found.cause, found.fix, is_advice=is_advice))
     return problems

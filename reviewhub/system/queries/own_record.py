@@ -44,7 +44,7 @@ class _Row:
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class RecordEntry:
     at: datetime
     what: str
     where: str
@@ -53,7 +53,7 @@ class Entry:
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class RecordSection:
     key: str
     label: str
     rows: QuerySet[Any]
@@ -73,7 +73,7 @@ def account(user: User) -> Facts:
     }
 
 
-def sections(user: User) -> list[Section]:
+def sections(user: User) -> list[RecordSection]:
     def newest(rows: QuerySet[Any], pull: str = "pull") -> QuerySet[Any]:
         return rows.select_related(f"{pull}__repository").order_by("-pk")
 
@@ -81,17 +81,19 @@ def sections(user: User) -> list[Section]:
     visits = Visit.objects.filter(human_check__reviewer=user)
     claims = Involvement.objects.filter(reviewer=user).exclude(active_at=None)
     return [
-        Section("checks", "Checks", newest(checks), _check),
-        Section("visits", "Visits", newest(visits, "human_check__pull"), _visit),
-        Section("findings", "Findings", newest(user.findings.all()), _finding),
-        Section("claims", "Claims", newest(claims), _claim),
-        Section("waivers", "Waivers", newest(Waiver.objects.filter(lead=user)), _waiver),
-        Section("actions", "Audit log", newest(AuditEntry.objects.filter(actor=user)), _action),
-        Section("notices", "Notices", newest(user.notices.all()), _notice),
+        RecordSection("checks", "Checks", newest(checks), _check),
+        RecordSection("visits", "Visits", newest(visits, "human_check__pull"), _visit),
+        RecordSection("findings", "Findings", newest(user.findings.all()), _finding),
+        RecordSection("claims", "Claims", newest(claims), _claim),
+        RecordSection("waivers", "Waivers", newest(Waiver.objects.filter(lead=user)), _waiver),
+        RecordSection(
+            "actions", "Audit log", newest(AuditEntry.objects.filter(actor=user)), _action
+        ),
+        RecordSection("notices", "Notices", newest(user.notices.all()), _notice),
     ]
 
 
-def entries(user: User, section: Section, part: slice | None = None) -> Iterator[Entry]:
+def entries(user: User, section: RecordSection, part: slice | None = None) -> Iterator[RecordEntry]:
     visible = set(access.repositories(user).values_list("pk", flat=True))
     rows: Iterable[Any] = section.rows[part] if part else section.rows.iterator(chunk_size=200)
     for row in map(section.describe, rows):
@@ -103,7 +105,7 @@ def entries(user: User, section: Section, part: slice | None = None) -> Iterator
         elif pull:
             where, link = f"{pull.repository.path}#{pull.number} {pull.title}", pull.page_url
         known = {name: value for name, value in facts.items() if value not in ("", [])}
-        yield Entry(row.at, row.what, where, link, known)
+        yield RecordEntry(row.at, row.what, where, link, known)
 
 
 def _check(check: HumanCheck) -> _Row:

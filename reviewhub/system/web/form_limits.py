@@ -67,7 +67,7 @@ class FormRate(_ForForms):
             rates.FORMS.spend(caller)
             if request.FILES:
                 rates.UPLOADS.spend(caller)
-        except rates.TooOften as cause:
+        except rates.RateLimitExceeded as cause:
             response = _refuse(request, 429, str(cause))
             response["Retry-After"] = cause.headers["Retry-After"]
             return response

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviewhub.core.queries import storage
-from reviewhub.system.queries import vitals
+from reviewhub.system.queries import metrics
 
 PATIENCE_SECONDS = 2
 
@@ -34,7 +34,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
     if is_full:
         return _unwell("full", storage.FULL)
     if is_stalled and request.GET.get("only") != "web":
-        return _unwell("stalled", vitals.STALLED)
+        return _unwell("stalled", metrics.STALLED)
     return JsonResponse({"status": "ok"})
 
 
@@ -55,7 +55,7 @@ def _ask() -> Future[tuple[bool, bool]]:
 def _answer(question: Future[tuple[bool, bool]]) -> None:
     try:
         try:
-            found = storage.is_full(), vitals.is_work_stalled()
+            found = storage.is_full(), metrics.is_work_stalled()
         finally:
             connection.close()
     except Exception as error:

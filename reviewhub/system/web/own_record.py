@@ -8,7 +8,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from reviewhub.core.web.listing import Address, paginate, positions
+from reviewhub.core.web.listing import PageAddress, paginate, positions
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.system.queries import own_record
 from reviewhub.system.queries.own_record import Facts
@@ -16,7 +16,7 @@ from reviewhub.system.queries.own_record import Facts
 
 @require_safe
 def index(request: SignedInRequest) -> HttpResponse:
-    address = Address.of(request, ("show", "page"))
+    address = PageAddress.of(request, ("show", "page"))
     sections = own_record.sections(request.user)
     shown = next((each for each in sections if each.key == address.params.get("show")), sections[0])
     pager = paginate(shown.rows, request.GET)

@@ -16,14 +16,14 @@ from reviewhub.accounts.actions import people
 from reviewhub.accounts.actions.invitations import DeadLink
 from reviewhub.accounts.queries import setup
 from reviewhub.accounts.web import inviting
-from reviewhub.accounts.web.invitations import JoinForm, dead_link, digest_held, put_key_away
+from reviewhub.accounts.web.invitations import JoinForm, dead_link, digest_held, move_key_to_session
 from reviewhub.accounts.web.people_forms import OwnLoginForm
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, status_for
 from reviewhub.forges.adapters.registry import GUIDES
-from reviewhub.forges.domain import Answer
+from reviewhub.forges.domain import CheckResult
 from reviewhub.forges.jobs import addresses, connecting
 from reviewhub.forges.web import forge_panel
 from reviewhub.forges.web.forge_panel import panel_for
@@ -37,7 +37,7 @@ app_name = "setup"
 
 
 @dataclass(frozen=True, slots=True)
-class Step:
+class SetupStep:
     name: str
     title: str
     is_done: bool
@@ -47,7 +47,7 @@ class Step:
         return reverse(f"setup:{self.name}")
 
 
-def steps() -> list[Step]:
+def steps() -> list[SetupStep]:
     if not setup.has_admin():
         return _steps(admin=False, repository=False, reviewers=False, gate=False)
     repository = setup.newest_repository()
@@ -55,7 +55,8 @@ def steps() -> list[Step]:
         admin=True,
         repository=repository is not None,
         reviewers=setup.has_company() or setup.self_check_will_do(),
-        gate=repository is not None and setup.survey_of(repository).is_required is Answer.YES,
+        gate=repository is not None
+        and setup.setup_check_of(repository).is_required is CheckResult.YES,
     )
 
 
@@ -80,7 +81,7 @@ class FirstAdminForm(JoinForm):
 @require_http_methods(["GET", "HEAD", "POST"])
 def first_admin(request: HttpRequest) -> HttpResponse:
     if "key" in request.GET:
-        return put_key_away(request)
+        return move_key_to_session(request)
     form = FirstAdminForm(request.POST if request.method == "POST" else None)
     digest = digest_held(request)
     try:
@@ -190,8 +191,8 @@ def resume(request: SignedInRequest) -> HttpResponse:
     return redirect(next((step.url for step in steps() if not step.is_done), "setup:gate"))
 
 
-def _steps(**done: bool) -> list[Step]:
-    return [Step(name, name.capitalize(), is_done) for name, is_done in done.items()]
+def _steps(**done: bool) -> list[SetupStep]:
+    return [SetupStep(name, name.capitalize(), is_done) for name, is_done in done.items()]
 
 
 def _arrivals() -> dict[str, object]:

@@ -34,7 +34,7 @@ class Referee:
         self.succeeded = set()
         self.statuses = set()
 
-    def judge(self, response):
+    def evaluate(self, response):
         response.read()
         method, status = response.request.method, response.status_code
         template = self._template(method, response.request.url.path)
@@ -80,7 +80,7 @@ def idle_referee():
 def referee(idle_referee, api, anonymous):
     referee = idle_referee
     for client in (api, anonymous):
-        client.event_hooks["response"].append(referee.judge)
+        client.event_hooks["response"].append(referee.evaluate)
     return referee
 
 
@@ -99,7 +99,7 @@ def test_the_routes_of_an_app_fit_the_description(github_app, idle_referee):  # 
     home = "https://reviewhub.example"
     sent = manifest(home_url=home, created_url=home, installed_url=home, webhook_url=home)
     code = github_app.register(json.loads(sent))
-    hooks = {"response": [idle_referee.judge]}
+    hooks = {"response": [idle_referee.evaluate]}
     with httpx.Client(base_url=github_app.api_url, event_hooks=hooks, trust_env=False) as api:
         app = api.post(f"/app-manifests/{code}/conversions").json()
         now = int(time.time())

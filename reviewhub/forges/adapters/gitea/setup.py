@@ -15,7 +15,7 @@ from reviewhub.forges.adapters.setup import (
     attempt_status,
     hooks_to,
 )
-from reviewhub.forges.domain import Permission, Trial
+from reviewhub.forges.domain import Permission, PermissionCheck
 
 _PULLS = Permission("Read pulls", "read:repository", is_essential=True)
 _TICKETS = Permission("Read tickets", "read:issue")
@@ -67,7 +67,7 @@ class GiteaSetup:
     def close(self) -> None:
         self._client.close()
 
-    def try_reading(self, repository: RepositoryFacts) -> list[Trial]:
+    def try_reading(self, repository: RepositoryFacts) -> list[PermissionCheck]:
         route, one = f"/repos/{repository.path}", {"limit": 1}
         return [
             attempt(
@@ -82,10 +82,10 @@ class GiteaSetup:
             ),
         ]
 
-    def try_posting(self, repository: RepositoryFacts) -> Trial:
+    def try_posting(self, repository: RepositoryFacts) -> PermissionCheck:
         return attempt_status(self._client, repository, _POSTING)
 
-    def try_commenting(self, repository: RepositoryFacts) -> Trial:
+    def try_commenting(self, repository: RepositoryFacts) -> PermissionCheck:
         # One scope covers pulls and issues, and is checked first.
         return attempt_comment(self._client, repository, _COMMENTING, without_pull=1)
 

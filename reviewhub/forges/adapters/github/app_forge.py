@@ -8,7 +8,7 @@ import httpx
 from pydantic import BaseModel, TypeAdapter
 
 from reviewhub.core.adapters.errors import ForgeUnavailable
-from reviewhub.core.adapters.http import ForgeClient, Reply, github_api_url
+from reviewhub.core.adapters.http import ForgeClient, HttpReply, github_api_url
 from reviewhub.core.domain.forge_facts import RepositoryFacts, RepositoryRef
 from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.gitea.replies import Repository
@@ -40,7 +40,7 @@ class _RenewingClient(ForgeClient):
 
     def _send(
         self, method: str, url: httpx.URL, document: Mapping[str, Any] | None, etag: str
-    ) -> Reply:
+    ) -> HttpReply:
         reply = super()._send(method, url, document, etag)
         if reply.status != 401:
             return reply

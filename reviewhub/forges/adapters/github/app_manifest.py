@@ -14,7 +14,7 @@ from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Id, User
 from reviewhub.forges.adapters.github.app import AppPage
 from reviewhub.forges.adapters.github.setup import EVENTS
-from reviewhub.forges.domain import Registration
+from reviewhub.forges.domain import AppRegistration
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +73,7 @@ def registration_url(web_url: str, *, organisation: str, state: str) -> str:
     return f"{web_url}{owner}/settings/apps/new?state={state}"
 
 
-def convert(web_url: str, code: str) -> Registration:
+def convert(web_url: str, code: str) -> AppRegistration:
     with closing(ForgeClient(github_api_url(web_url))) as client:
         try:
             reply = client.post(f"/app-manifests/{quote(code, safe='')}/conversions", {})
@@ -83,7 +83,7 @@ def convert(web_url: str, code: str) -> Registration:
                 "Delete the App on GitHub if it is there, and create it again."
             ) from None
     app = reply.read(_CONVERTED)
-    return Registration(
+    return AppRegistration(
         external_id=app.id,
         name=app.name,
         slug=app.slug,

@@ -13,7 +13,7 @@ from reviewhub.core.adapters.errors import (
     RateLimited,
     wait_seconds,
 )
-from reviewhub.core.adapters.http import ForgeClient, KeptReply, github_graphql_url
+from reviewhub.core.adapters.http import CachedReply, ForgeClient, github_graphql_url
 from reviewhub.core.domain.forge_facts import PullFacts, RepositoryRef, TicketRef
 from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.base import Access
@@ -87,7 +87,7 @@ def linked_issues(access: Access, repository: RepositoryRef, pull: PullFacts) ->
         tickets = _ask(access, repository, pull.number)
     except (ForgeRefused, NotFound):
         tickets = []
-    access.cache.put(key, KeptReply(_TICKETS.dump_json(tickets)))
+    access.cache.put(key, CachedReply(_TICKETS.dump_json(tickets)))
     return tickets
 
 
@@ -102,7 +102,7 @@ def _ask(access: Access, repository: RepositoryRef, number: int) -> list[TicketR
         wait = wait_seconds(reply.headers)
         if reply.headers.get("x-ratelimit-remaining") != "0":
             raise RateLimited(f"GitHub is limiting requests for {wait:.0f} s.", wait_seconds=wait)
-        access.cache.put(_LIMITED_UNTIL, KeptReply(b"%f" % (clock.now().timestamp() + wait)))
+        access.cache.put(_LIMITED_UNTIL, CachedReply(b"%f" % (clock.now().timestamp() + wait)))
     if causes - {"FORBIDDEN", "NOT_FOUND", "INSUFFICIENT_SCOPES"}:
         raise ForgeUnavailable(f"GitHub did not say which issues pull {number} closes.")
     return answer.tickets()

@@ -16,7 +16,7 @@ from reviewhub.forges.adapters.setup import (
     attempt_status,
     hooks_to,
 )
-from reviewhub.forges.domain import Answer, Permission, Trial
+from reviewhub.forges.domain import CheckResult, Permission, PermissionCheck
 
 _READS = {
     Permission("Read pulls", "Pull requests: read", is_essential=True): "/pulls",
@@ -100,10 +100,10 @@ class GitHubSetup:
     def close(self) -> None:
         self._client.close()
 
-    def try_reading(self, repository: RepositoryFacts) -> list[Trial]:
+    def try_reading(self, repository: RepositoryFacts) -> list[PermissionCheck]:
         branch = quote(repository.default_branch)
 
-        def read(permission: Permission, route: str) -> Trial:
+        def read(permission: Permission, route: str) -> PermissionCheck:
             path = f"/repos/{repository.path}{route.format(branch=branch)}"
             return attempt(
                 permission,
@@ -112,14 +112,14 @@ class GitHubSetup:
             )
 
         runs = read(_RUNS, "/commits/{branch}/check-runs")
-        if runs.is_fatal and (workflows := read(_RUNS, "/actions/runs")).answer is Answer.YES:
+        if runs.is_fatal and (workflows := read(_RUNS, "/actions/runs")).answer is CheckResult.YES:
             runs = workflows
         return [*(read(permission, route) for permission, route in _READS.items()), runs]
 
-    def try_posting(self, repository: RepositoryFacts) -> Trial:
+    def try_posting(self, repository: RepositoryFacts) -> PermissionCheck:
         return attempt_status(self._client, repository, _POSTING)
 
-    def try_commenting(self, repository: RepositoryFacts) -> Trial:
+    def try_commenting(self, repository: RepositoryFacts) -> PermissionCheck:
         # A comment on an issue takes another permission, at the same address.
         return attempt_comment(self._client, repository, _COMMENTING, without_pull=None)
 

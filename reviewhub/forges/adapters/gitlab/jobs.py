@@ -30,7 +30,7 @@ class _Downstream(BaseModel):
     status: Text
 
 
-class Job(BaseModel):
+class PipelineJob(BaseModel):
     """As the lists of jobs, of trigger jobs and of a commit's statuses give it."""
 
     id: Id
@@ -63,17 +63,17 @@ class Job(BaseModel):
         )
 
 
-JOBS = TypeAdapter(list[Job])
+JOBS = TypeAdapter(list[PipelineJob])
 
 
 @dataclass(frozen=True, slots=True)
 class PipelineJobs:
     pipeline: Pipeline
-    others: tuple[Job, ...]
-    ours: Job | None
+    others: tuple[PipelineJob, ...]
+    ours: PipelineJob | None
 
     @classmethod
-    def of(cls, pipeline: Pipeline, jobs: Sequence[Job]) -> "PipelineJobs":
+    def of(cls, pipeline: Pipeline, jobs: Sequence[PipelineJob]) -> "PipelineJobs":
         """A retry takes the place of the job with its name."""
         newest = {job.name: job for job in sorted(jobs, key=lambda job: job.id)}
         ours = newest.pop(GATE_CONTEXT, None)

@@ -18,7 +18,7 @@ from reviewhub.core.domain.forge_facts import (
 )
 from reviewhub.forges.adapters.base import CannotPostYet
 from reviewhub.forges.adapters.gitlab import replies
-from reviewhub.forges.adapters.gitlab.jobs import JOBS, Job, PipelineJobs
+from reviewhub.forges.adapters.gitlab.jobs import JOBS, PipelineJob, PipelineJobs
 from reviewhub.forges.adapters.gitlab.replies import FULL_PAGES, Pipeline
 
 NO_PIPELINE = (
@@ -110,13 +110,13 @@ class GitLabPipelines:
             if self._has_token and home == self._route:
                 raise
             # The jobs are hidden from us, so none of them is ours and the whole can be believed.
-            whole = Job(
+            whole = PipelineJob(
                 id=pipeline.id, name="pipeline", status=pipeline.status, web_url=pipeline.web_url
             )
             jobs = [whole]
         return PipelineJobs.of(pipeline, jobs)
 
-    def _list(self, route: str, query: Params) -> list[Job]:
+    def _list(self, route: str, query: Params) -> list[PipelineJob]:
         return [job for page in self._client.pages(route, query) for job in page.read(JOBS)]
 
     def _usable(self, found: list[PipelineJobs]) -> tuple[list[PipelineJobs], str]:

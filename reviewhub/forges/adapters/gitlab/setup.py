@@ -11,7 +11,7 @@ from reviewhub.forges.adapters.gitlab.forge import gitlab_client
 from reviewhub.forges.adapters.gitlab.replies import FULL_PAGES, PROJECT
 from reviewhub.forges.adapters.gitlab.webhooks import signing_token
 from reviewhub.forges.adapters.setup import NO_COMMIT, Guide, attempt, some_pull
-from reviewhub.forges.domain import Answer, Permission, Trial
+from reviewhub.forges.domain import CheckResult, Permission, PermissionCheck
 
 _READING = "read_api and the Reporter role"
 _PULLS = Permission("Read merge requests", _READING, is_essential=True)
@@ -62,8 +62,8 @@ class GitLabSetup:
     def close(self) -> None:
         self._client.close()
 
-    def try_reading(self, repository: RepositoryFacts) -> list[Trial]:
-        def listing(permission: Permission, what: str) -> Trial:
+    def try_reading(self, repository: RepositoryFacts) -> list[PermissionCheck]:
+        def listing(permission: Permission, what: str) -> PermissionCheck:
             route = f"{_route(repository)}/{what}"
             return attempt(permission, lambda: self._client.get(route, {"per_page": 1}))
 
@@ -74,16 +74,20 @@ class GitLabSetup:
             listing(_REVIEW_APPS, "deployments"),
         ]
 
-    def try_posting(self, repository: RepositoryFacts) -> Trial:
+    def try_posting(self, repository: RepositoryFacts) -> PermissionCheck:
         """GitLab checks the token before it looks for the commit, and there is no such commit."""
         route = f"{_route(repository)}/statuses/{NO_COMMIT}"
         document = {"state": "pending", "name": GATE_CONTEXT}
-        trial = attempt(_POSTING, lambda: self._post_in_vain(route, document))
-        if trial.answer is Answer.NO and not repository.can_post:
-            return Trial(_POSTING, Answer.NO, f"{trial.advice} The project must not be archived.")
-        return trial
+        permission_check = attempt(_POSTING, lambda: self._post_in_vain(route, document))
+        if permission_check.answer is CheckResult.NO and not repository.can_post:
+            return PermissionCheck(
+                _POSTING,
+                CheckResult.NO,
+                f"{permission_check.advice} The project must not be archived.",
+            )
+        return permission_check
 
-    def try_commenting(self, repository: RepositoryFacts) -> Trial:
+    def try_commenting(self, repository: RepositoryFacts) -> PermissionCheck:
         route = f"{_route(repository)}/merge_requests"
 
         def comment() -> None:

@@ -18,7 +18,7 @@ _WIDEST_SLOT = 100 / 8
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class ChartPoint:
     # Shown on hover, and read out.
     words: str
     link: str
@@ -27,7 +27,7 @@ class Mark:
 
 
 def intervals(
-    label: str, days: Sequence[date], marks: Sequence[Mark | None], whole: Rate
+    label: str, days: Sequence[date], marks: Sequence[ChartPoint | None], whole: Rate
 ) -> SafeString:
     """A dot and its interval for each day's mark, over a line at the rate of the `whole`."""
     scale = chart.of_shares(max(mark.rate.high for mark in marks if mark and mark.rate))
@@ -49,7 +49,7 @@ def intervals(
 
 
 def bars(
-    label: str, days: Sequence[date], *series: Sequence[Mark | None], least_step: float = 1
+    label: str, days: Sequence[date], *series: Sequence[ChartPoint | None], least_step: float = 1
 ) -> SafeString:
     """One or two series, side by side."""
     most = max(mark.value for marks in series for mark in marks if mark)
@@ -76,7 +76,7 @@ def _y(scale: Scale, value: float) -> int:
     return round(_BASE - scale.place(value) * (_BASE - _TOP))
 
 
-def _linked(mark: Mark, left: float, width: float, shape: str) -> str:
+def _linked(mark: ChartPoint, left: float, width: float, shape: str) -> str:
     # The chart's table has the same links, so the keyboard need not stop at every mark.
     return (
         f'<a href="{escape(mark.link)}" tabindex="-1"><title>{escape(mark.words)}</title>'

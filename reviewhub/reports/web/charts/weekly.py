@@ -11,7 +11,7 @@ from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.web import wording
 from reviewhub.reports.web.charts import columns
 from reviewhub.reports.web.charts.chart import Chart, Drawing, Link
-from reviewhub.reports.web.charts.columns import Mark
+from reviewhub.reports.web.charts.columns import ChartPoint
 
 # A year of weeks, with a part of one at each end. More would not fit a phone.
 MOST_MARKS = 54
@@ -31,10 +31,10 @@ class _Span:
 
     def mark(
         self, link: Link, figure: Figure, words: str, value: float = 0, rate: Rate | None = None
-    ) -> Mark:
+    ) -> ChartPoint:
         until = self.weeks[-1].until
         rows = link(figure, since=str(self.since), until=str(until))
-        return Mark(f"{wording.days(self.since, until)}: {words}", rows, value, rate)
+        return ChartPoint(f"{wording.days(self.since, until)}: {words}", rows, value, rate)
 
 
 def catch_rate(report: Report, link: Link) -> Chart:
@@ -65,7 +65,7 @@ def open_rate(report: Report, link: Link) -> Chart:
 def minutes(report: Report, link: Link) -> Chart:
     """Medians cannot be joined, so a long period keeps a bar for each week."""
     title = "Minutes per check"
-    marks: list[Mark | None] = []
+    marks: list[ChartPoint | None] = []
     weeks = _shown(report.weeks)
     for week in weeks:
         if (median := week.figures.median_minutes) is None:
@@ -116,7 +116,7 @@ def _rate(
     if_empty: str,
 ) -> Chart:
     spans = _spans(_shown(report.weeks))
-    marks: list[Mark | None] = []
+    marks: list[ChartPoint | None] = []
     for span in spans:
         rate = Rate(span.count(figure, *hits), span.count(figure))
         marks.append(span.mark(link, figure, wording.in_full(rate), rate=rate) if rate.of else None)

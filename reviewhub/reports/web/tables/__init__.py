@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from reviewhub.core.web.listing import Address
+from reviewhub.core.web.listing import PageAddress
 from reviewhub.reports.domain.report import Report
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.web.links import Links, download_link
 from reviewhub.reports.web.tables import conclusions, splits, totals, weekly
 from reviewhub.reports.web.tables.cells import Cell, Table
@@ -38,7 +38,7 @@ NAMES = tuple(_BUILDERS)
 class Tables:
     """Looked up by name. Each is built when it is first asked for."""
 
-    def __init__(self, report: Report, filters: Filters, address: Address) -> None:
+    def __init__(self, report: Report, filters: ReportFilters, address: PageAddress) -> None:
         self._source = Source(report, filters, Links(address))
         self._address = address
         self._built: dict[str, Table] = {}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.domain.report import CAUGHT, OPENED_GRADES, Figures, Report, Withheld
 from reviewhub.reports.domain.statistics import Rate
-from reviewhub.reports.queries.filters import Filters
+from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.web.links import Links
 from reviewhub.reports.web.tables import cells
 from reviewhub.reports.web.tables.cells import Cell
@@ -73,7 +73,7 @@ class Measures:
 class Source:
     """A report, with the links of each of its periods and groups."""
 
-    def __init__(self, report: Report, filters: Filters, links: Links) -> None:
+    def __init__(self, report: Report, filters: ReportFilters, links: Links) -> None:
         self.report = report
         self.filters = filters
         self.links = links

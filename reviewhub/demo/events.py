@@ -15,7 +15,7 @@ from reviewhub.core.domain.forge_facts import (
     RunState,
     TicketFacts,
 )
-from reviewhub.demo.team import Project
+from reviewhub.demo.team import SampleProject
 from reviewhub.environments.actions import environments
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.evidence.actions import commits
@@ -40,7 +40,7 @@ class Proposal:
     files: Mapping[str, int]
     description: str = ""
     ticket: str = ""
-    project: Project = Project.SHOP
+    project: SampleProject = SampleProject.SHOP
     # Empty for a person's own work.
     agent: str = "claude"
     is_draft: bool = False
@@ -160,7 +160,7 @@ def _redraw(pull: Pull, draw: float) -> None:
         Pull.objects.filter(pk=pull.pk).update(draw=draw)
         return
     Pull.objects.filter(pk=pull.pk).update(draw=draw, needed_check_at=None)
-    gate.judge_again(pull=pull)
+    gate.reevaluate(pull=pull)
     pull.refresh_from_db()
     # No action saw the need for a check being taken back.
     entries.recount(pull)

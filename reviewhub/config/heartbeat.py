@@ -19,7 +19,7 @@ def beat() -> None:
         # Imported here so that an installation without Redis never loads Celery.
         from reviewhub.config import broker
 
-        broker.record_pulse(_now())
+        broker.record_heartbeat(_now())
     elif _latest is not None:
         expect()
 
@@ -32,7 +32,7 @@ def silent_seconds() -> float:
         from reviewhub.config import broker
 
         # Kept here too, so that a Redis that was just emptied does not look like a long silence.
-        _latest = min(_latest or 0, broker.latest_pulse(), key=lambda beat: abs(now - beat))
+        _latest = min(_latest or 0, broker.latest_heartbeat(), key=lambda beat: abs(now - beat))
     # A beat from before the clock was set back is no sign of life now.
     return 0 if _latest is None else abs(now - _latest)
 

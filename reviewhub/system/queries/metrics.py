@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from django.db.models import Count, Min, Q
 
-from reviewhub.config import clock, pulse
+from reviewhub.config import clock, heartbeat
 from reviewhub.core.queries.repositories import connected
 from reviewhub.models import Connection, Work
 
@@ -27,7 +27,7 @@ class Backlog:
 def is_work_stalled() -> bool:
     """A long backlog is no stall, and nor is a worker that waits for a slow forge."""
     is_any_running = Work.objects.filter(Work.is_running(clock.now())).exists()
-    return not is_any_running and pulse.silent_seconds() > LONGEST_SILENCE.total_seconds()
+    return not is_any_running and heartbeat.silent_seconds() > LONGEST_SILENCE.total_seconds()
 
 
 def backlogs() -> list[Backlog]:
