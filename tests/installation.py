@@ -1,6 +1,7 @@
 """A real, separate ReviewHub: its own data directory, port and processes."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -51,8 +52,11 @@ class Installation:
         # The browser fixture sets it for this process alone, and `check --deploy` refuses it.
         self.env.pop("DJANGO_ALLOW_ASYNC_UNSAFE", None)
         self._logs = {}
+        # A migrated SQLite database to start from, which saves running every migration.
+        self.template = None
 
     def run(self, *args, stdin=""):
+        self._use_template()
         return subprocess.run(
             [*REVIEWHUB, *map(str, args)],
             input=stdin,
@@ -65,6 +69,7 @@ class Installation:
 
     def python(self, code):
         """Runs code with this installation's Django loaded, and returns what it printed."""
+        self._use_template()
         shell = [sys.executable, ROOT / "manage.py", "shell", "--no-imports", "-v0", "-c", code]
         result = subprocess.run(shell, env=self.env, capture_output=True, text=True, timeout=300)
         assert result.returncode == 0, result.stderr
@@ -91,6 +96,7 @@ class Installation:
         return process
 
     def start(self, name, command):
+        self._use_template()
         log = self.directory / f"{len(self._logs)}-{name}.log"
         with log.open("w") as output:
             process = subprocess.Popen(
@@ -117,6 +123,12 @@ class Installation:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
+
+    def _use_template(self):
+        template, self.template = self.template, None
+        if template and not (self.data_dir / template.name).exists():
+            self.data_dir.mkdir(mode=0o700, exist_ok=True)
+            shutil.copy(template, self.data_dir)
 
     def _is_healthy(self, process):
         assert process.poll() is None, f"The server ended:\n{self.log(process)}"

@@ -93,18 +93,27 @@ def page(browser):
         yield context.new_page()
 
 
+@pytest.fixture(scope="session")
+def migrated_database(tmp_path_factory):
+    first = Installation(tmp_path_factory.mktemp("template"), poll_seconds=0)
+    assert first.run("sync").returncode == 0
+    return first.data_dir / "reviewhub.sqlite3"
+
+
 @pytest.fixture
 def install(request, tmp_path_factory):
     """Makes installations. With `postgres`, each gets a new database and a Redis of its own."""
     with ExitStack() as cleanup:
 
-        def make(postgres=False, poll_seconds=1):
+        def make(postgres=False, poll_seconds=1, migrated=True):
             installation = Installation(tmp_path_factory.mktemp("install"), poll_seconds)
             request.node.stash.setdefault(INSTALLATIONS, []).append(installation)
             if postgres:
                 if not shutil.which("redis-server"):
                     pytest.skip("needs redis-server on PATH")
                 installation.env["REVIEWHUB_DATABASE_URL"] = cleanup.enter_context(_new_database())
+            elif migrated:
+                installation.template = request.getfixturevalue("migrated_database")
             cleanup.callback(installation.stop)
             if postgres:
                 installation.redis = installation.start_redis()

@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.core.management.sql import emit_post_migrate_signal
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.recorder import MigrationRecorder
@@ -63,23 +61,8 @@ def _snapshot() -> None:
 
 def apply_migrations() -> None:
     """The caller holds the migration lock."""
-    if not connection.introspection.table_names():
-        _create_tables()
-    else:
-        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+    call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
     call_command("createcachetable", verbosity=0)
-
-
-def _create_tables() -> None:
-    """What all migrations would leave in an empty database, in a tenth of their time."""
-    recorder = MigrationRecorder(connection)
-    models: list[Any] = [*apps.get_models(), recorder.Migration]
-    with connection.schema_editor() as editor:
-        for model in models:
-            editor.create_model(model)
-        for app, name in _unapplied():
-            recorder.record_applied(app, name)
-    emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias)
 
 
 def _unapplied() -> list[tuple[str, str]]:

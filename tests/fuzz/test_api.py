@@ -74,8 +74,10 @@ def real(hub, reviewer):
 @pytest.fixture
 def tokens(hub):
     """One of each scope for the whole site, and one of each for a single repository."""
+    # A metrics token can be given no repository, and calls no operation of the API.
+    scopes = [scope for scope in Scope if scope is not Scope.METRICS]
     return [
-        [add_token(name="Sample", scope=scope, repository=repository) for scope in Scope]
+        [add_token(name="Sample", scope=scope, repository=repository) for scope in scopes]
         for repository in (None, hub.repository())
     ]
 
