@@ -56,7 +56,7 @@ def test_the_key_is_beside_the_backup_and_only_the_credentials_need_it(install, 
 
 
 def test_sqlite_is_copied_before_it_is_migrated_or_else_not_migrated(install):
-    hub = install()
+    hub = install(migrated=False)
     hub.python(MAKE_RELEASED_DATABASE)
     snapshot = hub.data_dir / "snapshot-0013.sqlite3"
 

@@ -18,7 +18,7 @@ def assert_refused(result, cause):
 
 
 def test_help_lists_the_commands_and_creates_nothing(install):
-    hub = install()
+    hub = install(migrated=False)
 
     listed = {line.split()[0] for line in hub.run("--help").stdout.splitlines() if line}
 
@@ -28,7 +28,7 @@ def test_help_lists_the_commands_and_creates_nothing(install):
 
 @pytest.mark.parametrize("args", [["score"], ["policy", "validate", "absent.toml"]])
 def test_commands_without_a_database_never_load_django(install, args):
-    hub = install()
+    hub = install(migrated=False)
     hub.env["PYTHONPROFILEIMPORTTIME"] = "1"
 
     imports = hub.run(*args).stderr
@@ -87,7 +87,7 @@ def test_an_unreachable_database_gets_one_line(install):
 
 
 def test_empty_settings_count_as_unset_and_data_is_private(install):
-    hub = install()
+    hub = install(migrated=False)
     for name in ("BASE_URL", "SECRET_KEY", "DATABASE_URL", "REDIS_URL", "POLL_SECONDS"):
         hub.env[f"REVIEWHUB_{name}"] = ""
 
@@ -99,7 +99,7 @@ def test_empty_settings_count_as_unset_and_data_is_private(install):
 
 @pytest.mark.parametrize("postgres", [False, True])
 def test_two_first_starts_at_once_migrate_once(install, postgres):
-    hub = install(postgres=postgres)
+    hub = install(postgres=postgres, migrated=False)
 
     with ThreadPoolExecutor() as pool:
         results = list(pool.map(hub.run, ["sync", "sync"]))
@@ -117,7 +117,7 @@ def test_two_first_starts_at_once_migrate_once(install, postgres):
 
 
 def test_manage_py_finishes_what_djangos_own_migrate_began(install):
-    hub = install()
+    hub = install(migrated=False)
 
     for args in (["migrate", "contenttypes"], ["sync"]):
         subprocess.run([sys.executable, ROOT / "manage.py", *args], env=hub.env, check=True)
