@@ -27,7 +27,7 @@ def test_the_measures_run_and_check_their_answers():
             pages = Pages(hub, browser, hook)
             browser.close()
 
-            medians = pages.medians(["queue", "pull", "webhook", "admin"], rounds=1)
+            medians = pages.medians(["queue", "pull", "webhook"], rounds=1)
 
             assert set(medians) == {"ping", "queue", "pull", "webhook", "admin"}
             assert footprint.queue_kilobytes(browser) < 100
@@ -37,10 +37,20 @@ def test_the_measures_run_and_check_their_answers():
                 Pages(hub, browser, hook | {"secret": "another"}).webhook()
 
 
-def test_a_ratio_is_judged_by_the_target_for_its_size():
-    medians = {"sqlite": {"ping": 0.001, "report": 0.02}}
+def test_a_page_is_held_against_the_admin_list_and_a_webhook_against_ping():
+    seconds = {"ping": 0.002, "admin": 0.1, "queue": 0.06, "report": 0.15, "webhook": 0.006}
 
-    assert "| Report, 12 weeks | 12× | 20.00× (20.0 ms), **missed** |" in tables.ratios(
-        50_000, medians
-    )
-    assert "| Report, 12 weeks | 30× | 20.00× (20.0 ms) |" in tables.ratios(500_000, medians)
+    table = tables.ratios(50_000, {"sqlite": seconds})
+
+    assert "| Queue, 50 rows | 0.5× `admin` | 0.60× (60.0 ms), **missed** |" in table
+    assert "| Report, 12 weeks | 1.5× `admin` | 1.50× (150.0 ms) |" in table
+    assert "| Webhook acknowledged | 2.5× `ping` | 3.00× (6.0 ms), **missed** |" in table
+
+
+def test_ten_times_the_pulls_may_take_half_as_long_again():
+    fewer, more = {"queue": 0.02, "pull": 0.02}, {"queue": 0.025, "pull": 0.04}
+
+    table = tables.growth(500_000, {"sqlite": fewer}, {"sqlite": more})
+
+    assert "| Queue, 50 rows | 1.5× | 1.25× (25.0 ms) |" in table
+    assert "| A pull's page | 1.5× | 2.00× (40.0 ms), **missed** |" in table

@@ -15,7 +15,7 @@ from benchmarks.speed.tables import SIZES
 def main():
     options = _options()
     if os.getloadavg()[0] > os.cpu_count():
-        print("The machine is busy. That slows /ping most, and flatters ratios.", file=sys.stderr)
+        print("The machine is busy. That distorts the ratios.", file=sys.stderr)
     # As an exception, so that the servers are stopped and their directory is removed.
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, lambda number, _: sys.exit(128 + number))

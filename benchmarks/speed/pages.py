@@ -1,4 +1,4 @@
-"""Times the pages against /ping, in shuffled rounds, and checks every answer."""
+"""Times the pages and their baselines, in shuffled rounds, and checks every answer."""
 
 import html
 import re
@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from benchmarks.speed import webhook
 
-ROWS = ("queue", "pull", "webhook", "report", "admin")
+ROWS = ("queue", "pull", "report", "webhook")
+BASELINES = ("ping", "admin")
 PAGE_ROWS = 50
 WARM_UP_ROUNDS = 3
 REPORT_CHARTS = ("catch-rate", "kinds", "open-rate", "minutes", "backlog", "ranking")
@@ -44,8 +45,8 @@ class Pages:
         self._fewest_rows = PAGE_ROWS if len(pulls) >= 2 * PAGE_ROWS else 1
 
     def medians(self, rows, rounds):
-        """Seconds by row, with "ping" among them."""
-        times, names = defaultdict(list), ["ping", *rows]
+        """Seconds by row, with the baselines among them."""
+        times, names = defaultdict(list), [*BASELINES, *rows]
         for _ in range(WARM_UP_ROUNDS + rounds):
             self._dice.shuffle(names)
             for name in names:

@@ -7,7 +7,7 @@ from contextlib import closing
 from benchmarks.speed import footprint, on_a_forge, pages, sample, slow_clients, tables
 from benchmarks.speed.browser import Browser
 from benchmarks.speed.hub import DATABASES, private_hub
-from benchmarks.speed.tables import judged
+from benchmarks.speed.tables import marked
 
 _SERVED = (*pages.ROWS, "weight", "sign-off", "memory", "slow-clients")
 MEASURES = (*_SERVED, "scoring", "workers")
@@ -20,15 +20,19 @@ class Benchmark:
 
     def tables(self):
         """Yields each as soon as it is whole."""
+        by_size = {}
         for pulls in self._options.size if self._wanted - {"workers"} else ():
             medians = {each: self._on_sample(each, pulls) for each in self._options.database}
             if self._wanted.intersection(pages.ROWS):
+                by_size[pulls] = medians
                 yield tables.ratios(pulls, medians)
+                if fewer := by_size.get(pulls / 10):
+                    yield tables.growth(pulls, fewer, medians)
         if "workers" in self._wanted and "postgresql" in self._options.database:
             print("Measuring Celery's workers", file=sys.stderr)
             one, two = map(on_a_forge.backlog_seconds, (1, 2))
             words = f"{one / two:.2f}× ({one:.1f} s, {two:.1f} s)"
-            self._others["workers", 0]["postgresql"] = judged(words, one / two >= 1.7)
+            self._others["workers", 0]["postgresql"] = marked(words, one / two >= 1.7)
         if self._others:
             yield tables.others(self._others)
 
@@ -48,7 +52,7 @@ class Benchmark:
             if "scoring" in self._wanted:
                 scored = hub.inside("score_again")
                 words = f"{scored['pulls']:,} in {scored['seconds']:.1f} s"
-                found["scoring"] = judged(words, scored["seconds"] / scored["pulls"] < 60 / 10_000)
+                found["scoring"] = marked(words, scored["seconds"] / scored["pulls"] < 60 / 10_000)
         for measure, words in found.items():
             self._others[measure, pulls][database] = words
         return medians
@@ -63,15 +67,15 @@ class Benchmark:
     def _after_the_load(self, hub, browser, server, hook):
         if "weight" in self._wanted:
             kilobytes = footprint.queue_kilobytes(browser)
-            yield "weight", judged(f"{kilobytes:.0f} KB", kilobytes < 100)
+            yield "weight", marked(f"{kilobytes:.0f} KB", kilobytes < 100)
         if "sign-off" in self._wanted:
             with on_a_forge.connected_forge(hub) as (forge, deliver):
                 usual, longest = on_a_forge.sign_off_seconds(hub, browser, forge, deliver)
-            yield "sign-off", judged(f"{usual:.2f} s (longest {longest:.2f} s)", usual < 1)
+            yield "sign-off", marked(f"{usual:.2f} s (longest {longest:.2f} s)", usual < 1)
         if "memory" in self._wanted and not hub.postgres and sys.platform == "linux":
             shared_once, summed = footprint.megabytes(server.pid)
-            yield "memory", judged(f"{shared_once:.0f} MB (RSS {summed:.0f} MB)", shared_once < 300)
+            yield "memory", marked(f"{shared_once:.0f} MB (RSS {summed:.0f} MB)", shared_once < 300)
         if "slow-clients" in self._wanted:
             timed = pages.Pages(hub, browser, hook)
             ratio, name = slow_clients.worst_ratio(hub, browser, timed, self._options.rounds)
-            yield "slow-clients", judged(f"{ratio:.2f}× (`{name}`)", ratio <= 3)
+            yield "slow-clients", marked(f"{ratio:.2f}× (`{name}`)", ratio <= 3)

@@ -3,13 +3,15 @@
 from benchmarks.speed.hub import DATABASES
 
 SIZES = {"usual": 50_000, "large": 500_000}
+_BASELINES = {"ping": "`/ping`", "admin": "Django's admin list"}
+# The label, the baseline, and the most time allowed as a multiple of the baseline's.
 _ROWS = {
-    "queue": ("Queue, 50 rows", {"usual": 3.5, "large": 4}),
-    "pull": ("A pull's page", {"usual": 5, "large": 5}),
-    "webhook": ("Webhook acknowledged", {"usual": 1.5, "large": 1.5}),
-    "report": ("Report, 12 weeks", {"usual": 12, "large": 30}),
-    "admin": ("Django's admin, 50 rows", {}),
+    "queue": ("Queue, 50 rows", "admin", 1 / 2),
+    "pull": ("A pull's page", "admin", 1 / 1.5),
+    "report": ("Report, 12 weeks", "admin", 1.5),
+    "webhook": ("Webhook acknowledged", "ping", 2.5),
 }
+_MOST_GROWTH = 1.5
 _OTHERS = {
     "sign-off": ("Sign-off to posted status", "under 1 s"),
     "scoring": ("Open pulls scored again", "10,000 in under 60 s"),
@@ -22,14 +24,24 @@ _OTHERS = {
 
 def ratios(pulls, medians):
     """`medians` has seconds by database and then by row."""
-    size = next((name for name, count in SIZES.items() if count == pulls), None)
-    lines = [["`/ping`", "", *(f"{each['ping'] * 1000:.2f} ms" for each in medians.values())]]
-    for row, (label, targets) in _ROWS.items():
-        if all(row in each for each in medians.values()):
-            target = targets.get(size)
-            cells = (_ratio(each[row], each["ping"], target) for each in medians.values())
-            lines.append([label, f"{target}×" if target else "", *cells])
-    return _markdown([f"{pulls:,} pulls", "Target", *map(DATABASES.get, medians)], lines)
+    lines = [
+        [label, "", *(f"{each[name] * 1000:.1f} ms" for each in medians.values())]
+        for name, label in _BASELINES.items()
+    ]
+    for row, (label, baseline, most) in _measured(medians):
+        cells = (_ratio(each[row], each[baseline], most) for each in medians.values())
+        lines.append([label, f"{most:.2g}× `{baseline}`", *cells])
+    return _markdown([f"{pulls:,} pulls", "At most", *map(DATABASES.get, medians)], lines)
+
+
+def growth(pulls, fewer, medians):
+    """`fewer` has the medians at a tenth of the size."""
+    lines = []
+    for row, (label, _, _) in _measured(medians):
+        cells = (_ratio(medians[each][row], fewer[each][row], _MOST_GROWTH) for each in medians)
+        lines.append([label, f"{_MOST_GROWTH}×", *cells])
+    heading = f"{pulls:,} pulls against {pulls // 10:,}"
+    return _markdown([heading, "At most", *map(DATABASES.get, medians)], lines)
 
 
 def others(results):
@@ -44,13 +56,17 @@ def others(results):
     return _markdown(["Measure", "Pulls", "Target", *map(DATABASES.get, databases)], lines)
 
 
-def judged(words, is_met):
+def marked(words, is_met):
     return words if is_met else f"{words}, **missed**"
 
 
-def _ratio(seconds, ping, target):
-    ratio = seconds / ping
-    return judged(f"{ratio:.2f}× ({seconds * 1000:.1f} ms)", not target or ratio <= target)
+def _measured(medians):
+    return [item for item in _ROWS.items() if all(item[0] in each for each in medians.values())]
+
+
+def _ratio(seconds, baseline, most):
+    ratio = seconds / baseline
+    return marked(f"{ratio:.2f}× ({seconds * 1000:.1f} ms)", ratio <= most)
 
 
 def _markdown(heading, lines):
