@@ -65,3 +65,9 @@ def test_the_first_coauthor_asked_and_not_the_reviewer_who_followed_up():
 )
 def test_the_requester_stays_unknown_without_one_persons_login(change):
     assert find_requester(change, AGENTS) is None
+
+
+def test_an_agent_that_is_switched_off_is_not_the_requester_of_its_own_pull():
+    switched_off = [agent.model_copy(update={"enabled": False}) for agent in AGENTS]
+
+    assert find_requester(Change(author_login="Copilot"), switched_off) is None
