@@ -33,7 +33,7 @@ def test_commands_without_a_database_never_load_django(install, args):
 
     imports = hub.run(*args).stderr
 
-    assert "reviewhub.domain" in imports
+    assert "reviewhub.policy.domain" in imports
     assert "django" not in imports
 
 

@@ -103,7 +103,8 @@ def test_deleted_accounts_are_read_as_nobody(adapter, github):
     github.make_ghost(number, as_null=True)
     (commit,) = COMMITS.validate_python([{"sha": "a", "commit": {"message": "x"}, "author": {}}])
 
-    assert adapter.pull(github.ref, number).author_login == commit.info().author_login == ""
+    assert adapter.pull(github.ref, number).author_login == ""
+    assert commit.info(own_commits={"a"}).author_login == ""
 
 
 def test_issues_linked_by_hand_are_found_only_with_a_token(adapter, github):
