@@ -9,10 +9,16 @@ MAX_PATCH_BYTES = 500_000
 MAX_FILES_AS_TEXT = 300
 
 
-def files(repo, base, head):
+def changed_paths(base, head):
+    """Pairs of a path and, if it was renamed, its previous path."""
     renames = find_renames(base, head)
     changed = (path for path in head.changes_since(base) if path not in renames.values())
-    return [_file(repo, base, head, path, renames.get(path)) for path in changed]
+    return [(path, renames.get(path)) for path in changed]
+
+
+def files(repo, base, head, paths=None):
+    paths = changed_paths(base, head) if paths is None else paths
+    return [_file(repo, base, head, path, previous) for path, previous in paths]
 
 
 def wants_text(call):

@@ -95,8 +95,8 @@ def get_pull(call, number):
 @routes.add("GET", "/pulls/{pull_number}/files", "pull_requests")
 def list_files(call, number):
     pull = call.repo.diffed(int(number))
-    page, headers = call.page(diffs.files(call.repo, pull.merge_base, pull.head)[:MAX_FILES])
-    return json_response(page, headers=headers)
+    paths, headers = call.page(diffs.changed_paths(pull.merge_base, pull.head)[:MAX_FILES])
+    return json_response(diffs.files(call.repo, pull.merge_base, pull.head, paths), headers=headers)
 
 
 @routes.add("GET", "/pulls/{pull_number}/commits", "pull_requests")
