@@ -4,6 +4,8 @@ import gc
 gc.set_threshold(50_000, 20, 20)
 
 pytest_plugins = [
+    "tests.markers",
+    "tests.databases",
     "tests.services",
     "tests.forges.fixtures",
     "tests.stories.fixtures",

@@ -40,6 +40,7 @@ class Installation:
     def __init__(self, directory, poll_seconds):
         self.directory = directory
         self.data_dir = directory / "data"
+        self.database = self.data_dir / "reviewhub.sqlite3"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.env = {k: v for k, v in os.environ.items() if not k.startswith("REVIEWHUB_")} | {
@@ -126,12 +127,15 @@ class Installation:
 
     def _use_template(self):
         template, self.template = self.template, None
-        if template and not (self.data_dir / template.name).exists():
+        if template and not self.database.exists():
             self.data_dir.mkdir(mode=0o700, exist_ok=True)
-            shutil.copy(template, self.data_dir)
+            shutil.copy(template, self.database)
 
     def _is_healthy(self, process):
         assert process.poll() is None, f"The server ended:\n{self.log(process)}"
+        # Asked first, as each new HTTP client spends a while loading certificates.
+        if not is_listening(self.port):
+            return False
         try:
             return httpx.get(f"{self.url}/healthz", trust_env=False).status_code == 200
         except httpx.TransportError:

@@ -1,41 +1,18 @@
 """A pytest plugin for what lies outside the test process: data, a browser, whole installations."""
 
 import os
-import secrets
 import shutil
-from contextlib import ExitStack, contextmanager
-from urllib.parse import urlsplit
+from contextlib import ExitStack
 
-import psycopg
 import pytest
 
+from tests.databases import new_postgres_database
 from tests.installation import ROOT, Installation
 
 INSTALLATIONS = pytest.StashKey[list]()
 # Keep Chromium from calling its maker's servers.
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 NO_DATA_SETS = "needs the public data sets in ../shared"
-
-
-def pytest_addoption(parser):
-    parser.addoption(
-        "--database-only",
-        action="store_true",
-        help="run only the tests that use the database and no browser, as on a second database",
-    )
-
-
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("--database-only"):
-        config.hook.pytest_deselected(items=[item for item in items if not _uses_database(item)])
-        items[:] = filter(_uses_database, items)
-
-
-def _uses_database(item):
-    fixtures = {"db", "transactional_db", "live_server"}
-    uses_it = item.get_closest_marker("django_db") or fixtures.intersection(item.fixturenames)
-    # What a browser adds does not depend on the database, and takes most of the time.
-    return uses_it and "browser" not in item.fixturenames
 
 
 @pytest.hookimpl(wrapper=True)
@@ -70,9 +47,14 @@ def shared_dir():
 
 
 @pytest.fixture(scope="session")
-def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+def chromium():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs chromium on PATH")
+    return program
+
+
+@pytest.fixture(scope="session")
+def browser(chromium):
     from playwright.sync_api import expect, sync_playwright
 
     # A busy machine can take longer than the default five seconds.
@@ -93,13 +75,6 @@ def page(browser):
         yield context.new_page()
 
 
-@pytest.fixture(scope="session")
-def migrated_database(tmp_path_factory):
-    first = Installation(tmp_path_factory.mktemp("template"), poll_seconds=0)
-    assert first.run("sync").returncode == 0
-    return first.data_dir / "reviewhub.sqlite3"
-
-
 @pytest.fixture
 def install(request, tmp_path_factory):
     """Makes installations. With `postgres`, each gets a new database and a Redis of its own."""
@@ -111,32 +86,13 @@ def install(request, tmp_path_factory):
             if postgres:
                 if not shutil.which("redis-server"):
                     pytest.skip("needs redis-server on PATH")
-                installation.env["REVIEWHUB_DATABASE_URL"] = cleanup.enter_context(_new_database())
+                url = cleanup.enter_context(new_postgres_database())
+                installation.env["REVIEWHUB_DATABASE_URL"] = url
             elif migrated:
-                installation.template = request.getfixturevalue("migrated_database")
+                installation.template = request.getfixturevalue("sqlite_template")
             cleanup.callback(installation.stop)
             if postgres:
                 installation.redis = installation.start_redis()
             return installation
 
         yield make
-
-
-@contextmanager
-def _new_database():
-    server = (
-        os.environ.get("TEST_POSTGRES_URL")
-        or os.environ.get("REVIEWHUB_DATABASE_URL")
-        or "postgresql://postgres@127.0.0.1:5432/postgres"
-    )
-    name = f"test_reviewhub_{secrets.token_hex(4)}"
-    try:
-        admin = psycopg.connect(server, autocommit=True, connect_timeout=5)
-    except psycopg.OperationalError as error:
-        pytest.skip(f"needs PostgreSQL (set TEST_POSTGRES_URL): {str(error).splitlines()[0]}")
-    with admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            yield urlsplit(server)._replace(path=f"/{name}").geturl()
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")

@@ -19,7 +19,10 @@ def try_commenting(driver, token):
         return setup.try_commenting(adapter.find_repository(driver.path))
 
 
-@pytest.mark.parametrize("name", ["forge", "gitea", "github", "github_app", "gitlab"])
+@pytest.mark.parametrize(
+    "name",
+    ["forge", pytest.param("gitea", marks=pytest.mark.slow), "github", "github_app", "gitlab"],
+)
 def test_comments_are_listed_made_and_edited(request, name):
     driver = request.getfixturevalue(name)
     number = driver.open_pull()
@@ -57,6 +60,8 @@ def test_githubs_comments_are_paged_and_tell_bots_from_deleted_accounts(github):
 
 
 def test_a_token_that_only_reads_is_told_what_commenting_takes(github):
+    github.open_pull()
+
     permission_check = try_commenting(github, github.token_with(pull_requests="read"))
 
     assert (permission_check.answer, permission_check.is_fatal) == ("no", False)

@@ -4,7 +4,10 @@ import httpx
 import pytest
 
 
-@pytest.mark.parametrize(("name", "version"), [("forge", "v1"), ("gitea", "v1"), ("github", "v3")])
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [("forge", "v1"), pytest.param("gitea", "v1", marks=pytest.mark.slow), ("github", "v3")],
+)
 def test_comments_are_written_edited_and_deleted(request, name, version):
     driver = request.getfixturevalue(name)
     number = driver.open_pull()

@@ -31,7 +31,13 @@ PASSED = replace(WAITING, state=StatusState.SUCCESS, description="Signed off")
 
 
 @pytest.fixture(
-    params=["forge", "gitea", "github", "github_app", "gitlab"],
+    params=[
+        "forge",
+        pytest.param("gitea", marks=pytest.mark.slow),
+        "github",
+        "github_app",
+        "gitlab",
+    ],
     ids=["fake-gitea", "real-gitea", "fake-github", "fake-github-app", "fake-gitlab"],
 )
 def driver(request):
