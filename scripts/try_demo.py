@@ -6,13 +6,22 @@ import socket
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import httpx
 
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = 300
 
 
 def try_demo(program: str, data_dir: str) -> None:
+    with running_demo(program, data_dir) as client:
+        _look(client)
+
+
+@contextmanager
+def running_demo(program: str, data_dir: str) -> Iterator[httpx.Client]:
+    """Gives a client of the demo once it answers, and stops the demo afterwards."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     env = {**os.environ, "REVIEWHUB_DATA_DIR": data_dir}
@@ -21,7 +30,7 @@ def try_demo(program: str, data_dir: str) -> None:
         try:
             with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False) as client:
                 _await_start(client, demo)
-                _look(client)
+                yield client
         finally:
             demo.terminate()
 
