@@ -83,8 +83,11 @@ def test_the_whole_loop(install, gitea, preview, page, postgres, webhooks, poll_
     first = gitea.head(number)
     if postgres:
         # The web process must leave the work to a worker.
-        owed = "from reviewhub.models import Work; print(Work.objects.filter(failures=0).count())"
-        wait_until(lambda: hub.python(owed) != "0", "the webhook")
+        pending = (
+            "from reviewhub.models import PendingJob\n"
+            "print(PendingJob.objects.filter(failures=0).count())"
+        )
+        wait_until(lambda: hub.python(pending) != "0", "the webhook")
         assert gitea.gate(first) is None
         hub.worker()
         hub.beat()

@@ -4,8 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from reviewhub.cli import ci_job
-from reviewhub.cli.arguments import OneLineParser, filled
-from reviewhub.cli.output import say
+from reviewhub.cli.console import OneLineParser, filled, say
 from reviewhub.cli.server_client import ServerClient, ServerError
 from reviewhub.environments.adapters.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
 from reviewhub.environments.domain.bunnyshell import named_addresses

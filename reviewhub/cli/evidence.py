@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from reviewhub.cli import ci_job, report_files
-from reviewhub.cli.arguments import OneLineParser, filled
-from reviewhub.cli.output import say
+from reviewhub.cli.console import OneLineParser, filled, say
 from reviewhub.cli.server_client import ServerClient
 from reviewhub.config.errors import CannotStart
 from reviewhub.evidence.adapters.reports import LARGEST, MOST_FILES
@@ -69,7 +68,7 @@ def _upload(arguments: Namespace) -> None:
         for file in reply["files"]:
             say(_describe(file))
     pulls = ", ".join(f"#{number}" for number in reply["pulls"])
-    use = f"Weighed for {pulls}." if pulls else "No open pull has it as its head or base yet."
+    use = f"Used for {pulls}." if pulls else "No open pull has it as its head or base yet."
     say(f"Kept for {destination['repository']} at {reply['sha'][:8]}. {use}")
 
 

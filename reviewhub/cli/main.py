@@ -11,7 +11,7 @@ COMMANDS = {
     "demo": "Try it on sample data, with a small shop to check",
     "serve": "Serve the pages and the API, and do the background work",
     "connect": "Add a repository and read its open pulls",
-    "sync": "Read every repository once and finish the work owed",
+    "sync": "Read every repository once and finish the pending jobs",
     "doctor": "Check the installation and its connections, and name each fix",
     "environment": "Tell a server of a pull's environment, as from CI",
     "evidence": "Upload test, mutation and analysis reports, or show how one is understood",

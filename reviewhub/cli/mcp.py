@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from reviewhub.cli.arguments import OneLineParser
+from reviewhub.cli.console import OneLineParser
 from reviewhub.cli.server_client import ServerClient
 from reviewhub.config.errors import CannotStart
 

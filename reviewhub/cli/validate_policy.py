@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from reviewhub.cli.arguments import OneLineParser
+from reviewhub.cli.console import OneLineParser
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
 
 

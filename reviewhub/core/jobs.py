@@ -13,8 +13,8 @@ from django.db import Error, connection
 
 from reviewhub.core.actions import outbox
 from reviewhub.core.adapters.errors import ForgeError
-from reviewhub.models import Work
-from reviewhub.models.work import LEASE_SECONDS
+from reviewhub.models import PendingJob
+from reviewhub.models.jobs import LEASE_SECONDS
 
 logger = logging.getLogger(__name__)
 RENEW_SECONDS = LEASE_SECONDS / 5
@@ -25,7 +25,7 @@ Answer = TypeVar("Answer")
 
 
 @contextmanager
-def kept(job: Work) -> Iterator[None]:
+def kept(job: PendingJob) -> Iterator[None]:
     ended = threading.Event()
     # With the context, the thread reads the same clock as the job.
     arguments = (_renew, job, ended)
@@ -55,7 +55,7 @@ def ask_in_parallel(
     return [future.result() if future in done else late for future in futures]
 
 
-def _renew(job: Work, ended: threading.Event) -> None:
+def _renew(job: PendingJob, ended: threading.Event) -> None:
     # A thread cannot be killed, so a job that hangs has to give up its row instead.
     deadline = time.monotonic() + outbox.LONGEST_JOB_SECONDS - LEASE_SECONDS
     while not ended.wait(RENEW_SECONDS) and time.monotonic() < deadline:

@@ -28,7 +28,7 @@ from reviewhub.forges.adapters import registry
 from reviewhub.gate.domain.comments import comment_text
 from reviewhub.gate.queries.batch import summary_of
 from reviewhub.models import Commit, Pull, Repository, Ticket
-from reviewhub.models.comments import PullComment
+from reviewhub.models.pulls import PullComment
 
 # With no host, so that links to the forge lead to the demo's own page on any port.
 WEB_URL = "/demo/forge"

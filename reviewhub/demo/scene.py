@@ -14,7 +14,7 @@ from reviewhub.demo.shop.builds import build_path
 from reviewhub.demo.shop.features import ShopFeature
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.gate.actions import overrides
-from reviewhub.models import Finding, Pull, User, Visit, Work
+from reviewhub.models import Finding, PendingJob, Pull, User, Visit
 from reviewhub.reviews.actions import checks, findings, probes, visits
 from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.domain.visits import ProbeReport
@@ -155,6 +155,6 @@ class Scene:
 
     def _post_status(self) -> None:
         """The rest of the work owed would only read back what this scene has just recorded."""
-        post = Work.objects.get(kind=Job.POST_STATUS, key=self.pull.current.commit_id)
+        post = PendingJob.objects.get(kind=Job.POST_STATUS, key=self.pull.current.commit_id)
         runner.run(post.pk)
-        Work.objects.all().delete()
+        PendingJob.objects.all().delete()

@@ -25,7 +25,7 @@ from reviewhub.environments.adapters.bunnyshell_api import open_bunnyshell
 from reviewhub.environments.domain.previews import Preview
 from reviewhub.environments.queries import trusted_speakers
 from reviewhub.forges.jobs.forges import forge_of
-from reviewhub.models import Pull, Repository, User, Work
+from reviewhub.models import PendingJob, Pull, Repository, User
 from reviewhub.models.bunnyshell import BunnyshellAccount, BunnyshellEnvironment
 from reviewhub.models.fields import UnreadableSecret
 
@@ -34,7 +34,7 @@ logger = logging.getLogger(__name__)
 FOLLOW_SECONDS = 5
 
 
-def read_deployments(job: Work, repository: Repository) -> None:
+def read_deployments(job: PendingJob, repository: Repository) -> None:
     pull = repository.pulls.get(pk=int(job.key))
     if not pull.is_open:
         return
@@ -50,7 +50,7 @@ def read_deployments(job: Work, repository: Repository) -> None:
         record_deployments(pull=pull, found=found)
 
 
-def read_previews(job: Work, repository: Repository) -> None:
+def read_previews(job: PendingJob, repository: Repository) -> None:
     pull_id, _, cause = job.key.partition(":")
     pulls = repository.pulls.select_related("revision__commit")
     pull = pulls.get(pk=int(pull_id))
@@ -75,7 +75,7 @@ def connect(*, api_url: str, token: str, actor: User) -> None:
     bunnyshell.save_account(api_url=api_url, token=token, actor=actor)
 
 
-def read_environments(job: Work, repository: Repository) -> None:
+def read_environments(job: PendingJob, repository: Repository) -> None:
     pull = repository.pulls.filter(pk=int(job.key), state=PullState.OPEN).first()
     if pull is None:
         return
@@ -100,7 +100,7 @@ def read_environments(job: Work, repository: Repository) -> None:
         raise NotYet(FOLLOW_SECONDS)
 
 
-def start_environment(job: Work, repository: Repository) -> None:
+def start_environment(job: PendingJob, repository: Repository) -> None:
     asked = BunnyshellEnvironment.objects.filter(pk=int(job.key), start_asked_at__isnull=False)
     link = asked.select_related("pull").first()
     account = BunnyshellAccount.objects.first()

@@ -14,7 +14,7 @@ from reviewhub.environments.domain.environments import (
 )
 from reviewhub.environments.domain.preview_rules import Rules
 from reviewhub.environments.domain.previews import Host, Speaker, is_vercel_deployment, same_address
-from reviewhub.models import Environment, Pull, Repository, Work
+from reviewhub.models import Environment, PendingJob, Pull, Repository
 from reviewhub.models.bunnyshell import BunnyshellAccount, BunnyshellEnvironment
 from reviewhub.models.previews import Commenter
 
@@ -122,5 +122,7 @@ def count_on_open_pulls() -> int:
 
 
 def latest_failure(jobs: Iterable[str]) -> str:
-    failed = Work.objects.filter(kind__in=jobs).exclude(last_error="").order_by("due_at").last()
+    failed = (
+        PendingJob.objects.filter(kind__in=jobs).exclude(last_error="").order_by("due_at").last()
+    )
     return failed.last_error if failed else ""

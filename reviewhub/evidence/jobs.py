@@ -5,10 +5,10 @@ from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.evidence.actions import commits, contract_files
 from reviewhub.forges.jobs.forges import forge_of
-from reviewhub.models import Repository, Work
+from reviewhub.models import PendingJob, Repository
 
 
-def read_file(job: Work, repository: Repository) -> None:
+def read_file(job: PendingJob, repository: Repository) -> None:
     version = repository.file_versions.filter(pk=job.key, read_at=None).first()
     if version is None:
         return
@@ -17,7 +17,7 @@ def read_file(job: Work, repository: Repository) -> None:
     contract_files.record_file(version=version, content=content)
 
 
-def read_default_head(job: Work, repository: Repository) -> None:
+def read_default_head(job: PendingJob, repository: Repository) -> None:
     with forge_of(repository.connection) as forge:
         try:
             sha = forge.branch_head(repository.ref, repository.default_branch)
@@ -26,13 +26,13 @@ def read_default_head(job: Work, repository: Repository) -> None:
     contract_files.record_default_head(contract=repository.contracts.get(pk=job.key), sha=sha)
 
 
-def summarise_repository(job: Work, repository: Repository) -> None:
+def summarise_repository(job: PendingJob, repository: Repository) -> None:
     # A transaction a pull, so that sign-offs need not wait for all of them.
     for pull in list(repository.pulls.filter(state=PullState.OPEN).only("repository_id")):
         contract_files.summarise_evidence(pull=pull)
 
 
-def read_commit(job: Work, repository: Repository) -> None:
+def read_commit(job: PendingJob, repository: Repository) -> None:
     commit = repository.commits.get(pk=int(job.key))
     read_at = clock.now()
     with forge_of(repository.connection) as forge:

@@ -4,7 +4,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from ipaddress import ip_address
+from typing import Annotated
 from urllib.parse import urlsplit
+
+from pydantic import Field
 
 
 class CheckResult(StrEnum):
@@ -36,7 +39,8 @@ class PermissionCheck:
 
 @dataclass(frozen=True, slots=True)
 class SetupCheck:
-    trials: tuple[PermissionCheck, ...] = ()
+    # The alias is the key in the stored JSON.
+    permission_checks: Annotated[tuple[PermissionCheck, ...], Field(alias="trials")] = ()
     is_required: CheckResult = CheckResult.UNKNOWN
     has_webhook: CheckResult = CheckResult.UNKNOWN
     # Why no token could make the status required.

@@ -12,7 +12,7 @@ from reviewhub.core.domain.forge_facts import GATE_CONTEXT, ForgeKind, PullState
 from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.domain import CheckResult, SetupCheck
 from reviewhub.gate.domain.gate import PAUSED, Verdict
-from reviewhub.models import Connection, Mode, Pull, Repository, StoredSetupCheck, Work
+from reviewhub.models import Connection, Mode, PendingJob, Pull, Repository, StoredSetupCheck
 from reviewhub.models.github_apps import GitHubApp
 
 PIPELINES_MUST_SUCCEED = "GitLab holds no merge unless “Pipelines must succeed” is on."
@@ -50,7 +50,7 @@ def gate_problem(repository: Repository, setup_check: SetupCheck) -> GateProblem
         cause = f"The forge does not hold merges for {GATE_CONTEXT}."
         fix = "Make it required from the repository's page in Settings."
         return GateProblem(repository, PIPELINES_MUST_SUCCEED if is_gitlab else cause, fix)
-    if setup_check.is_required is CheckResult.UNKNOWN and setup_check.trials:
+    if setup_check.is_required is CheckResult.UNKNOWN and setup_check.permission_checks:
         cause = f"The forge did not say whether it holds merges for {GATE_CONTEXT}."
         fix = "Let the token read branches, then check again on the repository's page in Settings."
         return GateProblem(repository, cause, fix, is_certain=False)
@@ -59,10 +59,12 @@ def gate_problem(repository: Repository, setup_check: SetupCheck) -> GateProblem
 
 def gate_problems(repositories: Iterable[Repository]) -> list[GateProblem]:
     by_id = {each.pk: each for each in repositories}
-    surveys = StoredSetupCheck.objects.filter(repository__in=by_id).order_by("repository__path")
+    stored_checks = StoredSetupCheck.objects.filter(repository__in=by_id).order_by(
+        "repository__path"
+    )
     found = (
         gate_problem(by_id[key], SETUP_CHECK.validate_python(document))
-        for key, document in surveys.values_list("repository_id", "document")
+        for key, document in stored_checks.values_list("repository_id", "document")
     )
     return [problem for problem in found if problem]
 
@@ -75,7 +77,7 @@ def due_for_a_check() -> list[Repository]:
         recent = StoredSetupCheck.objects.filter(checked_at__range=(now - span, now))
         return Exists(recent.filter(repository=OuterRef("pk")))
 
-    is_failing = Exists(Work.objects.filter(repository=OuterRef("pk")).exclude(last_error=""))
+    is_failing = Exists(PendingJob.objects.filter(repository=OuterRef("pk")).exclude(last_error=""))
     is_due = ~checked_within(CHECK_EVERY) | (
         is_failing & ~checked_within(CHECK_WHILE_FAILING_EVERY)
     )
@@ -107,17 +109,17 @@ class AppState:
     # Each has `repository_count`.
     installations: list[Connection]
     # Owed, if the installations are about to be read or could not be.
-    reading: Work | None
+    reading: PendingJob | None
 
 
 def app_states(*, job: str) -> list[AppState]:
-    owed = {row.key: row for row in Work.objects.filter(kind=job)}
+    pending = {row.key: row for row in PendingJob.objects.filter(kind=job)}
     count = Count("repositories", filter=Q(repositories__removed_at=None))
     return [
         AppState(
             app,
             list(app.installations.annotate(repository_count=count).order_by("-pk")),
-            owed.get(str(app.pk)),
+            pending.get(str(app.pk)),
         )
         for app in GitHubApp.objects.order_by("pk")
     ]

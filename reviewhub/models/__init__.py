@@ -4,33 +4,34 @@ from reviewhub.models.agent_accounts import FindingReply, SelfTest
 from reviewhub.models.audit import AuditEntry
 from reviewhub.models.bunnyshell import BunnyshellAccount, BunnyshellEnvironment
 from reviewhub.models.checks import CheckItem, HumanCheck, Visit, Waiver
-from reviewhub.models.comments import PullComment
-from reviewhub.models.commits import Commit
+from reviewhub.models.commits import Commit, MergeGroupMember
 from reviewhub.models.contracts import Contract, CriticalPath, DefaultHead, FileVersion, Signature
 from reviewhub.models.environments import Environment
 from reviewhub.models.escapes import Escape
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.models.evidence import Upload
-from reviewhub.models.findings import Finding
+from reviewhub.models.findings import Finding, Screenshot
 from reviewhub.models.github_apps import GitHubApp, InstallationState
-from reviewhub.models.invitations import Invitation
-from reviewhub.models.merge_groups import MergeGroupMember
+from reviewhub.models.jobs import Delivery, PendingJob
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion, OptOut
-from reviewhub.models.people import ForgeIdentity, Role, Team, User
+from reviewhub.models.people import ForgeIdentity, Invitation, Role, Team, User
 from reviewhub.models.policies import PolicyVersion
 from reviewhub.models.previews import Commenter, PreviewReading, PreviewRules
-from reviewhub.models.pulls import Involvement, Pull, Revision, VerdictHistory
-from reviewhub.models.replies import StoredReply
+from reviewhub.models.pulls import Involvement, Pull, PullComment, Revision, VerdictHistory
 from reviewhub.models.report_entries import ReportEntry, ReportTally
-from reviewhub.models.repositories import Connection, FileRecord, Mode, Repository
-from reviewhub.models.screenshots import Screenshot
+from reviewhub.models.repositories import (
+    Connection,
+    FileRecord,
+    Mode,
+    Repository,
+    StoredReply,
+    StoredSetupCheck,
+)
 from reviewhub.models.sign_in import LinkedAccount, SignInProvider
 from reviewhub.models.site import Site
-from reviewhub.models.surveys import StoredSetupCheck
 from reviewhub.models.tickets import Ticket, TicketEdit
 from reviewhub.models.tokens import ApiToken, Scope
 from reviewhub.models.trackers import Tracker
-from reviewhub.models.work import Delivery, Work
 
 __all__ = [
     "ApiToken",
@@ -66,6 +67,7 @@ __all__ = [
     "OptOut",
     "PastPull",
     "PastReading",
+    "PendingJob",
     "PolicyVersion",
     "PreviewReading",
     "PreviewRules",
@@ -93,5 +95,4 @@ __all__ = [
     "VerdictHistory",
     "Visit",
     "Waiver",
-    "Work",
 ]

@@ -9,10 +9,10 @@ class BunnyshellAccount(models.Model):
     """At most one row."""
 
     api_url = models.TextField()
-    sealed_token = models.TextField()
+    encrypted_token = models.TextField(db_column="sealed_token")
     saved_at = models.DateTimeField(default=clock.now)
 
-    token = Encrypted("sealed_token")
+    token = Encrypted("encrypted_token")
 
 
 class BunnyshellEnvironment(models.Model):

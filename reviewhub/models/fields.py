@@ -30,19 +30,19 @@ class Encrypted:
     or dump ever holds the plain text.
     """
 
-    def __init__(self, column: str) -> None:
-        self.column = column
+    def __init__(self, field_name: str) -> None:
+        self.field_name = field_name
 
     def __get__(self, row: Any, owner: type | None = None) -> str:
-        sealed = getattr(row, self.column, "")
+        encrypted = getattr(row, self.field_name, "")
         try:
-            return redaction.remember(_cipher().decrypt(sealed).decode()) if sealed else ""
+            return redaction.remember(_cipher().decrypt(encrypted).decode()) if encrypted else ""
         except InvalidToken:
             raise UnreadableSecret from None
 
     def __set__(self, row: Any, text: str) -> None:
         redaction.remember(text)
-        setattr(row, self.column, _cipher().encrypt(text.encode()).decode() if text else "")
+        setattr(row, self.field_name, _cipher().encrypt(text.encode()).decode() if text else "")
 
 
 def encryption_key() -> str:

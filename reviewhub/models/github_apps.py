@@ -26,15 +26,15 @@ class GitHubApp(models.Model):
     name = models.TextField()
     slug = models.TextField()
     owner = models.TextField(blank=True)
-    sealed_private_key = models.TextField()
-    sealed_webhook_secret = models.TextField()
+    encrypted_private_key = models.TextField(db_column="sealed_private_key")
+    encrypted_webhook_secret = models.TextField(db_column="sealed_webhook_secret")
     created_at = models.DateTimeField(default=clock.now)
     read_at = models.DateTimeField(null=True)
     # Its public page, which github.com and an Enterprise Server place differently.
     page_url = models.TextField()
 
-    private_key = Encrypted("sealed_private_key")
-    webhook_secret = Encrypted("sealed_webhook_secret")
+    private_key = Encrypted("encrypted_private_key")
+    webhook_secret = Encrypted("encrypted_webhook_secret")
 
     class Meta:
         constraints = [

@@ -14,9 +14,9 @@ class ChatChannel(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, null=True, related_name="chat_channels")
     name = models.CharField(max_length=100, blank=True)
     service = models.CharField(max_length=100)
-    sealed_address = models.TextField()
+    encrypted_address = models.TextField(db_column="sealed_address")
 
-    address = Encrypted("sealed_address")
+    address = Encrypted("encrypted_address")
 
 
 class OptOut(models.Model):

@@ -183,11 +183,11 @@ class Revision(models.Model):
     # Its place among the pull's events, as of `began_at`.
     sequence = models.PositiveIntegerField(default=0)
     # Weighed when its sources change, so that scoring, the gate and the page read no report.
-    weighed = models.JSONField(default=dict)
+    evidence_summary = models.JSONField(default=dict, db_column="weighed")
 
     @property
     def evidence(self) -> PullEvidence:
-        return PullEvidence.model_validate(self.weighed)
+        return PullEvidence.model_validate(self.evidence_summary)
 
     @property
     def file_changes(self) -> tuple[FileChange, ...]:
@@ -237,10 +237,28 @@ class Involvement(models.Model):
     active_at = models.DateTimeField(null=True, db_index=True)
 
     # Derived by actions/involvements.py.
-    footing = models.CharField(
-        max_length=16, choices=choices(ReviewerState), default=ReviewerState.NONE.value
+    state = models.CharField(
+        max_length=16,
+        choices=choices(ReviewerState),
+        default=ReviewerState.NONE.value,
+        db_column="footing",
     )
     declared_own = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pull", "reviewer"], name="one_involvement")]
+
+
+class PullComment(models.Model):
+    """What we know of our comment on a pull."""
+
+    pull = models.OneToOneField(Pull, models.CASCADE, related_name="comment")
+    # Null while the forge is not known to have one.
+    external_id = models.BigIntegerField(null=True)
+    # Of the text that the forge shows; empty if that is not known.
+    shown_digest = models.CharField(max_length=64, blank=True)
+    # Of the text last dealt with, even if the forge refused it.
+    settled_digest = models.CharField(max_length=64, blank=True)
+    settled_at = models.DateTimeField(null=True)
+    # Set while a comment that we sent may or may not have landed.
+    creating_since = models.DateTimeField(null=True)

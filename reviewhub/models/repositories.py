@@ -16,10 +16,10 @@ class Connection(models.Model):
     web_url = models.CharField(max_length=500)
     # With its port, if it has one.
     host = models.CharField(max_length=255)
-    sealed_token = models.TextField(blank=True)
+    encrypted_token = models.TextField(blank=True, db_column="sealed_token")
     # The `token_mark` of a token that the forge rejected, so that a new token starts clean.
     rejected_token_mark = models.CharField(max_length=64, blank=True, default="")
-    sealed_webhook_secret = models.TextField()
+    encrypted_webhook_secret = models.TextField(db_column="sealed_webhook_secret")
     created_at = models.DateTimeField(default=clock.now)
     # No call is made before this; set when the forge asks us to wait.
     limited_until = models.DateTimeField(null=True)
@@ -36,12 +36,14 @@ class Connection(models.Model):
     installation_state = models.CharField(
         max_length=16, choices=choices(InstallationState), default=InstallationState.ACTIVE.value
     )
-    sealed_installation_token = models.TextField(blank=True, default="")
+    encrypted_installation_token = models.TextField(
+        blank=True, default="", db_column="sealed_installation_token"
+    )
     installation_token_expires_at = models.DateTimeField(null=True)
 
-    token = Encrypted("sealed_token")
-    webhook_secret = Encrypted("sealed_webhook_secret")
-    installation_token = Encrypted("sealed_installation_token")
+    token = Encrypted("encrypted_token")
+    webhook_secret = Encrypted("encrypted_webhook_secret")
+    installation_token = Encrypted("encrypted_installation_token")
 
     class Meta:
         constraints = [
@@ -50,11 +52,11 @@ class Connection(models.Model):
 
     @property
     def is_anonymous(self) -> bool:
-        return not self.sealed_token and self.app_id is None
+        return not self.encrypted_token and self.app_id is None
 
     @property
     def token_mark(self) -> str:
-        return hashlib.sha256(self.sealed_token.encode()).hexdigest()
+        return hashlib.sha256(self.encrypted_token.encode()).hexdigest()
 
     @property
     def is_token_rejected(self) -> bool:
@@ -153,3 +155,30 @@ class FileRecord(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["repository", "path"], name="one_record_a_path")
         ]
+
+
+class StoredSetupCheck(models.Model):
+    """What the forge last said of a repository's set-up, so that no page has to ask it."""
+
+    repository = models.OneToOneField(Repository, models.CASCADE, related_name="+")
+    document = models.JSONField()
+    checked_at = models.DateTimeField()
+
+    class Meta:
+        db_table = "reviewhub_forgesurvey"
+
+
+class StoredReply(models.Model):
+    """A forge's last answer to one request. Deleting it costs only quota."""
+
+    connection = models.ForeignKey(Connection, models.CASCADE, related_name="replies")
+    # A hash of the request and of the credentials that made it.
+    key = models.CharField(max_length=64)
+    etag = models.TextField(blank=True)
+    next_link = models.TextField(blank=True)
+    compressed_body = models.BinaryField()
+    used_at = models.DateTimeField(default=clock.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["connection", "key"], name="one_reply")]
+        indexes = [models.Index(fields=["connection", "used_at"], name="replies_by_use")]

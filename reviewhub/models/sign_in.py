@@ -13,13 +13,13 @@ class SignInProvider(models.Model):
     # Whose ids it gives: a forge's host, as in a connection, or an OpenID issuer's URL.
     issuer = models.CharField(max_length=255)
     client_id = models.CharField(max_length=255, blank=True)
-    sealed_secret = models.TextField(blank=True)
+    encrypted_secret = models.TextField(blank=True, db_column="sealed_secret")
     # Members of these get in without an invitation.
     groups = models.JSONField(default=list)
     groups_claim = models.CharField(max_length=255, default="groups")
     extra_scopes = models.CharField(max_length=255, blank=True)
 
-    secret = Encrypted("sealed_secret")
+    secret = Encrypted("encrypted_secret")
 
     @property
     def is_forge(self) -> bool:

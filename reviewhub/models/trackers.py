@@ -12,7 +12,7 @@ class Tracker(models.Model):
     web_url = models.TextField()
     api_url = models.TextField()
     email = models.TextField(blank=True)
-    sealed_token = models.TextField()
+    encrypted_token = models.TextField(db_column="sealed_token")
     # In capitals. No two trackers share one.
     project_keys = models.JSONField(default=list)
     is_restricted = models.BooleanField(default=False)
@@ -23,7 +23,7 @@ class Tracker(models.Model):
     held_until = models.DateTimeField(null=True)
     last_error = models.TextField(blank=True)
 
-    token = Encrypted("sealed_token")
+    token = Encrypted("encrypted_token")
 
     @property
     def label(self) -> str:

@@ -6,7 +6,7 @@ from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
 from reviewhub.core.actions.outbox import NotYet
-from reviewhub.models import Work
+from reviewhub.models import PendingJob
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.notifications import Notice, Occasion
 from reviewhub.notifications import adapters
@@ -17,7 +17,7 @@ from reviewhub.notifications.queries.messages import message_for
 _UNREADABLE = "The address was encrypted under another secret key. Enter it again."
 
 
-def send(job: Work) -> None:
+def send(job: PendingJob) -> None:
     kind, _, row_id = job.key.partition(":")
     if kind == notifications.OCCASION:
         if occasion := Occasion.objects.filter(pk=int(row_id)).first():

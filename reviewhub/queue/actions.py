@@ -9,7 +9,7 @@ from reviewhub.gate.queries.batch import PullBatch
 from reviewhub.models import Finding, HumanCheck, Pull
 from reviewhub.models.pulls import Involvement
 
-_STORED = ("pull_id", "reviewer_id", "footing", "declared_own")
+_STORED = ("pull_id", "reviewer_id", "state", "declared_own")
 
 
 def refresh(batch: PullBatch, signers: Mapping[int, Mapping[str, bool]]) -> None:
@@ -22,7 +22,7 @@ def refresh(batch: PullBatch, signers: Mapping[int, Mapping[str, bool]]) -> None
         [each for each in due if attrgetter(*_STORED)(each) not in held],
         update_conflicts=True,
         unique_fields=["pull", "reviewer"],
-        update_fields=["footing", "declared_own"],
+        update_fields=["state", "declared_own"],
     )
 
 
@@ -35,11 +35,11 @@ def _involvements(
         submitted = [each for each in checks if each.reviewer == reviewer and each.submitted_at]
         found = [each for each in batch.open_findings[pull.pk] if each.finder_id == reviewer.pk]
         work = _earlier_work(pull, submitted, found, sign_off_counts=signers.get(reviewer.username))
-        footing = reviewer_state_of(work, Stage(pull.stage))
+        state = reviewer_state_of(work, Stage(pull.stage))
         yield Involvement(
             pull_id=pull.pk,
             reviewer_id=reviewer.pk,
-            footing=ReviewerState.FIX_IS_BACK if reviewer.pk in replied_to else footing,
+            state=ReviewerState.FIX_IS_BACK if reviewer.pk in replied_to else state,
             declared_own=bool(submitted)
             and submitted[-1].independence == Independence.DECLARED_SELF,
         )

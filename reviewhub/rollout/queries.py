@@ -13,7 +13,7 @@ from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.forges import queries as forges
 from reviewhub.forges.domain import CheckResult, SetupCheck
 from reviewhub.gate.queries import gate
-from reviewhub.models import Environment, Pull, Repository, Role, StoredSetupCheck, User, Work
+from reviewhub.models import Environment, PendingJob, Pull, Repository, Role, StoredSetupCheck, User
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.policy.domain.change import Change
 from reviewhub.policy.queries import policies
@@ -117,8 +117,10 @@ def cannot_sign_in(repository: Repository) -> bool:
 def _lines(repositories: QuerySet[Repository]) -> Iterator[RolloutLine]:
     ours = Q(repository__in=repositories)
     readings = {each.repository_id: each for each in PastReading.objects.filter(ours)}
-    surveys = dict(StoredSetupCheck.objects.filter(ours).values_list("repository_id", "document"))
-    jobs = Work.objects.filter(ours, kind=_ESTIMATE)
+    stored_checks = dict(
+        StoredSetupCheck.objects.filter(ours).values_list("repository_id", "document")
+    )
+    jobs = PendingJob.objects.filter(ours, kind=_ESTIMATE)
     troubles = dict(jobs.values_list("repository_id", "last_error"))
     waiting = Pull.objects.filter(
         ours, state=PullState.OPEN, is_draft=False, verdict__in=forges.HOLDING
@@ -136,7 +138,11 @@ def _lines(repositories: QuerySet[Repository]) -> Iterator[RolloutLine]:
     for repository in listed:
         key, policy = repository.pk, in_force.for_repository(repository.full_name)
         reading, progress = readings.get(key), progresses.get(key, Progress())
-        setup_check = SETUP_CHECK.validate_python(surveys[key]) if key in surveys else SetupCheck()
+        setup_check = (
+            SETUP_CHECK.validate_python(stored_checks[key])
+            if key in stored_checks
+            else SetupCheck()
+        )
         loads = []
         if reading and progress.read:
             # What has been read stands for what has not.
@@ -195,7 +201,7 @@ def _people(repository: Repository, roles: dict[int, str]) -> int:
 def _token_obstacles(
     repository: Repository, reading: PastReading | None, setup_check: SetupCheck
 ) -> Iterator[Obstacle]:
-    lacks = [check for check in setup_check.trials if check.is_fatal]
+    lacks = [check for check in setup_check.permission_checks if check.is_fatal]
     is_untested_token = not (lacks or repository.is_enforced or repository.connection.app_id)
     for check in lacks:
         yield Obstacle(f"The token cannot {check.permission.purpose.lower()}. {check.advice}")

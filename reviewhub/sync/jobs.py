@@ -22,7 +22,7 @@ from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.gate.actions import statuses
 from reviewhub.intent.actions.tickets import watch_trackers
 from reviewhub.intent.jobs.tickets import find_tickets
-from reviewhub.models import Delivery, Pull, Repository, Work
+from reviewhub.models import Delivery, PendingJob, Pull, Repository
 from reviewhub.sync import queries
 from reviewhub.sync.actions import pulls, reading
 
@@ -33,7 +33,7 @@ HEAD_LAG_SECONDS = 120
 PATIENT_TRIES = 3
 
 
-def read_delivery(job: Work) -> None:
+def read_delivery(job: PendingJob) -> None:
     delivery = Delivery.objects.select_related("connection").filter(pk=int(job.key)).first()
     if delivery is None:
         return
@@ -49,7 +49,7 @@ def read_delivery(job: Work) -> None:
         reading.follow_hint(connection=delivery.connection, hint=hint)
 
 
-def poll_repository(job: Work, repository: Repository) -> None:
+def poll_repository(job: PendingJob, repository: Repository) -> None:
     began_at = clock.now()
     since = min(repository.polled_at or repository.connected_at, began_at) - CLOCK_SLACK
     with forge_of(repository.connection) as forge:
@@ -75,14 +75,14 @@ def enqueue_polls() -> None:
 def enqueue_late_polls() -> None:
     """Celery's schedule needs a free worker, so it stops while slow jobs hold them all."""
     now = clock.now()
-    if Work.objects.filter(Work.is_running(now)).exists():
+    if PendingJob.objects.filter(PendingJob.is_running(now)).exists():
         late = timedelta(seconds=settings.POLL_SECONDS * 1.5)
         for repository in connected().exclude(polled_at__range=(now - late, now)):
             if queries.is_due(repository, now=now):
                 enqueue.poll(repository)
 
 
-def read_pull(job: Work, repository: Repository) -> None:
+def read_pull(job: PendingJob, repository: Repository) -> None:
     number = int(job.key.split(":")[1])
     held = repository.pulls.select_related("revision").filter(number=number).first()
     if held and held.state == PullState.MERGED:
@@ -111,10 +111,10 @@ def read_pull(job: Work, repository: Repository) -> None:
         _read_rest(forge, job, repository, held, read)
 
 
-def await_head(job: Work, repository: Repository) -> None:
+def await_head(job: PendingJob, repository: Repository) -> None:
     """An event can arrive before the API shows its commit; in the end the API is believed."""
     _, number, sha = job.key.split(":")
-    waited = clock.age(job.owed_since).total_seconds()
+    waited = clock.age(job.enqueued_at).total_seconds()
     if waited > HEAD_LAG_SECONDS or repository.pulls.filter(number=number, head_sha=sha).exists():
         return
     enqueue.pull_read(repository.pk, int(number))
@@ -122,7 +122,11 @@ def await_head(job: Work, repository: Repository) -> None:
 
 
 def _read_rest(
-    forge: Forge, job: Work, repository: Repository, held: Pull | None, read: pulls.PullReading
+    forge: Forge,
+    job: PendingJob,
+    repository: Repository,
+    held: Pull | None,
+    read: pulls.PullReading,
 ) -> None:
     facts = read.facts
     if _needs_diff(held, facts):

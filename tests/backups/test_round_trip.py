@@ -105,9 +105,9 @@ def test_after_a_restore_the_forge_is_put_right_and_no_lease_or_session_lives_on
     number = hub.ready_pull()
     unread = forge.open_agent_pull()
     hub.deliver()
-    models.Work.objects.update(lease="held", leased_until=clock.now().replace(year=2200))
+    models.PendingJob.objects.update(lease="held", leased_until=clock.now().replace(year=2200))
     back_up(path, with_key=False)
-    models.Work.objects.all().delete()
+    models.PendingJob.objects.all().delete()
     reviewer.check(number)
     assert hub.status(number) == "success"
     call_command("flush", interactive=False)
@@ -115,7 +115,7 @@ def test_after_a_restore_the_forge_is_put_right_and_no_lease_or_session_lives_on
     restore(path)
 
     assert (hub.status(number), hub.status(unread)) == ("pending", "pending")
-    assert not models.Work.objects.exclude(lease="").exists()
+    assert not models.PendingJob.objects.exclude(lease="").exists()
     assert len(forge.comments(number)) == 1
     assert "Signed off" not in forge.comments(number)[0][1]
     assert reviewer.get("/").status_code == 302

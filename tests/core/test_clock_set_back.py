@@ -9,7 +9,7 @@ from django.apps import apps
 from reviewhub.core.actions import outbox
 from reviewhub.forges.actions import connections
 from reviewhub.gate.actions import gate, overrides
-from reviewhub.models import Finding, Pull, Revision, Waiver, Work
+from reviewhub.models import Finding, PendingJob, Pull, Revision, Waiver
 from reviewhub.system.jobs import doctor
 from tests.installation import ROOT
 
@@ -56,7 +56,7 @@ def test_a_job_from_before_does_not_wait_for_the_hour(hub, reviewer, was_taken):
     number = hub.ready_pull()
     reviewer.report(number)
     if was_taken:
-        assert outbox.take(Work.objects.get(kind=outbox.Job.POST_STATUS).pk)
+        assert outbox.take(PendingJob.objects.get(kind=outbox.Job.POST_STATUS).pk)
 
     hub.wait(hours=-1)
 
@@ -157,7 +157,7 @@ def test_a_slow_read_does_not_overwrite_a_later_one(hub, forge):
 
     def another_worker_reads_a_later_title():
         forge.edit(number, title="Second title")
-        Work.objects.update(leased_until=None)
+        PendingJob.objects.update(leased_until=None)
         hub.work()
 
     hub.during("GET", f"/pulls/{number}", another_worker_reads_a_later_title)

@@ -8,7 +8,7 @@ from django.db import connection
 from reviewhub.config import broker
 from reviewhub.core import jobs
 from reviewhub.core.actions import enqueue, outbox
-from reviewhub.models import Work
+from reviewhub.models import PendingJob
 from reviewhub.system.jobs import runner, tasks
 from tests.installation import wait_until
 
@@ -18,7 +18,7 @@ def test_a_killed_workers_post_is_made_within_one_poll(hub, reviewer):
     reviewer.check(number)
     hub.work()
     reviewer.report(number)
-    assert outbox.take(Work.objects.get(kind=outbox.Job.POST_STATUS).pk)
+    assert outbox.take(PendingJob.objects.get(kind=outbox.Job.POST_STATUS).pk)
     assert hub.status(number) == "success"
 
     hub.wait(seconds=30)
@@ -30,10 +30,10 @@ def test_a_killed_workers_post_is_made_within_one_poll(hub, reviewer):
 def test_a_slow_job_keeps_its_lease(hub, forge, reviewer, monkeypatch):
     monkeypatch.setattr(jobs, "RENEW_SECONDS", 0.01)
     number = hub.ready_pull()
-    post = Work.objects.filter(kind=outbox.Job.POST_STATUS)
+    post = PendingJob.objects.filter(kind=outbox.Job.POST_STATUS)
 
     def outlast_the_lease():
-        assert post.update(leased_until=post.get().owed_since - timedelta(seconds=1))
+        assert post.update(leased_until=post.get().enqueued_at - timedelta(seconds=1))
         wait_until(lambda: post.get().pk not in outbox.due_ids(), "a renewal", seconds=10)
 
     reviewer.check(number)
@@ -46,7 +46,7 @@ def test_a_job_that_lost_its_lease_posts_nothing(hub, forge, reviewer):
     number = hub.ready_pull()
     reviewer.check(number)
 
-    with after_first('FROM "reviewhub_pull"', lambda: Work.objects.update(lease="another's")):
+    with after_first('FROM "reviewhub_pull"', lambda: PendingJob.objects.update(lease="another's")):
         hub.work()
 
     assert forge.gate_history(forge.head(number)) == ["pending"]
@@ -108,7 +108,7 @@ def test_under_celery_a_verdict_goes_first_and_spent_messages_strand_nothing(
     monkeypatch.setattr(broker, "publish", published.append)
     number = hub.ready_pull()
     enqueue.pull_read(hub.repository().pk, forge.open_pull())
-    earlier = Work.objects.get(kind=outbox.Job.READ_PULL)
+    earlier = PendingJob.objects.get(kind=outbox.Job.READ_PULL)
     reviewer.report(number)
 
     tasks.run_work(earlier.pk)

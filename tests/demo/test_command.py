@@ -59,7 +59,7 @@ def test_the_history_has_every_kind_of_ending_and_nothing_in_the_future(demo):
         " seen(Finding.objects, 'state'), seen(HumanCheck.objects, 'grade'),"
         " seen(Escape.objects, 'state'),"
         " (now() - merged.earliest('opened_at').opened_at).days,"
-        " AuditEntry.objects.filter(at__gt=now()).count(), Work.objects.count(),"
+        " AuditEntry.objects.filter(at__gt=now()).count(), PendingJob.objects.count(),"
         " Pull.objects.filter(revision__commit__status_state='').count()]))"
     )
     outcomes, tiers, findings, grades, escapes, days, *leftovers = json.loads(facts)

@@ -66,7 +66,7 @@ def test_a_token_is_tested_on_saving_and_never_shown(admin, host):
         assert (reply.status_code, cause in reply.text, TOKEN in reply.text) == (422, True, False)
 
     account = BunnyshellAccount.objects.get()
-    assert (account.token, TOKEN in account.sealed_token) == (TOKEN, False)
+    assert (account.token, TOKEN in account.encrypted_token) == (TOKEN, False)
     assert TOKEN not in admin.get(SETTINGS).text
 
 

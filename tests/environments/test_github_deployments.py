@@ -3,7 +3,7 @@
 import pytest
 
 from reviewhub.environments.queries import offers
-from reviewhub.models import Environment, Work
+from reviewhub.models import Environment, PendingJob
 
 URL = "https://one.preview.example"
 OTHER_URL = "https://two.preview.example"
@@ -25,7 +25,7 @@ def number(hub, forge):
 def shown(hub, number):
     hub.deliver()
     hub.work()
-    assert not Work.objects.exclude(last_error="").exists()
+    assert not PendingJob.objects.exclude(last_error="").exists()
     return [(each.environment.url, each.standing) for each in offers(hub.pull(number))]
 
 

@@ -8,7 +8,7 @@ from tests.jobs import preview_comments as said
 from reviewhub.environments.actions.environments import announce_environment
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.environments.queries import offers
-from reviewhub.models import Visit, Work
+from reviewhub.models import PendingJob, Visit
 from tests.statements import sql_of
 
 ALIAS = "https://shop-git-cart.vercel.app"
@@ -34,7 +34,7 @@ def shown(hub, number):
     hub.deliver()
     hub.wait(seconds=11)
     hub.work()
-    assert not Work.objects.exclude(last_error="").exists()
+    assert not PendingJob.objects.exclude(last_error="").exists()
     found = [each for each in offers(hub.pull(number)) if each.standing != "none"]
     return [(each.environment.url, each.standing) for each in found]
 

@@ -10,7 +10,7 @@ import pytest
 from django.test import Client
 
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
-from reviewhub.models import AuditEntry, Connection, Mode, Repository, Role, Work
+from reviewhub.models import AuditEntry, Connection, Mode, PendingJob, Repository, Role
 from reviewhub.models.github_apps import GitHubApp
 from reviewhub.system.jobs import schedule
 from tests.forges.github import shapes
@@ -203,7 +203,7 @@ def test_a_repository_connected_by_token_moves_to_the_app(new_hub, forge, browse
     after = new_hub.repository()
     assert (after.pk, after.mode, new_hub.pull(number)) == (before.pk, Mode.ENFORCE, pull)
     assert posters(forge, number)[-2:] == ["reviewhub", "sample-reviewhub[bot]"]
-    assert not Connection.objects.exclude(sealed_token="").exists()
+    assert not Connection.objects.exclude(encrypted_token="").exists()
 
 
 def test_a_refused_token_is_replaced_at_once_and_its_replies_are_paid_for_once(hub, forge):
@@ -267,7 +267,7 @@ def test_a_repository_that_the_app_loses_returns_as_it_was(hub, forge, browser, 
     hub.poll()
 
     assert len(forge.requests) == calls
-    assert not Work.objects.exclude(last_error="").exists()
+    assert not PendingJob.objects.exclude(last_error="").exists()
     assert "has no access" in browser.get("/settings/").text
 
     new = forge.open_agent_pull()

@@ -5,7 +5,7 @@ import pytest
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.forges.actions import connections
 from reviewhub.forges.jobs import connecting
-from reviewhub.models import Mode, Pull, StoredReply, Work
+from reviewhub.models import Mode, PendingJob, Pull, StoredReply
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_a_push_costs_twelve_requests_at_most_with_its_comment_and_echoes(hub, f
     assert forge.gate_history(sha) == ["pending"]
     assert sha[:8] in forge.comments(number)[0][1]
     assert len(forge.requests) <= 12, forge.requests
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
 
 
 def test_polling_an_unchanged_repository_spends_no_quota(hub, forge):

@@ -9,7 +9,7 @@ import pytest
 
 from reviewhub.core.domain.forge_facts import Hint
 from reviewhub.forges.adapters.github.webhooks import GitHubWebhooks
-from reviewhub.models import Delivery, Work
+from reviewhub.models import Delivery, PendingJob
 
 FORM = "application/x-www-form-urlencoded"
 
@@ -44,12 +44,12 @@ def test_every_sample_is_processed_without_an_error(client, hub, forge, samples)
         form = urlencode({"payload": json.dumps(payload)}).encode()
         assert send(client, hub, event, form, FORM) == 202, path.name
         hub.work()
-        assert not Work.objects.exclude(last_error="").exists(), path.name
+        assert not PendingJob.objects.exclude(last_error="").exists(), path.name
 
     hub.wait(minutes=3)
     hub.work()
     assert Delivery.objects.count() > len(paths) >= 54
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
     assert hub.status(2) == "pending"
 
 

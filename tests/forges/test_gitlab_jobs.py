@@ -14,7 +14,7 @@ from reviewhub.accounts.queries.setup import setup_check_of
 from reviewhub.core.actions import enqueue
 from reviewhub.forges.adapters.gitlab.webhooks import signing_token
 from reviewhub.forges.jobs import forge_setup
-from reviewhub.models import Delivery, Pull, Repository, Work
+from reviewhub.models import Delivery, PendingJob, Pull, Repository
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def open_tested(hub, kind=None, result="success"):
 
 
 def failed_work():
-    return list(Work.objects.exclude(last_error="").values_list("last_error", flat=True))
+    return list(PendingJob.objects.exclude(last_error="").values_list("last_error", flat=True))
 
 
 def test_a_merge_request_is_held_until_someone_has_tried_its_review_app(hub, forge, reviewer):
@@ -189,9 +189,9 @@ def test_connecting_warns_until_pipelines_must_succeed(forge, admin, monkeypatch
     call_command("connect", "gitlab", forge.path, "--url", forge.web_url, "--token-stdin")
     repository = Repository.objects.get()
     page = f"/settings/repositories/{repository.pk}/"
-    assert {permission_check.answer for permission_check in setup_check_of(repository).trials} == {
-        "yes"
-    }
+    assert {
+        permission_check.answer for permission_check in setup_check_of(repository).permission_checks
+    } == {"yes"}
     assert "Pipelines must succeed" in capsys.readouterr().err
     assert "GitLab ignores the status" in admin.client.get(page).text
 

@@ -29,9 +29,10 @@ def press(client, button, **fields):
     return client.post(address, {"do": button, **fields}, follow=True).text
 
 
-def answers(trials):
+def answers(permission_checks):
     return {
-        permission_check.permission.purpose: permission_check.answer for permission_check in trials
+        permission_check.permission.purpose: permission_check.answer
+        for permission_check in permission_checks
     }
 
 
@@ -43,7 +44,7 @@ def test_a_read_only_gitea_token_is_caught_and_the_test_leaves_nothing(client, g
     ).json()["sha1"]
 
     refused = connect(client, gitea, token=read_only)
-    assert answers(refused.context["trials"]) == {
+    assert answers(refused.context["permission_checks"]) == {
         "Read pulls": "yes",
         "Read tickets": "no",
         "Post statuses": "no",
@@ -53,7 +54,7 @@ def test_a_read_only_gitea_token_is_caught_and_the_test_leaves_nothing(client, g
     assert not Repository.objects.exists()
 
     accepted = connect(client, gitea)
-    assert set(answers(accepted.context["panel"].setup_check.trials).values()) == {"yes"}
+    assert set(answers(accepted.context["panel"].setup_check.permission_checks).values()) == {"yes"}
     assert gitea.call("GET", "/commits/main/statuses") == []
 
 
@@ -85,7 +86,7 @@ def test_a_github_token_gets_a_result_for_each_permission(client, github):
     github.make_private()
     github.set_permissions(statuses="read", deployments=None)
 
-    found = answers(connect(client, github).context["trials"])
+    found = answers(connect(client, github).context["permission_checks"])
 
     assert [purpose for purpose in found if found[purpose] == "no"] == [
         "Find previews",
@@ -93,7 +94,7 @@ def test_a_github_token_gets_a_result_for_each_permission(client, github):
     ]
     github.set_permissions(statuses="write")
     setup_check = connect(client, github).context["panel"].setup_check
-    assert answers(setup_check.trials)["Post statuses"] == "yes"
+    assert answers(setup_check.permission_checks)["Post statuses"] == "yes"
 
 
 def test_a_github_token_that_cannot_read_ci_is_refused(client, github):
@@ -170,10 +171,12 @@ def test_a_github_token_without_the_optional_permissions_says_so_and_works(clien
     github.set_permissions(issues=None, deployments=None)
     number = github.open_agent_pull()
 
-    trials = answers(connect(client, github).context["panel"].setup_check.trials)
+    permission_checks = answers(
+        connect(client, github).context["panel"].setup_check.permission_checks
+    )
     new_hub.work()
 
-    assert (trials["Read tickets"], trials["Find previews"]) == ("no", "no")
+    assert (permission_checks["Read tickets"], permission_checks["Find previews"]) == ("no", "no")
     assert github.gate(github.head(number)).state == "pending"
     assert not Repository.objects.get().work.exists()
 
@@ -211,10 +214,10 @@ def test_commenting_is_tried_on_a_pull(client, github, issues, pulls, answer):
     github.set_permissions(issues=issues, pull_requests=pulls)
     github.open_issue("Number one is an issue")
     setup_check = connect(client, github).context["panel"].setup_check
-    assert answers(setup_check.trials)["Comment on pulls"] == "unknown"
+    assert answers(setup_check.permission_checks)["Comment on pulls"] == "unknown"
 
     number = github.open_pull()
     setup_check = connect(client, github).context["panel"].setup_check
 
-    assert answers(setup_check.trials)["Comment on pulls"] == answer
+    assert answers(setup_check.permission_checks)["Comment on pulls"] == answer
     assert github.comments(number) == []

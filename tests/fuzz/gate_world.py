@@ -5,7 +5,7 @@ from contextlib import suppress
 from django.db import connection
 
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
-from reviewhub.models import Pull, Work
+from reviewhub.models import PendingJob, Pull
 from reviewhub.sync.jobs import enqueue_polls
 from reviewhub.system.jobs import runner
 from tests.fuzz.gate_model import Held, status_of
@@ -78,7 +78,7 @@ class World:
                 earned = self.expected(sha)
                 assert post.state != "success" or earned == "success", f"{post} on {earned}"
             self._note_held()
-        assert not Work.objects.filter(last_error__startswith="Unexpected").exists()
+        assert not PendingJob.objects.filter(last_error__startswith="Unexpected").exists()
 
     def _posts(self):
         statuses = self.forge.repository.statuses

@@ -9,7 +9,7 @@ from django.test import Client
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reviewhub.models import Work
+from reviewhub.models import PendingJob
 from tests.fuzz import mutations
 from tests.fuzz.budget import budget
 from tests.fuzz.parsers import PARSERS
@@ -78,7 +78,7 @@ def test_a_signed_webhook_is_refused_or_read_to_the_end(new_hub, kind, request):
             address = f"/hooks/{connection.pk}/"
             reply = client.post(address, body, content_type="application/json", headers=headers)
             new_hub.work()
-            crashed = list(Work.objects.filter(last_error__startswith="Unexpected"))
+            crashed = list(PendingJob.objects.filter(last_error__startswith="Unexpected"))
             transaction.set_rollback(True)
         assert reply.status_code in (202, 400)
         assert not crashed

@@ -16,12 +16,12 @@ from reviewhub.gate.actions import gate, overrides
 from reviewhub.gate.jobs import statuses
 from reviewhub.models import (
     AuditEntry,
+    PendingJob,
     Pull,
     ReportEntry,
     ReportTally,
     Repository,
     VerdictHistory,
-    Work,
 )
 from reviewhub.models.notifications import Occasion
 from reviewhub.models.pulls import Involvement
@@ -31,7 +31,16 @@ from reviewhub.sync import jobs as sync
 from tests.reports.random_history import RandomHistory
 from tests.statements import sql_of
 
-WRITTEN = (Pull, VerdictHistory, Involvement, Occasion, Work, AuditEntry, ReportEntry, ReportTally)
+WRITTEN = (
+    Pull,
+    VerdictHistory,
+    Involvement,
+    Occasion,
+    PendingJob,
+    AuditEntry,
+    ReportEntry,
+    ReportTally,
+)
 
 
 def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
@@ -55,14 +64,14 @@ def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
         assert verdicts() == unpaused
 
         # With nothing new, all that is written is the debt of comments that were never posted.
-        Work.objects.all().delete()
+        PendingJob.objects.all().delete()
         with CaptureQueriesContext(connection) as queries:
             in_batches()
         statements = "\n".join(sql_of(queries))
         assert set(re.findall(r"(?:INSERT INTO|UPDATE) \W?(reviewhub_\w+)", statements)) == {
-            Work._meta.db_table
+            PendingJob._meta.db_table
         }
-        assert set(Work.objects.values_list("kind", flat=True)) == {"post_comment"}
+        assert set(PendingJob.objects.values_list("kind", flat=True)) == {"post_comment"}
 
 
 def busy_team():
@@ -78,7 +87,7 @@ def busy_team():
 
 
 def judge_both_ways():
-    Work.objects.all().delete()
+    PendingJob.objects.all().delete()
     before = stored()
     with transaction.atomic():
         for pull in Pull.objects.all():

@@ -4,7 +4,7 @@ import pytest
 
 from reviewhub.core.actions import outbox
 from reviewhub.gate.domain.comments import MARKER
-from reviewhub.models import Mode, Repository, Work
+from reviewhub.models import Mode, PendingJob, Repository
 
 on_both = pytest.mark.parametrize("forge", ["gitea", "github"], indirect=True)
 
@@ -55,7 +55,7 @@ def test_one_comment_follows_the_pull_to_its_merge(hub, forge, reviewer):
     (text,) = ours(forge, number)
     assert "Merged, checked by a person" in text
     assert "discount" not in text
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
 
 
 def test_nothing_is_said_where_there_is_nothing_to_say(hub, forge):
@@ -107,20 +107,20 @@ def test_a_create_without_an_answer_ends_as_one_comment_of_ours(hub, forge, land
 
     assert len(ours(forge, number)) == 1
     assert forge.comments(number)[0] == (forge.author, forged)
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
 
 
 @pytest.mark.django_db(transaction=True)
 def test_a_lease_lost_during_the_create_makes_no_second_comment(hub, forge):
     def lose_the_lease():
-        Work.objects.filter(kind=outbox.Job.POST_COMMENT).update(lease="", leased_until=None)
+        PendingJob.objects.filter(kind=outbox.Job.POST_COMMENT).update(lease="", leased_until=None)
 
     hub.during("POST", "/comments", lose_the_lease)
     number = hub.ready_pull()
     settle(hub)
 
     assert len(ours(forge, number)) == 1
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
 
 
 @on_both
@@ -145,7 +145,7 @@ def test_a_token_that_may_not_comment_troubles_nothing(hub, forge):
 
     assert hub.status(number) == "pending"
     assert writes(forge) == ["POST"]
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
 
     forge.push(number)
     settle(hub)

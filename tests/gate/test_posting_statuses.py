@@ -4,7 +4,7 @@ import pytest
 
 from reviewhub.core.actions import outbox
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
-from reviewhub.models import Work
+from reviewhub.models import PendingJob
 
 
 def test_a_failed_post_is_retried_until_it_lands(hub, forge, reviewer):
@@ -13,13 +13,13 @@ def test_a_failed_post_is_retried_until_it_lands(hub, forge, reviewer):
     reviewer.check(number)
 
     assert hub.status(number) == "pending"
-    assert "500" in Work.objects.get().last_error
+    assert "500" in PendingJob.objects.get().last_error
 
     for _ in range(3):
         hub.wait(minutes=1)
         hub.work()
     assert forge.gate_history(forge.head(number)) == ["pending", "success"]
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
 
 
 def test_a_persons_pull_gets_a_success_with_the_reason(hub, forge):
@@ -127,7 +127,7 @@ def test_a_post_that_outlives_its_lease_is_read_back(hub, forge, reviewer):
     head = forge.head(number)
 
     def overtake():
-        Work.objects.update(leased_until=None)
+        PendingJob.objects.update(leased_until=None)
         reviewer.report(number)
         hub.work()
         # The slow success lands after the failure.

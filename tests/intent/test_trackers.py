@@ -3,7 +3,7 @@ import re
 import pytest
 
 from reviewhub.intent.domain.intent import TrackerKind
-from reviewhub.models import AuditEntry, Team, Ticket, Work
+from reviewhub.models import AuditEntry, PendingJob, Team, Ticket
 from reviewhub.models.trackers import Tracker
 from tests.intent import fake_trackers as fakes
 
@@ -110,7 +110,7 @@ def test_a_tracker_that_is_down_leaves_a_link_until_it_is_back(hub, admin, track
     assert hub.status(number) == "pending"
     assert ">SHOP-12</a>" in admin.page(number)
     assert "HTTP 503" in admin.get(PAGE).text
-    assert not Work.objects.filter(failures__gt=0).exists()
+    assert not PendingJob.objects.filter(failures__gt=0).exists()
 
     tracker.server.down = False
     later(hub, minutes=2)
@@ -186,5 +186,5 @@ def test_removing_a_tracker_forgets_its_tickets_and_stops_asking(hub, admin, tra
     later(hub, minutes=10)
 
     assert not Ticket.objects.exists()
-    assert not Work.objects.filter(kind="read_tickets").exists()
+    assert not PendingJob.objects.filter(kind="read_tickets").exists()
     assert len(tracker.server.requests) == 1

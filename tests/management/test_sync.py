@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError
 
 from reviewhub.core.actions import enqueue, outbox
-from reviewhub.models import Work
+from reviewhub.models import PendingJob
 from reviewhub.system.jobs import syncing
 
 
@@ -33,7 +33,7 @@ def test_a_passing_failure_is_tried_again(run, hub, forge):
 def test_work_that_another_process_never_finishes_is_reported(run, hub, monkeypatch):
     monkeypatch.setattr(syncing, "PATIENCE_SECONDS", 0.2)
     enqueue.poll(hub.repository())
-    outbox.take(Work.objects.get().pk)
+    outbox.take(PendingJob.objects.get().pk)
     with pytest.raises(CommandError, match="Another process"):
         run("sync")
 

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from reviewhub.gate.actions import gate
-from reviewhub.models import Mode, PolicyVersion, Team, Work
+from reviewhub.models import Mode, PendingJob, PolicyVersion, Team
 from reviewhub.models.notifications import ChatChannel
 from tests.stories.hub import NEW_FLOW
 
@@ -187,8 +187,8 @@ def test_a_failure_is_retried_then_shown_without_the_address(hub, admin, chat, c
     page = admin.get(SHARED).text
     assert len(chat.posts) == 4
     assert "refused the message" in page
-    assert "sample-secret" not in page + caplog.text + channel.sealed_address
-    assert not Work.objects.filter(kind="notify").exists()
+    assert "sample-secret" not in page + caplog.text + channel.encrypted_address
+    assert not PendingJob.objects.filter(kind="notify").exists()
 
 
 def test_a_retry_is_dropped_once_the_pull_is_checked(hub, admin, reviewer, chat):

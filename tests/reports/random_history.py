@@ -20,7 +20,7 @@ from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.evidence.domain.packing import pack
 from reviewhub.forges.actions import repositories
 from reviewhub.gate.actions import overrides
-from reviewhub.models import Escape, Finding, PolicyVersion, Pull, Revision, User, Work
+from reviewhub.models import Escape, Finding, PendingJob, PolicyVersion, Pull, Revision, User
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.reports.actions import recounting
@@ -223,10 +223,10 @@ class RandomHistory:
     def _finish_the_change(self):
         """Other work owed only talks to the forge."""
         self.touched = Pull.objects.all()
-        while job := Work.objects.filter(kind__in=_SETTINGS_JOBS).order_by("pk").first():
-            Work.objects.filter(pk=job.pk).update(due_at=clock.now())
+        while job := PendingJob.objects.filter(kind__in=_SETTINGS_JOBS).order_by("pk").first():
+            PendingJob.objects.filter(pk=job.pk).update(due_at=clock.now())
             runner.run(job.pk)
-            assert not Work.objects.filter(pk=job.pk, failures__gt=0).exists(), job.kind
+            assert not PendingJob.objects.filter(pk=job.pk, failures__gt=0).exists(), job.kind
 
     def _build(self, pull):
         states = (RunState.PASSED,) * 5 + (RunState.FAILED, RunState.RUNNING, None)

@@ -51,7 +51,7 @@ def test_a_reply_returns_a_pull_that_was_sent_back_once(hub, reviewer, agent, ma
     pull = read(agent, hub, number).json()
     assert (pull["stage"], pull["verdict"]) == ("ready", "blocked")
     assert pull["findings"][0]["replies"] == [answer]
-    assert hub.pull(number).involvements.get().footing == "fix_is_back"
+    assert hub.pull(number).involvements.get().state == "fix_is_back"
     assert "Back with a fix" in reviewer.get("/").text
     page = reviewer.page(number)
     assert "It was &lt;b&gt;off&lt;/b&gt; by one" in page
@@ -103,9 +103,9 @@ def test_a_reply_reaches_the_finder_of_a_bug_who_signed_off(hub, reviewer, agent
     reply(agent, finding, fix)
 
     assert (hub.status(number), len(mailoutbox)) == ("success", 1)
-    assert hub.pull(number).involvements.get().footing == "fix_is_back"
+    assert hub.pull(number).involvements.get().state == "fix_is_back"
     reviewer.resolve(finding)
-    assert hub.pull(number).involvements.get().footing == "signed"
+    assert hub.pull(number).involvements.get().state == "signed"
 
 
 def test_a_reply_that_cannot_be_true_is_refused(hub, reviewer, agent):

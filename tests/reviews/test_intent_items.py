@@ -16,7 +16,7 @@ def texts(body, source=IntentSource.TICKET, title=""):
 
 
 @pytest.mark.parametrize(
-    ("phrase", "trial"),
+    ("phrase", "values"),
     [
         ("Discount when quantity exceeds ten", "9, 10 and 11"),
         ("More than ten gets a discount", "9, 10 and 11"),
@@ -46,8 +46,8 @@ def texts(body, source=IntentSource.TICKET, title=""):
         ("Tips are between $1 and $5", "$0.99, $1.00, $5.00 and $5.01"),
     ],
 )
-def test_a_limit_is_quoted_with_the_values_around_it(phrase, trial):
-    assert texts(f"Some background. {phrase}.") == [f"Try {trial}: “{phrase}”"]
+def test_a_limit_is_quoted_with_the_values_around_it(phrase, values):
+    assert texts(f"Some background. {phrase}.") == [f"Try {values}: “{phrase}”"]
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,12 @@ from redis import Redis
 
 from tests.installation import wait_until
 
-OWE_UNANNOUNCED = "from reviewhub.models import Work; Work.objects.create(kind='unknown', key='1')"
+OWE_UNANNOUNCED = (
+    "from reviewhub.models import PendingJob; PendingJob.objects.create(kind='unknown', key='1')"
+)
 UNTRIED = (
-    "from reviewhub.models import Work\n"
-    "print(Work.objects.filter(kind='unknown', failures=0).count())"
+    "from reviewhub.models import PendingJob\n"
+    "print(PendingJob.objects.filter(kind='unknown', failures=0).count())"
 )
 SWEEP = "from reviewhub.system.jobs.tasks import sweep; sweep()"
 ANNOUNCE = "from reviewhub.config.wake import announce; announce(1); print('returned')"

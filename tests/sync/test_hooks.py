@@ -6,7 +6,7 @@ from django.db import connection as database
 from django.test import Client
 
 from reviewhub.config import wake
-from reviewhub.models import Delivery, Pull, Repository, Work
+from reviewhub.models import Delivery, PendingJob, Pull, Repository
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def send(hub, forge):
 def test_a_wrong_signature_gets_401_and_stores_nothing(send, body):
     assert send(body, secret="another-secret") == 401
     assert not Delivery.objects.exists()
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
 
 
 def test_no_signature_gets_401(hub, client):
@@ -48,7 +48,7 @@ def test_an_unknown_connection_gets_404(send, connection_id):
 def test_an_unknown_event_is_accepted_and_leads_nowhere(send, hub):
     assert send(b'{"zen": "\\u0000"}', {"X-Gitea-Event": "sample_event"}) == 202
     hub.work()
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
 
 
 def test_a_redelivery_is_stored_once_and_posts_no_second_status(hub, forge):
@@ -77,7 +77,7 @@ def test_every_recorded_webhook_is_accepted_and_processed(send, hub, forge, shar
         headers = {name: value for name, value in recorded.items() if name.startswith("X-")}
         assert send(body, headers) == 202
         hub.work()
-        assert not Work.objects.exclude(last_error="").exists()
+        assert not PendingJob.objects.exclude(last_error="").exists()
 
     assert Delivery.objects.count() == len(recordings)
     assert hub.status(number) == "pending"
@@ -100,4 +100,4 @@ def test_a_delivery_is_not_stored_without_its_work(send):
     assert not Delivery.objects.exists()
 
     assert send(b"{}") == 202
-    assert Work.objects.get(kind="read_delivery").key == str(Delivery.objects.get().pk)
+    assert PendingJob.objects.get(kind="read_delivery").key == str(Delivery.objects.get().pk)

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from reviewhub.models import Mode, Pull, Work
+from reviewhub.models import Mode, PendingJob, Pull
 from tests.stories.hub import NEW_FLOW
 
 
@@ -52,11 +52,11 @@ def test_after_two_minutes_the_api_is_believed(hub, forge):
 
     hub.wait(seconds=100)
     hub.work()
-    assert Work.objects.exists()
+    assert PendingJob.objects.exists()
     hub.wait(seconds=30)
     hub.work()
 
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
     assert hub.pull(number).head_sha == old_head
 
 
@@ -210,7 +210,7 @@ def test_an_unreadable_ticket_is_a_link_and_no_error(hub, forge):
 
     assert [each.is_read for each in hub.pull(number).tickets.all()] == [False]
     assert hub.status(number) == "pending"
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
 
 
 def test_a_pull_deleted_on_the_forge_is_closed(hub, forge):
@@ -222,4 +222,4 @@ def test_a_pull_deleted_on_the_forge_is_closed(hub, forge):
     assert hub.pull(number).state == "closed"
     hub.wait(minutes=1)
     hub.work()
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()

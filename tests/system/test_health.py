@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock, heartbeat
 from reviewhub.core.actions import outbox
-from reviewhub.models import Connection, Scope, Work
+from reviewhub.models import Connection, PendingJob, Scope
 from reviewhub.system.web import health
 
 
@@ -28,7 +28,7 @@ def state(client, query=""):
 def test_a_silent_worker_is_told_from_a_starting_busy_or_failing_one(serving, hub, client):
     hub.forge.fail_next("GET", "", times=100)
     hub.poll()
-    assert Work.objects.filter(failures__gt=0).exists()
+    assert PendingJob.objects.filter(failures__gt=0).exists()
     hub.wait(seconds=55)
     assert state(client) == (200, "ok")
 
@@ -38,7 +38,7 @@ def test_a_silent_worker_is_told_from_a_starting_busy_or_failing_one(serving, hu
     assert state(client) == (503, "stalled")
     assert state(client, "?only=web") == (200, "ok")
 
-    job = outbox.take(Work.objects.first().pk)
+    job = outbox.take(PendingJob.objects.first().pk)
     assert state(client) == (200, "ok")
     outbox.finish(job)
     assert state(client) == (503, "stalled")
@@ -103,7 +103,7 @@ def test_metrics_have_backlog_lag_and_rate_budget(hub, client):
     repository = hub.repository()
     for key, delay in ((1, 0), (2, 60), (3, 600)):
         outbox.enqueue(outbox.Job.READ_PULL, key, repository_id=repository.pk, delay_seconds=delay)
-    Work.objects.filter(key="3").update(failures=2)
+    PendingJob.objects.filter(key="3").update(failures=2)
     reset = clock.now() + timedelta(minutes=10)
     Connection.objects.update(
         quota_limit=5000, quota_remaining=12, quota_resets_at=reset, limited_until=reset

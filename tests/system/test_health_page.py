@@ -4,7 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from reviewhub.core.actions import enqueue
-from reviewhub.models import Work
+from reviewhub.models import PendingJob
 
 
 def doctor():
@@ -88,7 +88,7 @@ def test_a_broken_repository_holds_one_worker_and_delays_no_other(hub, forge, gi
         hub.work()
         seen.update(asked=len(forge.requests) - before, gate=github.gate(github.head(number)))
 
-    Work.objects.update(due_at=hub.repository().connected_at)
+    PendingJob.objects.update(due_at=hub.repository().connected_at)
     hub.during("GET", ".diff", another_worker_comes_by)
     hub.work()
 

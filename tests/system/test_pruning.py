@@ -6,7 +6,7 @@ from django.core.cache import cache
 from django.db import connection
 
 from reviewhub.config import clock
-from reviewhub.models import Delivery, Notice, StoredReply, Work
+from reviewhub.models import Delivery, Notice, PendingJob, StoredReply
 from reviewhub.system.actions import maintenance
 from reviewhub.system.jobs import schedule
 from reviewhub.system.queries import health
@@ -32,7 +32,7 @@ def test_only_what_nobody_needs_is_pruned(hub, forge, reviewer, monkeypatch):
     hub.work()
     hub.wait(minutes=1)
     hub.work()
-    assert not Work.objects.exists()
+    assert not PendingJob.objects.exists()
     read = set(Delivery.objects.values_list("pk", flat=True))
     assert len(read) > maintenance.BATCH
     for _ in range(2):

@@ -10,7 +10,7 @@ from django.core.management import call_command
 from reviewhub.core.actions import enqueue, outbox
 from reviewhub.core.queries.repositories import connected
 from reviewhub.demo import forge
-from reviewhub.models import Connection, Pull, Work
+from reviewhub.models import Connection, PendingJob, Pull
 from reviewhub.server import database, static_files
 from reviewhub.system.jobs import runner
 
@@ -52,7 +52,7 @@ def score_again():
     """The jobs that saving a policy owes, one after another. The posts that they owe wait."""
     for repository in connected():
         enqueue.reevaluation(repository)
-    judging = Work.objects.filter(kind=outbox.Job.REEVALUATE_REPOSITORY)
+    judging = PendingJob.objects.filter(kind=outbox.Job.REEVALUATE_REPOSITORY)
     # A pull that is passed over keeps this mark.
     open_pulls = Pull.objects.filter(state="open")
     count = open_pulls.update(score=-1)

@@ -77,7 +77,7 @@ def in_repository(repository: Repository, new: Renaming, logins: Collection[str]
             "commits": commits(stored["commits"]),
         }
 
-    def weighed(stored: dict[str, Any]) -> dict[str, Any]:
+    def evidence_summary(stored: dict[str, Any]) -> dict[str, Any]:
         if not (results := (stored.get("contracts") or {}).get("results")):
             return stored
         renamed = [
@@ -99,7 +99,7 @@ def in_repository(repository: Repository, new: Renaming, logins: Collection[str]
         (VerdictHistory.objects.filter(pull__repository=repository), "reason", new.sentence),
         (Commit.objects.filter(repository=repository), "status_description", new.sentence),
         (revisions, "commits", commits),
-        (revisions, "weighed", weighed),
+        (revisions, "evidence_summary", evidence_summary),
         (PastPull.objects.filter(repository=repository), "change", change),
     ]
     for rows, column, renamed in columns:

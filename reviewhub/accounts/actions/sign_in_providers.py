@@ -37,7 +37,7 @@ def change_provider(
     """An empty `secret` keeps the stored one. `groups` holds one name a line."""
     if secret:
         provider.secret = secret
-    elif not provider.sealed_secret:
+    elif not provider.encrypted_secret:
         raise Refused(f"Give the client secret that {provider.name} showed you.")
     named = (line.strip() for line in cleaned(groups, name="The list", limit=2000).splitlines())
     provider.groups = list(dict.fromkeys(filter(None, named)))

@@ -16,7 +16,7 @@ def providers() -> QuerySet[SignInProvider]:
 
 
 def offered() -> QuerySet[SignInProvider]:
-    return providers().exclude(sealed_secret="")
+    return providers().exclude(encrypted_secret="")
 
 
 def forge_hosts() -> list[str]:

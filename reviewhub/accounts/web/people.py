@@ -81,7 +81,7 @@ def link(request: SignedInRequest, user_id: int) -> HttpResponse:
     if form.is_valid():
         with refusals_shown_on(form):
             people.link_login(user=person, **form.cleaned_data, actor=request.user)
-            return _done(request, person, "Linked. Open pulls that they checked are judged again.")
+            return _done(request, person, "Linked. Open pulls that they checked are re-evaluated.")
     return _page(request, person, login_form=form)
 
 
@@ -89,7 +89,7 @@ def unlink(request: SignedInRequest, user_id: int, identity_id: int) -> HttpResp
     person = _person(user_id)
     identity = get_object_or_404(person.identities, pk=identity_id)
     people.unlink_login(identity=identity, actor=request.user)
-    return _done(request, person, "Unlinked. Open pulls that they checked are judged again.")
+    return _done(request, person, "Unlinked. Open pulls that they checked are re-evaluated.")
 
 
 def unlink_account(request: SignedInRequest, user_id: int, linked_id: int) -> HttpResponse:

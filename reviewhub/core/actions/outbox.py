@@ -11,8 +11,8 @@ from django.db import connection, transaction
 from django.db.models import Case, Count, F, Min, Q, QuerySet, Value, When
 
 from reviewhub.config import clock, wake
-from reviewhub.models import Work
-from reviewhub.models.work import LEASE_SECONDS
+from reviewhub.models import PendingJob
+from reviewhub.models.jobs import LEASE_SECONDS
 
 LONGEST_JOB_SECONDS = 300
 LONGEST_BACK_OFF_SECONDS = 300
@@ -98,12 +98,12 @@ def enqueue(job: Job, key: object, *, repository_id: int | None, delay_seconds: 
 
 def enqueue_unless_pending(job: Job, key: object, *, repository_id: int) -> None:
     """For work that needs doing once: asking again must not cut its back-off short."""
-    if not Work.objects.filter(kind=job, key=str(key)).exists():
+    if not PendingJob.objects.filter(kind=job, key=str(key)).exists():
         enqueue(job, key, repository_id=repository_id)
 
 
 def is_pending(job: Job) -> bool:
-    return Work.objects.filter(kind=job).exists()
+    return PendingJob.objects.filter(kind=job).exists()
 
 
 def due_ids(*, most: int | None = None) -> list[int]:
@@ -125,11 +125,13 @@ def starved(*, besides: Collection[WaitingJob]) -> list[WaitingJob]:
     repositories'. A repository gets one spare worker of each group, so none can take them all.
     """
     now = clock.now()
-    rows = Work.objects.exclude(pk__in=[job.id for job in besides])
-    served = set(rows.filter(Work.is_running(now)).values_list("kind", "repository"))
+    rows = PendingJob.objects.exclude(pk__in=[job.id for job in besides])
+    served = set(rows.filter(PendingJob.is_running(now)).values_list("kind", "repository"))
     if not served:
         return []
-    waiting = rows.filter(Work.is_due(now, for_at_least=STARVED_AFTER), ~Work.is_running(now))
+    waiting = rows.filter(
+        PendingJob.is_due(now, for_at_least=STARVED_AFTER), ~PendingJob.is_running(now)
+    )
     firsts = (
         waiting.exclude(kind__in=_NEVER_STARVED)
         .values_list("kind", "repository", "repository__connection__host")
@@ -150,38 +152,38 @@ def is_any_due(*, but: Job) -> bool:
     return _due(now, _deferred(now)).exclude(kind=but).exists()
 
 
-def take(work_id: int, *, is_spare: bool = False) -> Work | None:
+def take(work_id: int, *, is_spare: bool = False) -> PendingJob | None:
     now, lease = clock.now(), secrets.token_hex(16)
     row = _due(now, [] if is_spare else _deferred(now)).filter(pk=work_id)
     if not row.update(lease=lease, leased_until=now + timedelta(seconds=LEASE_SECONDS)):
         return None
-    return Work.objects.filter(pk=work_id, lease=lease).first()
+    return PendingJob.objects.filter(pk=work_id, lease=lease).first()
 
 
-def renew(work: Work) -> bool:
+def renew(work: PendingJob) -> bool:
     """False if another worker has taken the row."""
     return bool(_held(work).update(leased_until=clock.now() + timedelta(seconds=LEASE_SECONDS)))
 
 
-def is_held(work: Work) -> bool:
+def is_held(work: PendingJob) -> bool:
     return _held(work).exists()
 
 
-def require_lease(work: Work | None) -> None:
+def require_lease(work: PendingJob | None) -> None:
     """What orders two reads of one thing: only the job that took its row last may store."""
     if work and not is_held(work):
         raise LeaseLost
 
 
-def finish(work: Work) -> None:
+def finish(work: PendingJob) -> None:
     """Clears only what was owed when the row was taken."""
-    deleted, _ = _held(work).filter(owed=work.owed).delete()
+    deleted, _ = _held(work).filter(enqueue_count=work.enqueue_count).delete()
     if not deleted:
         _held(work).update(lease="", leased_until=None, failures=0, last_error="")
         _announce(work.pk, 0)
 
 
-def postpone(work: Work, *, seconds: float, cause: str = "") -> None:
+def postpone(work: PendingJob, *, seconds: float, cause: str = "") -> None:
     """With a `cause`, it counts as a failure."""
     now = clock.now()
     later = now + timedelta(seconds=seconds)
@@ -189,24 +191,26 @@ def postpone(work: Work, *, seconds: float, cause: str = "") -> None:
         lease="",
         leased_until=None,
         # What was owed during the job may be the very news that lets it succeed.
-        due_at=Case(When(owed=work.owed, then=Value(later)), default=F("due_at")),
-        scheduled_at=Case(When(owed=work.owed, then=Value(now)), default=F("scheduled_at")),
+        due_at=Case(When(enqueue_count=work.enqueue_count, then=Value(later)), default=F("due_at")),
+        scheduled_at=Case(
+            When(enqueue_count=work.enqueue_count, then=Value(now)), default=F("scheduled_at")
+        ),
         failures=work.failures + bool(cause),
         last_error=cause,
     )
     _announce(work.pk, seconds)
 
 
-def back_off_seconds(work: Work) -> float:
+def back_off_seconds(work: PendingJob) -> float:
     return float(min(2 ** min(work.failures, 16), LONGEST_BACK_OFF_SECONDS))
 
 
-def retry_now(rows: QuerySet[Work]) -> None:
+def retry_now(rows: QuerySet[PendingJob]) -> None:
     now = clock.now()
     rows.exclude(last_error="").update(due_at=now, scheduled_at=now)
 
 
-def retry_after_success(work: Work) -> None:
+def retry_after_success(work: PendingJob) -> None:
     """Ends the back-offs that an outage of the forge left behind.
 
     Polls go on through an outage, and a good one tries a single waiting job of each kind. Only
@@ -214,12 +218,12 @@ def retry_after_success(work: Work) -> None:
     """
     if work.repository_id is None:
         return
-    waiting = Work.objects.filter(repository_id=work.repository_id, due_at__gt=clock.now())
+    waiting = PendingJob.objects.filter(repository_id=work.repository_id, due_at__gt=clock.now())
     if work.kind == Job.POLL_REPOSITORY:
         for kind in _RETRIED_TOGETHER:
             # Those that can never work have failed most often.
             first = waiting.filter(kind=kind, failures__gt=0).order_by("failures", "pk")[:1]
-            retry_now(Work.objects.filter(pk__in=first))
+            retry_now(PendingJob.objects.filter(pk__in=first))
     elif work.failures and work.kind in _RETRIED_TOGETHER:
         retry_now(waiting.filter(kind=work.kind))
 
@@ -232,25 +236,30 @@ class NotYet(Exception):
         self.seconds = seconds
 
 
-def _due(now: datetime, deferred: list[int]) -> QuerySet[Work]:
-    due = Work.objects.filter(Work.is_due(now), ~Work.is_running(now))
+def _due(now: datetime, deferred: list[int]) -> QuerySet[PendingJob]:
+    due = PendingJob.objects.filter(PendingJob.is_due(now), ~PendingJob.is_running(now))
     return due.exclude(repository__in=deferred)
 
 
 def _deferred(now: datetime) -> list[int]:
     """Broken repositories share one worker, or their time-outs would hold up all the others."""
     # By the forge alone: a tracker or a preview host that is down must not slow the gate.
-    failing = Work.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE).values_list("repository")
+    failing = PendingJob.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE).values_list(
+        "repository"
+    )
     counts = failing.annotate(
         jobs=Count("pk"), polls=Count("pk", filter=Q(kind=Job.POLL_REPOSITORY))
     )
     broken = [key for key, jobs, polls in counts if key and (polls or jobs >= BROKEN_FROM_FAILURES)]
-    is_busy = broken and Work.objects.filter(Work.is_running(now), repository__in=broken).exists()
+    is_busy = (
+        broken
+        and PendingJob.objects.filter(PendingJob.is_running(now), repository__in=broken).exists()
+    )
     return broken if is_busy else []
 
 
-def _held(work: Work) -> QuerySet[Work]:
-    return Work.objects.filter(pk=work.pk, lease=work.lease)
+def _held(work: PendingJob) -> QuerySet[PendingJob]:
+    return PendingJob.objects.filter(pk=work.pk, lease=work.lease)
 
 
 def _announce(work_id: int, delay_seconds: float) -> None:

@@ -30,11 +30,11 @@ class ForgeKind(StrEnum):
             return replace(status, state=StatusState.FAILURE)
         return status
 
-    def shows(self, shown: "GateStatus | None", owed: "GateStatus") -> bool:
+    def shows(self, shown: "GateStatus | None", expected: "GateStatus") -> bool:
         """Whether posting would change nothing. GitLab will not reword a pending status."""
-        if self is ForgeKind.GITLAB and shown and owed.state is StatusState.PENDING:
+        if self is ForgeKind.GITLAB and shown and expected.state is StatusState.PENDING:
             return shown.state is StatusState.PENDING
-        return shown == self.as_shown(owed)
+        return shown == self.as_shown(expected)
 
 
 class PullState(StrEnum):

@@ -18,7 +18,7 @@ from reviewhub.environments.domain.bunnyshell import RemoteEnvironment, named_ad
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.environments.queries import head_shas
 from reviewhub.gate.actions import gate
-from reviewhub.models import Environment, Pull, User, Work
+from reviewhub.models import Environment, PendingJob, Pull, User
 from reviewhub.models.bunnyshell import BunnyshellAccount, BunnyshellEnvironment
 
 JOBS = (outbox.Job.READ_BUNNYSHELL, outbox.Job.START_ENVIRONMENT)
@@ -43,7 +43,7 @@ def remove_account(*, actor: User) -> None:
     """A reading with no account finds nothing, which withdraws what was found before."""
     if BunnyshellAccount.objects.all().delete()[0]:
         audit.record("bunnyshell.removed", "removed the Bunnyshell token", actor=actor)
-        outbox.retry_now(Work.objects.filter(kind__in=JOBS))
+        outbox.retry_now(PendingJob.objects.filter(kind__in=JOBS))
         linked = BunnyshellEnvironment.objects.values("pull")
         enqueue.bunnyshell_reads(Pull.objects.filter(state=PullState.OPEN, pk__in=linked))
 

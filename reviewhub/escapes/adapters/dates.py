@@ -82,7 +82,7 @@ def _settle(cells: list[_Cell], order: DateOrder | None, now: datetime, column: 
     for cell in cells:
         days = {cell.readings[each] for each in orders if each in cell.readings}
         if len(days) != 1:
-            cause = _doubt(cell, days, order)
+            cause = _ambiguity(cell, days, order)
             column.problems.append(RowProblem(cell.row, cause, needs_date_order=bool(days)))
             continue
         day = column.by_row[cell.row] = days.pop()
@@ -93,7 +93,7 @@ def _settle(cells: list[_Cell], order: DateOrder | None, now: datetime, column: 
             )
 
 
-def _doubt(cell: _Cell, days: set[date], order: DateOrder | None) -> str:
+def _ambiguity(cell: _Cell, days: set[date], order: DateOrder | None) -> str:
     if order:
         return f"“{cell.text}” is not a date in the order {order.label}."
     if days:

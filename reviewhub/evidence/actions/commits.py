@@ -12,14 +12,14 @@ from reviewhub.environments.actions import announcements
 from reviewhub.evidence.domain.suites import whole_suite
 from reviewhub.gate.actions import gate, statuses
 from reviewhub.gate.queries.gate import expected_status, is_gated
-from reviewhub.models import Commit, Pull, Repository, Work
+from reviewhub.models import Commit, PendingJob, Pull, Repository
 
 FOLLOWED_FOR = timedelta(weeks=1)
 
 
 @transaction.atomic
 def record_report(
-    *, commit: Commit, report: CommitReport, read_at: datetime, job: Work | None = None
+    *, commit: Commit, report: CommitReport, read_at: datetime, job: PendingJob | None = None
 ) -> None:
     """`commit` is as it stood at `read_at`, when the read began."""
     repository = locks.repository(commit.repository_id)
@@ -70,9 +70,9 @@ def _suite(commit: Commit, repository: Repository) -> Suite:
 
 def _correct_status(commit: Commit, repository: Repository, report: CommitReport) -> None:
     """Catches a status that someone else wrote, or a write of ours that landed late."""
-    kind, owed = ForgeKind(repository.connection.kind), expected_status(commit)
+    kind, expected = ForgeKind(repository.connection.kind), expected_status(commit)
     if report.gate != commit.shown_status:
         statuses.mark_status_unknown(commit=commit)
         enqueue.status(commit, repository)
-    elif owed and report.takes_status and not kind.shows(report.gate, owed):
+    elif expected and report.takes_status and not kind.shows(report.gate, expected):
         enqueue.status(commit, repository)

@@ -77,10 +77,10 @@ def summarise_revision(pull: Pull, *, until: datetime | None = None) -> None:
                 tests = suite_of_cases(cases, contract_of)
                 commits.note_tests(revision.commit, pull.repository, tests)
     others = {"contracts": contract_files.for_revision(pull, cases), "self_test": self_test}
-    weighed = evidence.model_copy(update=others).model_dump(mode="json", exclude_defaults=True)
-    if weighed != revision.weighed:
-        revision.weighed = weighed
-        revision.save(update_fields=["weighed"])
+    summary = evidence.model_copy(update=others).model_dump(mode="json", exclude_defaults=True)
+    if summary != revision.evidence_summary:
+        revision.evidence_summary = summary
+        revision.save(update_fields=["evidence_summary"])
 
 
 def _cases(reports: Iterable[Report]) -> list[Case]:

@@ -71,13 +71,13 @@ def summarise_behaviour(
     ]
     gone = [case for name, case in passed.items() if name not in now]
     shortfall = ""
-    if gone and (doubt := _doubt(head, base, now, before)):
+    if gone and (cause := _why_unreported(head, base, now, before)):
         # Where the pull itself takes a test file away, there is no doubt.
         removed = _removed_test_files(files)
         sure = [case for case in gone if removed.intersection(_WORD.findall(case.group))]
         if unsure := len(gone) - len(sure):
             tests = "1 test" if unsure == 1 else f"{unsure:,} tests"
-            shortfall = f"{doubt}, so there is no result for {tests} that passed on the base."
+            shortfall = f"{cause}, so there is no result for {tests} that passed on the base."
         gone = sure
     lost += [(case, Loss.GONE) for case in gone]
     named = [(case, loss, contract_of(case)) for case, loss in lost]
@@ -101,7 +101,7 @@ def _worst(runs: Sequence[SuiteReport]) -> dict[_Name, Case]:
     return {(case.group, case.name): case for case in ranked}
 
 
-def _doubt(
+def _why_unreported(
     head: Sequence[SuiteReport],
     base: Sequence[SuiteReport],
     now: dict[_Name, Case],

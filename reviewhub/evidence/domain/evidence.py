@@ -91,8 +91,8 @@ class MutationReport:
     def score(self) -> float | None:
         """Always worked out here: a report's own score and thresholds are its author's to set."""
         detected = self._count(Fate.KILLED, Fate.TIMEOUT)
-        judged = detected + self._count(Fate.SURVIVED, Fate.NO_COVERAGE)
-        return round(detected / judged, 6) if judged else None
+        scored = detected + self._count(Fate.SURVIVED, Fate.NO_COVERAGE)
+        return round(detected / scored, 6) if scored else None
 
     def figures(self) -> dict[str, float | None]:
         counts = {fate.value: self._count(fate) for fate in Fate if fate is not Fate.NOT_RUN}

@@ -10,7 +10,7 @@ from reviewhub.evidence.domain.report_paths import ChangedFiles
 
 _DETECTED = (Fate.KILLED, Fate.TIMEOUT)
 _MISSED = (Fate.SURVIVED, Fate.NO_COVERAGE)
-_JUDGED = _DETECTED + _MISSED
+_SCORED = _DETECTED + _MISSED
 
 _Placed = list[tuple[Mutant, FileChange]]
 
@@ -22,8 +22,8 @@ def summarise_mutation(reports: Sequence[MutationReport], changed: ChangedFiles)
     in_files: _Placed = []
     for report in listed:
         files = changed.named_by(mutant.path for mutant in report.mutants)
-        judged = (mutant for mutant in report.mutants if mutant.fate in _JUDGED)
-        in_files += [(mutant, files[mutant.path]) for mutant in judged if mutant.path in files]
+        scored = (mutant for mutant in report.mutants if mutant.fate in _SCORED)
+        in_files += [(mutant, files[mutant.path]) for mutant in scored if mutant.path in files]
     on_lines = [(mutant, file) for mutant, file in in_files if file.changes_line(mutant.line)]
     overall = _overall(listed, [report for report in reports if not report.mutants])
 
@@ -39,7 +39,7 @@ def summarise_mutation(reports: Sequence[MutationReport], changed: ChangedFiles)
         shortfall=MutationReport(overall, is_cut_short=is_cut_short).shortfall,
         scope=scope,
         detected=sum(counts[fate] for fate in _DETECTED),
-        judged=sum(counts[fate] for fate in _JUDGED),
+        judged=sum(counts[fate] for fate in _SCORED),
         survivors=tuple(survivors[:MOST_LISTED]),
         survivor_lines=len(survivors),
     )
@@ -80,7 +80,7 @@ def _overall(listed: Sequence[MutationReport], totals: Sequence[MutationReport])
 def _leaves_some_out(report: MutationReport) -> bool:
     """Infection may count mutants that it does not list, and any might be on a changed line."""
     listed = _fates(report.mutants)
-    return any(listed[fate] < report.counts.get(fate, 0) for fate in _JUDGED)
+    return any(listed[fate] < report.counts.get(fate, 0) for fate in _SCORED)
 
 
 def _survivors(on_lines: _Placed) -> list[Survivor]:

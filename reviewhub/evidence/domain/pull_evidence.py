@@ -56,6 +56,7 @@ class Mutation(_Part):
     shortfall: str = ""
     scope: MutationScope = MutationScope.OVERALL
     detected: int = 0
+    # Detected plus missed. The name is a key in the stored JSON.
     judged: int = 0
     # On changed lines only.
     survivors: tuple[Survivor, ...] = ()

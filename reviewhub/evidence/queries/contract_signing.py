@@ -9,7 +9,7 @@ from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.evidence.domain.contracts import edit_of
 from reviewhub.evidence.queries import contracts
-from reviewhub.models import Contract, DefaultHead, FileVersion, Pull, Signature, User, Work
+from reviewhub.models import Contract, DefaultHead, FileVersion, PendingJob, Pull, Signature, User
 from reviewhub.policy.queries import policies
 
 FRESH_FOR = timedelta(minutes=1)
@@ -85,7 +85,7 @@ def wording_of(contract: Contract) -> str:
 
 
 def reading_failure(repository_id: int) -> str:
-    failing = Work.objects.filter(
+    failing = PendingJob.objects.filter(
         repository_id=repository_id, kind__in=("read_contract_file", "read_default_head")
     )
     return failing.exclude(last_error="").values_list("last_error", flat=True).first() or ""

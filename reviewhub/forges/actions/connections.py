@@ -41,7 +41,7 @@ def keep_token(*, connection: Connection, token: InstallationToken) -> None:
     """Two processes may mint at once. Both tokens work, so either may be the one kept."""
     connection.installation_token = token.text
     connection.installation_token_expires_at = token.expires_at
-    connection.save(update_fields=["sealed_installation_token", "installation_token_expires_at"])
+    connection.save(update_fields=["encrypted_installation_token", "installation_token_expires_at"])
 
 
 @transaction.atomic

@@ -11,7 +11,7 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState, RepositoryFacts
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.domain import AppRegistration, Installation
-from reviewhub.models import Connection, Mode, Repository, User, Work
+from reviewhub.models import Connection, Mode, PendingJob, Repository, User
 from reviewhub.models.github_apps import GitHubApp, InstallationState
 
 
@@ -21,7 +21,7 @@ def enqueue_read(app_id: int) -> None:
 
 def enqueue_read_unless_pending(app_id: int) -> None:
     """Owing it again would cut a back-off short, or make a failing read repeat at once."""
-    if not Work.objects.filter(kind=outbox.Job.READ_INSTALLATIONS, key=str(app_id)).exists():
+    if not PendingJob.objects.filter(kind=outbox.Job.READ_INSTALLATIONS, key=str(app_id)).exists():
         enqueue_read(app_id)
 
 
@@ -122,7 +122,7 @@ def _add(app: GitHubApp, installation: Installation) -> Connection:
         web_url=app.web_url,
         host=urlsplit(app.web_url).netloc.lower(),
         installation_id=installation.external_id,
-        sealed_webhook_secret=app.sealed_webhook_secret,
+        encrypted_webhook_secret=app.encrypted_webhook_secret,
     )
 
 
@@ -130,7 +130,7 @@ def _change_state(connection: Connection, state: InstallationState) -> None:
     if connection.installation_state == state:
         return
     connection.installation_state, connection.installation_token = state, ""
-    connection.save(update_fields=["installation_state", "sealed_installation_token"])
+    connection.save(update_fields=["installation_state", "encrypted_installation_token"])
     summary = f"the GitHub App's installation on {connection.installation_account} is now {state}"
     audit.record("github_app.changed", summary)
     if state is InstallationState.ACTIVE:

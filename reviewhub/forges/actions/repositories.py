@@ -127,7 +127,7 @@ def set_audience(locked: Repository, audience: Audience, *, actor: User | None) 
 def forget_unused_token(connection: Connection) -> None:
     if not connection.repositories.filter(removed_at=None).exists():
         connection.token = ""
-        connection.save(update_fields=["sealed_token"])
+        connection.save(update_fields=["encrypted_token"])
 
 
 @transaction.atomic
@@ -154,7 +154,7 @@ def renew_webhook_secret(*, repository: Repository, actor: User) -> str:
     if repository.connection.app_id:
         raise Refused("The GitHub App has one webhook for all its repositories.")
     secret = repository.connection.webhook_secret = secrets.token_urlsafe(32)
-    repository.connection.save(update_fields=["sealed_webhook_secret"])
+    repository.connection.save(update_fields=["encrypted_webhook_secret"])
     # Whatever webhook the forge has is refused from now on.
     for each in repository.connection.repositories.all():
         setup_checks.record_setup_check(

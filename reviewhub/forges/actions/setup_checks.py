@@ -9,7 +9,7 @@ from reviewhub.config import clock
 from reviewhub.core.actions import audit, outbox
 from reviewhub.forges import queries
 from reviewhub.forges.domain import CheckResult, SetupCheck
-from reviewhub.models import Connection, Repository, StoredSetupCheck, User, Work
+from reviewhub.models import Connection, PendingJob, Repository, StoredSetupCheck, User
 from reviewhub.models.github_apps import GitHubApp
 
 # Each takes about ten requests, so many repositories are spread over the day.
@@ -22,7 +22,7 @@ def record_setup_check(
 ) -> None:
     """`change` is what was just changed on the forge, if anything."""
     found = {
-        "document": SETUP_CHECK.dump_python(setup_check, mode="json"),
+        "document": SETUP_CHECK.dump_python(setup_check, mode="json", by_alias=True),
         "checked_at": clock.now(),
     }
     StoredSetupCheck.objects.update_or_create(repository=repository, defaults=found)
@@ -40,13 +40,15 @@ def record_app_page(*, app: GitHubApp, page_url: str) -> None:
 def record_failed_check(*, repository: Repository) -> None:
     """What worked at the last check is no longer known to."""
     setup_check = setup_check_of(repository)
-    trials = tuple(
+    permission_checks = tuple(
         replace(permission_check, answer=CheckResult.UNKNOWN)
         if permission_check.answer is CheckResult.YES
         else permission_check
-        for permission_check in setup_check.trials
+        for permission_check in setup_check.permission_checks
     )
-    document = SETUP_CHECK.dump_python(replace(setup_check, trials=trials), mode="json")
+    document = SETUP_CHECK.dump_python(
+        replace(setup_check, permission_checks=permission_checks), mode="json", by_alias=True
+    )
     StoredSetupCheck.objects.filter(repository=repository).update(document=document)
     outbox.enqueue_unless_pending(
         outbox.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk
@@ -54,7 +56,9 @@ def record_failed_check(*, repository: Repository) -> None:
 
 
 def enqueue_checks() -> None:
-    pending = Work.objects.filter(kind=outbox.Job.CHECK_SETUP).values_list("repository", flat=True)
+    pending = PendingJob.objects.filter(kind=outbox.Job.CHECK_SETUP).values_list(
+        "repository", flat=True
+    )
     waiting = set(pending)
     due = [each for each in queries.due_for_a_check() if each.pk not in waiting]
     for repository in due[:MOST_CHECKS_AT_ONCE]:
@@ -65,6 +69,8 @@ def record_token_answer(*, connection: Connection, is_rejected: bool) -> None:
     """Of the token that `connection` was read with, which may have been replaced since."""
     if is_rejected != connection.is_token_rejected:
         mark = connection.token_mark if is_rejected else ""
-        same = Connection.objects.filter(pk=connection.pk, sealed_token=connection.sealed_token)
+        same = Connection.objects.filter(
+            pk=connection.pk, encrypted_token=connection.encrypted_token
+        )
         same.update(rejected_token_mark=mark)
         connection.rejected_token_mark = mark

@@ -23,14 +23,14 @@ CONNECTABLE = [kind for kind in ForgeKind if kind is not ForgeKind.SAMPLE]
 
 
 class LacksPermission(Refused):
-    def __init__(self, path: str, trials: tuple[PermissionCheck, ...]) -> None:
+    def __init__(self, path: str, permission_checks: tuple[PermissionCheck, ...]) -> None:
         lacks = (
             shortfall(permission_check)
-            for permission_check in trials
+            for permission_check in permission_checks
             if permission_check.answer is CheckResult.NO
         )
         super().__init__(f"{path} was not connected. {' '.join(lacks)}")
-        self.trials = trials
+        self.permission_checks = permission_checks
 
 
 def shortfall(permission_check: PermissionCheck) -> str:
@@ -109,8 +109,8 @@ def _setup_check(kind: ForgeKind, access: Access, facts: RepositoryFacts, mode: 
         return SetupCheck()
     with closing(open_forge(kind, access)) as forge, closing(open_setup(kind, access)) as tests:
         setup_check = check_token(tests, facts, will_post=mode is Mode.ENFORCE)
-        if any(permission_check.is_fatal for permission_check in setup_check.trials):
-            raise LacksPermission(facts.path, setup_check.trials)
+        if any(permission_check.is_fatal for permission_check in setup_check.permission_checks):
+            raise LacksPermission(facts.path, setup_check.permission_checks)
         for other in _sharing_a_replaced_token(kind, access.web_url, access.token, facts):
             _check_still_served(forge, tests, other)
     return setup_check

@@ -21,17 +21,17 @@ from reviewhub.forges.adapters.registry import GUIDES, open_setup
 from reviewhub.forges.adapters.setup import ForgeSetup
 from reviewhub.forges.domain import CheckResult, PermissionCheck, Reachability, SetupCheck, reach
 from reviewhub.forges.jobs.forges import current_token, forge_of
-from reviewhub.models import Repository, User, Work
+from reviewhub.models import PendingJob, Repository, User
 from reviewhub.models.fields import UnreadableSecret
 
 
 def check_token(setup: ForgeSetup, facts: RepositoryFacts, *, will_post: bool) -> SetupCheck:
     """Without `will_post`, only reads are sent."""
-    trials = _try_token(setup, facts, will_post=will_post)
+    permission_checks = _try_token(setup, facts, will_post=will_post)
     try:
-        return replace(_protection(setup, facts), trials=trials)
+        return replace(_protection(setup, facts), permission_checks=permission_checks)
     except ForgeUnavailable:
-        return SetupCheck(trials)
+        return SetupCheck(permission_checks)
 
 
 def check_again(*, repository: Repository) -> SetupCheck:
@@ -39,7 +39,7 @@ def check_again(*, repository: Repository) -> SetupCheck:
         return _check(repository)
 
 
-def check_setup(job: Work, repository: Repository) -> None:
+def check_setup(job: PendingJob, repository: Repository) -> None:
     _check(repository)
 
 
@@ -50,10 +50,10 @@ def _check(repository: Repository) -> SetupCheck:
             setup_check = _protection(setup, facts)
             # Without a token there is nothing to test, and very little quota to spend.
             if not connection.is_anonymous:
-                trials = _try_token(setup, facts, will_post=repository.is_enforced)
-                setup_check = replace(setup_check, trials=trials)
+                permission_checks = _try_token(setup, facts, will_post=repository.is_enforced)
+                setup_check = replace(setup_check, permission_checks=permission_checks)
             has_webhook = CheckResult.UNKNOWN
-            if connection.sealed_token:
+            if connection.encrypted_token:
                 has_webhook = _ask(lambda: setup.has_webhook(facts, connection.webhook_url))
     except RateLimited:
         raise
@@ -74,7 +74,7 @@ def require_gate(*, repository: Repository, admin_token: str, actor: User) -> No
     _refuse_unless_enforced(repository)
     # A required status that never comes would hold every merge.
     setup_check = check_again(repository=repository)
-    if any(permission_check.is_fatal for permission_check in setup_check.trials):
+    if any(permission_check.is_fatal for permission_check in setup_check.permission_checks):
         raise Refused("The stored token lacks a permission, so merges would hang. Replace it.")
     if setup_check.plan_limit:
         raise Refused(setup_check.plan_limit)

@@ -8,8 +8,8 @@ from reviewhub.config import clock
 from reviewhub.core.actions import locks, outbox
 from reviewhub.gate.domain.comments import Summary, comment_text, digest_of
 from reviewhub.gate.queries.batch import PullBatch, summaries_of
-from reviewhub.models import Pull, Work
-from reviewhub.models.comments import PullComment
+from reviewhub.models import PendingJob, Pull
+from reviewhub.models.pulls import PullComment
 
 # Changes that follow a write this closely go out together.
 BETWEEN_WRITES = timedelta(seconds=10)
@@ -43,7 +43,7 @@ def _enqueue_if_outdated(pull: Pull, known: PullComment | None, summary: Summary
 
 
 @transaction.atomic
-def begin_write(*, pull: Pull, job: Work, is_new: bool) -> bool:
+def begin_write(*, pull: Pull, job: PendingJob, is_new: bool) -> bool:
     """Recorded first, since we may never hear how it went. False if the job lost its lease."""
     locks.repository(pull.repository_id)
     if not outbox.is_held(job):
@@ -58,19 +58,19 @@ def record_not_created(*, pull: Pull) -> None:
 
 
 @transaction.atomic
-def record_shown(*, pull: Pull, job: Work, comment_id: int | None, text: str) -> None:
+def record_shown(*, pull: Pull, job: PendingJob, comment_id: int | None, text: str) -> None:
     """`comment_id` is None where the pull has no comment and needs none."""
     shown = {"external_id": comment_id, "shown_digest": digest_of(text), "creating_since": None}
     _settle(pull, job, {**shown, "settled_digest": digest_of(text) if comment_id else ""})
 
 
 @transaction.atomic
-def record_refusal(*, pull: Pull, job: Work, text: str) -> None:
+def record_refusal(*, pull: Pull, job: PendingJob, text: str) -> None:
     """It is tried again when the pull next changes, and not before."""
     _settle(pull, job, {"settled_digest": digest_of(text)})
 
 
-def _settle(pull: Pull, job: Work, found: dict[str, object]) -> None:
+def _settle(pull: Pull, job: PendingJob, found: dict[str, object]) -> None:
     pull = locks.pull(pull)
     if outbox.is_held(job):
         found = {**found, "settled_at": clock.now()}

@@ -10,7 +10,7 @@ from reviewhub.core.actions.errors import NotAllowed, Refused, cleaned
 from reviewhub.core.queries import access
 from reviewhub.core.queries.repositories import connected
 from reviewhub.gate.actions import gate
-from reviewhub.models import Pull, Site, User, Waiver, Work
+from reviewhub.models import PendingJob, Pull, Site, User, Waiver
 
 LONGEST = timedelta(hours=24)
 REASON_LIMIT = 200
@@ -86,7 +86,7 @@ def _seconds_left(site: Site, now: datetime) -> float:
 def _end(site: Site, now: datetime) -> None:
     site.is_paused, site.paused_until = False, min(site.paused_until or now, now)
     site.save(update_fields=["is_paused", "paused_until"])
-    Work.objects.filter(kind=outbox.Job.END_PAUSE).delete()
+    PendingJob.objects.filter(kind=outbox.Job.END_PAUSE).delete()
 
 
 def _reevaluate_everywhere() -> None:

@@ -8,8 +8,8 @@ from reviewhub.config import clock
 from reviewhub.core.actions import enqueue, locks, outbox
 from reviewhub.core.domain.forge_facts import GateStatus
 from reviewhub.gate.domain.gate import QueueEntry, members
-from reviewhub.models import Commit, Pull, Repository, Work
-from reviewhub.models.merge_groups import MergeGroupMember
+from reviewhub.models import Commit, PendingJob, Pull, Repository
+from reviewhub.models.commits import MergeGroupMember
 
 
 def mark_status_unknown(*, commit: Commit) -> None:
@@ -18,7 +18,7 @@ def mark_status_unknown(*, commit: Commit) -> None:
 
 
 @transaction.atomic
-def begin_post(*, commit: Commit, job: Work) -> bool:
+def begin_post(*, commit: Commit, job: PendingJob) -> bool:
     """False if the job lost its lease: its post could land on top of a newer one."""
     if not outbox.renew(job):
         return False
@@ -31,7 +31,7 @@ def record_obstacle(*, commit: Commit, obstacle: str) -> None:
 
 
 @transaction.atomic
-def record_shown(*, commit: Commit, status: GateStatus | None, job: Work) -> bool:
+def record_shown(*, commit: Commit, status: GateStatus | None, job: PendingJob) -> bool:
     """False if the job lost its lease: another may have posted since, so nothing is known."""
     if not outbox.is_held(job):
         mark_status_unknown(commit=commit)

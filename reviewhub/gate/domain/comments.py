@@ -20,7 +20,7 @@ LONGEST_STEPS = 1500
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#!|~$]")
 _HEADLINES = {
     Verdict.WAIVED: "Waived",
-    Verdict.ERROR: "Could not be judged",
+    Verdict.ERROR: "Could not be evaluated",
     Verdict.BLOCKED: "Blocked",
     Verdict.NOT_REQUIRED: "No check needed",
     Verdict.WAITING: "Waiting for a human check",

@@ -18,8 +18,8 @@ from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.gate.actions import comments
 from reviewhub.gate.domain.comments import comment_text, digest_of, is_marked
 from reviewhub.gate.queries.batch import summary_of
-from reviewhub.models import Pull, Repository, Work
-from reviewhub.models.comments import PullComment
+from reviewhub.models import PendingJob, Pull, Repository
+from reviewhub.models.pulls import PullComment
 
 logger = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 TIME_TO_LAND = timedelta(minutes=2)
 
 
-def post_comment(job: Work, repository: Repository) -> None:
+def post_comment(job: PendingJob, repository: Repository) -> None:
     if not repository.is_enforced:
         return
     pull = repository.pulls.get(pk=int(job.key))
@@ -61,7 +61,7 @@ def _seconds_until_next_write(known: PullComment) -> float:
     return max((comments.BETWEEN_WRITES - clock.age(known.settled_at)).total_seconds(), 0)
 
 
-def _update(forge: Forge, job: Work, known: PullComment, text: str) -> int | None:
+def _update(forge: Forge, job: PendingJob, known: PullComment, text: str) -> int | None:
     """The id of our comment, which now says `text`; None if there is none."""
     must_list = ForgeKind(known.pull.repository.connection.kind).lists_comments_to_edit
     if known.external_id and known.shown_digest != digest_of(text) and not must_list:
@@ -86,7 +86,7 @@ def _find(forge: Forge, known: PullComment) -> Comment | None:
     return next((each for each in marked if each.author_login == login), None)
 
 
-def _edit(forge: Forge, job: Work, pull: Pull, comment_id: int, text: str) -> int | None:
+def _edit(forge: Forge, job: PendingJob, pull: Pull, comment_id: int, text: str) -> int | None:
     _begin(job, pull, is_new=False)
     try:
         forge.edit_comment(pull.repository.ref, comment_id, text)
@@ -98,7 +98,7 @@ def _edit(forge: Forge, job: Work, pull: Pull, comment_id: int, text: str) -> in
     return comment_id
 
 
-def _create(forge: Forge, job: Work, pull: Pull, text: str) -> int:
+def _create(forge: Forge, job: PendingJob, pull: Pull, text: str) -> int:
     _begin(job, pull, is_new=True)
     try:
         return forge.create_comment(pull.repository.ref, pull.number, text).id
@@ -107,6 +107,6 @@ def _create(forge: Forge, job: Work, pull: Pull, text: str) -> int:
         raise
 
 
-def _begin(job: Work, pull: Pull, *, is_new: bool) -> None:
+def _begin(job: PendingJob, pull: Pull, *, is_new: bool) -> None:
     if not comments.begin_write(pull=pull, job=job, is_new=is_new):
         raise NotYet(0)

@@ -10,7 +10,7 @@ from reviewhub.forges.adapters.base import CannotPostYet
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.gate.actions import gate, overrides, statuses
 from reviewhub.gate.queries.gate import expected_status
-from reviewhub.models import Repository, Work
+from reviewhub.models import PendingJob, Repository
 
 TURN_SECONDS = 0.5
 FEWEST_PULLS_A_TURN, MOST_PULLS_A_TURN = 20, 250
@@ -19,12 +19,12 @@ FEWEST_PULLS_A_TURN, MOST_PULLS_A_TURN = 20, 250
 SQLITE_POLL_SECONDS = 0.1
 
 
-def end_pause(job: Work) -> None:
+def end_pause(job: PendingJob) -> None:
     if seconds_left := overrides.expire_pause():
         raise NotYet(seconds_left)
 
 
-def post_status(job: Work, repository: Repository) -> None:
+def post_status(job: PendingJob, repository: Repository) -> None:
     """The job's lease is what keeps two posts for one commit from crossing."""
     commit = repository.commits.get(pk=int(job.key))
     if not repository.is_enforced or expected_status(commit) is None:
@@ -37,16 +37,16 @@ def post_status(job: Work, repository: Repository) -> None:
             if not statuses.record_shown(commit=commit, status=shown, job=job):
                 return
         # Asked again, since the verdict may have moved while the status was read back.
-        owed = expected_status(commit)
-        if owed is None or kind.shows(shown, owed):
+        expected = expected_status(commit)
+        if expected is None or kind.shows(shown, expected):
             return
         if not statuses.begin_post(commit=commit, job=job):
             return
         # That write may have queued behind the very one that changes the verdict.
-        if expected_status(commit) != owed:
+        if expected_status(commit) != expected:
             raise NotYet(0)
         try:
-            forge.post_gate_status(repository.ref, commit.sha, owed)
+            forge.post_gate_status(repository.ref, commit.sha, expected)
         except CannotPostYet as obstacle:
             # Not a failure: the read that finds a pipeline owes the post again.
             statuses.record_obstacle(commit=commit, obstacle=str(obstacle))
@@ -54,10 +54,10 @@ def post_status(job: Work, repository: Repository) -> None:
             return
     if commit.status_obstacle:
         statuses.record_obstacle(commit=commit, obstacle="")
-    statuses.record_shown(commit=commit, status=kind.as_shown(owed), job=job)
+    statuses.record_shown(commit=commit, status=kind.as_shown(expected), job=job)
 
 
-def reevaluate_repository(job: Work, repository: Repository) -> None:
+def reevaluate_repository(job: PendingJob, repository: Repository) -> None:
     """In turns, each sized by the pace of the last, so that no writer waits long for the lock."""
     still_open = repository.pulls.filter(state=PullState.OPEN).order_by("pk")
     left, size = list(still_open.values_list("pk", flat=True)), FEWEST_PULLS_A_TURN

@@ -22,12 +22,12 @@ from reviewhub.intent.actions.tickets import (
     watch_trackers,
 )
 from reviewhub.intent.jobs import trackers
-from reviewhub.models import Pull, Repository, Work
+from reviewhub.models import PendingJob, Pull, Repository
 
 MOST_TICKETS = 10
 
 
-def read_tickets(job: Work, repository: Repository) -> None:
+def read_tickets(job: PendingJob, repository: Repository) -> None:
     if job.key.startswith(TRACKER_WORK):
         trackers.watch(job, repository)
         return

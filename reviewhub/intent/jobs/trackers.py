@@ -20,7 +20,7 @@ from reviewhub.intent.adapters.base import TrackerAccess
 from reviewhub.intent.domain.intent import TrackerKind
 from reviewhub.intent.domain.ticket_keys import named_keys, project_of
 from reviewhub.intent.queries import trackers as held
-from reviewhub.models import Repository, Ticket, Work
+from reviewhub.models import PendingJob, Repository, Ticket
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.models.trackers import Tracker
 
@@ -78,7 +78,7 @@ def find_named(
     return found
 
 
-def watch(job: Work, repository: Repository) -> None:
+def watch(job: PendingJob, repository: Repository) -> None:
     """Comes round again for as long as an open pull here has a ticket of this tracker."""
     tracker = Tracker.objects.filter(pk=job.key.split(":")[1]).first()
     if tracker is None or not held.watched(tracker).filter(pull__repository=repository).exists():

@@ -78,7 +78,7 @@ class Command(BaseCommand):
         warning = GUIDES[ForgeKind(kind)].unrequired_warning
         if warning and repository.is_enforced and setup_check.is_required is not CheckResult.YES:
             self.stderr.write(warning)
-        for permission_check in setup_check.trials:
+        for permission_check in setup_check.permission_checks:
             if permission_check.answer is CheckResult.NO:
                 self.stderr.write(connecting.shortfall(permission_check))
         with quiet_retries():
@@ -87,7 +87,7 @@ class Command(BaseCommand):
             json.dumps(_webhook(repository)) if options["json"] else _next_steps(repository)
         )
         if causes:
-            raise CommandError(f"Connected, but some work is still owed. {in_one_line(causes)}")
+            raise CommandError(f"Connected, but some jobs are still pending. {in_one_line(causes)}")
 
 
 def _audience(names: list[str] | None) -> Audience | None:

@@ -36,6 +36,6 @@ class Command(BaseCommand):
             return f"Nothing changed: this is version {version.number}, which is in force."
         saved = (
             f"Version {version.number} is in force. "
-            "The server, or `reviewhub sync`, will judge the open pulls again."
+            "The server, or `reviewhub sync`, will re-evaluate the open pulls."
         )
         return "\n".join([saved, *overrides_left_behind(old, policy)])

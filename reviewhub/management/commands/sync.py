@@ -8,7 +8,7 @@ from reviewhub.system.jobs import syncing
 
 
 class Command(BaseCommand):
-    help = "Read every repository once and finish the work owed."
+    help = "Read every repository once and finish the pending jobs."
 
     def handle(self, **options: Any) -> None:
         with quiet_retries():

@@ -66,14 +66,14 @@ def enqueue_to_person(
     user: User, topic: str, *, occasion: Occasion | None = None, week: date | None = None
 ) -> list[Notice]:
     """One for each address that they have."""
-    owed = []
+    enqueued = []
     if queries.can_email(user):
-        owed.append(
+        enqueued.append(
             _enqueue(Notice(topic=topic, user=user, medium=Medium.EMAIL, week=week), occasion)
         )
     if channel := queries.own_channel(user):
-        owed.append(enqueue_to_channel(channel, topic, occasion=occasion, week=week))
-    return owed
+        enqueued.append(enqueue_to_channel(channel, topic, occasion=occasion, week=week))
+    return enqueued
 
 
 def enqueue_to_channel(

@@ -62,7 +62,7 @@ def awaiting_fix(pull: Pull) -> set[int]:
     objectors = {who for who, state in last_words.items() if state == CheckState.CHANGES_REQUESTED}
     objectors |= set(finders.values_list("finder_id", flat=True))
     replied_to = {reply.finding.finder_id for reply in findings.to_verify(pull)}
-    return (objectors - _have_judged(pull)) | replied_to
+    return (objectors - _have_reviewed(pull)) | replied_to
 
 
 def audience(topic: str, pull: Pull, *, only: int | None = None) -> list[User]:
@@ -73,7 +73,7 @@ def audience(topic: str, pull: Pull, *, only: int | None = None) -> list[User]:
     if topic == Topic.FIX:
         wanted = list(users.filter(pk__in=awaiting_fix(pull)))
     else:
-        others = users.exclude(pk__in=_have_judged(pull) | awaiting_fix(pull))
+        others = users.exclude(pk__in=_have_reviewed(pull) | awaiting_fix(pull))
         wanted = [user for user in others.prefetch_related("identities") if _counts(user, pull)]
     return [user for user in wanted if access.pulls(user).filter(pk=pull.pk).exists()]
 
@@ -118,7 +118,7 @@ def latest_to_site() -> QuerySet[Notice]:
     return Notice.objects.filter(ours).select_related("channel", "user").order_by("-pk")[:20]
 
 
-def _have_judged(pull: Pull) -> set[int]:
+def _have_reviewed(pull: Pull) -> set[int]:
     checks = pull.human_checks.filter(same_diff(pull.current)).exclude(submitted_at=None)
     return set(checks.values_list("reviewer_id", flat=True))
 

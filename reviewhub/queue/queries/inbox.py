@@ -23,7 +23,7 @@ _BATCH = 20
 class Inbox:
     """Pulls are given by id."""
 
-    footings: Mapping[int, ReviewerState]
+    reviewer_states: Mapping[int, ReviewerState]
     taken: frozenset[int]
     taken_by_others: Mapping[int, list[str]]
     declared_own: frozenset[int]
@@ -33,10 +33,12 @@ class Inbox:
 
     @property
     def your_turn(self) -> frozenset[int]:
-        return self.taken | {pull for pull, footing in self.footings.items() if footing.is_back}
+        return self.taken | {
+            pull for pull, reviewer_state in self.reviewer_states.items() if reviewer_state.is_back
+        }
 
-    def footing(self, pull_id: int) -> ReviewerState:
-        return self.footings.get(pull_id, ReviewerState.NONE)
+    def reviewer_state(self, pull_id: int) -> ReviewerState:
+        return self.reviewer_states.get(pull_id, ReviewerState.NONE)
 
     def is_own(self, row: QueueRow, *, host: str) -> bool:
         """Whether the viewer asked for the pull, or wrote a commit of it."""
@@ -51,20 +53,20 @@ class Inbox:
 
 def inbox_of(viewer: User) -> Inbox:
     lapsed_at = clock.now() - CLAIM_LASTS
-    footings, taken, declared_own, others = {}, set(), set(), defaultdict(list)
+    reviewer_states, taken, declared_own, others = {}, set(), set(), defaultdict(list)
     found = Involvement.objects.filter(Q(reviewer=viewer) | Q(active_at__gt=lapsed_at))
-    rows = found.values_list("pull", "reviewer__username", "active_at", "footing", "declared_own")
-    for pull_id, name, active_at, footing, is_declared_own in rows:
+    rows = found.values_list("pull", "reviewer__username", "active_at", "state", "declared_own")
+    for pull_id, name, active_at, reviewer_state, is_declared_own in rows:
         if name != viewer.username:
             others[pull_id].append(name)
             continue
-        footings[pull_id] = ReviewerState(footing)
+        reviewer_states[pull_id] = ReviewerState(reviewer_state)
         if active_at and active_at > lapsed_at:
             taken.add(pull_id)
         if is_declared_own:
             declared_own.add(pull_id)
     return Inbox(
-        footings=footings,
+        reviewer_states=reviewer_states,
         taken=frozenset(taken),
         taken_by_others={pull_id: sorted(names) for pull_id, names in others.items()},
         declared_own=frozenset(declared_own),
@@ -81,7 +83,7 @@ def next_after(pull: Pull, viewer: User) -> QueueRow | None:
             continue
         host = repositories[row.repository_id].host
         is_own = own.is_own(row, host=host)
-        has_signed = own.footing(row.id) in (ReviewerState.SIGNED, ReviewerState.NOT_COUNTED)
+        has_signed = own.reviewer_state(row.id) in (ReviewerState.SIGNED, ReviewerState.NOT_COUNTED)
         is_taken = row.id in own.taken_by_others or has_signed
         if not (is_taken or (is_own and row.needs_independence)):
             return row

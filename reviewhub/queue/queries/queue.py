@@ -11,7 +11,7 @@ from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import access, parameters
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
-from reviewhub.models import Pull, User, Work
+from reviewhub.models import PendingJob, Pull, User
 from reviewhub.queue.queries import filter_options
 from reviewhub.queue.queries.filter_options import Named
 
@@ -112,7 +112,9 @@ def matching(repository_ids: Collection[int], filters: QueueFilters) -> QuerySet
 
 def troubles(names: Mapping[int, Named]) -> list[tuple[str, str]]:
     """Repositories whose work keeps failing, with a cause. One failure is often just a race."""
-    failing = Work.objects.filter(repository__in=names, failures__gte=2).exclude(last_error="")
+    failing = PendingJob.objects.filter(repository__in=names, failures__gte=2).exclude(
+        last_error=""
+    )
     causes = failing.values_list("repository_id").annotate(Max("last_error"))[:_MOST_TROUBLES]
     return [(names[pk].name, cause) for pk, cause in causes]
 

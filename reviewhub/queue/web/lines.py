@@ -77,7 +77,7 @@ _OF_STAGE: dict[str, RowNote] = {
 
 
 def notes_on(row: QueueRow, inbox: Inbox, *, host: str, now: datetime) -> Iterator[RowNote]:
-    if note := _OF_REVIEWER_STATE.get(inbox.footing(row.id)):
+    if note := _OF_REVIEWER_STATE.get(inbox.reviewer_state(row.id)):
         yield note
     elif row.verdict == Verdict.BLOCKED and row.stage == Stage.READY:
         # Someone else's blocker, with a push since.

@@ -47,7 +47,7 @@ class Figure(StrEnum):
 
 HASTY_SECONDS = 20
 # These count a merge only once it is `ESCAPE_DAYS` old.
-JUDGED_LATER = (Figure.MERGES, Figure.ESCAPED_MERGES)
+COUNTED_LATER = (Figure.MERGES, Figure.ESCAPED_MERGES)
 # These measure the person who checked, not the pull.
 HABITS = (
     Figure.CHECKS,

@@ -77,7 +77,7 @@ class HiddenBugs:
             known = Counted(f"{self.escaped:,}", Figure.SAMPLE, (Sampled.UNCHECKED_ESCAPED,))
             said += (known, " of them had a confirmed escape. ")
         if not self.sample.of:
-            return (*said, "None was drawn and checked, so there is no sample to judge them by.")
+            return (*said, "None was drawn and checked, so there is no sample to estimate from.")
         drawn = Counted(f"{self.sample.count:,} of {self.sample.of:,}", Figure.SAMPLE, DRAWN)
         had = f" had a catch or an escape: {share(self.sample)}."
         return (*said, "Of those drawn at random, ", drawn, had)

@@ -33,12 +33,12 @@ class Sum:
 
     def __init__(self, parts: Iterable["Sum"] = ()) -> None:
         self.tallies: dict[str, list[Tally]] = defaultdict(list)
-        self.too_recent_to_judge: dict[str, list[Tally]] = defaultdict(list)
+        self.too_recent: dict[str, list[Tally]] = defaultdict(list)
         for part in parts:
             for figure, tallies in part.tallies.items():
                 self.tallies[figure] += tallies
-            for figure, tallies in part.too_recent_to_judge.items():
-                self.too_recent_to_judge[figure] += tallies
+            for figure, tallies in part.too_recent.items():
+                self.too_recent[figure] += tallies
 
     def figures(self) -> Figures:
         return Figures(
@@ -54,7 +54,7 @@ class Sum:
         return TierRecord(tier, figures, sum(timed.values()), median(timed))
 
     def recent_merges(self) -> dict[str, int]:
-        return _by_part(self.too_recent_to_judge[Figure.MERGES])
+        return _by_part(self.too_recent[Figure.MERGES])
 
     def riskiest(self) -> tuple[Riskiest, ...]:
         pulls = _from_the_top(self.tallies[Figure.RANKED_PULLS])

@@ -4,15 +4,15 @@ from django.db.models import QuerySet
 
 from reviewhub.core.queries import access
 from reviewhub.models import ReportEntry, Repository
-from reviewhub.reports.domain.figures import JUDGED_LATER, Figure
+from reviewhub.reports.domain.figures import COUNTED_LATER, Figure
 from reviewhub.reports.queries.filters import ReportFilters
 
 
 def counted(viewer: access.Viewer, filters: ReportFilters, figure: Figure) -> QuerySet[ReportEntry]:
     """Exactly what the figure counts in the period."""
     until = filters.until
-    if figure in JUDGED_LATER:
-        until = min(until, filters.last_judged_merge)
+    if figure in COUNTED_LATER:
+        until = min(until, filters.last_mature_merge)
     return selected(viewer, filters).filter(figure=figure, day__range=(filters.since, until))
 
 
@@ -21,7 +21,7 @@ def recent_merges(viewer: access.Viewer, filters: ReportFilters) -> QuerySet[Rep
     return selected(viewer, filters).filter(
         figure=Figure.MERGES,
         day__range=(filters.since, filters.until),
-        day__gt=filters.last_judged_merge,
+        day__gt=filters.last_mature_merge,
     )
 
 

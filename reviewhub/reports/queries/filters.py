@@ -47,7 +47,7 @@ class ReportFilters:
         return self.start, datetime.combine(self.until, time.max, self.zone)
 
     @property
-    def last_judged_merge(self) -> date:
+    def last_mature_merge(self) -> date:
         """A pull merged after this day may yet have an escape that counts."""
         return self.today - timedelta(days=ESCAPE_DAYS)
 

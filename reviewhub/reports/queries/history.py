@@ -43,7 +43,7 @@ class _Past(PullBatch):
     @cached_property
     def revisions(self) -> defaultdict[int, list[Revision]]:
         found = Revision.objects.filter(pull__in=self.ids).select_related("commit")
-        found = found.only("pull", "began_at", "weighed", "commit__suite")
+        found = found.only("pull", "began_at", "evidence_summary", "commit__suite")
         return by_pull(found.order_by("began_at", "pk"))
 
     @cached_property
@@ -96,7 +96,7 @@ class History:
 
     def first_contract_failure(self) -> Revision | None:
         for revision in self.revisions.values():
-            evidence = revision.evidence if "contracts" in revision.weighed else None
+            evidence = revision.evidence if "contracts" in revision.evidence_summary else None
             if not (evidence and evidence.contracts) or (evidence.tests and evidence.tests.failed):
                 continue
             if any(each.state is ContractState.FAILED for each in evidence.contracts.results):
@@ -137,7 +137,11 @@ class History:
     def _placing(self, revision_id: int, recorded: VerdictHistory | None, tier: str) -> Placing:
         decided = recorded or self.pull
         tier, revision = tier or decided.tier, self.revisions[revision_id]
-        policy = self.policy(decided.policy_version_id) if "mutation" in revision.weighed else None
+        policy = (
+            self.policy(decided.policy_version_id)
+            if "mutation" in revision.evidence_summary
+            else None
+        )
         if policy is None or tier not in (each.name for each in policy.tiers):
             return Placing(tier, "")
         terms = policy.terms(tier, is_drawn=self.pull.draw < policy.tier(tier).sample_rate)

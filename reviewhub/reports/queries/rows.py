@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from reviewhub.core.queries import access, parameters
 from reviewhub.models import Pull, ReportEntry, User
-from reviewhub.reports.domain.figures import ESCAPE_DAYS, HABITS, JUDGED_LATER, Figure
+from reviewhub.reports.domain.figures import COUNTED_LATER, ESCAPE_DAYS, HABITS, Figure
 from reviewhub.reports.queries.entries import counted
 from reviewhub.reports.queries.filters import ReportFilters, require_team_access
 
@@ -82,7 +82,7 @@ def parse_selection(params: Mapping[str, str]) -> Selection:
     parts = given.pop("part").lower().replace(",", " ").split()
     if given["min_score"] is not None and given["figure"] not in SCORED_FIGURES:
         raise ValueError(f"'min_score' goes only with {' and '.join(SCORED_FIGURES)}.")
-    if given["merged"] and given["figure"] not in JUDGED_LATER:
+    if given["merged"] and given["figure"] not in COUNTED_LATER:
         raise ValueError(f"'merged' goes only with {Figure.MERGES} and {Figure.ESCAPED_MERGES}.")
     return Selection(parts=tuple(dict.fromkeys(parts)), **given)
 
@@ -132,7 +132,7 @@ def _entries(
     viewer: access.Viewer, filters: ReportFilters, wanted: Selection
 ) -> QuerySet[ReportEntry]:
     if wanted.merged is Merged.RECENT:
-        first = filters.last_judged_merge + timedelta(days=1)
+        first = filters.last_mature_merge + timedelta(days=1)
         filters = replace(filters, since=max(filters.since, first))
     if wanted.merged:
         # Seen from that day, every merge of the period is old enough to count.

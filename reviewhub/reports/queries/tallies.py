@@ -11,7 +11,7 @@ from django.db import models
 from reviewhub.core.queries import access
 from reviewhub.models import ReportTally
 from reviewhub.reports.domain import spans
-from reviewhub.reports.domain.figures import JUDGED_LATER, Figure
+from reviewhub.reports.domain.figures import COUNTED_LATER, Figure
 from reviewhub.reports.domain.tallies import Sum, microseconds, whole_value
 from reviewhub.reports.queries import entries
 from reviewhub.reports.queries.filters import ReportFilters
@@ -30,7 +30,7 @@ def read(
     It takes one statement, so a write made meanwhile cannot skew a rate.
     """
     since, end = filters.since.toordinal(), filters.until.toordinal() + 1
-    edges = {since, end, filters.last_judged_merge.toordinal() + 1, *map(date.toordinal, cuts)}
+    edges = {since, end, filters.last_mature_merge.toordinal() + 1, *map(date.toordinal, cuts)}
     runs = list(pairwise(sorted(edge for edge in edges if since <= edge <= end)))
     is_fine = filters.agent or filters.checker or filters.mutation
     if is_fine or filters.reviewer_ids is not None or by not in ("tier", "repository_id"):
@@ -44,8 +44,8 @@ def read(
     for row in rows:
         sums[run_of[row[0]], row[1]].tallies[row[2]].append(row[3:])
     for (start, _), each in sums.items():
-        if start > filters.last_judged_merge.toordinal():
-            each.too_recent_to_judge |= {name: each.tallies.pop(name, []) for name in JUDGED_LATER}
+        if start > filters.last_mature_merge.toordinal():
+            each.too_recent |= {name: each.tallies.pop(name, []) for name in COUNTED_LATER}
     return {(date.fromordinal(start), key): each for (start, key), each in sums.items()}
 
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain.figures import (
+    COUNTED_LATER,
     ESCAPE_DAYS,
     HASTY_SECONDS,
-    JUDGED_LATER,
     Caught,
     Figure,
 )
@@ -184,7 +184,7 @@ def of(selection: Selection) -> Definition:
         heading = heading or f"{whole.heading}: {names}"
     if selection.parts == (Outcome.BYPASSED,):
         meaning = f"A bypass is a merge made before the gate had passed. {meaning}"
-    if selection.figure in JUDGED_LATER:
+    if selection.figure in COUNTED_LATER:
         meaning += _MERGED[selection.merged]
     if selection.min_score is not None:
         meaning += f" Only those with a risk score of {selection.min_score} or more are listed."

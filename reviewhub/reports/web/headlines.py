@@ -38,10 +38,8 @@ def headlines(report: Report, link: Link, link_before: Link) -> list[Headline]:
         then = Reading(wording.in_full(earlier), link_before(figure)) if earlier.of else None
         return Headline(name, _of_rate(rate, noun, link(figure)), then, _change(rate, earlier))
 
-    judged = f"merges {ESCAPE_DAYS} or more days old"
-    escapes = compared(
-        "Escape rate", Figure.MERGES, now.escape_rate(), before.escape_rate(), judged
-    )
+    scope = f"merges {ESCAPE_DAYS} or more days old"
+    escapes = compared("Escape rate", Figure.MERGES, now.escape_rate(), before.escape_rate(), scope)
     if not report.tracks_escapes:
         escapes = Headline(
             escapes.name, Reading("Not tracked", "", "No escape is confirmed."), None

@@ -14,7 +14,7 @@ from reviewhub.environments.domain.environments import is_commit_id
 from reviewhub.gate.actions import gate
 from reviewhub.gate.domain.stages import ReviewerState
 from reviewhub.models import Finding, FindingReply, Pull, Revision, User
-from reviewhub.models.screenshots import Screenshot
+from reviewhub.models.findings import Screenshot
 from reviewhub.policy.actions import file_records
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.reviews.actions import checks
@@ -149,9 +149,7 @@ def reply_to_finding(*, finding: Finding, sha: str, text: str, sent_by: str) -> 
     reply = finding.replies.create(sha=sha, text=text, sent_by=sent_by)
     said = f"The agent ({sent_by}) says that {sha[:8]} fixes: {finding.title}"
     audit.record("finding.replied", said, pull=pull)
-    is_back = pull.involvements.filter(
-        reviewer=finding.finder_id, footing=ReviewerState.FIX_IS_BACK
-    )
+    is_back = pull.involvements.filter(reviewer=finding.finder_id, state=ReviewerState.FIX_IS_BACK)
     if not known:
         enqueue.pull_read(pull.repository_id, pull.number)
     elif not is_back.exists():

@@ -54,7 +54,7 @@ _BEHAVIOUR = re.compile(
 )
 
 
-def trials(sentence: str, *, strict: bool) -> list[str]:
+def values_to_try(sentence: str, *, strict: bool) -> list[str]:
     """What to try for each limit, such as "9, 10 and 11".
 
     `strict` is for an author's own account, where most numbers describe the work, not a rule.
@@ -65,7 +65,7 @@ def trials(sentence: str, *, strict: bool) -> list[str]:
         return []
     sentence = _RAISED.sub("", sentence)
     found = [*_led(sentence, strict), *_trailed(sentence, strict)]
-    return list(dict.fromkeys(trial for _, trial in sorted(found)))
+    return list(dict.fromkeys(values for _, values in sorted(found)))
 
 
 def _led(sentence: str, strict: bool) -> Iterator[tuple[int, str]]:

@@ -54,15 +54,15 @@ def _questions(text: IntentText, strict: bool) -> Iterator[tuple[_Rank, str]]:
         limits = list(_limits(criterion or _statement(passage, strict), strict))
         if criterion and not (limits and len(prose.sentences(criterion)) == 1):
             yield _Rank.CRITERION, f"Is this met? {_quoted(criterion)}"
-        for trial, sentence in limits:
+        for values, sentence in limits:
             # A limit that prose repeats is one limit; two criteria may share a number.
-            if criterion or not (strict and trial in tried):
-                tried.add(trial)
-                yield _Rank.BOUNDARY, f"Try {trial}: {_quoted(sentence)}"
+            if criterion or not (strict and values in tried):
+                tried.add(values)
+                yield _Rank.BOUNDARY, f"Try {values}: {_quoted(sentence)}"
     for title in prose.passages(text.title):
-        for trial, sentence in _limits(_statement(title, strict), strict):
-            if not any(each.startswith(trial) for each in tried):
-                yield _Rank.BOUNDARY, f"Try {trial}: {_quoted(sentence)}"
+        for values, sentence in _limits(_statement(title, strict), strict):
+            if not any(each.startswith(values) for each in tried):
+                yield _Rank.BOUNDARY, f"Try {values}: {_quoted(sentence)}"
 
 
 def _statement(passage: prose.Passage, strict: bool) -> str:
@@ -76,8 +76,8 @@ def _statement(passage: prose.Passage, strict: bool) -> str:
 
 def _limits(text: str, strict: bool) -> Iterator[tuple[str, str]]:
     for sentence in prose.sentences(text):
-        for trial in boundaries.trials(sentence, strict=strict)[:MOST_PER_SENTENCE]:
-            yield trial, sentence
+        for values in boundaries.values_to_try(sentence, strict=strict)[:MOST_PER_SENTENCE]:
+            yield values, sentence
 
 
 def _quoted(text: str) -> str:

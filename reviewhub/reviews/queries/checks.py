@@ -49,7 +49,7 @@ def of_pull(pull: Pull, viewer: User | None = None) -> list[HumanCheck]:
     """Oldest first, with their visits. Reviewers and the viewer are given their identities."""
     checks = list(
         pull.human_checks.select_related("reviewer", "revision")
-        .defer("revision__files", "revision__commits", "revision__weighed")
+        .defer("revision__files", "revision__commits", "revision__evidence_summary")
         .prefetch_related(Prefetch("visits", Visit.objects.order_by("pk")))
         .order_by("pk")
     )

@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.queries import access
 from reviewhub.models import Finding, FindingReply, HumanCheck, Pull, Revision, User
-from reviewhub.models.screenshots import Screenshot
+from reviewhub.models.findings import Screenshot
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.reviews.domain.findings import FindingState, ReplyState
 
@@ -50,7 +50,7 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
     """In the order raised, so that settling one does not move another under the pointer."""
     findings = list(
         pull.findings.select_related("finder", "resolved_by", "revision")
-        .defer("revision__files", "revision__commits", "revision__weighed")
+        .defer("revision__files", "revision__commits", "revision__evidence_summary")
         .prefetch_related(Prefetch("screenshots", without_content()))
         .order_by("pk")
     )

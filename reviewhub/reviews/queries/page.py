@@ -19,7 +19,7 @@ from reviewhub.evidence.queries import self_tests
 from reviewhub.evidence.queries.pull_panel import EvidencePanel
 from reviewhub.gate.domain import gate
 from reviewhub.intent.queries import intent
-from reviewhub.models import AuditEntry, Escape, Pull, User, Work
+from reviewhub.models import AuditEntry, Escape, PendingJob, Pull, User
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.queries import agent_prompt, claims, findings, own_check, submitted_checks
 from reviewhub.reviews.queries import checks as checks_queries
@@ -53,7 +53,7 @@ class PullView:
     own: own_check.OwnCheck
     findings: list[ListedFinding]
     submitted: list[SubmittedCheck]
-    failing_work: list[Work]
+    failing_work: list[PendingJob]
     timeline: list[TimelineEntry]
 
     @cached_property
@@ -172,7 +172,9 @@ def for_viewer(viewer: User, pull: Pull) -> PullView:
     )
 
 
-def _failing_work(pull: Pull) -> list[Work]:
+def _failing_work(pull: Pull) -> list[PendingJob]:
     posting = Q(kind="post_status", key=str(pull.current.commit_id))
     reading = Q(kind="read_pull", key=f"{pull.repository_id}:{pull.number}")
-    return list(Work.objects.filter(posting | reading).exclude(last_error="").order_by("kind"))
+    return list(
+        PendingJob.objects.filter(posting | reading).exclude(last_error="").order_by("kind")
+    )

@@ -106,7 +106,7 @@ class HistorySummary:
 
 _GAPS = {
     HistoryGap.OLDER_COMMITS: (
-        "This clone is shallow: older commits are missing, and the oldest ones here are judged "
+        "This clone is shallow: older commits are missing, and the oldest ones here are scored "
         "by their messages alone. `git fetch --unshallow` gets the rest."
     ),
     HistoryGap.CONTENTS: (

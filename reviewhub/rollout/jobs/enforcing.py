@@ -22,7 +22,7 @@ def enforce(*, repositories: list[Repository], actor: User) -> tuple[int, dict[R
     """How many changed, and why each of the rest still observes. Call outside any transaction."""
     observed = [each for each in repositories if not each.is_enforced]
     refused = {each: "There is no token." for each in observed if cannot_sign_in(each)}
-    with_tokens = [each for each in observed if each.connection.sealed_token]
+    with_tokens = [each for each in observed if each.connection.encrypted_token]
     answers = ask_in_parallel(with_tokens, _try_posting)
     for repository, answer in zip(with_tokens, answers, strict=True):
         if isinstance(answer, ForgeError):
@@ -55,7 +55,12 @@ def _try_posting(repository: Repository) -> PermissionCheck:
 
 def _record(repository: Repository, permission_check: PermissionCheck) -> None:
     setup_check = setup_check_of(repository)
-    others = (each for each in setup_check.trials if each.permission != permission_check.permission)
+    others = (
+        each
+        for each in setup_check.permission_checks
+        if each.permission != permission_check.permission
+    )
     setup_checks.record_setup_check(
-        repository=repository, setup_check=replace(setup_check, trials=(*others, permission_check))
+        repository=repository,
+        setup_check=replace(setup_check, permission_checks=(*others, permission_check)),
     )

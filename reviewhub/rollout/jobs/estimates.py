@@ -19,7 +19,7 @@ from reviewhub.core.adapters.errors import (
 from reviewhub.forges.adapters.base import Forge
 from reviewhub.forges.jobs.forge_setup import check_again
 from reviewhub.forges.jobs.forges import forge_of
-from reviewhub.models import Repository, Work
+from reviewhub.models import PendingJob, Repository
 from reviewhub.models.estimates import PastReading
 from reviewhub.policy.domain.change import Change
 from reviewhub.rollout import actions, queries
@@ -33,7 +33,7 @@ MOST_TICKETS = 3
 SHORTEST_WINDOW = timedelta(days=14)
 
 
-def estimate(job: Work, repository: Repository) -> None:
+def estimate(job: PendingJob, repository: Repository) -> None:
     ends_at = time.monotonic() + SLICE_SECONDS
     while True:
         is_other_work_due = outbox.is_any_due(but=outbox.Job.ESTIMATE)
@@ -43,7 +43,7 @@ def estimate(job: Work, repository: Repository) -> None:
             return
 
 
-def _step(job: Work, repository: Repository) -> bool:
+def _step(job: PendingJob, repository: Repository) -> bool:
     """Each step is saved, so a slice can end after any. False when none is left."""
     if stale := queries.outdated().filter(repository=repository).first():
         change = queries.CHANGE.validate_python(stale.change)
@@ -85,7 +85,7 @@ def _list(repository: Repository, reading: PastReading) -> None:
             check_again(repository=repository)
 
 
-def _read(job: Work, repository: Repository, number: int) -> None:
+def _read(job: PendingJob, repository: Repository, number: int) -> None:
     with forge_of(repository.connection) as forge:
         try:
             change = _change(forge, repository, number)

@@ -9,9 +9,9 @@ from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.db.models import Model
 
 from reviewhub.models.fields import encryption_key
-from reviewhub.server.backups import rows
 
-_SEALED = "sealed_"
+# The columns of `Encrypted` values.
+_ENCRYPTED_PREFIX = "sealed_"
 # allauth keeps an authenticator's secret, and the seed of recovery codes, inside a JSON column.
 _SECOND_FACTORS = "mfa_authenticator"
 _SECOND_FACTOR_SECRETS = {"secret", "seed"}
@@ -25,10 +25,10 @@ def are_stored(models: Mapping[str, type[Model]]) -> bool:
     if _SECOND_FACTORS in models and models[_SECOND_FACTORS]._base_manager.exists():
         return True
     return any(
-        model._base_manager.exclude(**{column: ""}).exists()
+        model._base_manager.exclude(**{field.name: ""}).exists()
         for model in models.values()
-        for column in rows.columns(model)
-        if column.startswith(_SEALED)
+        for field in model._meta.local_concrete_fields
+        if str(field.column).startswith(_ENCRYPTED_PREFIX)
     )
 
 
@@ -45,7 +45,7 @@ def reencrypted(
             # An empty value, or one that its own installation could not read either.
             return text
 
-    places = [place for place, column in enumerate(columns) if column.startswith(_SEALED)]
+    places = [place for place, column in enumerate(columns) if column.startswith(_ENCRYPTED_PREFIX)]
     for row in table:
         for place in places:
             row[place] = rotated(row[place])

@@ -16,7 +16,7 @@ from reviewhub.evidence.domain.terms import strength_of
 from reviewhub.gate.actions import gate
 from reviewhub.gate.domain.stages import Outcome, Stage, latest_it_can_be
 from reviewhub.intent.actions.tickets import FoundTicket, replace_tickets
-from reviewhub.models import Commit, PolicyVersion, Pull, Repository, Revision, Work
+from reviewhub.models import Commit, PendingJob, PolicyVersion, Pull, Repository, Revision
 from reviewhub.models.pulls import FORGE_FIELDS
 from reviewhub.policy.actions import file_records, policies, scoring
 from reviewhub.policy.domain.requesters import commit_authors
@@ -35,7 +35,9 @@ class PullReading:
 
 
 @transaction.atomic
-def record_pull(*, repository: Repository, read: PullReading, job: Work | None = None) -> Pull:
+def record_pull(
+    *, repository: Repository, read: PullReading, job: PendingJob | None = None
+) -> Pull:
     repository = locks.repository(repository.pk)
     outbox.require_lease(job)
     pull = repository.pulls.filter(number=read.facts.number).first()

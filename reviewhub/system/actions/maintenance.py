@@ -21,11 +21,11 @@ from reviewhub.models import (
     Connection,
     Delivery,
     Notice,
+    PendingJob,
     Pull,
     PullComment,
     StoredReply,
     User,
-    Work,
 )
 from reviewhub.notifications.domain import NoticeState
 
@@ -45,7 +45,7 @@ def read_again(*, connection: Connection, actor: User) -> None:
 @transaction.atomic
 def resume(*, made_at: datetime) -> None:
     # Whoever held these is not working on this database.
-    Work.objects.exclude(lease="").update(lease="", leased_until=None)
+    PendingJob.objects.exclude(lease="").update(lease="", leased_until=None)
     for repository in connected():
         # Reading a commit puts right a status that was posted after the backup.
         enqueue.everything(repository=repository)
@@ -86,7 +86,7 @@ def _mark_comment_unknown(pull: Pull, *, since: datetime) -> None:
 
 
 def _prune_deliveries() -> int:
-    unread = Work.objects.filter(kind=Job.READ_DELIVERY).values("key")
+    unread = PendingJob.objects.filter(kind=Job.READ_DELIVERY).values("key")
     old = Delivery.objects.filter(received_at__lt=clock.now() - DELIVERIES_KEPT_FOR)
     old = old.alias(key=Cast("pk", CharField())).exclude(key__in=unread)
     # The health page tells when each connection last sent one, which needs no payload.

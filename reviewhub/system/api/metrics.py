@@ -43,18 +43,18 @@ class _Collector(Collector):
 
 
 def _work() -> Iterator[GaugeMetricFamily]:
-    owed = _gauge("work_backlog", "Jobs owed.", "kind")
+    pending = _gauge("work_backlog", "Pending jobs.", "kind")
     failing = _gauge("work_failing", "Jobs whose last try failed.", "kind")
     lag = _gauge("work_lag_seconds", "Wait of the oldest job that is due.", "kind")
     # Zeros too, since an alert cannot compare a series that is missing.
     empty = {job.value: metrics_queries.Backlog(job.value, 0, 0, 0) for job in Job}
     for backlog in (empty | {each.kind: each for each in metrics_queries.backlogs()}).values():
-        owed.add_metric([backlog.kind], backlog.owed)
+        pending.add_metric([backlog.kind], backlog.pending)
         failing.add_metric([backlog.kind], backlog.failing)
         lag.add_metric([backlog.kind], backlog.lag_seconds)
     stalled = _gauge("work_stalled", "1 if no worker shows life.")
     stalled.add_metric([], metrics_queries.is_work_stalled())
-    yield from (owed, failing, lag, stalled)
+    yield from (pending, failing, lag, stalled)
 
 
 def _forges() -> Iterator[GaugeMetricFamily]:

@@ -13,7 +13,7 @@ from reviewhub.evidence import jobs as evidence
 from reviewhub.forges.jobs import forge_setup, github_apps
 from reviewhub.gate.jobs import comments, statuses
 from reviewhub.intent.jobs import tickets
-from reviewhub.models import Repository, Work
+from reviewhub.models import PendingJob, Repository
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.notifications import jobs as notifications
 from reviewhub.reports import jobs as reports
@@ -22,14 +22,14 @@ from reviewhub.sync import jobs as sync
 
 logger = logging.getLogger(__name__)
 
-_SITE_JOBS: dict[str, Callable[[Work], None]] = {
+_SITE_JOBS: dict[str, Callable[[PendingJob], None]] = {
     Job.READ_DELIVERY: sync.read_delivery,
     Job.NOTIFY: notifications.send,
     Job.READ_INSTALLATIONS: github_apps.read_installations,
     Job.END_PAUSE: statuses.end_pause,
     Job.RECOUNT_DAYS: reports.recount_days,
 }
-_REPOSITORY_JOBS: dict[str, Callable[[Work, Repository], None]] = {
+_REPOSITORY_JOBS: dict[str, Callable[[PendingJob, Repository], None]] = {
     Job.POLL_REPOSITORY: sync.poll_repository,
     Job.REEVALUATE_REPOSITORY: statuses.reevaluate_repository,
     Job.SUMMARISE_EVIDENCE: evidence.summarise_repository,
@@ -99,7 +99,7 @@ def run(work_id: int, *, is_spare: bool = False) -> bool:
     return True
 
 
-def _do(job: Work) -> None:
+def _do(job: PendingJob) -> None:
     if job.repository_id is None:
         _SITE_JOBS[job.kind](job)
     elif repository := connected().filter(pk=job.repository_id).first():

@@ -10,7 +10,7 @@ from reviewhub.config import clock
 from reviewhub.core.actions import enqueue, outbox
 from reviewhub.core.actions.outbox import Job
 from reviewhub.core.queries.repositories import connected
-from reviewhub.models import Repository, Work
+from reviewhub.models import PendingJob, Repository
 from reviewhub.system.jobs import runner
 
 PATIENCE_SECONDS = 30
@@ -23,17 +23,17 @@ MOST_TURNS = 5
 
 def sync() -> list[str]:
     """Reads every repository once. Returns what went wrong, one cause a repository."""
-    outbox.retry_now(Work.objects.filter(repository=None))
+    outbox.retry_now(PendingJob.objects.filter(repository=None))
     for repository in connected():
         enqueue.everything(repository=repository)
-    return _finish(Work.objects.all())
+    return _finish(PendingJob.objects.all())
 
 
 def finish_work_of(repository: Repository) -> list[str]:
-    return _finish(Work.objects.filter(repository=repository))
+    return _finish(PendingJob.objects.filter(repository=repository))
 
 
-def _finish(rows: QuerySet[Work]) -> list[str]:
+def _finish(rows: QuerySet[PendingJob]) -> list[str]:
     turns: Counter[tuple[str, str]] = Counter()
     # After a failed poll, each further job there would only wait out its own time-out.
     unreachable: dict[int | None, str] = {}
@@ -55,19 +55,19 @@ def _finish(rows: QuerySet[Work]) -> list[str]:
         if turns.total() == turns_before:
             time.sleep(PAUSE_SECONDS)
             waited += PAUSE_SECONDS
-    held = rows.filter(Work.is_running(clock.now())).values_list("repository_id", flat=True)
+    held = rows.filter(PendingJob.is_running(clock.now())).values_list("repository_id", flat=True)
     unfinished = dict.fromkeys(held, "Another process has not finished its work there yet.")
     return _described(unfinished | _failures(rows) | unreachable)
 
 
-def _pending(rows: QuerySet[Work]) -> list[Work]:
+def _pending(rows: QuerySet[PendingJob]) -> list[PendingJob]:
     """Polls first. A row that another process holds is still due."""
     now = clock.now()
-    found = rows.filter(Work.is_due(now) | Q(failures__gt=0, due_at__lte=now + NEAR_RETRY))
+    found = rows.filter(PendingJob.is_due(now) | Q(failures__gt=0, due_at__lte=now + NEAR_RETRY))
     return sorted(found.order_by("pk"), key=lambda row: row.kind != Job.POLL_REPOSITORY)
 
 
-def _failures(rows: QuerySet[Work]) -> dict[int | None, str]:
+def _failures(rows: QuerySet[PendingJob]) -> dict[int | None, str]:
     return dict(rows.exclude(last_error="").values_list("repository_id", "last_error"))
 
 

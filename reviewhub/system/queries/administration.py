@@ -4,7 +4,7 @@ from django.db.models import Count, F, OuterRef, Prefetch, Q, QuerySet, Subquery
 from django.db.models.functions import Lower
 
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.models import ApiToken, AuditEntry, Connection, Repository, Team, User, Work
+from reviewhub.models import ApiToken, AuditEntry, Connection, PendingJob, Repository, Team, User
 
 RECENT_COMMITS = 30
 MOST_WORDS = 12
@@ -13,7 +13,7 @@ _SEARCHED = ("summary", "event", "actor__username", "repository__path", "pull__t
 
 def repositories() -> QuerySet[Repository]:
     """Removed ones last. Each has `open_pulls`, and `trouble`: why work there is failing."""
-    failing = Work.objects.filter(repository=OuterRef("pk")).exclude(last_error="")
+    failing = PendingJob.objects.filter(repository=OuterRef("pk")).exclude(last_error="")
     return (
         Repository.objects.select_related("connection")
         .prefetch_related(Prefetch("teams", teams()))
@@ -30,9 +30,9 @@ def sharing_a_webhook_with(repository: Repository) -> QuerySet[Repository]:
     return connected.exclude(pk=repository.pk).order_by(Lower("path"))
 
 
-def sealed_webhook_secrets() -> dict[int, str]:
+def encrypted_webhook_secrets() -> dict[int, str]:
     """By repository id, still encrypted."""
-    return dict(Repository.objects.values_list("pk", "connection__sealed_webhook_secret"))
+    return dict(Repository.objects.values_list("pk", "connection__encrypted_webhook_secret"))
 
 
 def recent_status_names(repository: Repository) -> list[str]:

@@ -13,7 +13,7 @@ from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.domain import CheckResult, SetupCheck
 from reviewhub.forges.queries import GateProblem, gate_problem, gate_problems
 from reviewhub.intent.queries import trackers
-from reviewhub.models import Connection, Delivery, Pull, Repository, Work
+from reviewhub.models import Connection, Delivery, PendingJob, Pull, Repository
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.system.queries import metrics
 
@@ -124,15 +124,19 @@ def connections() -> list[ConnectionHealth]:
 
 
 def failed_work() -> list[FailedWork]:
-    alike = Work.objects.exclude(last_error="").values_list("repository_id", "kind", "last_error")
+    alike = PendingJob.objects.exclude(last_error="").values_list(
+        "repository_id", "kind", "last_error"
+    )
     rows = alike.annotate(Count("pk"), Min("due_at")).order_by("kind", "last_error")
     return [FailedWork(*row) for row in rows]
 
 
 def stalled_work(*, uses_workers: bool) -> Problem | None:
     now = clock.now()
-    is_free = ~Work.is_running(now)
-    overdue = Work.objects.filter(is_free, last_error="", due_at__lt=now - STALLED_AFTER).count()
+    is_free = ~PendingJob.is_running(now)
+    overdue = PendingJob.objects.filter(
+        is_free, last_error="", due_at__lt=now - STALLED_AFTER
+    ).count()
     if overdue:
         jobs = "1 job has" if overdue == 1 else f"{overdue} jobs have"
         cause = f"{jobs} been due for over five minutes."
@@ -191,7 +195,7 @@ def problems_in(setup_check: SetupCheck, repository: Repository) -> list[Problem
             permission_check.advice,
             is_advice=not permission_check.is_fatal,
         )
-        for permission_check in setup_check.trials
+        for permission_check in setup_check.permission_checks
         if permission_check.answer is CheckResult.NO
     ]
     if found := gate_problem(repository, setup_check):

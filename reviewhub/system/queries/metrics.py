@@ -7,7 +7,7 @@ from django.db.models import Count, Min, Q
 
 from reviewhub.config import clock, heartbeat
 from reviewhub.core.queries.repositories import connected
-from reviewhub.models import Connection, Work
+from reviewhub.models import Connection, PendingJob
 
 LONGEST_SILENCE = timedelta(seconds=60)
 STALLED = "No worker has shown life for a minute."
@@ -18,7 +18,7 @@ class Backlog:
     """Of one kind of job."""
 
     kind: str
-    owed: int
+    pending: int
     failing: int
     # How long the oldest job that is due has waited for a worker.
     lag_seconds: float
@@ -26,14 +26,14 @@ class Backlog:
 
 def is_work_stalled() -> bool:
     """A long backlog is no stall, and nor is a worker that waits for a slow forge."""
-    is_any_running = Work.objects.filter(Work.is_running(clock.now())).exists()
+    is_any_running = PendingJob.objects.filter(PendingJob.is_running(clock.now())).exists()
     return not is_any_running and heartbeat.silent_seconds() > LONGEST_SILENCE.total_seconds()
 
 
 def backlogs() -> list[Backlog]:
     now = clock.now()
-    is_waiting = Q(due_at__lte=now) & ~Work.is_running(now)
-    rows = Work.objects.values_list("kind").annotate(
+    is_waiting = Q(due_at__lte=now) & ~PendingJob.is_running(now)
+    rows = PendingJob.objects.values_list("kind").annotate(
         jobs=Count("pk"),
         failing=Count("pk", filter=Q(failures__gt=0)),
         oldest=Min("due_at", filter=is_waiting),

@@ -28,13 +28,13 @@ def index(request: SignedInRequest) -> HttpResponse:
     form = ConnectForm(sent(request))
     if form.is_valid():
         with refusals_shown_on(form):
-            shown_before = administration.sealed_webhook_secrets()
+            shown_before = administration.encrypted_webhook_secrets()
             where = {name: form.cleaned_data[name] for name in ("kind", "web_url", "path", "token")}
             repository = connecting.connect(
                 **where, mode=form.mode, audience=form.audience, actor=request.user
             )
             messages.success(request, f"Connected {repository.path}. Its pulls are being read.")
-            if shown_before.get(repository.pk) != repository.connection.sealed_webhook_secret:
+            if shown_before.get(repository.pk) != repository.connection.encrypted_webhook_secret:
                 forge_panel.keep_secret(request, repository, repository.connection.webhook_secret)
             return redirect("settings:repository", repository.pk)
     return show(
@@ -68,7 +68,7 @@ def change_gate(request: SignedInRequest, repository_id: int) -> HttpResponse:
             settings_actions.change_gate(
                 repository=repository, **form.cleaned_data, actor=request.user
             )
-            messages.success(request, "Saved. Open pulls are being judged again.")
+            messages.success(request, "Saved. Open pulls are being re-evaluated.")
             return redirect("settings:repository", repository_id)
     return _page(request, repository, gate_form=form)
 

@@ -5,7 +5,7 @@ from reviewhub.environments.web import bunnyshell, previews
 from reviewhub.forges.web import github_apps
 from reviewhub.intent import web as intent
 from reviewhub.notifications.web import channels
-from reviewhub.policy.web import urls as policy
+from reviewhub.policy.web import agents, checklist, overrides, rules, tiers, versions
 from reviewhub.reports.web import settings
 from reviewhub.rollout import web as rollout
 from reviewhub.sync import web as sync
@@ -24,7 +24,12 @@ urlpatterns = [
     *bunnyshell.urlpatterns,
     *intent.urlpatterns,
     *providers.urlpatterns,
-    *policy.urlpatterns,
+    *agents.urlpatterns,
+    *checklist.urlpatterns,
+    *overrides.urlpatterns,
+    *rules.urlpatterns,
+    *tiers.urlpatterns,
+    *versions.urlpatterns,
     *people.urlpatterns,
     *teams.urlpatterns,
     *tokens.urlpatterns,

@@ -157,7 +157,7 @@ def connect(request: SignedInRequest) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
             if isinstance(refusal, connecting.LacksPermission):
-                context["trials"] = refusal.trials
+                context["permission_checks"] = refusal.permission_checks
     repository = setup.newest_repository()
     if repository and not form.is_bound and "another" not in request.GET:
         context |= {"repository": repository, "panel": panel_for(repository)}
@@ -183,7 +183,7 @@ def link_own_login(request: SignedInRequest) -> HttpResponse:
 
 def change_who_reviews(request: SignedInRequest) -> HttpResponse:
     say_who_reviews(others_review=request.POST.get("others_review") != "no", actor=request.user)
-    messages.success(request, "Saved the policy. Open pulls are being judged again.")
+    messages.success(request, "Saved the policy. Open pulls are being re-evaluated.")
     return redirect("setup:reviewers")
 
 

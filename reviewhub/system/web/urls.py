@@ -1,15 +1,27 @@
 from django.urls import include, path
 
 from reviewhub.accounts.web import invitations
+from reviewhub.escapes.web import editing as escape_editing
+from reviewhub.escapes.web import importing, pages
+from reviewhub.evidence.web import editing as contract_editing
+from reviewhub.evidence.web import register, signing
+from reviewhub.reviews.web import checks, findings, intent, page, visits
 from reviewhub.sync import web as sync
 from reviewhub.system.web import health
 
+_contracts = [*register.urlpatterns, *contract_editing.urlpatterns, *signing.urlpatterns]
+_escapes = [*pages.urlpatterns, *escape_editing.urlpatterns, *importing.urlpatterns]
+
 urlpatterns = [
     path("", include("reviewhub.queue.web.views")),
-    path("", include("reviewhub.reviews.web.urls")),
-    path("contracts/", include("reviewhub.evidence.web.urls")),
+    *visits.urlpatterns,
+    *checks.urlpatterns,
+    *findings.urlpatterns,
+    *intent.urlpatterns,
+    *page.urlpatterns,
+    path("contracts/", include((_contracts, "contracts"))),
     path("reports/", include("reviewhub.reports.web.urls")),
-    path("escapes/", include("reviewhub.escapes.web.urls")),
+    path("escapes/", include((_escapes, "escapes"))),
     path("settings/", include("reviewhub.system.web.settings_urls")),
     path("setup/", include("reviewhub.system.web.setup")),
     path("join/", invitations.join, name="join"),

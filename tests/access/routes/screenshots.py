@@ -1,4 +1,4 @@
-from reviewhub.models.screenshots import Screenshot
+from reviewhub.models.findings import Screenshot
 from tests.access.table import ADMINS, LEADS, PEOPLE, Route
 from tests.reviews.images import image_bytes
 

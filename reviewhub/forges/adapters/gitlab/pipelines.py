@@ -121,9 +121,9 @@ class GitLabPipelines:
 
     def _usable(self, found: list[PipelineJobs]) -> tuple[list[PipelineJobs], str]:
         """Those that may take our job, and why any may not."""
-        judged = [(each, self._obstacle(each)) for each in found]
-        obstacle = next((why for _, why in judged if why), "") if found else NO_PIPELINE
-        return [each for each, why in judged if not why], obstacle
+        obstacles = [(each, self._obstacle(each)) for each in found]
+        obstacle = next((why for _, why in obstacles if why), "") if found else NO_PIPELINE
+        return [each for each, why in obstacles if not why], obstacle
 
     def _obstacle(self, jobs: PipelineJobs) -> str:
         if jobs.is_hollow:

@@ -10,15 +10,15 @@ from reviewhub.models.repositories import Connection, Repository
 LEASE_SECONDS = 15
 
 
-class Work(models.Model):
+class PendingJob(models.Model):
     """Work owed. A row, because a broker cannot join our transaction."""
 
     kind = models.CharField(max_length=40)
     key = models.CharField(max_length=200)
     repository = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="work")
     # Raised each time it is owed again, so that an event arriving mid-job is not lost.
-    owed = models.PositiveIntegerField(default=1)
-    owed_since = models.DateTimeField(default=clock.now)
+    enqueue_count = models.PositiveIntegerField(default=1, db_column="owed")
+    enqueued_at = models.DateTimeField(default=clock.now, db_column="owed_since")
     due_at = models.DateTimeField(default=clock.now, db_index=True)
     # When `due_at` was set. If that is yet to come, the clock was set back, and the job is due.
     scheduled_at = models.DateTimeField(default=clock.now)
@@ -28,6 +28,7 @@ class Work(models.Model):
     last_error = models.TextField(blank=True)
 
     class Meta:
+        db_table = "reviewhub_work"
         constraints = [models.UniqueConstraint(fields=["kind", "key"], name="one_row_of_work")]
 
     @staticmethod

@@ -1,3 +1,6 @@
+"""Argument parsing and output that the commands share."""
+
+import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from typing import NoReturn
 
@@ -14,3 +17,9 @@ def filled(text: str) -> str:
     if not text.strip():
         raise ArgumentTypeError("is empty")
     return text
+
+
+def say(line: str) -> None:
+    # A runner's locale may lack a letter of a name, and the rest must still be sent.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(line.encode(encoding, "backslashreplace").decode(encoding))
