@@ -51,7 +51,7 @@ class Drill:
             self.stopping.set()
             for helper in helpers:
                 helper.result()
-            self._judge(recovered_at, swept_at)
+            self._verify(recovered_at, swept_at)
 
     def _set_up(self, cleanup):
         options = self.options
@@ -109,7 +109,7 @@ class Drill:
         shown = {write.sha: write.state for write in writes}
         return {sha: shown.get(sha, "nothing") for sha in due if shown.get(sha) != due[sha]}
 
-    def _judge(self, recovered_at, swept_at):
+    def _verify(self, recovered_at, swept_at):
         ledger = self.ledger
         oracle = Oracle(ledger, stored.read(self._servers))
         lost, unearned, due = oracle.lost(), oracle.unearned(), oracle.due()

@@ -1,1 +1,1 @@
-"""Who a person or a token is."""
+"""Accounts, teams, sign-in and API tokens."""

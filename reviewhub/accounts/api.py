@@ -1,4 +1,4 @@
-"""Who is calling the API, and what its lists share. A session cookie never counts here."""
+"""API authentication and pagination. Session cookies are never accepted."""
 
 from typing import Annotated, Any, TypeVar
 

@@ -1,4 +1,4 @@
-"""What a CI job's variables, or else its checkout, say about where it runs."""
+"""Detecting the repository, commit and shard from a CI job's variables or its checkout."""
 
 import json
 import os

@@ -6,20 +6,20 @@ from typing import NoReturn
 
 
 class OneLineParser(ArgumentParser):
-    """Names the fault without the usage text around it."""
+    """Reports an error in one line, without the usage text."""
 
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"reviewhub: {message}\n")
 
 
 def filled(text: str) -> str:
-    """An unset variable in CI would otherwise pass for a flag that was left out."""
+    """Rejects an empty value, which an unset CI variable would otherwise pass silently."""
     if not text.strip():
         raise ArgumentTypeError("is empty")
     return text
 
 
 def say(line: str) -> None:
-    # A runner's locale may lack a letter of a name, and the rest must still be sent.
+    # A CI runner's locale may be unable to encode a name, which must not stop the upload.
     encoding = sys.stdout.encoding or "utf-8"
     print(line.encode(encoding, "backslashreplace").decode(encoding))

@@ -45,7 +45,7 @@ def _reports_under(directory: Path) -> Iterator[tuple[Path, bytes]]:
         try:
             yield file, read(file)[0]
         except BadFile as error:
-            # A report that was cut short must not pass for one of the logs beside it.
+            # A truncated report must be an error, not skipped like the log files beside it.
             if not isinstance(error.__cause__, NotAReport) and file.suffix.lower() != ".txt":
                 raise
 

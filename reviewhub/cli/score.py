@@ -37,7 +37,7 @@ def main(argv: Sequence[str]) -> int:
     except BadLine as error:
         return _refuse(str(error))
     except BrokenPipeError:
-        # The reader, such as `head`, has enough. Python would complain again as it exits.
+        # The pipe was closed, as by `| head`. Avoid a second error when Python flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
 

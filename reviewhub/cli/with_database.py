@@ -13,7 +13,7 @@ from reviewhub.server import database
 
 # These wait for another process to migrate.
 WORKERS = {"worker", "beat"}
-# These take the database as they find it.
+# These run without migrating first.
 BACKUPS = {"backup", "restore"}
 DJANGO_OPTIONS = {
     "--version",
@@ -31,7 +31,7 @@ def run(name: str, argv: list[str]) -> int:
     os.umask(0o077)
     # Another Django project's value may be in the shell.
     os.environ["DJANGO_SETTINGS_MODULE"] = "reviewhub.config.settings"
-    # The default collects after every 700 new objects, and each query makes thousands.
+    # By default the garbage collector runs every 700 allocations; a query makes thousands.
     gc.set_threshold(20_000, 20, 20)
     django.setup()
     try:

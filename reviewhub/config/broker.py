@@ -1,4 +1,4 @@
-"""Hands rows of work to Celery through Redis."""
+"""Publishes pending jobs to Celery through Redis."""
 
 from contextlib import suppress
 from functools import cache

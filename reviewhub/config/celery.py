@@ -1,4 +1,4 @@
-"""The Celery app. Messages carry only a row's id: the row owns its retries, so none is precious."""
+"""The Celery app. Retries are stored in the job's row, so losing a message is harmless."""
 
 from celery import Celery
 from django.conf import settings

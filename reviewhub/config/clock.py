@@ -16,7 +16,7 @@ def now() -> datetime:
 
 
 def age(moment: datetime) -> timedelta:
-    """For pacing. A moment from before the clock was set back must not count as yet to come."""
+    """Elapsed time, for rate limiting. Handles a clock that was set back since that moment."""
     return abs(now() - moment)
 
 

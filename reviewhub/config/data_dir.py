@@ -50,7 +50,7 @@ def secret_key(directory: Path) -> str:
         with tempfile.NamedTemporaryFile("w", dir=directory) as draft:
             draft.write(secrets.token_urlsafe(64))
             draft.flush()
-            # A link appears whole or not at all, so two first starts agree on one key.
+            # A hard link is atomic, so two concurrent first starts agree on one key.
             with suppress(FileExistsError):
                 os.link(draft.name, file)
     if not (key := file.read_text().strip()):

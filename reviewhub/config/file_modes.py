@@ -1,4 +1,4 @@
-"""Closes a data directory that was made by hand, or whose files were copied in, to other users."""
+"""Removes other users' permissions from a data directory that was made or filled by hand."""
 
 import os
 import stat

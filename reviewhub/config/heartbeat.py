@@ -1,4 +1,4 @@
-"""When background work last showed life. In memory or in Redis, so it costs no database write."""
+"""The job runner's heartbeat. Kept in memory or Redis, to avoid database writes."""
 
 from django.conf import settings
 
@@ -33,7 +33,7 @@ def silent_seconds() -> float:
 
         # Kept here too, so that a Redis that was just emptied does not look like a long silence.
         _latest = min(_latest or 0, broker.latest_heartbeat(), key=lambda beat: abs(now - beat))
-    # A beat from before the clock was set back is no sign of life now.
+    # Ignore a heartbeat from before the clock was set back.
     return 0 if _latest is None else abs(now - _latest)
 
 

@@ -43,14 +43,14 @@ def configuration() -> dict[str, Any]:
         "disable_existing_loggers": False,
         "formatters": {"ours": {"()": Text if sys.stderr.isatty() else JsonLines}},
         "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "ours"}},
-        # A refusal is an answer, not an incident.
+        # A refused request is not an error.
         "loggers": {"django.request": {"level": "ERROR"}},
         "root": {"handlers": ["stderr"], "level": "WARNING"},
     }
 
 
 def capture_strays() -> None:
-    """For servers: Python would print warnings and uncaught errors raw."""
+    """Sends warnings and uncaught exceptions through logging, so that they are redacted."""
     logging.captureWarnings(True)
     sys.excepthook = _log_uncaught
     threading.excepthook = lambda it: _log_uncaught(it.exc_type, it.exc_value, it.exc_traceback)

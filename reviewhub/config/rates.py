@@ -1,4 +1,4 @@
-"""How often a caller may do a thing. Counted in this process's memory, so it costs no query."""
+"""Rate limits, counted in this process's memory to avoid a query."""
 
 import math
 import threading
@@ -19,7 +19,7 @@ class RateLimit:
         self._lock = threading.Lock()
 
     def spend(self, caller: Hashable) -> None:
-        """Raises `TooOften`, and then spends nothing."""
+        """Raises `RateLimitExceeded`, without taking a token, if the bucket is empty."""
         with self._lock:
             now = clock.now().timestamp()
             self._buckets[caller] = (self._left_or_refuse(caller, now) - 1, now)

@@ -4,9 +4,9 @@ import re
 import threading
 
 HIDDEN = "[hidden]"
-# Hiding a shorter one would blot out ordinary words.
+# Redacting shorter values would also hide ordinary words.
 SHORTEST_KNOWN = 8
-# Installation tokens are replaced every hour, so the oldest are let go.
+# Installation tokens rotate every hour, so the oldest values are evicted.
 MOST_KNOWN = 5000
 
 _known: dict[str, None] = {}
@@ -36,7 +36,7 @@ _SHAPES = [
 
 
 def remember(secret: str) -> str:
-    """From here on this process logs it nowhere, whatever its shape. Returns it."""
+    """Registers a secret to be redacted from this process's logs, and returns it."""
     if len(secret) >= SHORTEST_KNOWN and secret not in _known:
         with _adding:
             _known[secret] = None

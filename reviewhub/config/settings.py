@@ -25,7 +25,7 @@ BASE_URL: str = (
     variables.base_url() or data_dir.remembered_base_url(DATA_DIR) or "http://127.0.0.1:8000"
 )
 REDIS_URL: str = variables.redis_url()
-# 0 leaves everything to webhooks.
+# 0 disables polling.
 POLL_SECONDS: float = variables.seconds("REVIEWHUB_POLL_SECONDS", 30)
 
 SECRET_KEY = variables.text("REVIEWHUB_SECRET_KEY") or data_dir.secret_key(DATA_DIR)
@@ -34,13 +34,13 @@ _host = urlsplit(BASE_URL).hostname or ""
 ALLOWED_HOSTS = [f"[{_host}]" if ":" in _host else _host, "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [BASE_URL]
 
-# We never speak TLS ourselves, so an https address means that a proxy does.
+# ReviewHub does not terminate TLS, so an https URL means that it is behind a proxy.
 _behind_proxy = variables.base_url().startswith("https://")
 SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if _behind_proxy else None
 ALLAUTH_TRUSTED_PROXY_COUNT = 1 if _behind_proxy else 0
 SECURE_SSL_REDIRECT = _behind_proxy
 SECURE_SSL_HOST = urlsplit(BASE_URL).netloc
-# Monitors come straight to the port.
+# Health checks bypass the proxy.
 SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if _behind_proxy else 0
 # HSTS for subdomains, and preloading, would bind hosts that are not ours, such as previews.
@@ -118,7 +118,7 @@ if _database:
     _database["OPTIONS"] = {
         "connect_timeout": 5,
         **_database.get("OPTIONS", {}),
-        # Grows only with the threads that are busy. Spare workers must leave the pages theirs.
+        # Grows on demand. The maximum leaves room for requests when all spare workers are busy.
         "pool": {"min_size": 1, "max_size": 50, "timeout": 10},
     }
 else:

@@ -14,5 +14,5 @@ class HashedWhenCollected(CompressedManifestStaticFilesStorage):  # type: ignore
         return str(self.hashed_files.get(self.hash_key(name), name))
 
     def url(self, name: str, force: bool = False) -> str:
-        """Django's parses each address twice, for the sake of those references."""
+        """Faster than Django's, which parses each URL twice to support those references."""
         return f"{self.base_url}{quote(self.stored_name(name))}"

@@ -54,11 +54,11 @@ def postgres() -> dict[str, Any] | None:
     database: dict[str, Any] = _parser().db_url_config(text(name))
     if not database.get("NAME"):
         raise CannotStart(f"{name} must name a database, like {example}")
-    # Ours, and not the driver's.
+    # A ReviewHub option, not to be passed to the driver.
     prepares = database.get("OPTIONS", {}).pop("prepared_statements", "on")
     if prepares not in ("on", "off"):
         raise CannotStart(f"In {name}, prepared_statements must be on or off.")
-    # A pooler that keeps no statement between transactions keeps no cursor either.
+    # A transaction pooler that drops prepared statements drops server-side cursors too.
     return {**database, "DISABLE_SERVER_SIDE_CURSORS": prepares == "off"}
 
 
@@ -71,7 +71,7 @@ def email() -> dict[str, Any]:
 
 
 def _parser() -> Any:
-    # It imports Django, which the commands that only call a server do without.
+    # Imported late: it loads Django, which the API client commands do not need.
     from environ import Env
 
     return Env

@@ -1,4 +1,4 @@
-"""Tells whoever does background work that a row is waiting."""
+"""Wakes the job runner when a job is enqueued."""
 
 import logging
 import threading
@@ -17,7 +17,7 @@ work_waiting = threading.Event()
 
 # A delayed message waits in a worker's memory, so longer waits are left to the sweep.
 LONGEST_DELAY_SECONDS = 10
-# After a failure, requests stop paying the time-out for this long.
+# After a failure, skip Redis for this long, so that requests do not each wait for a time-out.
 REST_SECONDS = 5
 _resting_until = 0.0
 _held: ContextVar[list[Callable[[], None]] | None] = ContextVar("held", default=None)
@@ -25,7 +25,7 @@ _held: ContextVar[list[Callable[[], None]] | None] = ContextVar("held", default=
 
 @contextmanager
 def deferred() -> Iterator[list[Callable[[], None]]]:
-    """Collects announcements, for the caller to make later."""
+    """Collects wake-ups, for the caller to send later."""
     held: list[Callable[[], None]] = []
     token = _held.set(held)
     try:
@@ -35,7 +35,7 @@ def deferred() -> Iterator[list[Callable[[], None]]]:
 
 
 def announce(work_id: int, *, delay_seconds: float = 0) -> None:
-    """Never raises: the row is already stored, and the sweep finds what was not announced."""
+    """Never raises: the job is already stored, and the periodic sweep will find it."""
     global _resting_until
     if (held := _held.get()) is not None:
         held.append(partial(announce, work_id, delay_seconds=delay_seconds))

@@ -1,4 +1,4 @@
-"""Every failure is JSON with a one-line `detail`."""
+"""The API's exception handlers. Every error is JSON with a one-line `detail`."""
 
 from functools import partial
 from typing import Any

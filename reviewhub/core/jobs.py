@@ -1,4 +1,4 @@
-"""A job's threads: one keeps its lease, and others ask a forge in parallel."""
+"""Threads that a job uses: lease renewal, and parallel requests to a forge."""
 
 import logging
 import threading
@@ -56,7 +56,7 @@ def ask_in_parallel(
 
 
 def _renew(job: PendingJob, ended: threading.Event) -> None:
-    # A thread cannot be killed, so a job that hangs has to give up its row instead.
+    # A thread cannot be killed, so a hung job stops renewing its lease instead.
     deadline = time.monotonic() + outbox.LONGEST_JOB_SECONDS - LEASE_SECONDS
     while not ended.wait(RENEW_SECONDS) and time.monotonic() < deadline:
         try:

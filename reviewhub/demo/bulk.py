@@ -1,4 +1,4 @@
-"""Grows the sample for load tests, by copying played pulls row for row to other days."""
+"""Grows the sample for load tests, by copying existing pulls' rows to other days."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator

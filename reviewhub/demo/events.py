@@ -1,4 +1,4 @@
-"""What happens to a pull on the sample forge, told to ReviewHub through the real actions."""
+"""Simulated events on the sample forge, recorded through the real actions."""
 
 import hashlib
 from collections.abc import Mapping

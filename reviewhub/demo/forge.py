@@ -88,7 +88,7 @@ class SampleForge:
         return _commit(repository, sha).shown_status
 
     def post_gate_status(self, repository: RepositoryRef, sha: str, status: GateStatus) -> None:
-        """The job that posts records the status as shown, which is all that this forge reads."""
+        """Nothing to do: the posting job stores the status, and this forge reads it from there."""
 
     def deployments(self, repository: RepositoryRef, sha: str) -> list[Deployment]:
         """The sample's CI announces its environments itself."""

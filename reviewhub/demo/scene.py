@@ -1,4 +1,4 @@
-"""One sample pull played through the real actions, on a clock of its own."""
+"""Simulates one sample pull through the real actions, with its own clock."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -154,7 +154,7 @@ class Scene:
                 events.deploy(self.pull, EnvironmentState.GONE)
 
     def _post_status(self) -> None:
-        """The rest of the work owed would only read back what this scene has just recorded."""
+        """Runs only the status job. The others would read back what the scene has just recorded."""
         post = PendingJob.objects.get(kind=Job.POST_STATUS, key=self.pull.current.commit_id)
         runner.run(post.pk)
         PendingJob.objects.all().delete()

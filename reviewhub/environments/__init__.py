@@ -1,1 +1,1 @@
-"""Where a pull is running."""
+"""Preview environments: finding where a pull is running."""

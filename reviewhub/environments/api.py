@@ -1,4 +1,4 @@
-"""CI says where a pull is running."""
+"""The API with which CI announces a pull's environment."""
 
 from typing import Annotated, Any
 

@@ -1,4 +1,4 @@
-"""A pull's environments as a reviewer finds them, and the rules and hosts behind them."""
+"""Reading a pull's environments, and the repository's preview rules and hosts."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Offer:
 
     @property
     def may_be_confirmed(self) -> bool:
-        """A reviewer's word stands only where neither the host nor the probe names a commit."""
+        """A reviewer may confirm a build only if neither host nor probe names a commit."""
         is_named = self.environment.sha or self.environment.probed_sha
         return self.matters and self.standing is Standing.STALE and not is_named
 
@@ -70,7 +70,7 @@ def offer(environment: Environment, pull: Pull) -> Offer:
 
 
 def outranks(environment: Environment, *, host: str, name: str, url: str) -> bool:
-    """Whether it is the app of that status, comment or template, from a source that knows more."""
+    """Whether it is the same app as that status, comment or template, from a better source."""
     if environment.source in (*READ_SOURCES, EnvironmentSource.REVIEWER):
         return False
     if environment.state == EnvironmentState.GONE and not environment.url:

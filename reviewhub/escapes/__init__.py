@@ -1,1 +1,1 @@
-"""Bugs found after the merge."""
+"""Escapes: recording and importing bugs found after the merge."""

@@ -1,1 +1,1 @@
-"""What CI says of a commit: its suite, its reports and signed contracts."""
+"""Evidence from CI: a commit's suite, its uploaded reports, and signed contracts."""

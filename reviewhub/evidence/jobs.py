@@ -27,7 +27,7 @@ def read_default_head(job: PendingJob, repository: Repository) -> None:
 
 
 def summarise_repository(job: PendingJob, repository: Repository) -> None:
-    # A transaction a pull, so that sign-offs need not wait for all of them.
+    # One transaction per pull, so that sign-offs need not wait for all of them.
     for pull in list(repository.pulls.filter(state=PullState.OPEN).only("repository_id")):
         contract_files.summarise_evidence(pull=pull)
 

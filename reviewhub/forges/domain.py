@@ -1,4 +1,4 @@
-"""How far a repository is set up on its forge, and what GitHub tells about an App."""
+"""Value types for set-up checks and GitHub Apps."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -48,7 +48,7 @@ class SetupCheck:
 
 
 class Reachability(StrEnum):
-    """Whether a forge can send us webhooks, judged by the two addresses alone."""
+    """Whether a forge can send us webhooks, guessed from its address and ours."""
 
     LIKELY = "likely"
     # We are on a private address, which a forge calls only if its operator allows that.

@@ -1,4 +1,4 @@
-"""Where the gate on a forge is not what our own pages say, and how each GitHub App stands."""
+"""Finding mismatches between the gate and the forge, and the state of each GitHub App."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -98,7 +98,7 @@ def still_passing() -> int:
     """Outside a pause: open pulls that should be held, but whose forge may show them as passing."""
     # A post that timed out may have landed.
     may_have_landed = ~_IS_KNOWN & ~Q(revision__commit__status_state="")
-    # Until it is judged again, a pull keeps the verdict that the pause gave it.
+    # Until it is re-evaluated, a pull keeps the verdict that the pause gave it.
     should_hold = Q(verdict__in=HOLDING) | Q(verdict_reason__startswith=PAUSED)
     return _enforced_pulls().filter(should_hold, _SHOWS_SUCCESS | may_have_landed).count()
 
@@ -108,7 +108,7 @@ class AppState:
     app: GitHubApp
     # Each has `repository_count`.
     installations: list[Connection]
-    # Owed, if the installations are about to be read or could not be.
+    # The pending job, if the installations are about to be read or the read is failing.
     reading: PendingJob | None
 
 

@@ -1,4 +1,4 @@
-"""For commands that do background work while someone waits."""
+"""Helpers for commands that run background jobs in the foreground."""
 
 import logging
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""What an agent says of its own work. None of it counts as a check."""
+"""Agents' self-tests and replies to findings. Neither counts as a check."""
 
 from django.db import models
 

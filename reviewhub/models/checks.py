@@ -22,7 +22,7 @@ class HumanCheck(models.Model):
 
     # Frozen when it is submitted.
     submitted_at = models.DateTimeField(null=True, db_index=True)
-    # Its place among the pull's events, as of `submitted_at`.
+    # Orders it among the pull's events (see `Pull.next_sequence`). Set with `submitted_at`.
     sequence = models.PositiveIntegerField(default=0)
     tier = models.CharField(max_length=30, blank=True)
     grade = models.CharField(max_length=16, choices=choices(Grade), default=Grade.NONE.value)
@@ -83,7 +83,7 @@ class Visit(models.Model):
     pages = models.JSONField(default=list, blank=True)
     errors = models.JSONField(default=list, blank=True)
     probe_sha = models.TextField(blank=True)
-    # The active seconds already set against an absence, and so in the check's time.
+    # The active seconds already credited to time away from the page, and so to the check.
     credited_seconds = models.FloatField(default=0)
     # A visit has a token until it is exchanged, then a key.
     token_hash = models.CharField(max_length=64, blank=True, db_index=True)
@@ -96,5 +96,5 @@ class Waiver(models.Model):
     lead = models.ForeignKey(User, models.PROTECT, related_name="+")
     reason = models.TextField()
     given_at = models.DateTimeField(default=clock.now)
-    # Its place among the pull's events, as of `given_at`.
+    # Orders it among the pull's events (see `Pull.next_sequence`). Set with `given_at`.
     sequence = models.PositiveIntegerField(default=0)

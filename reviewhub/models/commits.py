@@ -12,7 +12,7 @@ class Commit(models.Model):
     sha = models.CharField(max_length=64)
 
     suite = models.CharField(max_length=16, choices=choices(Suite), default=Suite.NONE.value)
-    # What its uploaded test reports alone say; `suite` takes this in.
+    # The result from uploaded test reports alone. `suite` includes it.
     uploaded_suite = models.CharField(
         max_length=16, choices=choices(Suite), default=Suite.NONE.value
     )

@@ -62,7 +62,7 @@ class Signature(models.Model):
 
 
 class DefaultHead(models.Model):
-    """Where the default branch was when someone last came to sign on it."""
+    """The default branch's head, as last read for signing a contract."""
 
     repository = models.OneToOneField(Repository, models.CASCADE, related_name="+")
     # Empty when there is no such branch.
@@ -80,7 +80,7 @@ class FileVersion(models.Model):
     blob = models.CharField(max_length=64, blank=True)
     # Kept on one row for each blob, and on none if the file is not text or is too large.
     text = models.TextField(blank=True)
-    # Null while the read is owed.
+    # Null while the read is pending.
     read_at = models.DateTimeField(null=True)
 
     class Meta:

@@ -6,7 +6,7 @@ from reviewhub.models.repositories import Repository
 
 
 class PastReading(models.Model):
-    """A reading of the pulls that a repository merged between `since` and `asked_at`."""
+    """A backfill of the pulls that a repository merged between `since` and `asked_at`."""
 
     repository = models.OneToOneField(Repository, models.CASCADE, related_name="+")
     since = models.DateTimeField()

@@ -24,10 +24,10 @@ def choices(values: type[StrEnum]) -> list[tuple[str, str]]:
 
 
 class Encrypted:
-    """Reads and writes a text column through encryption.
+    """A descriptor that encrypts a value into a text field, and decrypts it on access.
 
-    A descriptor and not a field, so a row still loads after the key has changed, and no query
-    or dump ever holds the plain text.
+    It is not a field itself, so a row still loads after the key has changed, and no query or dump
+    ever holds the plain text.
     """
 
     def __init__(self, field_name: str) -> None:

@@ -30,7 +30,7 @@ class Finding(models.Model):
     )
     # When it was raised or last reopened; a waiver older than this does not cover it.
     opened_at = models.DateTimeField(default=clock.now)
-    # Its place among the pull's events, as of `opened_at`.
+    # Orders it among the pull's events (see `Pull.next_sequence`). Set with `opened_at`.
     sequence = models.PositiveIntegerField(default=0)
     resolved_at = models.DateTimeField(null=True)
     resolved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")

@@ -11,16 +11,16 @@ LEASE_SECONDS = 15
 
 
 class PendingJob(models.Model):
-    """Work owed. A row, because a broker cannot join our transaction."""
+    """A background job. It is a row because a broker cannot join our transaction."""
 
     kind = models.CharField(max_length=40)
     key = models.CharField(max_length=200)
     repository = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="work")
-    # Raised each time it is owed again, so that an event arriving mid-job is not lost.
+    # Incremented each time it is enqueued, so that an event arriving mid-job is not lost.
     enqueue_count = models.PositiveIntegerField(default=1, db_column="owed")
     enqueued_at = models.DateTimeField(default=clock.now, db_column="owed_since")
     due_at = models.DateTimeField(default=clock.now, db_index=True)
-    # When `due_at` was set. If that is yet to come, the clock was set back, and the job is due.
+    # When `due_at` was set. If this is in the future, the clock was set back, and the job is due.
     scheduled_at = models.DateTimeField(default=clock.now)
     lease = models.CharField(max_length=32, blank=True)
     leased_until = models.DateTimeField(null=True)

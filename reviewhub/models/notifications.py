@@ -28,11 +28,11 @@ class OptOut(models.Model):
 
 
 class Occasion(models.Model):
-    """Something worth telling. While its row exists, it is not told again."""
+    """An event to notify people of. The row prevents a second notification."""
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="occasions")
     topic = models.CharField(max_length=16, choices=choices(Topic))
-    # Null for what is told once for the whole pull.
+    # Null for events that are notified once per pull.
     revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
 
     class Meta:
@@ -50,7 +50,7 @@ class Notice(models.Model):
     topic = models.CharField(max_length=16, choices=choices(Topic))
     occasion = models.ForeignKey(Occasion, models.SET_NULL, null=True, related_name="notices")
     pull = models.ForeignKey(Pull, models.CASCADE, null=True, related_name="notices")
-    # The Monday of the week that a digest tells of.
+    # The Monday of the week that a digest covers.
     week = models.DateField(null=True)
     # Null for a shared channel.
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="notices")

@@ -55,7 +55,7 @@ class PasswordReset(models.Model):
 
     user = models.OneToOneField(User, models.CASCADE, related_name="password_reset")
     digest = models.CharField(max_length=64, unique=True)
-    # The account's when the link was made, so whatever ends its sessions ends the link too.
+    # Copied from the account, so whatever ends its sessions invalidates the link too.
     session_hash = models.CharField(max_length=100)
     expires_at = models.DateTimeField()
 

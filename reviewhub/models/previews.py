@@ -35,7 +35,7 @@ class Commenter(models.Model):
 
 
 class PreviewReading(models.Model):
-    """What a pull's comments last announced, kept to pair with statuses at no request."""
+    """The previews last parsed from a pull's comments, cached to save requests."""
 
     pull = models.OneToOneField(Pull, models.CASCADE, related_name="preview_reading")
     previews = models.JSONField(default=list, blank=True)

@@ -76,10 +76,10 @@ class Pull(models.Model):
     commit_authors = models.JSONField(default=list)
     pasted_request = models.TextField(blank=True)
     pasted_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    # Fixed at first sight; the pull is drawn if this is below its tier's sample rate.
+    # Random, and set once. The pull is in the sample if this is below its tier's sample rate.
     draw = models.FloatField(default=random_draw)
 
-    # Derived by actions/scoring.py and actions/gate.py, and frozen by the merge.
+    # Derived by policy/actions/scoring.py and gate/actions/gate.py, and frozen at the merge.
     policy_version = models.ForeignKey(PolicyVersion, models.PROTECT, null=True, related_name="+")
     score = models.FloatField(default=0)
     priority = models.FloatField(default=0)
@@ -180,9 +180,9 @@ class Revision(models.Model):
     commits = models.JSONField(default=list)
     # When it last became the pull's revision; a force-push can bring one back.
     began_at = models.DateTimeField(default=clock.now)
-    # Its place among the pull's events, as of `began_at`.
+    # Orders it among the pull's events (see `Pull.next_sequence`). Set with `began_at`.
     sequence = models.PositiveIntegerField(default=0)
-    # Weighed when its sources change, so that scoring, the gate and the page read no report.
+    # Updated when its sources change, so that scoring, the gate and the page parse no reports.
     evidence_summary = models.JSONField(default=dict, db_column="weighed")
 
     @property
@@ -213,7 +213,7 @@ def _file_change(stored: dict[str, Any]) -> FileChange:
 
 
 class VerdictHistory(models.Model):
-    """A verdict from the moment it was reached, so a merge noticed late is judged as of then."""
+    """Each verdict and when it began, so that a merge noticed late gets the verdict of its time."""
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="verdict_history")
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="+")
@@ -229,14 +229,14 @@ class VerdictHistory(models.Model):
 
 
 class Involvement(models.Model):
-    """One reviewer's part in an open pull. It goes when the pull ends, so the table stays small."""
+    """One reviewer's state on an open pull. Deleted when the pull ends, to keep the table small."""
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="involvements")
     reviewer = models.ForeignKey(User, models.CASCADE, related_name="+")
     # Their claim: when they last acted on it. Null once they submit or release.
     active_at = models.DateTimeField(null=True, db_index=True)
 
-    # Derived by actions/involvements.py.
+    # Derived by queue/actions.py.
     state = models.CharField(
         max_length=16,
         choices=choices(ReviewerState),
@@ -255,9 +255,9 @@ class PullComment(models.Model):
     pull = models.OneToOneField(Pull, models.CASCADE, related_name="comment")
     # Null while the forge is not known to have one.
     external_id = models.BigIntegerField(null=True)
-    # Of the text that the forge shows; empty if that is not known.
+    # Digest of the text that the forge shows; empty if that is not known.
     shown_digest = models.CharField(max_length=64, blank=True)
-    # Of the text last dealt with, even if the forge refused it.
+    # Digest of the last text that we tried to post, even if the forge refused it.
     settled_digest = models.CharField(max_length=64, blank=True)
     settled_at = models.DateTimeField(null=True)
     # Set while a comment that we sent may or may not have landed.

@@ -9,7 +9,7 @@ from reviewhub.models.repositories import Repository
 
 
 class ReportEntry(models.Model):
-    """One thing that one figure counts. Derived, so that a number and its rows cannot differ."""
+    """One fact that a report figure counts. A number and its list are read from the same rows."""
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="report_entries")
     figure = models.CharField(max_length=32)
@@ -54,12 +54,12 @@ class ReportEntry(models.Model):
 
 
 class ReportTally(models.Model):
-    """How many entries of a day, a week or part of one have the same figure, part and value.
+    """A roll-up: how many entries of a span of days have the same figure, part and value.
 
-    Each belongs to one repository, so its lock makes the writers take turns.
+    Each belongs to one repository, whose lock serialises its writers.
     """
 
-    # As `domain/spans.py` numbers them.
+    # Encoded as in reports/domain/spans.py.
     span = models.IntegerField()
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="+", db_index=False)
     is_agent_work = models.BooleanField()

@@ -100,7 +100,7 @@ class Repository(models.Model):
     teams = models.ManyToManyField(Team, related_name="repositories", blank=True)
     # An admin's choice to post findings in full, even where that is public or it is restricted.
     always_posts_findings = models.BooleanField(default=False)
-    # Patterns for the statuses that make up the suite; empty to tell by ourselves.
+    # Patterns for the statuses that make up the suite; empty to detect them.
     suite_names = models.JSONField(default=list, blank=True)
     connected_at = models.DateTimeField(default=clock.now)
     polled_at = models.DateTimeField(null=True)
@@ -133,12 +133,12 @@ class Repository(models.Model):
 
     @property
     def posts_findings(self) -> bool:
-        """Whether the forge gets their words. Otherwise it gets counts and a link."""
+        """Whether findings are posted in full. Otherwise the forge gets counts and a link."""
         return self.always_posts_findings or (bool(self.is_private) and not self.is_restricted)
 
     @property
     def needs_access_confirmed(self) -> bool:
-        """Nobody need be asked about one that is public and open to every account."""
+        """False for a repository that is public and open to every account."""
         return not self.is_access_confirmed and (self.is_restricted or self.is_private is not False)
 
 
@@ -158,7 +158,7 @@ class FileRecord(models.Model):
 
 
 class StoredSetupCheck(models.Model):
-    """What the forge last said of a repository's set-up, so that no page has to ask it."""
+    """The last set-up check of a repository, stored so that pages need not call the forge."""
 
     repository = models.OneToOneField(Repository, models.CASCADE, related_name="+")
     document = models.JSONField()
@@ -169,7 +169,7 @@ class StoredSetupCheck(models.Model):
 
 
 class StoredReply(models.Model):
-    """A forge's last answer to one request. Deleting it costs only quota."""
+    """A cached forge reply and its ETag. Safe to delete."""
 
     connection = models.ForeignKey(Connection, models.CASCADE, related_name="replies")
     # A hash of the request and of the credentials that made it.

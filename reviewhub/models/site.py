@@ -15,5 +15,5 @@ class Site(models.Model):
     break_even_percent = models.FloatField(default=2)
 
     digest_to_channels = models.BooleanField(default=True)
-    # The Monday of the latest week whose digest has been owed.
+    # The Monday of the latest week whose digest has been enqueued.
     last_digest_week = models.DateField(null=True)

@@ -19,7 +19,7 @@ class Tracker(models.Model):
     teams = models.ManyToManyField(Team, related_name="+", blank=True)
 
     answered_at = models.DateTimeField(null=True)
-    # It is asked nothing before then.
+    # No request is sent before this time.
     held_until = models.DateTimeField(null=True)
     last_error = models.TextField(blank=True)
 

@@ -1,1 +1,1 @@
-"""Telling people by email and chat, and the weekly digest."""
+"""Notifications by email and chat, and the weekly digest."""

@@ -4,7 +4,7 @@ import logging
 
 from reviewhub.notifications.domain import Message
 
-# Each service has its own markup and its own escapes, but none reads anything into look-alikes.
+# Each chat service has its own markup and escapes, but all show look-alike characters as text.
 _LOOK_ALIKES = str.maketrans(
     {"@": "\uff20", "<": "\u2039", ">": "\u203a", "[": "\uff3b", "]": "\uff3d", "`": "'"}
 )

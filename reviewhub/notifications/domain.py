@@ -1,4 +1,4 @@
-"""The words of a notice and of the weekly digest, and which chat addresses may be stored."""
+"""The text of notices and of the weekly digest, and validation of chat addresses."""
 
 import re
 from collections.abc import Sequence

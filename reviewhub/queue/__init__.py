@@ -1,1 +1,1 @@
-"""What to check next."""
+"""The review queue: which pull each person should check next."""

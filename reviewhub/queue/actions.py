@@ -1,4 +1,4 @@
-"""Storing where each reviewer stands with a pull, for the queue. The caller holds the lock."""
+"""Storing each reviewer's state on a pull, for the queue. The caller holds the lock."""
 
 from collections.abc import Iterator, Mapping
 from operator import attrgetter

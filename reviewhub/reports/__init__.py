@@ -1,1 +1,1 @@
-"""Whether checking pays."""
+"""Reports on whether human checks catch enough bugs to be worth their time."""

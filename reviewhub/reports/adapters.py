@@ -1,4 +1,4 @@
-"""Writing CSV that a spreadsheet opens as it was meant."""
+"""Writing CSV that spreadsheets open correctly and safely."""
 
 import csv
 import io

@@ -40,7 +40,7 @@ def read_picture(file: IO[bytes]) -> Picture:
 
 
 def _encoded_afresh(image: Image.Image) -> Picture:
-    """Of an animation, the first frame."""
+    """Re-encodes the image. An animation keeps only its first frame."""
     written_as = _WRITTEN_AS.get(image.format or "", "PNG")
     ImageOps.exif_transpose(image, in_place=True)
     pixels = image.convert("RGBA" if image.has_transparency_data else "RGB")

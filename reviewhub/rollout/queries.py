@@ -22,7 +22,7 @@ from reviewhub.rollout.domain.estimates import Load, Obstacle, Tally
 from reviewhub.system.queries import health
 
 CHANGE = TypeAdapter(Change)
-# The kind of work that reads the past.
+# The kind of job that backfills past pulls.
 _ESTIMATE = "estimate"
 
 
@@ -145,7 +145,7 @@ def _lines(repositories: QuerySet[Repository]) -> Iterator[RolloutLine]:
         )
         loads = []
         if reading and progress.read:
-            # What has been read stands for what has not.
+            # Extrapolates from the pulls read so far.
             weeks = (reading.asked_at - reading.since) / timedelta(weeks=1)
             weeks *= progress.read / progress.merged
             loads = estimates.weekly_loads(tallies[key], policy, weeks=weeks)

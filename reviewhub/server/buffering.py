@@ -20,7 +20,7 @@ Send = Callable[[Message], Awaitable[None]]
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 SILENCE_SECONDS = 30.0
-# Each byte earns time at this rate, so a client cannot keep its place with a byte now and then.
+# Each byte extends the deadline at this rate, so a trickling client still times out.
 SLOWEST_BYTES_A_SECOND = 500
 IN_MEMORY_BYTES = 256 * 1024
 # Senders are not yet authenticated, so they must not be able to fill the disk.

@@ -9,7 +9,7 @@ from reviewhub.core.queries import storage
 
 class StrictDatabaseCache(DatabaseCache):
     def add(self, *args: Any, **options: Any) -> bool:
-        """Django reports a failed write as a key that is taken, and allauth that as a throttle."""
+        """Django reports a failed write as an existing key, and allauth then throttles."""
         is_added = super().add(*args, **options)
         if not is_added and storage.is_full():
             raise storage.StorageFull(storage.FULL)

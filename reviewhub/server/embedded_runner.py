@@ -13,7 +13,7 @@ from reviewhub.system.jobs import runner, schedule
 logger = logging.getLogger(__name__)
 
 THREADS = 3
-# Retries, and rows written by another process, come with no wake-up.
+# Nothing wakes the runner for retries, or for jobs enqueued by another process.
 IDLE_SECONDS = 1
 
 

@@ -18,7 +18,7 @@ from reviewhub.server.address import ListenAddress, use_for_links
 
 # Longer than one call to a forge may take, and shorter than the 30 s that Compose waits.
 GRACE_SECONDS = 25
-# More would only queue for the interpreter.
+# More threads would only contend for the GIL.
 WEB_THREADS = 4
 
 

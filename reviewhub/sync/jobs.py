@@ -29,7 +29,7 @@ from reviewhub.sync.actions import pulls, reading
 # The forge's clock is not ours.
 CLOCK_SLACK = timedelta(minutes=10)
 HEAD_LAG_SECONDS = 120
-# Until then a diff that keeps moving is taken for a push in progress, not for a failure.
+# Until then, a diff that keeps changing is treated as a push in progress, not a failure.
 PATIENT_TRIES = 3
 
 
@@ -112,7 +112,7 @@ def read_pull(job: PendingJob, repository: Repository) -> None:
 
 
 def await_head(job: PendingJob, repository: Repository) -> None:
-    """An event can arrive before the API shows its commit; in the end the API is believed."""
+    """Retries until the API shows the commit that a webhook announced, then trusts the API."""
     _, number, sha = job.key.split(":")
     waited = clock.age(job.enqueued_at).total_seconds()
     if waited > HEAD_LAG_SECONDS or repository.pulls.filter(number=number, head_sha=sha).exists():

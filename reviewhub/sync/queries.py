@@ -1,4 +1,4 @@
-"""What a poll should read again."""
+"""Choosing which pulls and commits a poll reads again."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -18,7 +18,7 @@ JUST_VIEWED = timedelta(minutes=5)
 # Without a token even an unchanged reply costs quota. A poll takes about this many requests,
 # with its one commit in rotation, and polls may have half the quota.
 ANONYMOUS_POLL_COST = 7
-# Where webhooks work, polls only make up for lost events, and a connection's take turns.
+# Where webhooks work, polls only recover lost events, and a connection's repositories rotate.
 POLLS_A_CYCLE = 10
 SLOWEST_POLL = timedelta(minutes=15)
 _COMPARED = ("state", "head_sha", "base_branch", "title", "body", "is_draft", "updated_at")
@@ -74,7 +74,7 @@ def commits_to_read(repository: Repository, *, now: datetime) -> list[Commit]:
     )
     first = list(watched.filter(unsettled)[:MOST_UNSETTLED])
     rest = watched.exclude(pk__in=[commit.pk for commit in first])
-    # ETags end with an App's token, so each hour's first turn of the rotation is paid for.
+    # ETags expire with an App's hourly token, so the first read of each commit then costs quota.
     is_saving = repository.connection.app_id and quota and quota.is_half_spent(now)
     commits = first if is_saving else [*first, *rest[:MOST_IN_ROTATION]]
     if _anonymous_quota(repository.connection):

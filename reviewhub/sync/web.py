@@ -28,7 +28,7 @@ CHEAP_TO_CHECK = limits.MEGABYTE
 
 
 class _Accepted(HttpResponse):
-    """Wakes the workers once it is sent, so that the forge waits neither for them nor for Redis."""
+    """Wakes the workers after the response is sent, so the forge never waits for Redis."""
 
     def __init__(self, announcements: Sequence[Callable[[], None]]) -> None:
         super().__init__("Accepted.\n", status=202, content_type="text/plain; charset=utf-8")

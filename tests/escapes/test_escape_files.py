@@ -161,7 +161,7 @@ def test_the_order_of_day_and_month_is_settled_by_the_file_or_the_person(cells, 
         *(([cell], None, "not a date") for cell in ["########", "2026-03-12 25:00", "31/31/26"]),
     ],
 )
-def test_a_doubtful_date_is_never_guessed(cells, order, cause):
+def test_an_ambiguous_date_is_never_guessed(cells, order, cause):
     file = dated(*cells, order=order)
 
     assert file.rows[0].found_on is None

@@ -30,7 +30,7 @@ def sample(shared_dir):
     return lambda name: read_report((shared_dir / "data/evidence" / name).read_bytes())
 
 
-def weighed(*head, base=(), files=(), contract_of=lambda case: ""):
+def summary_of(*head, base=(), files=(), contract_of=lambda case: ""):
     return summarise_evidence(
         head=head, base=base, base_sha="b" * 40, files=files, contract_of=contract_of
     )
@@ -49,7 +49,7 @@ def losses(evidence):
 
 
 def test_no_report_is_no_evidence_even_when_ci_is_edited():
-    assert weighed(files=[edited(".gitlab-ci.yml", (1, 1))]) == PullEvidence()
+    assert summary_of(files=[edited(".gitlab-ci.yml", (1, 1))]) == PullEvidence()
 
 
 @pytest.mark.parametrize(
@@ -61,7 +61,7 @@ def test_no_report_is_no_evidence_even_when_ci_is_edited():
     ],
 )
 def test_only_survivors_on_changed_lines_are_listed(sample, name, file, expected):
-    mutation = weighed(sample(name), files=[file]).mutation
+    mutation = summary_of(sample(name), files=[file]).mutation
 
     assert mutation.scope is MutationScope.LINES
     assert {each.line: each.count for each in mutation.survivors} == expected
@@ -80,14 +80,14 @@ def test_only_survivors_on_changed_lines_are_listed(sample, name, file, expected
     ],
 )
 def test_each_mutant_counts_once_in_the_narrowest_scope(sample, names, file, scope):
-    mutation = weighed(*map(sample, names), files=[file]).mutation
+    mutation = summary_of(*map(sample, names), files=[file]).mutation
 
     assert (mutation.scope, mutation.detected, mutation.judged) == (scope, 11, 20)
 
 
 def test_mutation_shards_and_tools_add_up(sample):
     names = (TOTALS, META, "mutation/stryker-js-discount.json", "mutation/pit-empty.xml")
-    mutation = weighed(*map(sample, names)).mutation
+    mutation = summary_of(*map(sample, names)).mutation
 
     assert (mutation.detected, mutation.judged, mutation.shortfall) == (11 + 5, 20 + 8, "")
 
@@ -96,14 +96,14 @@ def test_mutmuts_results_are_known_for_a_repeat_though_they_name_modules():
     meta = MutationReport.of([Mutant(Fate.SURVIVED, "src/shop/__init__.py", 3)])
     results = MutationReport.of([Mutant(Fate.SURVIVED, "shop.py")])
 
-    mutation = weighed(results, meta, files=[edited("src/shop/__init__.py", (3, 3))]).mutation
+    mutation = summary_of(results, meta, files=[edited("src/shop/__init__.py", (3, 3))]).mutation
 
     assert (mutation.scope, mutation.judged) == (MutationScope.LINES, 1)
 
 
 def test_a_list_that_leaves_mutants_out_gives_no_score_by_line():
     report = MutationReport({Fate.KILLED: 1, Fate.NO_COVERAGE: 3}, (Mutant(Fate.KILLED, "a/b", 1),))
-    mutation = weighed(report, files=[edited("a/b", (1, 9))]).mutation
+    mutation = summary_of(report, files=[edited("a/b", (1, 9))]).mutation
 
     assert (mutation.scope, mutation.percent) == (MutationScope.OVERALL, 25)
 
@@ -118,7 +118,7 @@ def test_a_list_that_leaves_mutants_out_gives_no_score_by_line():
     ],
 )
 def test_an_empty_unfinished_or_failed_run_is_a_shortfall(sample, part, names):
-    evidence = weighed(*map(sample, names), files=[edited(DISCOUNT, (1, 99))])
+    evidence = summary_of(*map(sample, names), files=[edited(DISCOUNT, (1, 99))])
 
     assert getattr(evidence, part).shortfall
 
@@ -150,8 +150,8 @@ def test_a_reported_path_finds_its_own_file_or_none(reported, changed, expected)
 
 def test_analysis_lists_what_is_on_changed_lines_and_counts_the_rest(sample):
     reports = sample("sarif/ruff.sarif"), sample("sarif/ruff-clean.sarif")
-    by_line = weighed(*reports, files=[edited("shop/lint.py", (1, 1))]).analysis
-    by_file = weighed(*reports, files=[FileChange("shop/lint.py")]).analysis
+    by_line = summary_of(*reports, files=[edited("shop/lint.py", (1, 1))]).analysis
+    by_file = summary_of(*reports, files=[FileChange("shop/lint.py")]).analysis
 
     assert [(each.path, each.line) for each in by_line.remarks] == [("shop/lint.py", 1)]
     assert (by_line.errors, by_line.elsewhere, by_line.is_by_file) == (1, 4, False)
@@ -159,7 +159,7 @@ def test_analysis_lists_what_is_on_changed_lines_and_counts_the_rest(sample):
 
 
 def test_the_behavioural_diff_tells_failed_skipped_and_gone(sample):
-    evidence = weighed(
+    evidence = summary_of(
         sample("junit/pytest-head.xml"),
         base=[sample("junit/pytest-base.xml")],
         contract_of=lambda case: "Never negative" if case.name == "test_never_negative" else "",
@@ -178,7 +178,7 @@ def test_the_worst_result_of_a_name_counts_on_both_sides():
     passing, failed = run("cart", "a", "b"), CaseResult.FAILED
     head = run("cart", "a", "b", result=failed), passing
 
-    evidence = weighed(*head, base=[run("cart", "b", result=failed), passing])
+    evidence = summary_of(*head, base=[run("cart", "b", result=failed), passing])
 
     assert losses(evidence) == {"a": Loss.FAILS}
 
@@ -195,7 +195,7 @@ def test_the_worst_result_of_a_name_counts_on_both_sides():
     ],
 )
 def test_tests_that_could_not_report_are_not_called_gone(sample, names, cause):
-    behaviour = weighed(*map(sample, names), base=[sample("junit/pytest-base.xml")]).behaviour
+    behaviour = summary_of(*map(sample, names), base=[sample("junit/pytest-base.xml")]).behaviour
 
     assert cause in behaviour.shortfall
     assert behaviour.count == 0
@@ -205,9 +205,9 @@ def test_a_late_shard_is_awaited_but_a_removed_test_file_is_gone():
     cart, tax = run("shop.CartTest", "a"), run("shop.TaxTest", "b")
     removal = FileChange("src/test/java/shop/TaxTest.java", status=FileStatus.REMOVED)
 
-    late = weighed(cart, base=[cart, tax])
-    whole = weighed(tax, cart, base=[cart, tax])
-    removed = weighed(cart, base=[cart, tax], files=[removal])
+    late = summary_of(cart, base=[cart, tax])
+    whole = summary_of(tax, cart, base=[cart, tax])
+    removed = summary_of(cart, base=[cart, tax], files=[removal])
 
     assert "Only 1 of the base's 2" in late.behaviour.shortfall
     assert losses(late) == losses(whole) == {}
@@ -230,12 +230,12 @@ def test_a_late_shard_is_awaited_but_a_removed_test_file_is_gone():
 def test_edits_to_ci_and_to_its_tools_settings_are_marked(path, line, is_marked):
     file = read_file_change(path=path, status=FileStatus.MODIFIED, lines=[line])
 
-    assert weighed(run("cart", "a"), files=[file]).edited_ci == ((path,) if is_marked else ())
+    assert summary_of(run("cart", "a"), files=[file]).edited_ci == ((path,) if is_marked else ())
 
 
 def test_long_lists_and_texts_are_cut_but_their_counts_are_whole():
     lines, names = range(1, 201), [f"test_{n}" for n in range(200)]
-    evidence = weighed(
+    evidence = summary_of(
         MutationReport.of([Mutant(Fate.SURVIVED, "a.py", n) for n in lines]),
         AnalysisReport(tuple(Remark(Level.NOTE, "r", "\0" * 999, "a.py", n) for n in lines), True),
         run("cart", *names, result=CaseResult.FAILED),

@@ -29,7 +29,7 @@ from tests.stories.person import Person
 picks = st.integers(0, 5)
 kinds = st.sampled_from(["medium", "high", "person"])
 signers = st.sampled_from(["reviewer", "requester"])
-# What becomes of a step's webhooks, and of the work that is owed after it.
+# What becomes of a step's webhooks, and of the jobs that it enqueues.
 sequels = st.sampled_from(["prompt", "prompt", "prompt", "repeated", "late", "dropped", "killed"])
 faults = st.sampled_from([{"status": 500}, {"status": 429}, {"after_applying": True}])
 calls = st.sampled_from([("POST", "/statuses/"), ("GET", "/status"), ("GET", ".diff"), ("GET", "")])
@@ -196,7 +196,7 @@ class Gate(RuleBasedStateMachine):
 
     @rule(with_poll=st.booleans())
     def recover(self, with_poll):
-        """Without a poll, only what was acknowledged is owed, once every back-off has run out."""
+        """Without a poll, only what was acknowledged is run, once every back-off has run out."""
         world = self.world
         world.heal()
         if with_poll:

@@ -1,4 +1,4 @@
-"""Judging many pulls at once leaves exactly what judging each by itself does."""
+"""Evaluating many pulls at once gives exactly what evaluating each by itself does."""
 
 import re
 from collections import Counter
@@ -52,15 +52,15 @@ def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
 
     with clock.fixed_at(history.now + timedelta(hours=1)):
         policies.save_policy(policy=policy.model_copy(update={"tiers": (*stricter,)}), author=admin)
-        judge_both_ways()
+        evaluate_both_ways()
         unpaused = verdicts()
 
         overrides.pause_gate(reason="An outage", length=timedelta(hours=1), actor=admin)
-        judge_both_ways()
+        evaluate_both_ways()
         assert not {"waiting", "blocked"} & set(verdicts())
 
         overrides.end_pause(actor=admin)
-        judge_both_ways()
+        evaluate_both_ways()
         assert verdicts() == unpaused
 
         # With nothing new, all that is written is the debt of comments that were never posted.
@@ -86,7 +86,7 @@ def busy_team():
     return history
 
 
-def judge_both_ways():
+def evaluate_both_ways():
     PendingJob.objects.all().delete()
     before = stored()
     with transaction.atomic():

@@ -83,7 +83,7 @@ def test_a_success_that_timed_out_is_read_back_and_corrected(hub, forge, reviewe
     reviewer.resolve(finding)
     assert hub.status(number) == "success"
 
-    # The very status that we last knew the forge to show is owed again.
+    # The very status that we last knew the forge to show is enqueued again.
     lead.report(number, title=finding.title)
 
     assert hub.status(number) == "failure"

@@ -156,7 +156,7 @@ def test_a_new_token_must_serve_every_repository_that_shares_it(connect, forge):
 
 
 def test_a_failure_after_connecting_is_reported_and_the_repository_kept(connect, forge):
-    # The trials of reading and of commenting, then the first poll.
+    # The permission checks of reading and of commenting, then the first poll.
     forge.fail_next("GET", "/pulls", status=503, times=3)
     with pytest.raises(CommandError, match=r"Connected, but .*HTTP 503"):
         connect()

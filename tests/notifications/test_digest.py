@@ -59,7 +59,7 @@ def test_each_finished_week_in_the_sites_zone_is_told_once(hub, lead, mailoutbox
 
 
 @pytest.mark.django_db(transaction=True)
-def test_processes_that_tick_together_owe_one_digest(hub, lead):
+def test_processes_that_tick_together_enqueue_one_digest(hub, lead):
     merged_pull(hub.repository(), THAT_WEEK, reviewer=lead.user)
     together = threading.Barrier(3)
 

@@ -118,7 +118,7 @@ def test_checks_per_week_count_each_merge_once_and_samples_at_their_rate(hub, fo
     assert "2 pulls merged in the last 90 days" in shown(preview)
 
 
-def test_a_catch_is_judged_on_the_revision_where_it_was_made(hub, forge, reviewer):
+def test_a_catch_is_decided_on_the_revision_where_it_was_made(hub, forge, reviewer):
     number = hub.ready_pull()
     reviewer.report(number, title="<b>Signs</b> everyone out")
     forge.push(number, files={"migrations/0002.sql": "drop table carts;\n"})

@@ -158,15 +158,15 @@ class PullStory:
         return "unconfirmed" if catches else "nothing"
 
     def _tier_at(self, moment):
-        return self._ruling_at(moment).tier
+        return self._verdict_at(moment).tier
 
-    def _ruling_at(self, moment):
+    def _verdict_at(self, moment):
         earlier = [recorded for recorded in self.verdict_history if recorded.at <= moment]
         return max(earlier, key=lambda recorded: recorded.pk)
 
     def _mutation_at(self, moment):
         """Of the revision of that moment, against the threshold of that moment."""
-        recorded = self._ruling_at(moment)
+        recorded = self._verdict_at(moment)
         mutation = recorded.revision.evidence.mutation
         if mutation is None or mutation.percent is None:
             return ""
@@ -215,12 +215,12 @@ class Recount:
             self.facts += PullStory(pull, zone).facts()
 
     def chosen(self, params, since, until):
-        """With merges too recent to judge."""
+        """With merges too recent to count."""
         return [
             fact for fact in self.facts if since <= fact.day <= until and self._fits(fact, params)
         ]
 
-    def judged(self, params, since, until):
+    def counted(self, params, since, until):
         return [fact for fact in self.chosen(params, since, until) if not self.is_recent(fact)]
 
     def is_recent(self, fact):

@@ -221,7 +221,7 @@ class RandomHistory:
         self._finish_the_change()
 
     def _finish_the_change(self):
-        """Other work owed only talks to the forge."""
+        """The other pending jobs only talk to the forge."""
         self.touched = Pull.objects.all()
         while job := PendingJob.objects.filter(kind__in=_SETTINGS_JOBS).order_by("pk").first():
             PendingJob.objects.filter(pk=job.pk).update(due_at=clock.now())

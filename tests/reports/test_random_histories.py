@@ -77,21 +77,21 @@ def filters_of(lead, params):
 def compare_totals(lead, recount, params, where):
     params = {"since": BEGINS.date() - timedelta(days=1), "until": recount.today, **params}
     figures = reports.summary(lead, filters_of(lead, params))
-    compare(figures, recount.judged(params, params["since"], params["until"]), where)
+    compare(figures, recount.counted(params, params["since"], params["until"]), where)
 
 
 def compare_report(lead, recount, params):
     since, until, filters = params["since"], params["until"], filters_of(lead, params)
     report = reports.report(lead, filters)
-    facts = recount.judged(params, since, until)
+    facts = recount.counted(params, since, until)
 
     compare(report.figures, facts, params)
     compare_rates(report.figures, facts)
     length, day = until - since + timedelta(days=1), timedelta(days=1)
-    compare(report.before, recount.judged(params, since - length, since - day), ("before", params))
+    compare(report.before, recount.counted(params, since - length, since - day), ("before", params))
     assert [(week.since, week.until) for week in report.weeks] == naive.weeks(since, until)
     for week in report.weeks:
-        compare(week.figures, recount.judged(params, week.since, week.until), (week.since, params))
+        compare(week.figures, recount.counted(params, week.since, week.until), (week.since, params))
     compare_groups(report.tiers, "tier", recount, params)
     compare_groups(report.groups, params["group"], recount, params)
     compare_records(report.records, recount, params)
@@ -144,8 +144,8 @@ def compare_groups(groups, grouping, recount, params):
         if grouping == "team" and params.get("team", key) != key:
             assert key not in by_key, (key, params)
             continue
-        picked = set(recount.judged({**params, grouping: key}, *period))
-        facts = [fact for fact in recount.judged(params, *period) if fact in picked]
+        picked = set(recount.counted({**params, grouping: key}, *period))
+        facts = [fact for fact in recount.counted(params, *period) if fact in picked]
         if key in by_key:
             compare(by_key[key].figures, facts, (key, params))
         else:
@@ -153,7 +153,7 @@ def compare_groups(groups, grouping, recount, params):
 
 
 def compare_records(records, recount, params):
-    facts = recount.judged(params, params["until"] - timedelta(days=179), params["until"])
+    facts = recount.counted(params, params["until"] - timedelta(days=179), params["until"])
     assert {fact.tier for fact in facts} <= {record.tier for record in records}
     for record in records:
         own = [fact for fact in facts if fact.tier == record.tier]

@@ -3,7 +3,7 @@ from redis import Redis
 
 from tests.installation import wait_until
 
-OWE_UNANNOUNCED = (
+ENQUEUE_UNANNOUNCED = (
     "from reviewhub.models import PendingJob; PendingJob.objects.create(kind='unknown', key='1')"
 )
 UNTRIED = (
@@ -31,7 +31,7 @@ def test_the_server_finds_work_that_another_process_left(install):
     hub = install()
     hub.serve()
 
-    hub.python(OWE_UNANNOUNCED)
+    hub.python(ENQUEUE_UNANNOUNCED)
 
     assert wait_until(lambda: hub.python(UNTRIED) == "0", "the row to be tried")
 
@@ -43,7 +43,7 @@ def test_workers_wait_for_the_migration_then_find_unannounced_work(install):
     wait_until(lambda: "Waiting for" in hub.log(worker), "the worker to wait")
 
     hub.run("sync")
-    hub.python(OWE_UNANNOUNCED)
+    hub.python(ENQUEUE_UNANNOUNCED)
 
     wait_until(lambda: hub.python(UNTRIED) == "0", "the row to be tried")
     wait_until(lambda: lasting_connections(hub), "a connection that outlives its task")
@@ -55,7 +55,7 @@ def test_a_waiting_row_is_queued_once_however_often_the_sweep_runs(install):
     hub = install(postgres=True)
     hub.serve()
 
-    hub.python("; ".join([OWE_UNANNOUNCED, SWEEP, SWEEP, SWEEP]))
+    hub.python("; ".join([ENQUEUE_UNANNOUNCED, SWEEP, SWEEP, SWEEP]))
 
     assert queued(hub) == 1
     assert hub.python(UNTRIED) == "1", "with Redis set, the server runs no work itself"
@@ -66,7 +66,7 @@ def test_a_row_whose_message_died_with_a_worker_is_queued_by_the_next_sweep(inst
     migrate = "from reviewhub.server.database import migrate; migrate()"
     fetch_and_die = "from reviewhub.config import broker; broker._redis().rpop('reviewhub.work')"
 
-    hub.python("; ".join([migrate, OWE_UNANNOUNCED, SWEEP, fetch_and_die, SWEEP]))
+    hub.python("; ".join([migrate, ENQUEUE_UNANNOUNCED, SWEEP, fetch_and_die, SWEEP]))
 
     assert queued(hub) == 1
 

@@ -119,7 +119,7 @@ def test_a_celery_worker_shows_life_logs_json_and_finishes_its_job(install, forg
     worker, beat = hub.worker(), hub.beat()
     assert asked.wait(90)
     with Redis.from_url(hub.env["REVIEWHUB_REDIS_URL"]) as redis:
-        wait_until(lambda: redis.exists("reviewhub:pulse"), "a pulse")
+        wait_until(lambda: redis.exists("reviewhub:pulse"), "a heartbeat")
         redis.lpush("reviewhub.work", json.dumps(UNKNOWN_TASK))
     wait_until(lambda: "ERROR" in hub.log(worker), "Celery's complaint")
 

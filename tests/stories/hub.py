@@ -140,7 +140,7 @@ class Hub:
         self.sync()
 
     def status(self, number):
-        """What the forge shows on the pull's head, once the work owed is done."""
+        """What the forge shows on the pull's head, once the pending jobs have run."""
         self.work()
         gate = self.forge.gate(self.forge.head(number))
         return gate and gate.state

@@ -49,15 +49,15 @@ def worker():
 
 
 def score_again():
-    """The jobs that saving a policy owes, one after another. The posts that they owe wait."""
+    """The jobs that saving a policy enqueues, one after another, without their posts."""
     for repository in connected():
         enqueue.reevaluation(repository)
-    judging = PendingJob.objects.filter(kind=outbox.Job.REEVALUATE_REPOSITORY)
+    pending = PendingJob.objects.filter(kind=outbox.Job.REEVALUATE_REPOSITORY)
     # A pull that is passed over keeps this mark.
     open_pulls = Pull.objects.filter(state="open")
     count = open_pulls.update(score=-1)
     began = time.perf_counter()
-    while job := judging.first():
+    while job := pending.first():
         assert not job.last_error, job.last_error
         runner.run(job.pk)
     seconds = time.perf_counter() - began

@@ -1,4 +1,4 @@
-"""Anonymising an account. Its rows stay under a pseudonym, so no figure moves."""
+"""Anonymising an account. Its rows stay under a pseudonym, so the report does not change."""
 
 from collections.abc import Callable, Collection
 from functools import partial, reduce
@@ -125,7 +125,7 @@ def _free_pseudonym(user: User) -> str:
 
 
 def _rename_identities(user: User, identities: list[ForgeIdentity], pseudonym: str) -> None:
-    """They match the renamed requesters, so a self-check on an open pull stays one."""
+    """They must match the renamed requesters, or a self-check would start to look independent."""
     for identity in identities:
         invited = Invitation.objects.filter(forge_login=identity.login)
         invited = invited.filter(forge_host__in=("", identity.host)) if identity.host else invited
@@ -161,7 +161,7 @@ def _summary(
 
 
 def _holding(column: str, names: Collection[str]) -> Q:
-    """Narrows the search. SQLite neither folds nor, in JSON, stores letters beyond ASCII."""
+    """A cheap pre-filter. SQLite cannot case-fold non-ASCII letters, and escapes them in JSON."""
     if not all(map(str.isascii, names)):
         return Q(**{f"{column}__isnull": False})
     return reduce(or_, (Q(**{f"{column}__icontains": name}) for name in names))

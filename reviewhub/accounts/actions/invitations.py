@@ -1,4 +1,4 @@
-"""Inviting people, and their joining."""
+"""Creating, revoking and accepting invitations."""
 
 import secrets
 from datetime import timedelta

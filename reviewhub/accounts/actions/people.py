@@ -150,7 +150,7 @@ def link_login(*, user: User, login: str, host: str, actor: User) -> None:
 def unlink_login(*, identity: ForgeIdentity, actor: User) -> None:
     deleted, _ = identity.delete()
     if deleted:
-        # Or the next sign-in would bring the login back.
+        # Otherwise the next sign-in would add the login again.
         linked = identity.user.linked_accounts.filter(login__iexact=identity.login)
         on_forges = linked.exclude(issuer__contains="://")
         (on_forges.filter(issuer=identity.host) if identity.host else on_forges).delete()
@@ -176,14 +176,14 @@ def clear_second_factor_lock(user: User) -> None:
 
 
 def reevaluate_where_signed(user: User) -> None:
-    """Whether a sign-off is independent turns on who its signer is on the forge."""
+    """Whether a sign-off is independent depends on its signer's forge login."""
     signed = connected().filter(pulls__state=PullState.OPEN, pulls__human_checks__reviewer=user)
     for repository in signed.distinct():
         enqueue.reevaluation(repository)
 
 
 def _set_active(user: User, is_active: bool) -> bool:
-    """Either way, the sessions and links that the account had are ended for good."""
+    """Both deactivating and reactivating invalidate the account's sessions and links."""
     changed = User.objects.filter(pk=user.pk, is_active=not is_active).update(
         is_active=is_active, session_version=F("session_version") + 1
     )

@@ -1,4 +1,4 @@
-"""Who gets in through a provider, and as which account."""
+"""Deciding whether a provider's user may sign in, and to which account."""
 
 import re
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ def link(*, user: User, provider: SignInProvider, profile: Profile) -> None:
             return
         if other := user.linked_accounts.filter(issuer=provider.issuer).first():
             raise Refused(f"You are already linked to {other}. Ask an admin to unlink that first.")
-        # Or a member could keep a way in for after they have left.
+        # Otherwise a member could keep access after leaving the group.
         by_membership = user.linked_accounts.filter(needs_membership=True).exists()
         if by_membership and not profile.member_of:
             raise Refused(
@@ -107,7 +107,7 @@ def _active(user: User) -> User:
 
 
 def _named_by_an_admin(provider: SignInProvider, profile: Profile) -> User | None:
-    """A login counts only until its account has signed in; from then on, the id does."""
+    """Matches by login only before the account's first sign-in. After that, the id is used."""
     if not provider.is_forge:
         return None
     named = ForgeIdentity.objects.filter(

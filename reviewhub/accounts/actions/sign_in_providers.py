@@ -13,7 +13,7 @@ from reviewhub.models.sign_in import SignInProvider
 
 @transaction.atomic
 def add_provider(*, kind: ProviderKind, name: str, url: str, actor: User) -> SignInProvider:
-    """It is offered once it has credentials, which its callback address is needed to get."""
+    """The provider starts without credentials: getting them takes its callback URL."""
     url = _checked_url(url.strip() or PUBLIC_URLS.get(kind, ""))
     issuer = url if kind is ProviderKind.OIDC else urlsplit(url).netloc
     provider = SignInProvider(kind=kind, url=url, issuer=issuer)

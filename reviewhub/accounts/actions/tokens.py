@@ -44,7 +44,7 @@ def add_token(
 
 @transaction.atomic
 def confirm_reach(*, token: ApiToken, reaches_all: bool, actor: User) -> None:
-    """Answered once, so a page left open cannot widen a token that has been narrowed."""
+    """Can be confirmed only once, so a stale page cannot widen a token that was since narrowed."""
     unconfirmed = ApiToken.objects.filter(pk=token.pk, is_reach_confirmed=False)
     if not unconfirmed.update(reaches_all=reaches_all, is_reach_confirmed=True):
         raise Refused(f"What {token.name} may read has been confirmed already.")

@@ -1,4 +1,4 @@
-"""Who holds a token on a forge, and which of the named groups they are in."""
+"""Looking up a forge token's user, and their membership of the configured groups."""
 
 from contextlib import closing
 from urllib.parse import quote
@@ -46,7 +46,7 @@ class _Team(BaseModel):
 
 
 def scopes(app: ProviderRegistration) -> list[str]:
-    """The least that tells who someone is, and their groups only if any are named."""
+    """The minimal OAuth scopes. Group access is requested only if groups are configured."""
     for_profile, for_groups = {
         ProviderKind.GITHUB: ("read:user", "read:org"),
         ProviderKind.GITLAB: ("read_user", "openid"),

@@ -46,7 +46,7 @@ def begin(request: HttpRequest, app: ProviderRegistration, purpose: Mapping[str,
 
 
 def take_state(request: HttpRequest, app: ProviderRegistration) -> dict[str, Any] | None:
-    """What `begin` kept, once only."""
+    """Pops the state that `begin` saved in the session."""
     pending = request.session.get(_SESSION_KEY, [])
     for position, (state_id, callback_url, began_at, state) in enumerate(pending):
         if (state_id, callback_url) == (request.GET.get("state"), app.callback_url):

@@ -1,4 +1,4 @@
-"""An OpenID Connect provider's addresses, and what its claims say."""
+"""OpenID Connect: a provider's endpoints, and parsing its claims."""
 
 from contextlib import closing
 from typing import Annotated, Any

@@ -13,7 +13,7 @@ _NAME = r"[\w.@+-]+"
 _START, _END = r"(?<![\w.@+-])", r"(?![\w@+-]|\.\w)"
 _ADDRESS = re.compile(r"[^\s<>,]+@[^\s<>,]+")
 _BY = re.compile(rf"\bby {_NAME}(?:(?: \(self-check\))?, {_NAME})*")
-# In entries about accounts, what comes before a username, and before a login.
+# In audit entries about accounts, the text that precedes a username or a login.
 _USERNAME_AFTER = r"^(?:added the account|changed|deactivated|reactivated|linked|unlinked|stopped"
 _USERNAME_AFTER += r"|set a new password for) |, which "
 _LOGIN_AFTER = r"forge login |has the login |(?:signed|signing) in as |^was |and is now "

@@ -1,4 +1,4 @@
-"""What a sign-in provider is, and what it says about a person."""
+"""Value types for sign-in providers and the profiles that they return."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ PUBLIC_URLS = {ProviderKind.GITHUB: "https://github.com", ProviderKind.GITLAB: "
 
 @dataclass(frozen=True, slots=True)
 class ProviderRegistration:
-    """ReviewHub, as an application that a provider knows."""
+    """ReviewHub's OAuth client registration with a provider."""
 
     kind: ProviderKind
     url: str

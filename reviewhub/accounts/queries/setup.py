@@ -19,7 +19,7 @@ def has_admin() -> bool:
 
 
 def open_invitations() -> QuerySet[Invitation]:
-    """One holds only while its maker is still an active admin."""
+    """An invitation is valid only while its creator is an active admin."""
     return Invitation.objects.filter(
         used_at=None,
         revoked_at=None,

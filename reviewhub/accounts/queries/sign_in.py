@@ -1,4 +1,4 @@
-"""Sign-in providers, which forge a login belongs to, and the token that a secret names."""
+"""Looking up sign-in providers, forge logins and API tokens."""
 
 import hashlib
 
@@ -24,9 +24,10 @@ def forge_hosts() -> list[str]:
 
 
 def hosts_meaning(host: str) -> tuple[str, ...]:
-    """The hosts under which an admin's word about a login lets someone in from `host`.
+    """The `host` values of admin-linked logins that may sign in from `host`.
 
-    "Every forge" counts only while there is one: on another, the login may be a stranger's.
+    A login linked for every forge counts only while there is one forge: on a second, it may be a
+    stranger's.
     """
     return (host, "") if (_connected_hosts() or _provider_hosts()) == {host} else (host,)
 

@@ -27,7 +27,7 @@ def context(request: SignedInRequest) -> dict[str, object]:
 
 
 def make(request: SignedInRequest) -> InviteForm:
-    """The form has errors if it was refused. If not, the next page shows the link."""
+    """A refusal is added to the form's errors. On success, the next page shows the link."""
     form = InviteForm(request.POST, auto_id="invite_%s")
     if form.is_valid():
         with refusals_shown_on(form):

@@ -1,4 +1,4 @@
-"""The providers that people sign in with."""
+"""The settings pages for sign-in providers."""
 
 from django import forms
 from django.contrib import messages

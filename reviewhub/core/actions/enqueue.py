@@ -1,4 +1,4 @@
-"""The jobs that any feature may ask for. Each is named here and run by the feature that owns it."""
+"""Helpers that enqueue jobs by name, so that a feature need not import the one that runs them."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -78,7 +78,7 @@ def deployments(repository: Repository, pulls: Iterable[Pull]) -> None:
 
 @transaction.atomic
 def everything(*, repository: Repository) -> None:
-    """Unlike a poll, leaves nothing to the rotation and does not wait out a back-off."""
+    """Enqueues a full resync. Unlike a poll, it reads everything now and ignores back-offs."""
     outbox.retry_now(repository.work.all())
     poll(repository)
     for pull in repository.pulls.filter(state=PullState.OPEN, tickets__isnull=False).distinct():

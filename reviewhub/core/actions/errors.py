@@ -1,4 +1,4 @@
-"""Why an action did nothing, in words fit to show, and the check on what people type."""
+"""Exceptions that actions raise, with messages for the user, and validation of typed text."""
 
 LONG_TEXT_LIMIT = 20_000
 

@@ -1,4 +1,4 @@
-"""How a feature tells those that build on it of a change. `system.wiring` says who listens."""
+"""Hooks that let a feature notify later ones of a change. `system.jobs.wiring` connects them."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import Generic, ParamSpec
@@ -18,7 +18,7 @@ class Hook(Generic[_Arguments]):
             receiver(*args, **kwargs)
 
 
-# Anything in their history: facts, checks, findings or escapes.
+# Sent when a pull's facts, checks, findings or escapes change.
 pulls_changed: Hook[[Sequence[Pull]]] = Hook()
 escapes_imported: Hook[[Collection[Pull]]] = Hook()
 fix_offered: Hook[[Pull]] = Hook()

@@ -1,7 +1,7 @@
-"""Writes that can move a verdict take turns, one repository at a time.
+"""Row locks. Writes that can change a verdict are serialised per repository.
 
 One lock covers the pull, its commit, the pulls that share that commit, and environments announced
-before their pull, so there is no order of locks to get wrong.
+before their pull, so there is no lock ordering to get wrong.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ def repository(repository_id: int) -> Repository:
 
 
 def pull(stale: Pull) -> Pull:
-    """The pull as it is now that nothing else can change it."""
+    """Locks the pull's repository, and returns the pull freshly read."""
     locked = repository(stale.repository_id)
     fresh = Pull.objects.select_related("revision__commit").get(pk=stale.pk)
     fresh.repository = locked
@@ -24,7 +24,7 @@ def pull(stale: Pull) -> Pull:
 
 
 def pulls(repository_id: int, pull_ids: Sequence[int]) -> list[Pull]:
-    """`pull` for several of one repository."""
+    """Like `pull`, for several pulls of one repository."""
     fresh = repository(repository_id).pulls.filter(pk__in=pull_ids)
     return list(fresh.select_related("revision__commit").order_by("pk"))
 
@@ -40,7 +40,7 @@ def open_pull(stale: Pull, *, revision_id: int | None = None) -> Pull:
 
 
 def site() -> Site:
-    """For settings of the whole installation."""
+    """Locks the installation-wide settings."""
     sites = Site.objects.select_for_update()
     return sites.first() or sites.get_or_create(pk=1)[0]
 

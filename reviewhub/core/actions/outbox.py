@@ -1,4 +1,4 @@
-"""The outbox: owing work, taking it under a lease, and finishing it."""
+"""The transactional outbox: enqueuing jobs, leasing them, and finishing or retrying them."""
 
 import secrets
 from collections.abc import Collection
@@ -20,7 +20,7 @@ BROKEN_FROM_FAILURES = 3
 STARVED_AFTER = timedelta(seconds=1)
 # Each group has its own spare workers on each forge, so that no post waits for a read.
 _SPARE_WORKERS = {"posts": 8, "local": 1, "reads": 4}
-# The ORM's upsert cannot add to the existing value.
+# The ORM's upsert cannot add to the existing value. The column `owed` is `enqueue_count`.
 _UPSERT = """
     INSERT INTO reviewhub_work
         (kind, key, repository_id, owed, owed_since, scheduled_at, due_at,
@@ -54,6 +54,7 @@ class Job(StrEnum):
     CHECK_SETUP = "check_setup"
     ESTIMATE = "estimate"
     END_PAUSE = "end_pause"
+    # These values are stored in rows and backups, so they differ from their names.
     REEVALUATE_REPOSITORY = "judge_repository"
     SUMMARISE_EVIDENCE = "weigh_repository"
     READ_CONTRACT_FILE = "read_contract_file"
@@ -65,12 +66,12 @@ _ON_THE_FORGE = (Job.POLL_REPOSITORY, Job.READ_PULL, Job.READ_COMMIT, Job.POST_S
 # A poll asks again for each pull that differs, but for only a few commits.
 _RETRIED_TOGETHER = (Job.POST_STATUS, Job.READ_COMMIT)
 _LOCAL = (Job.READ_DELIVERY, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
-# Reading the past can wait.
+# Backfills have the lowest priority.
 _NEVER_STARVED = (Job.ESTIMATE, Job.RECOUNT_DAYS)
 
 
 class LeaseLost(Exception):
-    """Another worker has taken the job, and what it reads is newer."""
+    """Another worker has taken the job, so this worker's results are stale."""
 
 
 class WaitingJob(NamedTuple):
@@ -97,7 +98,7 @@ def enqueue(job: Job, key: object, *, repository_id: int | None, delay_seconds: 
 
 
 def enqueue_unless_pending(job: Job, key: object, *, repository_id: int) -> None:
-    """For work that needs doing once: asking again must not cut its back-off short."""
+    """Leaves an existing job alone, so that its back-off is not reset."""
     if not PendingJob.objects.filter(kind=job, key=str(key)).exists():
         enqueue(job, key, repository_id=repository_id)
 
@@ -109,7 +110,7 @@ def is_pending(job: Job) -> bool:
 def due_ids(*, most: int | None = None) -> list[int]:
     """The most urgent first."""
     now = clock.now()
-    # A verdict on its way out goes before any amount of reading.
+    # Publishing a verdict goes before all reads.
     urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
     # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
     is_retry = Q(kind__in=_ON_THE_FORGE, failures__gt=0)
@@ -119,9 +120,9 @@ def due_ids(*, most: int | None = None) -> list[int]:
 
 
 def starved(*, besides: Collection[WaitingJob]) -> list[WaitingJob]:
-    """Jobs for spare workers to take, given those that they have in hand.
+    """The jobs that spare workers should take, given those that they are already running.
 
-    A job starves if it waits while the regular workers do other kinds of job, or other
+    A job starves if it waits while the regular workers run other kinds of job, or other
     repositories'. A repository gets one spare worker of each group, so none can take them all.
     """
     now = clock.now()
@@ -170,13 +171,13 @@ def is_held(work: PendingJob) -> bool:
 
 
 def require_lease(work: PendingJob | None) -> None:
-    """What orders two reads of one thing: only the job that took its row last may store."""
+    """Raises unless the job still holds its lease, so a stale read cannot overwrite a newer one."""
     if work and not is_held(work):
         raise LeaseLost
 
 
 def finish(work: PendingJob) -> None:
-    """Clears only what was owed when the row was taken."""
+    """Deletes the job, unless it was enqueued again while it ran."""
     deleted, _ = _held(work).filter(enqueue_count=work.enqueue_count).delete()
     if not deleted:
         _held(work).update(lease="", leased_until=None, failures=0, last_error="")
@@ -190,7 +191,7 @@ def postpone(work: PendingJob, *, seconds: float, cause: str = "") -> None:
     _held(work).update(
         lease="",
         leased_until=None,
-        # What was owed during the job may be the very news that lets it succeed.
+        # If it was enqueued again while it ran, retry now: the new event may let it succeed.
         due_at=Case(When(enqueue_count=work.enqueue_count, then=Value(later)), default=F("due_at")),
         scheduled_at=Case(
             When(enqueue_count=work.enqueue_count, then=Value(now)), default=F("scheduled_at")
@@ -221,7 +222,7 @@ def retry_after_success(work: PendingJob) -> None:
     waiting = PendingJob.objects.filter(repository_id=work.repository_id, due_at__gt=clock.now())
     if work.kind == Job.POLL_REPOSITORY:
         for kind in _RETRIED_TOGETHER:
-            # Those that can never work have failed most often.
+            # Try the job with the fewest failures: the others may be failing for their own reasons.
             first = waiting.filter(kind=kind, failures__gt=0).order_by("failures", "pk")[:1]
             retry_now(PendingJob.objects.filter(pk__in=first))
     elif work.failures and work.kind in _RETRIED_TOGETHER:
@@ -229,7 +230,7 @@ def retry_after_success(work: PendingJob) -> None:
 
 
 class NotYet(Exception):
-    """Nothing failed; the job wants to run again later."""
+    """Raised by a job to run again later, without counting as a failure."""
 
     def __init__(self, seconds: float) -> None:
         super().__init__()
@@ -243,7 +244,7 @@ def _due(now: datetime, deferred: list[int]) -> QuerySet[PendingJob]:
 
 def _deferred(now: datetime) -> list[int]:
     """Broken repositories share one worker, or their time-outs would hold up all the others."""
-    # By the forge alone: a tracker or a preview host that is down must not slow the gate.
+    # Only forge failures count: a tracker or preview host that is down must not slow the gate.
     failing = PendingJob.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE).values_list(
         "repository"
     )

@@ -40,7 +40,7 @@ class NotFound(ForgeError):
 
     def __init__(self, message: str, *, said: str = "") -> None:
         super().__init__(message)
-        # The forge's own words, which can tell the two apart.
+        # The forge's error message, which may say which it is.
         self.said = said
 
 

@@ -67,7 +67,7 @@ class CachedReply:
 
 
 class ReplyCache(Protocol):
-    """Belongs to one set of credentials. It may forget anything at any time."""
+    """An ETag cache for one set of credentials. Entries may be evicted at any time."""
 
     def get(self, key: str) -> CachedReply | None: ...
 

@@ -1,4 +1,4 @@
-"""The words for one reviewer's pass over one revision."""
+"""Value types for a check: one reviewer's pass over one revision."""
 
 from collections.abc import Collection
 from enum import StrEnum

@@ -29,13 +29,13 @@ class FileChange:
     previous_path: str = ""
     # Empty when the file's lines were not available.
     digest: str = ""
-    # What its lines showed (see line_marks.py), kept so that scoring again needs no patch.
+    # Signals found in its lines (see line_marks.py), stored so that rescoring needs no patch.
     marks: tuple[str, ...] = ()
     # Where its added lines are in the new file; None if unknown. A clean rebase moves them, so
     # they play no part in whether two changes are the same.
     new_lines: LineRanges | None = field(default=None, compare=False)
-    # Its mode at the head, unless ordinary, from a forge whose diffs have none for the digest to
-    # take in. None if it could not be read.
+    # Its file mode at the head, if unusual and the forge's diffs omit modes. None if it could not
+    # be read.
     mode: str | None = ""
 
     def changes_line(self, line: int | None) -> bool:

@@ -1,4 +1,4 @@
-"""What kind of file a path names, and path patterns. A file is behaviour unless known not to be."""
+"""Classifying and matching file paths. A file counts as behaviour unless known not to be."""
 
 import re
 from collections.abc import Callable

@@ -1,11 +1,11 @@
-"""What a forge tells us, in the same words for every forge."""
+"""Forge-independent value types for repositories, pulls, comments and statuses."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
 
 GATE_CONTEXT = "reviewhub/human-check"
-# Below this share, nothing is read merely because its turn has come.
+# Below this share of the quota, routine background reads are skipped.
 ROTATION_SHARE = 0.2
 KEPT_FOR_POSTING = 20
 
@@ -160,7 +160,7 @@ class CommitReport:
 
 @dataclass(frozen=True, slots=True)
 class Hint:
-    """All that a webhook may say: what to read again.
+    """What a webhook tells us to read again. Nothing else in its payload is trusted.
 
     With a number it is about that pull; with only a sha, that commit; with neither, the repository.
     """

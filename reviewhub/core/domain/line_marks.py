@@ -1,4 +1,4 @@
-"""What a file's added and removed lines show."""
+"""Detecting risk signals in a file's added and removed lines."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Parsing Markdown that anyone may have written, and finding its words."""
+"""Extracting prose from untrusted Markdown."""
 
 import html
 import re

@@ -1,4 +1,4 @@
-"""The ways in which people write down one pull."""
+"""Parsing references to a pull: URLs and [HOST/]PATH#12."""
 
 import re
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Other people's text and links, made safe to store, show and post."""
+"""Sanitising untrusted text and links for storing, showing and posting."""
 
 import re
 from typing import Annotated, Any

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 
 class Grade(StrEnum):
-    """How sure we are that a reviewer used the change."""
+    """How strong the evidence is that a reviewer tried the change."""
 
     NONE = "none"
     OPENED = "opened"

@@ -1,4 +1,4 @@
-"""Every permission rule, and who an account is on a forge."""
+"""Permission rules, and an account's identity on a forge."""
 
 from collections.abc import Collection
 
@@ -12,7 +12,7 @@ from reviewhub.models.notifications import ChatChannel
 
 # A shared channel views the report, through its digest.
 Viewer = User | ApiToken | ChatChannel
-# People whose figures must be pooled for none of them to show.
+# The smallest group whose combined figures do not reveal an individual's.
 SMALLEST_POOL = 3
 _WITH_A_PULL = ("repository__connection", "revision__commit")
 
@@ -97,7 +97,7 @@ def may_see_figures_about(viewer: Viewer, reviewer: User) -> bool:
 
 
 def may_see_everyones_figures(viewer: Viewer) -> bool:
-    """And so a team's: taken from the total or from another team's, they can leave one person."""
+    """Team figures need this too: subtracting them from a total can isolate one person."""
     return isinstance(viewer, User) and viewer.is_lead
 
 

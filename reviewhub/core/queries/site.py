@@ -7,7 +7,7 @@ from reviewhub.models import Site
 
 
 def current() -> Site:
-    """The defaults, until something is saved."""
+    """Returns the defaults if nothing has been saved."""
     return Site.objects.order_by("pk").first() or Site()
 
 

@@ -1,4 +1,4 @@
-"""Whether anything can be stored. A full disk still answers reads."""
+"""Checking that storage is writable. A full disk still serves reads."""
 
 import os
 from tempfile import TemporaryFile
@@ -21,7 +21,7 @@ def is_full() -> bool:
 
 
 def takes_a_file() -> bool:
-    """SQLite is asked this way too, since a write would queue for its one lock."""
+    """Also used for SQLite, where a test write would wait for the write lock."""
     try:
         with TemporaryFile(dir=settings.DATA_DIR) as probe:
             probe.write(os.urandom(PROBE_BYTES))

@@ -1,4 +1,4 @@
-"""Refusing what is too large or comes too often. The API does so itself, in JSON."""
+"""Size and rate limits for pages. The API applies its own, and answers in JSON."""
 
 from ipaddress import IPv6Address, IPv6Network, ip_address
 
@@ -11,7 +11,7 @@ MEGABYTE = 1024 * 1024
 
 
 def address_of(request: HttpRequest) -> str:
-    """As sign-in sees it: the proxy's word if there is one, and a whole IPv6 network as one."""
+    """The client's IP address, from the proxy if there is one. An IPv6 network counts as one."""
     address = ip_address(get_adapter().get_client_ip(request))
     if isinstance(address, IPv6Address):
         return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False)[0])

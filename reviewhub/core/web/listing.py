@@ -24,7 +24,7 @@ class PageAddress:
         return cls(request.path, {name: value for name, value in given.items() if value})
 
     def but(self, **changes: str) -> "PageAddress":
-        """An empty value removes its parameter."""
+        """The same query with these parameters changed. An empty value removes its parameter."""
         changed = {**self.params, **changes}
         return PageAddress(self.path, {name: value for name, value in changed.items() if value})
 
@@ -47,7 +47,7 @@ def positions(page: "Page[Any]") -> slice:
 class Select:
     name: str
     label: str
-    # Each is a value and its words. The empty value is the default.
+    # Each is a value and its label. The empty value is the default.
     options: tuple[tuple[str, str], ...]
     chosen: str
 

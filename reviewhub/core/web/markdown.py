@@ -1,4 +1,4 @@
-"""Other people's Markdown as HTML that can neither run nor load anything."""
+"""Rendering untrusted Markdown as HTML that can neither run nor load anything."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""What surrounds every view: sign-in, waiting for the disk, and the answer to a crash."""
+"""Middleware for sign-in and write durability, and the 500 handler."""
 
 import sys
 from collections.abc import Callable

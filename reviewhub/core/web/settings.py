@@ -1,4 +1,4 @@
-"""What every settings page does: admit admins, show refusals, and show a new secret once."""
+"""Shared by the settings pages: the admin check, error messages and secrets shown once."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""Bringing a pull's environments into line with its statuses, comments and template."""
+"""Updating a pull's environments from its statuses, comments and URL template."""
 
 import hashlib
 from collections.abc import Collection, Sequence
@@ -24,7 +24,7 @@ from reviewhub.models import Commit, Environment, Pull, Repository
 from reviewhub.models.previews import Commenter, PreviewReading
 
 MOST_CANDIDATES = 20
-# An environment's `announcement` is a digest of the comment's edition, then one of what was said.
+# An environment's `announcement` is a digest of the comment's version, then one of its content.
 _HALF = 32
 # Some bots edit their comment at every step of a build.
 BETWEEN_EDITS = timedelta(seconds=10)
@@ -57,7 +57,7 @@ def record_previews(*, pull: Pull, statuses: Sequence[Preview]) -> None:
     pull = locks.pull(pull)
     commit = pull.current.commit
     if not pull.is_open or (commit.pk, commit.runs) != (seen.pk, seen.runs):
-        # Whatever changed them has owed another reading.
+        # Whatever changed them has enqueued another read.
         return
     rows = {each.name: each for each in pull.repository.environments.filter(number=pull.number)}
     before = {name: _shown(each) for name, each in rows.items()}

@@ -1,4 +1,4 @@
-"""The Bunnyshell account, keeping environments in step with it, and starting one at most once."""
+"""The Bunnyshell account, syncing its environments, and starting one at most once."""
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ JOBS = (outbox.Job.READ_BUNNYSHELL, outbox.Job.START_ENVIRONMENT)
 # Stands in for an environment that has no endpoints yet.
 UNNAMED = "Bunnyshell"
 LONGEST_START = timedelta(minutes=30)
-# How long a request that got no answer has to show that it landed.
+# How long to wait for a start request that timed out to take effect.
 UNANSWERED_START = timedelta(minutes=2)
 
 
@@ -40,7 +40,7 @@ def save_account(*, api_url: str, token: str, actor: User) -> None:
 
 @transaction.atomic
 def remove_account(*, actor: User) -> None:
-    """A reading with no account finds nothing, which withdraws what was found before."""
+    """The next read finds no account, and so removes the environments that it had found."""
     if BunnyshellAccount.objects.all().delete()[0]:
         audit.record("bunnyshell.removed", "removed the Bunnyshell token", actor=actor)
         outbox.retry_now(PendingJob.objects.filter(kind__in=JOBS))
@@ -53,7 +53,7 @@ def claim(*, link: BunnyshellEnvironment) -> bool:
 
 
 def release(*, link: BunnyshellEnvironment) -> None:
-    """For a request that is known not to have landed."""
+    """Allows the start to be sent again, once the request is known to have had no effect."""
     _same_start(link).update(start_sent_at=None)
 
 

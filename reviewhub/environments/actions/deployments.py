@@ -38,7 +38,7 @@ def _name(deployment: Deployment) -> str:
 
 
 def _record(pull: Pull, name: str, deployment: Deployment, head_sha: str) -> bool:
-    """Whether a reviewer would see a difference."""
+    """Returns whether anything that a reviewer sees has changed."""
     environment = pull.repository.environments.filter(number=pull.number, name=name).first()
     if deployment.is_waiting:
         return environment is not None and _stop_building(environment)
@@ -107,7 +107,7 @@ def _apply(environment: Environment, deployment: Deployment, head_sha: str) -> N
 
 
 def _settle_shared_address(environment: Environment) -> None:
-    """Where pulls take turns at one address, it runs the commit that was deployed last."""
+    """Where several pulls deploy to one URL, it runs the commit that was deployed last."""
     repository = environment.repository
     others = repository.environments.exclude(number=environment.number).filter(
         url=environment.url, source=EnvironmentSource.DEPLOYMENT, state=EnvironmentState.READY

@@ -74,7 +74,10 @@ def announce_environment(
 
 
 def retire_twins(environment: Environment) -> bool:
-    """Whether a status, comment or template offered the same app. The caller holds the lock."""
+    """Removes duplicates of the app from a status, comment or template, and says if there were any.
+
+    The caller holds the lock.
+    """
     read = environment.repository.environments.filter(
         number=environment.number, source__in=READ_SOURCES
     ).exclude(state=EnvironmentState.GONE)
@@ -129,7 +132,7 @@ def remove_environment(*, pull: Pull, actor: User, environment_id: int) -> None:
 
 @transaction.atomic
 def confirm_build(*, pull: Pull, reviewer: User, revision_id: int, environment_id: int) -> None:
-    """Takes a reviewer's word that an environment which names no commit runs the head."""
+    """Records a reviewer's confirmation that an environment with no known commit runs the head."""
     pull = locks.open_pull(pull, revision_id=revision_id)
     offer = queries.find_offer(pull, environment_id)
     if offer and offer.is_on_offer:

@@ -1,4 +1,4 @@
-"""Handing statuses and comments to the hosts' readers, and whose comments to believe."""
+"""Dispatching statuses and comments to each preview host's parser, for trusted accounts only."""
 
 import hashlib
 from collections.abc import Callable, Collection, Iterable
@@ -49,7 +49,7 @@ def in_runs(runs: Iterable[Run], *, sha: str, forge_url: str) -> list[Preview]:
 def in_comments(
     comments: Iterable[Comment], *, trusted: Collection[Speaker], forge_url: str
 ) -> tuple[list[Preview], set[Speaker]]:
-    """What trusted accounts announce, and who else writes as a host does."""
+    """Previews from trusted accounts, and untrusted accounts whose comments look like a host's."""
     newest: dict[tuple[Host, str], Preview] = {}
     candidates = set()
     for comment in sorted(comments, key=lambda each: (each.updated_at, each.id)):

@@ -119,7 +119,7 @@ def words(text: str) -> str:
 
 
 def state_in(text: str, phrases: Mapping[str, EnvironmentState]) -> EnvironmentState:
-    """That of the first phrase found. With none, the host is still at work."""
+    """The state of the first phrase found. With none, the host is still building."""
     said = f" {words(text)} "
     states = (state for phrase, state in phrases.items() if f" {phrase} " in said)
     return next(states, EnvironmentState.BUILDING)

@@ -1,4 +1,4 @@
-"""What Bunnyshell says of an environment, and what that means for a pull."""
+"""Bunnyshell's environment states, and how they map to ours."""
 
 import re
 from collections.abc import Iterable

@@ -31,7 +31,7 @@ READ_SOURCES = (EnvironmentSource.STATUS, EnvironmentSource.COMMENT, Environment
 
 
 class Standing(StrEnum):
-    """What a reviewer finds. The most useful comes first."""
+    """An environment's usability for a reviewer, best first."""
 
     ON_OFFER = "ready"
     BUILDING = "building"

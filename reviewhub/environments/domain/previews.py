@@ -1,4 +1,4 @@
-"""What preview hosts announce in statuses and comments."""
+"""Value types for the previews that hosts announce in statuses and comments."""
 
 import re
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class Host(StrEnum):
     COOLIFY = "coolify"
     RENDER = "render"
     BUNNYSHELL = "bunnyshell"
-    # For hosts that have no reader: a labelled link in a comment, or the admin's template.
+    # For hosts that have no parser: a labelled link in a comment, or the admin's template.
     LINK = "link"
     TEMPLATE = "template"
 

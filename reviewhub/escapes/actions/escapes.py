@@ -97,7 +97,7 @@ def correct(
 
 
 def recount(pull: Pull) -> None:
-    """Everything that confirmed escapes feed. The caller holds the repository's lock."""
+    """Updates everything derived from confirmed escapes. The caller holds the repository's lock."""
     file_records.recount_bug(pull)
     hooks.pulls_changed([pull])
 

@@ -1,4 +1,4 @@
-"""Recording a file of escapes: all of it, or none."""
+"""Importing a file of escapes, atomically."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -36,7 +36,7 @@ class Effect(StrEnum):
 class ImportedRow:
     row: EscapeRow
     pull: Pull
-    # As it will be stored, which for one that is already there is not as the row has it.
+    # The escape as it will be stored. For an existing one, this can differ from the file's row.
     escape: Escape
     effect: Effect
 
@@ -112,7 +112,8 @@ def _checked(file: EscapeFile, actor: User | None) -> list[tuple[EscapeRow, Esca
             continue
         escape = Escape(pull=pull, source=EscapeSource.IMPORT, state=EscapeState.CONFIRMED)
         try:
-            # An unread cell is a problem already. Stand-ins let the rest of its row be checked.
+            # An unreadable cell is already reported. Placeholders let the rest of its row be
+            # validated.
             describe(
                 escape,
                 zone,

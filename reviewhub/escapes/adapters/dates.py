@@ -30,7 +30,7 @@ _SERIAL = re.compile(r"([3-6]\d{4})(?:[.,]\d+)?")
 # Three numbers in an order that the cell does not show.
 _NUMBERS = re.compile(r"(?<![\w:/.-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
 _YEAR_FIRST = re.compile(r"\D*(?:\d{4}|\d{8})(?!\d)")
-# The offset says it all, and dateutil reads GMT+1 the POSIX way, as an hour behind.
+# Use only the offset: dateutil reads GMT+1 the POSIX way, as an hour behind.
 _ZONE_NAME = re.compile(r"(?:GMT|UTC)(?=[+-])|(?<=[+-]\d{4}) [A-Z]+$| \(.*\)$")
 
 
@@ -50,7 +50,7 @@ class _Cell:
     row: int
     text: str
     readings: dict[DateOrder, date]
-    # What stands between its numbers, if their order is open. Only dates written alike settle it.
+    # The separator, if the field order is ambiguous. Only dates with the same one can resolve it.
     mark: str = ""
     # Given only with a time zone.
     moment: time | None = None
@@ -128,7 +128,7 @@ def _readings(
 ) -> dict[DateOrder, datetime]:
     first, _, second, third = numbers.groups()
     written = {DateOrder.DMY: (second, first), DateOrder.MDY: (first, second)}
-    # Unless it is asked for, a short year in front is only believed of this year and the last.
+    # Unless that order was chosen, a leading two-digit year must be this year or last year.
     if len(third) == 2 and (today.year % 100 - int(first) in (0, 1) or order is DateOrder.YMD):
         written[DateOrder.YMD] = (second, third)
     words = words.replace(numbers[0], f"{first}/{second}/{third}")

@@ -1,4 +1,4 @@
-"""A table of escapes."""
+"""Parsing a CSV file of escapes."""
 
 import re
 from datetime import datetime

@@ -47,7 +47,7 @@ def reverted_shas(message: str) -> list[str]:
 
 @dataclass(frozen=True, slots=True)
 class Home:
-    """Only pulls of the same repository are named, so a suggestion tells of no other."""
+    """The repository that references must point to, so that a suggestion reveals no other."""
 
     kind: ForgeKind
     path: str

@@ -1,4 +1,4 @@
-"""The words for a bug found after the merge, and for a file of them."""
+"""Value types for escapes (bugs found after the merge) and their import files."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -27,7 +27,7 @@ class EscapeSource(StrEnum):
 
 
 def sameness(title: str) -> str:
-    """Two escapes of one pull are the same if this is."""
+    """The key by which duplicate escapes of one pull are recognised."""
     return " ".join(title.casefold().split())
 
 

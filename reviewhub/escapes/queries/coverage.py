@@ -1,4 +1,4 @@
-"""What the check of a pull had covered, for reading beside a bug that got past it."""
+"""What a pull's check covered, shown beside a bug that it missed."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Bugs found after the merge, and the pull that a person or a later merge means."""
+"""Reading escapes, and resolving references to the pull that caused one."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -97,7 +97,7 @@ def named_by(later: Pull) -> dict[Pull, EscapeSource]:
     if clues.reverted_title and not (reverted or clues.reverted_numbers):
         reverted += earlier.filter(title=clues.reverted_title)[:1]
     blamed = dict.fromkeys(earlier.filter(number__in=clues.blamed_numbers), EscapeSource.FIX)
-    # Undoing a revert puts the work back; it finds no fault with the revert.
+    # Reverting a revert restores the work, and is no sign of a bug in the revert.
     return blamed | {pull: EscapeSource.REVERT for pull in reverted if not is_revert(pull.title)}
 
 

@@ -1,4 +1,4 @@
-"""Recording an escape, and a lead's say on it."""
+"""Recording an escape, and a lead's confirming or dismissing it."""
 
 from django import forms
 from django.contrib import messages

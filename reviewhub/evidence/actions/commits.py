@@ -44,7 +44,7 @@ def record_report(
 
 
 def note_tests(commit: Commit, repository: Repository, uploaded: Suite) -> None:
-    """The caller holds the lock, and judges the commit's pulls."""
+    """The caller holds the lock, and re-evaluates the commit's pulls."""
     if uploaded != commit.uploaded_suite:
         commit.uploaded_suite = uploaded
         commit.suite = _suite(commit, repository)
@@ -53,7 +53,7 @@ def note_tests(commit: Commit, repository: Repository, uploaded: Suite) -> None:
 
 
 def follow(commit: Commit) -> None:
-    """Whether a finding is a catch turns on how this suite ends, even after a push or a close."""
+    """Keeps polling the commit after a push or a close: its suite decides what is a catch."""
     Commit.objects.filter(pk=commit.pk).update(followed_until=clock.now() + FOLLOWED_FOR)
 
 

@@ -1,4 +1,4 @@
-"""Checks on what people type into the register."""
+"""Validating the fields of contracts and critical paths."""
 
 from collections.abc import Sequence
 

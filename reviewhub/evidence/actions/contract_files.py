@@ -1,4 +1,4 @@
-"""Asking for contracts' files, keeping the forge's answers, and a revision's results."""
+"""Enqueuing reads of contract files, storing them, and a revision's contract results."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ from reviewhub.models import Contract, DefaultHead, FileVersion, Pull
 
 @transaction.atomic
 def ask_for(*, contract: Contract, pull: Pull | None = None) -> None:
-    """Owes what it takes to show the file to a signer, at the pull's head or the default branch."""
+    """Enqueues the reads needed to show a signer the file, at the pull's head or default branch."""
     repository_id = locks.repository(contract.repository_id).pk
     if not contract.file:
         return

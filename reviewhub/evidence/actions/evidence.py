@@ -1,4 +1,4 @@
-"""Weighing a revision's evidence whenever one of its sources changes. The caller holds the lock."""
+"""Summarising a revision's evidence when one of its sources changes. The caller holds the lock."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -28,7 +28,7 @@ def summarise_commit(repository: Repository, sha: str) -> list[Pull]:
     pulls = sent.open_pulls_on(repository, sha)
     for pull in pulls:
         summarise_again(pull)
-    # Whether a finding is a catch turns on its commit's suite, even after a push or a close.
+    # Whether a finding is a catch depends on its commit's suite, even after a push or a close.
     is_settled = any(pull.head_sha == sha for pull in pulls)
     if not is_settled and (commit := repository.commits.filter(sha=sha).first()):
         cases = _cases(sent.reports(repository.pk, sha, kind=ReportKind.TESTS))
@@ -46,13 +46,13 @@ def summarise_repository(repository: Repository) -> None:
 
 
 def leave_out_later(pull: Pull, *, than: datetime) -> None:
-    """Reports go on arriving between a pull's end and our hearing of it."""
+    """Excludes reports that arrived after the pull ended but before we learned that it had."""
     if sent.was_sent_after(pull, than):
         summarise_revision(pull, until=than)
 
 
 def summarise_revision(pull: Pull, *, until: datetime | None = None) -> None:
-    """Stores the evidence on the pull's revision. The caller judges the pull."""
+    """Stores the summary on the pull's revision. The caller re-evaluates the pull."""
     revision, evidence = pull.current, PullEvidence()
     cases: list[Case] = []
     self_test = None
@@ -72,7 +72,7 @@ def summarise_revision(pull: Pull, *, until: datetime | None = None) -> None:
                 files=revision.file_changes,
                 contract_of=contract_of,
             )
-            # The commit's suite is told by all of its reports, however late.
+            # The commit's suite result uses all of its reports, however late they came.
             if until is None:
                 tests = suite_of_cases(cases, contract_of)
                 commits.note_tests(revision.commit, pull.repository, tests)

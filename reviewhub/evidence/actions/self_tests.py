@@ -1,4 +1,4 @@
-"""Keeping an agent's account of what it ran on a commit."""
+"""Storing an agent's report of what it ran on a commit."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Keeping the reports that CI sends."""
+"""Storing the reports that CI uploads."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -95,7 +95,7 @@ def _outdated(
     for report in reports:
         twins = by_name[name_as_sent(report.name), report.kind]
         outdated.update(each for each in twins if _replaces(run, each.run))
-        # A later attempt may repeat only some of the jobs, so each report stands in for just one.
+        # A later attempt may repeat only some of the jobs, so each report replaces at most one.
         own = [each for each in twins if each.run == run and each not in outdated]
         if earlier := [each for each in own if each.attempt < attempt]:
             outdated.add(max(earlier, key=partial(_likeness, report)))
@@ -103,7 +103,7 @@ def _outdated(
 
 
 def _replaces(run: str, held: str) -> bool:
-    """A push and its pull start two runs at once, which must not take turns at deleting reports."""
+    """A push and its pull start two runs at once, which must not delete each other's reports."""
     if run.isdecimal() and held.isdecimal():
         return int(run) > int(held)
     return not run or run != held

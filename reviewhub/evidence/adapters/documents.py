@@ -1,4 +1,4 @@
-"""Parsing XML and JSON that anyone's CI may have written."""
+"""Parsing untrusted XML and JSON."""
 
 import codecs
 import json
@@ -32,7 +32,7 @@ class UnreadableReport(Exception):
 
 
 class NotAReport(UnreadableReport):
-    """It is whole, but of no format that we read."""
+    """The file is well-formed, but not in a supported format."""
 
 
 class _GrowingReads(BytesIO):

@@ -21,7 +21,7 @@ def read_pit(elements: Iterable[Element]) -> MutationReport:
 
 
 def gives_itself_away(element: Element) -> bool:
-    """Whether it shows that what looks like JUnit is mutmut 2's or cr-xml's."""
+    """Whether a JUnit-shaped report is really from mutmut 2 or cr-xml."""
     if element.tag == "testcase":
         return element.find("mutation") is not None
     return element.tag == "testsuite" and element.get("name") == "mutmut"

@@ -1,4 +1,4 @@
-"""The three things that mutmut 3 can write."""
+"""Parsing mutmut 3's three output formats."""
 
 import re
 from sys import intern

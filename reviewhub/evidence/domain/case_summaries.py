@@ -72,7 +72,7 @@ def summarise_behaviour(
     gone = [case for name, case in passed.items() if name not in now]
     shortfall = ""
     if gone and (cause := _why_unreported(head, base, now, before)):
-        # Where the pull itself takes a test file away, there is no doubt.
+        # If the pull deletes the test file, the test is certainly gone.
         removed = _removed_test_files(files)
         sure = [case for case in gone if removed.intersection(_WORD.findall(case.group))]
         if unsure := len(gone) - len(sure):
@@ -107,7 +107,7 @@ def _why_unreported(
     now: dict[_Name, Case],
     before: dict[_Name, Case],
 ) -> str:
-    """Why a test that is in no report may still exist."""
+    """Why a test that is in no report may still exist. Empty if it cannot."""
     if any(_is_load_failure(case) for name, case in now.items() if name not in before):
         return "Some tests could not be loaded"
     if sum(not run.cases for run in head) > sum(not run.cases for run in base):

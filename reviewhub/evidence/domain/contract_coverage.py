@@ -35,7 +35,7 @@ class Suggestion:
 
 
 def coverage(patterns: Sequence[str], contracts: Sequence[Terms]) -> list[ContractCoverage]:
-    """Unguarded ones first. Judged on the patterns, so that it holds for files not written yet."""
+    """Unguarded ones first. Compares patterns, so it also covers files that do not exist yet."""
     rows = []
     for pattern in filter(_selects, patterns):
         whole = [each for each in contracts if matching(each.guards, [_any_file_in(pattern)])]

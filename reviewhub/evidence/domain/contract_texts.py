@@ -1,4 +1,4 @@
-"""A contract's file as a signer reads it, and a start for whoever writes one."""
+"""Showing a contract's file to a signer, and a starter template for writing one."""
 
 import difflib
 import re
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from reviewhub.evidence.domain.contracts import ContractKind
 
-# Comparing can take the square of this.
+# Diffing takes quadratic time in this length.
 MOST_LINES_COMPARED = 3000
 
 _TONES = {"+": "added", "-": "removed", "@": "gap"}

@@ -1,4 +1,4 @@
-"""How the signed contracts stand on one revision."""
+"""Evaluating the signed contracts against one revision."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -63,7 +63,7 @@ class Terms:
     proposed_in: frozenset[int] = frozenset()
 
     def spares(self, pull_id: int, opened_at: datetime) -> bool:
-        """Later pulls are bound, or opening the same change again would shed the contract."""
+        """Whether the pull is exempt. Later ones are not, or reopening would evade it."""
         is_older = self.proposed_at is not None and opened_at <= self.proposed_at
         return is_older and pull_id not in self.proposed_in
 

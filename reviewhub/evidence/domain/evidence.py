@@ -1,4 +1,4 @@
-"""What a report from CI says, whatever tool wrote it."""
+"""Tool-independent value types for CI reports."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -70,7 +70,7 @@ class SuiteReport:
 
     @property
     def shortfall(self) -> str:
-        """Why it is no evidence; empty when it is some."""
+        """Why the report does not count as evidence; empty if it does."""
         has_run = any(case.result is not CaseResult.SKIPPED for case in self.cases)
         return "" if has_run else "No test ran."
 
@@ -89,7 +89,7 @@ class MutationReport:
 
     @property
     def score(self) -> float | None:
-        """Always worked out here: a report's own score and thresholds are its author's to set."""
+        """Always computed here: the pull's author controls a report's own score."""
         detected = self._count(Fate.KILLED, Fate.TIMEOUT)
         scored = detected + self._count(Fate.SURVIVED, Fate.NO_COVERAGE)
         return round(detected / scored, 6) if scored else None

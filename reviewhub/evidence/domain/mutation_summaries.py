@@ -1,4 +1,4 @@
-"""A commit's mutation reports, held against the pull's changed lines."""
+"""Summarising a commit's mutation reports over the pull's changed lines."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -46,7 +46,7 @@ def summarise_mutation(reports: Sequence[MutationReport], changed: ChangedFiles)
 
 
 def _without_repeats(reports: Sequence[MutationReport]) -> list[MutationReport]:
-    """A list without lines, as `mutmut results` gives, retells what a fuller one says of a file."""
+    """Drops lists without lines, as from `mutmut results`, if a fuller report has the file."""
     fullness: dict[str, dict[int, tuple[bool, int]]] = defaultdict(dict)
     for index, report in enumerate(reports):
         with_lines = {mutant.path for mutant in report.mutants if mutant.line}

@@ -52,7 +52,7 @@ class Survivor(_Part):
 
 
 class Mutation(_Part):
-    # In every part: why it is no evidence, or empty when it is some.
+    # In every part: why it does not count as evidence, or empty if it does.
     shortfall: str = ""
     scope: MutationScope = MutationScope.OVERALL
     detected: int = 0

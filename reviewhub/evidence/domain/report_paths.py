@@ -1,4 +1,4 @@
-"""Which of a pull's files a report means. Each tool spells paths in its own way."""
+"""Matching a report's paths to a pull's files. Each tool writes paths differently."""
 
 import posixpath
 import re

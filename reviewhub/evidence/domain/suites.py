@@ -1,4 +1,4 @@
-"""Which of a commit's statuses are its automated tests, and how they stand."""
+"""Picking a commit's test jobs from its statuses, and combining their results."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -77,7 +77,7 @@ def suite_runs(runs: Iterable[Run], *, named: Sequence[str] = ()) -> list[Run]:
 
 
 def is_railways(run: Run) -> bool:
-    """Its statuses are named "project - service", so only their link tells."""
+    """Railway names its statuses "project - service", so only their link identifies them."""
     return " - " in run.name and run.url.startswith(_RAILWAY_LINKS)
 
 
@@ -99,7 +99,7 @@ def suite_of_cases(cases: Iterable[Case], contract_of: Callable[[Case], str]) ->
 
 
 def whole_suite(runs: Iterable[Run], *, uploaded: Suite, named: Sequence[str]) -> Suite:
-    """A passing upload may be one job of many, so it speaks only where the forge has no CI."""
+    """Uploads decide only if the forge shows no CI, since a passing one may be one job of many."""
     on_forge = suite_of(suite_runs(runs, named=named))
     is_alone = on_forge is Suite.NONE and not named
     return uploaded if is_alone or uploaded is Suite.RED else on_forge

@@ -1,4 +1,4 @@
-"""What the reports for a pull's head and base say about its change."""
+"""Summarising the reports for a pull's head and base."""
 
 import re
 from collections import Counter

@@ -1,4 +1,4 @@
-"""A revision's evidence against what its tier requires, in words that fit a commit status."""
+"""Comparing a revision's evidence with its tier's requirements, worded for a commit status."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -131,7 +131,7 @@ def _of_contracts(contracts: Contracts) -> Iterator[Gap]:
         if names := [each.name for each in contracts.results if each.state is state]:
             yield Gap(lack, _naming(words, names))
     if contracts.unguarded:
-        # While a contract is still to run or to be mended, that may be all that the path lacks.
+        # A pending or failing contract may be the only reason that the path is unguarded.
         is_settled = all(each.state is ContractState.PASSED for each in contracts.results)
         words = _naming("No passing contract guards a critical path", contracts.unguarded)
         yield Gap(Lack.NEEDS_PERSON if is_settled else Lack.NOT_SENT, words)

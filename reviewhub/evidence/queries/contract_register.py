@@ -1,4 +1,4 @@
-"""What the register's pages show."""
+"""Queries for the contract register's pages."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What a signer is shown."""
+"""Queries for signing a contract."""
 
 import hashlib
 import json
@@ -79,7 +79,7 @@ def rewriting_pulls(contract: Contract, pull: Pull | None, signer: User, blob: s
 
 
 def wording_of(contract: Contract) -> str:
-    """Goes out with a form and comes back, to show that the contract was not edited meanwhile."""
+    """Round-trips through the form, to detect that the contract was edited meanwhile."""
     parts = [contract.name, contract.requirement, contract.file, contract.tests, contract.guards]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 

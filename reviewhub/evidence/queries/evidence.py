@@ -25,7 +25,7 @@ def reports(
 
 
 def was_anything_sent(pull: Pull) -> bool:
-    """One query, which is all that a team pays that sends neither reports nor self-tests."""
+    """A single query, so that repositories with no uploads or self-tests skip the rest."""
     uploads = Upload.objects.filter(repository=OuterRef("pk"))
     self_tests = SelfTest.objects.filter(repository=OuterRef("pk"), sha=pull.head_sha)
     repository = Repository.objects.filter(pk=pull.repository_id)

@@ -1,4 +1,4 @@
-"""The evidence panel of a pull's page. It reads what was weighed, and makes no query."""
+"""The evidence panel of a pull's page. It reads the stored summary, and makes no query."""
 
 from dataclasses import dataclass
 from functools import cached_property

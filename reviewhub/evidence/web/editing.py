@@ -106,7 +106,7 @@ def edit(request: SignedInRequest, contract_id: int) -> HttpResponse:
             shown = form.cleaned_data["wording"] or None
             contracts.alter(contract=contract, actor=request.user, wording=shown, **terms)
             return redirect(contract)
-        # They have been told of the other edit, so sending again is their choice.
+        # They have now seen the conflict, so submitting again overwrites the other edit.
         form.data = {**request.POST.dict(), "wording": wording}
     entry = contract_register.entry_of(contract)
     return _show_form(request, form, contract.repository, contract=contract, entry=entry)

@@ -1,4 +1,4 @@
-"""What calls to a forge leave behind: its limits, its replies and an installation's token."""
+"""Storing a connection's rate limits, cached replies and installation token."""
 
 from datetime import timedelta
 
@@ -57,7 +57,7 @@ def keep_reply(*, reply: StoredReply) -> None:
 
 
 def note_use(*, reply: StoredReply) -> None:
-    """Seldom, so that a quiet poll writes next to nothing."""
+    """Updates the timestamp only occasionally, so that an idle poll writes almost nothing."""
     if clock.now() - reply.used_at > timedelta(hours=1):
         StoredReply.objects.filter(pk=reply.pk).update(used_at=clock.now())
 

@@ -1,4 +1,4 @@
-"""GitHub Apps, and the repositories that their installations bring and take away."""
+"""Storing GitHub Apps, and syncing the repositories of their installations."""
 
 from collections.abc import Mapping, Sequence
 from urllib.parse import urlsplit
@@ -20,7 +20,7 @@ def enqueue_read(app_id: int) -> None:
 
 
 def enqueue_read_unless_pending(app_id: int) -> None:
-    """Owing it again would cut a back-off short, or make a failing read repeat at once."""
+    """Enqueuing it again would reset its back-off, and make a failing read repeat at once."""
     if not PendingJob.objects.filter(kind=outbox.Job.READ_INSTALLATIONS, key=str(app_id)).exists():
         enqueue_read(app_id)
 
@@ -83,7 +83,7 @@ def record_repositories(
     for connection, found in listed.items():
         for facts in found:
             _take(connection, facts)
-    # After the taking, so that a transfer between installations is no removal.
+    # Removals come after additions, so that a move between installations is not seen as one.
     gone = app.installations.filter(installation_state=InstallationState.REMOVED)
     withdrawn = sum(_withdraw_all_but(each, listed.get(each, [])) for each in (*listed, *gone))
     if withdrawn:
@@ -170,7 +170,7 @@ def _should_move(repository: Repository, connection: Connection) -> bool:
         return repository.is_withdrawn
     if held_by.app_id in (None, connection.app_id):
         return True
-    # Two Apps that both have it must not take it from each other in turn.
+    # If two Apps both have the repository, it must not flip between them.
     return repository.is_withdrawn
 
 

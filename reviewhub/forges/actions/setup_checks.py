@@ -1,4 +1,4 @@
-"""What the checks of a token and of a repository's set-up found."""
+"""Storing the results of token and set-up checks."""
 
 from dataclasses import replace
 
@@ -38,7 +38,7 @@ def record_app_page(*, app: GitHubApp, page_url: str) -> None:
 
 @transaction.atomic
 def record_failed_check(*, repository: Repository) -> None:
-    """What worked at the last check is no longer known to."""
+    """Marks the permissions that worked at the last check as unknown."""
     setup_check = setup_check_of(repository)
     permission_checks = tuple(
         replace(permission_check, answer=CheckResult.UNKNOWN)
@@ -66,7 +66,7 @@ def enqueue_checks() -> None:
 
 
 def record_token_answer(*, connection: Connection, is_rejected: bool) -> None:
-    """Of the token that `connection` was read with, which may have been replaced since."""
+    """Applies only to the token that `connection` was loaded with, which may have been replaced."""
     if is_rejected != connection.is_token_rejected:
         mark = connection.token_mark if is_rejected else ""
         same = Connection.objects.filter(

@@ -1,4 +1,4 @@
-"""What ReviewHub needs from a forge."""
+"""The interface that every forge adapter implements."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -34,7 +34,7 @@ class Access:
     web_url: str
     token: str = field(default="", repr=False)
     cache: ReplyCache = NO_CACHE
-    # Told what is left of the quota, by each reply that says.
+    # Called with the remaining quota, for each reply that reports it.
     note_quota: Callable[[Quota], None] | None = None
 
 
@@ -78,10 +78,10 @@ class Forge(Protocol):
         """Our status as the forge shows it now."""
 
     def post_gate_status(self, repository: RepositoryRef, sha: str, status: GateStatus) -> None:
-        """Or CannotPostYet."""
+        """May raise CannotPostYet."""
 
     def deployments(self, repository: RepositoryRef, sha: str) -> list[Deployment]:
-        """The commit's previews, one an environment; never the live site."""
+        """The commit's previews, one per environment; never the live site."""
 
     def comments(self, repository: RepositoryRef, number: int) -> list[Comment]:
         """All of the pull's, oldest first."""
@@ -97,7 +97,7 @@ class Forge(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class Received:
-    """A webhook whose signature held."""
+    """A webhook with a valid signature."""
 
     # The same for a redelivery; a hash of the body where the forge sends no id.
     guid: str

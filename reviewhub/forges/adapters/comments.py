@@ -1,4 +1,4 @@
-"""Comments on a pull, which Gitea's API and GitHub's word alike."""
+"""Pull comments, for which Gitea and GitHub have the same API."""
 
 from pydantic import AwareDatetime, BaseModel, TypeAdapter
 
@@ -37,7 +37,7 @@ _COMMENTS = TypeAdapter(list[_Comment])
 
 
 class IssueComments:
-    """The part of a Forge that both adapters inherit."""
+    """A mixin for the Gitea and GitHub adapters."""
 
     _client: ForgeClient
 

@@ -44,7 +44,7 @@ _BRANCH = TypeAdapter(_Branch)
 
 def read_file(client: ForgeClient, route: str, sha: str) -> FileContent | None:
     try:
-        # As pages, to keep a reply that is never asked for again out of the cache.
+        # Fetched through `pages`, to keep a one-off reply out of the cache.
         found = next(client.pages(route, {"ref": sha}, keep=False)).read(_FILE_OR_FOLDER)
     except NotFound:
         return None
@@ -58,5 +58,5 @@ def read_branch_head(client: ForgeClient, route: str) -> str:
 
 
 def contents_route(repository_route: str, path: str) -> str:
-    """GitHub's and Gitea's."""
+    """The contents API's path on GitHub and Gitea."""
     return f"{repository_route}/contents/{quote(path)}"

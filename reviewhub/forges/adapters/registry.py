@@ -1,4 +1,4 @@
-"""Which adapter, and which addresses, go with each kind of forge."""
+"""The adapter and URLs for each kind of forge."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

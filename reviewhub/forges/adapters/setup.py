@@ -1,4 +1,4 @@
-"""What setting a repository up needs from a forge, and the parts that forges share."""
+"""The interface for setting a repository up on a forge, and the parts that forges share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ class Guide:
     protection_effect: str
     webhook_page: str
     webhook_steps: tuple[str, ...]
-    # For a forge where the gate hangs on a setting that nobody would think of.
+    # For a forge where the gate depends on a setting that is easy to miss.
     unrequired_warning: str = ""
 
 
@@ -40,10 +40,10 @@ class ForgeSetup(Protocol):
     def try_reading(self, repository: RepositoryFacts) -> list[PermissionCheck]: ...
 
     def try_posting(self, repository: RepositoryFacts) -> PermissionCheck:
-        """Leaves nothing behind."""
+        """Tests the permission without creating a status."""
 
     def try_commenting(self, repository: RepositoryFacts) -> PermissionCheck:
-        """Leaves nothing behind."""
+        """Tests the permission without creating a comment."""
 
     def is_gate_required(self, repository: RepositoryFacts) -> bool:
         """On the default branch."""

@@ -1,4 +1,4 @@
-"""Checking a webhook's body, and the events that Gitea and GitHub word alike."""
+"""Verifying a webhook's body, and parsing the events that Gitea and GitHub share."""
 
 import hashlib
 import hmac
@@ -110,6 +110,6 @@ def _edits_anothers_comment(payload: Mapping[str, Any]) -> bool:
 
 
 def _echoes_our_comment(payload: Mapping[str, Any]) -> bool:
-    """A stranger's copy passes too, and is no news either."""
+    """Also true of someone else's copy of our comment, which can be ignored as well."""
     body = at(payload, "comment", "body")
     return payload.get("action") != "deleted" and isinstance(body, str) and is_as_written(body)

@@ -51,7 +51,7 @@ def connect(
 ) -> Repository:
     """A known repository keeps its token, mode and audience, except for those that are given.
 
-    Its pulls are owed as work, not read here. Call it outside any transaction.
+    Its pulls are read by background jobs. Call it outside any transaction.
     """
     if kind not in CONNECTABLE:
         raise Refused("Sample repositories exist only in the demo.")

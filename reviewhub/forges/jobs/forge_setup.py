@@ -166,7 +166,7 @@ def _ask(question: Callable[[], bool]) -> CheckResult:
     try:
         return CheckResult.YES if question() else CheckResult.NO
     except (RateLimited, NotOnThisPlan, ForgeUnavailable):
-        # A passing failure must not take the place of the last answer.
+        # A transient failure must not overwrite the last result.
         raise
     except ForgeError:
         return CheckResult.UNKNOWN

@@ -74,7 +74,7 @@ def current_token(connection: Connection) -> str:
 
 class StoredReplies:
     def __init__(self, connection: Connection, *, identity: str) -> None:
-        """Nothing kept under one `identity` is found under another."""
+        """`identity` namespaces the cache."""
         self._connection = connection
         self._identity = identity.encode()
         self.has_grown = False
@@ -106,7 +106,7 @@ def api_of(app: GitHubApp) -> AppApi:
 
 
 def token_of(stale: Connection, refused: str = "") -> str:
-    """Never `refused`. Failures are ForgeUnavailable, so that no job gives its work up."""
+    """Never returns the `refused` token. Failures raise ForgeUnavailable, so that jobs retry."""
     connection = Connection.objects.select_related("app").get(pk=stale.pk)
     app, installation_id = connection.app, connection.installation_id
     name = f"The GitHub App's installation on {connection.installation_account}"

@@ -61,7 +61,7 @@ def take_secret(request: SignedInRequest, repository: Repository) -> str:
 
 
 def press(request: SignedInRequest, repository: Repository) -> dict[str, object]:
-    """What the page must show at once; empty when a redirect will do."""
+    """Handles a button. Returns context for the page to show at once, or nothing to redirect."""
     button, actor = request.POST.get("do"), request.user
     token = request.POST.get("admin_token", "").strip()
     try:

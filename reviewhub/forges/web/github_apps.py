@@ -1,4 +1,4 @@
-"""The GitHub App's page, and the way to GitHub and back."""
+"""The GitHub App's page, and the redirects that register it on GitHub."""
 
 import re
 import secrets

@@ -1,4 +1,4 @@
-"""Owing our comment on a pull, and recording what became of it."""
+"""Enqueuing updates to our comment on a pull, and recording their results."""
 
 from datetime import timedelta
 
@@ -44,7 +44,7 @@ def _enqueue_if_outdated(pull: Pull, known: PullComment | None, summary: Summary
 
 @transaction.atomic
 def begin_write(*, pull: Pull, job: PendingJob, is_new: bool) -> bool:
-    """Recorded first, since we may never hear how it went. False if the job lost its lease."""
+    """Recorded before sending, since the reply may be lost. False if the job lost its lease."""
     locks.repository(pull.repository_id)
     if not outbox.is_held(job):
         return False
@@ -75,7 +75,7 @@ def _settle(pull: Pull, job: PendingJob, found: dict[str, object]) -> None:
     if outbox.is_held(job):
         found = {**found, "settled_at": clock.now()}
         PullComment.objects.update_or_create(pull=pull, defaults=found)
-        # The pull may have gone back to its earlier text meanwhile, which owed nothing.
+        # The pull may have gone back to its earlier text meanwhile, which enqueues no job.
         enqueue_comment(pull)
     else:
         # Another job may have written since, so what the forge shows is not known.

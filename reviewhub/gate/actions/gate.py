@@ -1,4 +1,4 @@
-"""Keeping a pull's stored verdict true. The caller holds the lock."""
+"""Re-evaluating a pull and storing its verdict. The caller holds the lock."""
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -32,10 +32,10 @@ from reviewhub.policy.queries.policies import terms_for
 # For a pull that could not be scored, where only a waiver or an error can come out.
 _NO_TERMS = Tier(name="unscored", min_score=0, sign_offs=1)
 _RECORDED = attrgetter("revision_id", "verdict", "reason", "outcome", "tier", "policy_version_id")
-# All of a ruling that a status shows.
+# The fields of a verdict that the commit status shows.
 _POSTED = attrgetter("revision_id", "verdict", "reason")
 _COLUMNS = [field.attname for field in Pull._meta.concrete_fields]
-# All that a new policy or score can change in the report.
+# The fields through which a new policy or score can change the report.
 _COUNTED = {"agent", "needed_check_at", "cleared_at"}
 
 # Open pulls, and by pull id and reviewer whether each standing sign-off counts.

@@ -32,7 +32,7 @@ def waive(*, pull: Pull, lead: User, revision_id: int, reason: str) -> Waiver:
 
 @transaction.atomic
 def pause_gate(*, reason: str, length: timedelta, actor: User) -> None:
-    """Takes the place of a pause that is already on."""
+    """Replaces any current pause."""
     reason = cleaned(
         " ".join(reason.split()),
         name="The reason",

@@ -1,4 +1,4 @@
-"""An admin's choices about a repository's gate, and about what its forge is told."""
+"""Saving a repository's gate settings, including what is posted to its forge."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""What we know of our status on the forge, also on a merge queue's commits."""
+"""Tracking what the forge shows as our commit status, including on merge queue commits."""
 
 from collections.abc import Mapping, Sequence
 

@@ -51,7 +51,7 @@ class Summary:
 
     @property
     def deserves_a_comment(self) -> bool:
-        """Whether to make one. One that is there is kept true either way."""
+        """Whether to create a comment. An existing one is updated either way."""
         if self.state is not PullState.OPEN or self.is_draft:
             return False
         needs_a_check = self.decision.verdict in (Verdict.WAITING, Verdict.BLOCKED, Verdict.PASSED)

@@ -75,7 +75,7 @@ class GateFacts:
     is_agent_work: bool
     checks_every_pull: bool = False
     is_drawn: bool = False
-    # Why the revision could not be judged; empty when it could.
+    # Why the revision could not be evaluated; empty if it could.
     failure: str = ""
     pause_reason: str = ""
     waiver: WaiverFacts | None = None
@@ -110,7 +110,7 @@ class Decision:
 
 
 def decide(facts: GateFacts, terms: Tier) -> Decision:
-    """`terms` is the pull's tier, or for a drawn pull the tier that it is held to."""
+    """`terms` is the pull's tier or, for a sampled pull, the tier that it is held to."""
     if waived := _waived(facts):
         return waived
     if facts.failure:

@@ -1,4 +1,4 @@
-"""Whose turn a pull is, and how it stood when it merged."""
+"""A pull's stage (whose turn it is), and its outcome at the merge."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Keeping our one comment on a pull true."""
+"""The job that creates or updates our comment on a pull."""
 
 import logging
 from datetime import timedelta

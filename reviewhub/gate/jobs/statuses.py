@@ -14,8 +14,8 @@ from reviewhub.models import PendingJob, Repository
 
 TURN_SECONDS = 0.5
 FEWEST_PULLS_A_TURN, MOST_PULLS_A_TURN = 20, 250
-# SQLite keeps no queue for its lock. A waiting writer tries again this often, and would never
-# get in between two turns.
+# SQLite's lock is not fair. A waiting writer retries this often, and would starve without a pause
+# between batches.
 SQLITE_POLL_SECONDS = 0.1
 
 
@@ -25,7 +25,7 @@ def end_pause(job: PendingJob) -> None:
 
 
 def post_status(job: PendingJob, repository: Repository) -> None:
-    """The job's lease is what keeps two posts for one commit from crossing."""
+    """The job's lease keeps two posts for one commit from racing."""
     commit = repository.commits.get(pk=int(job.key))
     if not repository.is_enforced or expected_status(commit) is None:
         return
@@ -48,7 +48,7 @@ def post_status(job: PendingJob, repository: Repository) -> None:
         try:
             forge.post_gate_status(repository.ref, commit.sha, expected)
         except CannotPostYet as obstacle:
-            # Not a failure: the read that finds a pipeline owes the post again.
+            # Not a failure: the read that finds a pipeline enqueues the post again.
             statuses.record_obstacle(commit=commit, obstacle=str(obstacle))
             statuses.record_shown(commit=commit, status=None, job=job)
             return
@@ -58,7 +58,7 @@ def post_status(job: PendingJob, repository: Repository) -> None:
 
 
 def reevaluate_repository(job: PendingJob, repository: Repository) -> None:
-    """In turns, each sized by the pace of the last, so that no writer waits long for the lock."""
+    """Works in batches sized by the last one's speed, so that no writer waits long for the lock."""
     still_open = repository.pulls.filter(state=PullState.OPEN).order_by("pk")
     left, size = list(still_open.values_list("pk", flat=True)), FEWEST_PULLS_A_TURN
     while left:

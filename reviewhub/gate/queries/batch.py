@@ -1,4 +1,4 @@
-"""What is stored about several pulls of one repository, in as few queries as for one."""
+"""Loading related rows for several pulls in a fixed number of queries."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

@@ -75,7 +75,7 @@ def same_diff(revision: Revision) -> Q:
 
 
 def standing_sign_offs(pull: Pull, *, at: datetime) -> list[HumanCheck]:
-    """Each reviewer's last word on this diff, where that word was a sign-off."""
+    """Each reviewer's latest submitted check of this diff, if it was a sign-off."""
     return _standing_sign_offs([pull], at)[pull.pk]
 
 

@@ -123,7 +123,7 @@ def _reference(pull: Pull, home: Repository, number: int) -> str:
 
 
 def _require_room(pull: Pull) -> None:
-    """Each one is read again and again, from the forge's quota."""
+    """Tickets per pull are capped, since each is polled and uses the forge's quota."""
     linked = pull.tickets.filter(is_closing=False, dismissed_at=None).exclude(linked_at=None)
     if linked.count() >= MOST_LINKED_TICKETS:
         raise Refused(f"{MOST_LINKED_TICKETS} tickets are linked already. Set one aside first.")

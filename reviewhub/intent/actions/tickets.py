@@ -16,7 +16,7 @@ from reviewhub.models import Pull, Ticket
 from reviewhub.models.tickets import TicketEdit
 from reviewhub.models.trackers import Tracker
 
-# Begins the key of the work that reads one tracker for one repository.
+# The key prefix of the job that reads one tracker for one repository.
 TRACKER_WORK = "tracker:"
 
 
@@ -109,7 +109,7 @@ def _same_as(found: FoundTicket, held: list[Ticket]) -> Ticket | None:
 
 
 def _detach(ticket: Ticket) -> None:
-    """Dropping a reference and adding it back must shake off neither a correction nor an edit."""
+    """Keeps a corrected or signed-off ticket's row, in case its reference is added back."""
     is_signed_off = ticket.pull.human_checks.filter(state=CheckState.SIGNED_OFF).exists()
     if ticket.linked_at or ticket.dismissed_at or is_signed_off:
         ticket.is_closing = False

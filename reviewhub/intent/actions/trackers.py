@@ -53,7 +53,7 @@ def require_free_keys(tracker: Tracker, project_keys: Sequence[str]) -> None:
 
 
 def note_answer(*, tracker: Tracker) -> None:
-    """Leaves alone a hold that another worker placed meanwhile."""
+    """Does not clear a back-off that another worker set meanwhile."""
     now = clock.now()
     unheld = Tracker.objects.filter(pk=tracker.pk).exclude(held_until__gt=now)
     unheld.update(answered_at=now, held_until=None, last_error="")
@@ -66,7 +66,7 @@ def hold_calls(*, tracker: Tracker, seconds: float, cause: str) -> None:
 
 
 def _forget(held: QuerySet[Ticket]) -> None:
-    """With its tracker goes the rule on who may read a ticket, so its text goes too."""
+    """Deletes the tickets' text too, since the tracker's row says who may read it."""
     for pull in Pull.objects.filter(state=PullState.OPEN, tickets__in=held).distinct():
         enqueue.tickets(pull)
     TicketEdit.objects.filter(ticket__in=held).delete()

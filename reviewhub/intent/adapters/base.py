@@ -1,4 +1,4 @@
-"""What every tracker adapter offers, and writing Markdown from another format's pieces."""
+"""The interface of tracker adapters, and helpers for converting their markup to Markdown."""
 
 import re
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ class TrackerAdapter(Protocol):
 
 
 def literal(text: str) -> str:
-    """Entities, since the checklist reads those and would show backslashes."""
+    """Escapes with HTML entities: the checklist decodes those, but would show backslashes."""
     return _MARKUP.sub(lambda mark: f"&#{ord(mark[0])};", text)
 
 

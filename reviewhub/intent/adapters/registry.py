@@ -35,7 +35,7 @@ def tested(access: TrackerAccess, project_keys: Sequence[str]) -> TrackerAccess:
 
 
 def cause_of(error: Exception) -> str:
-    """The HTTP client words its errors for forges."""
+    """Rewords the HTTP client's errors, which are written for forges."""
     return re.sub(r"\b([Tt]he|a|of) forge(?![\w-]|\.\w)", r"\1 tracker", str(error))
 
 

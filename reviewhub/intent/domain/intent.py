@@ -1,4 +1,4 @@
-"""What was asked for, and the trackers that it can be read from."""
+"""Value types for a pull's intent (what was asked for) and for trackers."""
 
 import hashlib
 from dataclasses import dataclass

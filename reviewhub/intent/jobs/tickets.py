@@ -47,7 +47,7 @@ def read_tickets(job: PendingJob, repository: Repository) -> None:
 def find_tickets(
     forge: Forge, repository: Repository, pull: PullFacts
 ) -> tuple[list[FoundTicket] | None, bool]:
-    """The tickets, and whether there is no point in trying again. Never fails the pull's read."""
+    """Returns the tickets, and whether the result is final. Never fails the pull's read."""
     try:
         references = forge.closing_references(repository.ref, pull)
     except RateLimited as limit:
@@ -78,7 +78,7 @@ def find_tickets(
 
 
 def _read_linked(forge: Forge, repository: Repository, pull: Pull) -> bool:
-    """Whether there is no point in trying again."""
+    """Returns whether the result is final."""
     is_whole = True
     linked = pull.tickets.filter(is_closing=False, dismissed_at=None).exclude(linked_at=None)
     for ticket in linked.filter(tracker=None):

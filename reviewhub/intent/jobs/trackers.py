@@ -50,7 +50,7 @@ def try_out(tracker: Tracker, token: str) -> None:
 def find_named(
     repository: Repository, pull: PullFacts, *, with_mentions: bool
 ) -> list[FoundTicket]:
-    """Only those new to the pull are read here; `watch` sees to the rest."""
+    """Reads only tickets that are new to the pull; `watch` refreshes the rest."""
     homes = held.by_project()
     keys = named_keys(
         title=pull.title,
@@ -79,7 +79,7 @@ def find_named(
 
 
 def watch(job: PendingJob, repository: Repository) -> None:
-    """Comes round again for as long as an open pull here has a ticket of this tracker."""
+    """Reschedules itself for as long as an open pull here has a ticket of this tracker."""
     tracker = Tracker.objects.filter(pk=job.key.split(":")[1]).first()
     if tracker is None or not held.watched(tracker).filter(pull__repository=repository).exists():
         return

@@ -27,7 +27,7 @@ class ViewedTicket:
 
     @property
     def may_correct(self) -> bool:
-        """Nobody takes from others a text that they cannot judge themselves."""
+        """A viewer may not remove or replace a ticket that they cannot read."""
         return self.has_access or (self.ticket.is_closing and not self.ticket.is_read)
 
 

@@ -11,7 +11,7 @@ from reviewhub.models import Ticket
 from reviewhub.models.trackers import Tracker
 
 SHORTEST_INTERVAL = timedelta(minutes=5)
-# Keeps looking for edits to about 600 tickets an hour, however many pulls are open.
+# Caps polling for edits at about 600 tickets an hour, however many pulls are open.
 INTERVAL_PER_TICKET = timedelta(seconds=6)
 
 

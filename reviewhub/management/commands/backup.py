@@ -26,7 +26,7 @@ class Command(BaseCommand):
     def handle(self, *, file: Path, without_key: bool, **options: Any) -> None:
         # So that the unfinished file is removed.
         signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
-        # Whoever set the key keeps it. One that we made may exist nowhere but on this disk.
+        # The key is backed up only if we generated it, since it may then exist only on this disk.
         is_ours = not variables.text("REVIEWHUB_SECRET_KEY")
         manifest = back_up(file, with_key=is_ours and not without_key)
         rows = sum(table.rows for table in manifest.tables.values())

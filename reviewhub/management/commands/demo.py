@@ -18,7 +18,7 @@ class Command(BaseCommand):
 
     def handle(self, *, port: int, pulls: int, reset: bool, **options: Any) -> None:
         with seeding.only_demo_here():
-            # A busy port is better refused before the wait than after it.
+            # Refuse a busy port now, not after the slow seeding.
             find_free(HOST, port)
             if reset:
                 call_command("flush", interactive=False, verbosity=0)

@@ -78,7 +78,7 @@ def _flag_hint(refusal: BadRows) -> str:
 
 
 def _printable(line: str) -> str:
-    """A file's text must not drive the terminal, nor fail on a letter that its locale lacks."""
+    """Escapes control characters, and letters that the terminal's locale cannot encode."""
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in line)
     encoding = sys.stdout.encoding or "utf-8"
     return shown.encode(encoding, "backslashreplace").decode(encoding)

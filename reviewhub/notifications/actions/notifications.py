@@ -1,4 +1,4 @@
-"""Owing notices: an occasion first, then one notice for each address that should hear of it."""
+"""Enqueuing notifications: an `Occasion` for the event, then a `Notice` for each address."""
 
 from collections.abc import Iterator
 from datetime import date, timedelta
@@ -18,7 +18,7 @@ from reviewhub.notifications.queries import notifications as queries
 from reviewhub.reports.actions import recounting
 
 RETRY_AFTER = (timedelta(seconds=30), timedelta(minutes=2), timedelta(minutes=10))
-# The first part of a work row's key.
+# The prefix of a job's key.
 OCCASION, NOTICE = "occasion", "notice"
 
 
@@ -28,7 +28,7 @@ def enqueue_notices(batch: PullBatch) -> None:
     if not due:
         return
     held = set(Occasion.objects.filter(pull__in=batch.ids).values_list("pull", "topic", "revision"))
-    # One that is kept quiet is recorded too, or the next refresh would announce it.
+    # A suppressed occasion is recorded too, or the next refresh would announce it.
     new = Occasion.objects.bulk_create(
         each for each in due if (each.pull_id, each.topic, each.revision_id) not in held
     )
@@ -51,7 +51,7 @@ def address_notices(*, occasion: Occasion) -> None:
     if occasion.notices.exists():
         return
     if not queries.still_holds(occasion, pull):
-        # Nobody heard, so it may come up again.
+        # Nobody was notified, so the occasion may be raised again.
         occasion.delete()
         return
     for user in queries.audience(occasion.topic, pull):
@@ -114,7 +114,7 @@ def record_failure(*, notice: Notice, cause: str, is_final: bool) -> timedelta |
 
 
 def enqueue_digests() -> None:
-    """Any process may call it at any time. Nearly always it only reads."""
+    """Idempotent, and safe to call from any process. It usually only reads."""
     if messages.week_due() and not recounting.is_under_way():
         _enqueue_once()
 
@@ -130,7 +130,7 @@ def _occasions(pull: Pull, batch: PullBatch) -> Iterator[Occasion]:
 
 
 def _is_part_of_a_flood(pull: Pull, before: Pull) -> bool:
-    """It is ready because of something that was done to many pulls at once."""
+    """Whether the pull became ready through a change to many pulls at once."""
     # Forges keep whole seconds.
     if pull.updated_at < pull.repository.connected_at.replace(microsecond=0):
         return True
@@ -168,7 +168,7 @@ def _save(notice: Notice, state: NoticeState, cause: str) -> None:
 @transaction.atomic
 def _enqueue_once() -> None:
     site = locks.site()
-    # Asked again, since another process may have owed it while this one waited for the lock.
+    # Checked again, since another process may have enqueued it while we waited for the lock.
     if (week := messages.week_due()) is None:
         return
     site.last_digest_week = week

@@ -1,4 +1,4 @@
-"""What a notice or a digest says, worked out when it is sent, and who gets the digest."""
+"""Building a notice or digest at the time of sending, and listing the digest's recipients."""
 
 from datetime import date, timedelta
 from urllib.parse import urlencode
@@ -28,7 +28,7 @@ _LEADS = {
 
 
 def week_due() -> date | None:
-    """The Monday of the last finished week, unless its digest, or a later one, has been owed."""
+    """The Monday of the last finished week, unless that digest or a later one was enqueued."""
     told = site.current().last_digest_week
     week = domain.last_finished_week(clock.now().astimezone(site.time_zone()).date())
     return week if told is None or told < week else None

@@ -1,4 +1,4 @@
-"""Who should hear of what, and where."""
+"""The recipients of each notification, and their addresses."""
 
 from django.conf import settings
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -51,8 +51,7 @@ def knows_of_fix(user: User, pull: Pull) -> bool:
 
 
 def awaiting_fix(pull: Pull) -> set[int]:
-    """Ids of those who objected to an earlier diff, and have not judged this one, or have a
-    reply to verify."""
+    """Ids of those with a reply to verify, or who objected and have not reviewed this diff."""
     this_diff = same_diff(pull.current)
     finders = pull.findings.filter(
         state=FindingState.OPEN, sequence__lt=pull.current.sequence
@@ -124,7 +123,7 @@ def _have_reviewed(pull: Pull) -> set[int]:
 
 
 def _counts(user: User, pull: Pull) -> bool:
-    """Whether their sign-off could."""
+    """Whether this person's sign-off could count."""
     terms = policies.terms_for(pull)
     is_self = access.independence_of(user, pull) is Independence.SELF
     return not (terms and terms.independent and is_self)

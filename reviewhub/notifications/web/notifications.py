@@ -1,4 +1,4 @@
-"""A person's own notices: where they go, which ones, and how the latest fared."""
+"""A person's notification settings, and their recent deliveries."""
 
 from django import forms
 from django.conf import settings

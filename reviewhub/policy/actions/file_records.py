@@ -55,7 +55,7 @@ def recount_bug(pull: Pull) -> None:
 
 @transaction.atomic
 def seed(*, repository: Repository, summary: HistorySummary) -> None:
-    """Counts only rise to what the clone shows, so neither a repeat nor an old clone does harm."""
+    """Counts are only raised to the clone's, so seeding twice or from an old clone is harmless."""
     repository = locks.repository(repository.pk)
     rows = repository.file_records.values_list("path", "changes", "fixes", "bugs")
     known = {path: FileHistory(*counts) for path, *counts in rows}

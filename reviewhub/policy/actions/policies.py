@@ -1,4 +1,4 @@
-"""Saving the policy, beside other admins' edits."""
+"""Saving the policy, merging in other admins' concurrent edits."""
 
 from contextlib import suppress
 
@@ -77,7 +77,7 @@ class EditsCollide(Refused):
 
 
 def on_newest(*, base: Policy, draft: Policy) -> tuple[Policy, int]:
-    """The draft with all that was saved since `base`, and the version that it now rests on."""
+    """Rebases the draft from `base` onto the newest version, and returns both."""
     number = policies.newest_number()
     newest = policies.numbered(number) or base
     try:

@@ -1,4 +1,4 @@
-"""Detecting, scoring and placing pulls. The caller holds the lock and saves them."""
+"""Detecting agent work, scoring pulls and assigning tiers. The caller locks and saves them."""
 
 import logging
 from collections.abc import Sequence

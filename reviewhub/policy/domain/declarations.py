@@ -1,4 +1,4 @@
-"""What a change says about who made it: its own words, its trailers and its accounts."""
+"""Parsing authorship from a change's description, trailers and accounts."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Changing part of a policy, and joining two changes made from the same version."""
+"""Editing part of a policy, and merging two edits made from the same version."""
 
 from bisect import insort
 from collections.abc import Iterable

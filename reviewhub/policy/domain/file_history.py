@@ -36,7 +36,7 @@ class Renames:
         self._moved_to: dict[str, str] = {}
 
     def note(self, file: FileChange) -> None:
-        # A name in use leads nowhere else, which also rules out circles.
+        # A path that is in use is never followed as a rename, which also prevents cycles.
         self._moved_to.pop(file.path, None)
         if file.previous_path and file.previous_path != file.path:
             self._moved_to[file.previous_path] = file.path

@@ -1,4 +1,4 @@
-"""Where a policy puts a change. Real scoring and the policy preview both go through here."""
+"""Assigning a change its tier. Both real scoring and the policy preview use this."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -48,7 +48,7 @@ def place(subject: Subject, policy: Policy) -> Placement:
 
 
 def identify(change: Change, policy: Policy, known: Origin) -> Origin:
-    """Agent and requester are kept once found, so editing the pull cannot shake them off."""
+    """Agent and requester are kept once found, so editing the pull cannot remove them."""
     if not known.agent_cleared and (found := detect(change, policy.agents)):
         if not known.agent:
             known = replace(known, agent=found.agent, agent_signal=found.signal)

@@ -69,7 +69,7 @@ class Policy(PolicyDraft):
         return next((tier for tier in self.tiers if tier.name == name), self.tiers[-1])
 
     def terms(self, tier_name: str, *, is_drawn: bool) -> Tier:
-        """The tier whose needs a pull must meet."""
+        """The tier whose requirements a pull must meet."""
         tier = self.tier(tier_name)
         if tier.sign_offs or not is_drawn:
             return tier

@@ -1,4 +1,4 @@
-"""What a policy would have asked of past work."""
+"""Replaying past pulls against a policy."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping

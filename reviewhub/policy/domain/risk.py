@@ -107,7 +107,7 @@ def _within_scale(points: float) -> float:
 
 
 def _questions(rules: list[Rule], ranks: Mapping[str, int]) -> tuple[RuleQuestion, ...]:
-    """Weightiest first, since a check requires only its first few items."""
+    """Highest points first, since a check requires only its first few items."""
     asked: dict[str, RuleQuestion] = {}
     for rule in sorted(rules, key=lambda r: (-ranks.get(r.lowest_tier or "", 0), -r.points)):
         for text in rule.checklist:

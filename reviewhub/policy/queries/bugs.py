@@ -47,7 +47,7 @@ class RuleRecord:
 
 
 def by_rule() -> Mapping[str, RuleRecord]:
-    """Over the newest pulls opened in the span. Indexing by any other name gives a blank record."""
+    """Covers the newest pulls opened in the span. An unknown rule name gives an empty record."""
     pulls = Pull.objects.filter(opened_at__gte=clock.now() - SPAN).order_by("-opened_at")
     rows = pulls.annotate(had_bug=had_a_bug()).values_list("reasons", "had_bug")[:MOST_PULLS]
     fired: Counter[str] = Counter()

@@ -42,7 +42,7 @@ class Catch:
 class Replay:
     merged: tuple[PastWork, ...]
     checks_now: dict[str, float]
-    # One a pull: its first.
+    # One per pull: its first.
     catches: tuple[Catch, ...]
     escapes: tuple[Catch, ...]
 
@@ -59,7 +59,7 @@ class Past:
 
 @dataclass(frozen=True, slots=True)
 class _Choice:
-    """Everything that makes a cached replay out of date. Rows are (id, time)."""
+    """The cache key of a replay. Rows are (id, time)."""
 
     version_id: int | None
     # File records and agent marks drift without changing any of the rest.

@@ -55,7 +55,7 @@ class QuestionForm(RowForm):
     required = forms.BooleanField(required=False, initial=True)
 
     def rank(self) -> tuple[float, float]:
-        """A question moved to a taken place gets it, whichever way it came."""
+        """A question moved to an occupied position takes it, whether it moved up or down."""
         place = self.cleaned_data["place"]
         if place is None:
             return inf, 0

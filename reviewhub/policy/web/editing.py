@@ -121,7 +121,7 @@ def _preview(
     try:
         draft = _draft(base, forms, change)
         shown = {"left_behind": overrides_left_behind(base, draft), "is_previewed": True}
-        # Saving will tell of a collision; until then the draft is shown as it stands.
+        # A conflict is reported on saving; the preview shows the draft as it is.
         with suppress(EditsCollide):
             draft, _ = on_newest(base=base, draft=draft)
         shown["preview"] = preview.of(draft)

@@ -32,7 +32,7 @@ class RowForm(RemovableForm):
 def as_opened(
     data: QueryDict | None, rows: list[dict[str, Any]], *, prefix: str, key: str
 ) -> list[dict[str, Any]]:
-    """After a collision the policy's rows are the other admin's, so their places prove nothing."""
+    """Rows are matched by name, since after a conflict their positions are the other admin's."""
     if data is None:
         return [row | {"was": row[key]} for row in rows]
     known = {row[key]: row for row in rows}

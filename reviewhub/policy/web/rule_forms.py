@@ -197,7 +197,7 @@ class ConditionForm(forms.Form):
     def condition(self) -> Condition:
         keys = dict(self.cleaned_data)
         for name in ("signals", "kinds", "except_kinds"):
-            # Ticks have no order, and a new order would show as a change.
+            # Checkboxes have no order, and a new order would show as a change.
             if name not in self.changed_data:
                 keys[name] = self.initial.get(name, ())
         for group in self.groups:

@@ -96,7 +96,7 @@ def notes_on(row: QueueRow, inbox: Inbox, *, host: str, now: datetime) -> Iterat
 
 
 def _top_reasons(reasons: list[dict[str, Any]]) -> str:
-    """The first, which is whatever set the tier, then the weightiest other."""
+    """The first reason, which set the tier, then the other with the most points."""
     raising = (reason for reason in reasons[1:] if reason["points"] >= 0)
     ranked = sorted(raising, key=itemgetter("points"), reverse=True)
     rules = [reason for reason in ranked if reason.get("rule")]

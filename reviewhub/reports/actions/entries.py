@@ -1,4 +1,4 @@
-"""Keeping each pull's report entries true to its history."""
+"""Keeping each pull's report entries in sync with its history."""
 
 from collections import Counter
 from collections.abc import Sequence

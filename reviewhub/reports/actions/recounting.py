@@ -1,4 +1,4 @@
-"""Counting many past pulls again, a few at a turn, so that the gate is not held up."""
+"""Recounting many past pulls in small batches, so that the gate is not held up."""
 
 from collections.abc import Collection
 
@@ -41,7 +41,7 @@ def is_under_way() -> bool:
 
 @transaction.atomic
 def take_turn(*, repository_id: int, after_pull_id: int, only_escaped: bool) -> None:
-    """Owes the next turn with this one, so a restart carries on where it stopped."""
+    """Runs one batch and enqueues the next with it, so a restart resumes where it stopped."""
     later = locks.repository(repository_id).pulls.filter(pk__gt=after_pull_id)
     if only_escaped:
         later = later.filter(pk__in=confirmed_escapes().values("pull"))
@@ -82,7 +82,7 @@ def set_report_settings(
 
 
 def _enqueue_next_repository(*, after: int, only_escaped: bool) -> None:
-    """One at a time, or their turns would fill each other's rests."""
+    """One repository at a time, or their batches would fill the pauses left for other writers."""
     pulls = Pull.objects.filter(repository__gt=after)
     if only_escaped:
         pulls = pulls.filter(pk__in=confirmed_escapes().values("pull"))

@@ -1,4 +1,4 @@
-"""Keeping the tallies equal to the entries."""
+"""Keeping the roll-up tallies in sync with the report entries."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

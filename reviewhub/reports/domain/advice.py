@@ -30,7 +30,7 @@ class Advice:
     # As a share, from 0 to 1.
     break_even: float
     is_sampled: bool
-    # A drawn pull is held to the tier above, so the highest cannot be sampled.
+    # A sampled pull is held to the tier above, so the highest tier cannot be sampled.
     is_highest: bool = False
 
     @property
@@ -43,7 +43,7 @@ class Advice:
 
     @property
     def open_rate(self) -> Rate:
-        """Without `ran`."""
+        """The rate without checks of grade `ran`."""
         opened = self.record.figures.count(Figure.OPEN_RATE, *OPENED_GRADES)
         return Rate(opened, opened + self.record.figures.count(Figure.OPEN_RATE, Grade.NONE))
 
@@ -79,7 +79,7 @@ def conclude(rate: Rate, break_even: float, *, is_sampled: bool = False) -> Conc
 
 
 def settled_at(rate: Rate, break_even: float) -> Rate | None:
-    """Where the same share of catches, over more pulls, ends an inconclusive rate."""
+    """How many pulls it would take, at the same catch rate, to reach a conclusion."""
 
     def grown(pulls: int) -> Rate:
         # Rounded towards break-even, so that the forecast promises no more than the rate does.

@@ -8,39 +8,39 @@ ADVICE_DAYS = 180
 
 
 class Figure(StrEnum):
-    # One entry a pull, with a `Caught`.
+    # One entry per pull, with a `Caught`.
     CATCH_RATE = "catch-rate"
-    # One a catch. Its parts: a `Caught`; the finding's kind; its severity; where it was seen.
+    # One per catch. Its parts: a `Caught`; the finding's kind; its severity; where it was seen.
     CATCHES = "catches"
     CATCH_KINDS = "catch-kinds"
     CATCH_SEVERITIES = "catch-severities"
     CATCH_PLACES = "catch-places"
-    # One a blocker or bug that is no catch, with its commit's suite.
+    # One per blocker or bug that is not a catch, with its commit's suite.
     FINDINGS_NOT_GREEN = "findings-not-green"
-    # One a pull in which a contract failed and no other test did.
+    # One per pull in which a contract failed and no other test did.
     CONTRACT_FAILURES = "contract-failures"
-    # One a sign-off, with its grade.
+    # One per sign-off, with its grade.
     OPEN_RATE = "open-rate"
     SIGN_OFFS_WITHOUT_ENVIRONMENT = "sign-offs-without-environment"
-    # One a submitted check, with its grade. Its value is its seconds.
+    # One per submitted check, with its grade. Its value is its seconds.
     CHECKS = "checks"
-    # One a merged pull on the day of the merge, with its outcome. Escaped ones have both.
+    # One per merged pull on the day of the merge, with its outcome. Escaped ones have both.
     MERGES = "merges"
     ESCAPED_MERGES = "escaped-merges"
-    # One a confirmed escape, on the day it was found, with its pull's outcome.
+    # One per confirmed escape, on the day it was found, with its pull's outcome.
     ESCAPES = "escapes"
-    # One a pull, with no part.
+    # One per pull, with no part.
     BACKLOG_IN = "backlog-in"
     BACKLOG_OUT = "backlog-out"
     # Its value is the seconds from needing a check to the start of the first.
     FIRST_CHECKS = "first-checks"
-    # One an ended pull, and one a bug known in it, on the day it ended. The value is its score.
+    # One per ended pull, and one per known bug in it, on the day it ended. The value is its score.
     RANKED_PULLS = "ranked-pulls"
     RANKED_BUGS = "ranked-bugs"
-    # One a merged pull of a tier that is only sampled, with a `Sampled`; and one a drawn pull
+    # One per merged pull of a tier that is only sampled, with a `Sampled`; and one per sampled pull
     # that was closed with a catch.
     SAMPLE = "sample"
-    # One a sign-off quicker than `HASTY_SECONDS`. Its value is its seconds.
+    # One per sign-off quicker than `HASTY_SECONDS`. Its value is its seconds.
     HASTY_SIGN_OFFS = "hasty-sign-offs"
     WAIVERS = "waivers"
 
@@ -64,7 +64,7 @@ class Caught(StrEnum):
 
 
 class Sampled(StrEnum):
-    """A pull that somebody chose to check is in none: it was not picked at random."""
+    """A pull that somebody chose to check is excluded, since it was not picked at random."""
 
     DRAWN_WITH_CATCH = "drawn-with-catch"
     DRAWN_CLEAN = "drawn-clean"

@@ -1,4 +1,4 @@
-"""What the random sample and the escapes say of the pulls that nobody checked."""
+"""Estimating the bugs in unchecked pulls, from the random sample and the escapes."""
 
 import math
 from dataclasses import dataclass

@@ -34,7 +34,7 @@ class Withheld(Flag):
 class Figures:
     """One period of one selection of pulls."""
 
-    # Entries by figure, then by part. Merges too recent to judge are left out.
+    # Entries by figure, then by part. Merges too recent for their escapes to be known are left out.
     counts: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
     check_seconds: float = 0
     median_check_seconds: float | None = None

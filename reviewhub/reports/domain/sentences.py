@@ -1,4 +1,4 @@
-"""Sentences whose numbers remember what they count, so that a page can link each to its rows."""
+"""Sentences whose numbers carry their selection, so that a page can link each to its rows."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""The runs of days that are added up ahead, so that any period is a few of them.
+"""Spans: the runs of days that tallies are rolled up by, so that any period is a few of them.
 
 Days are ordinals. A span is one number: its first day, then a digit for its length.
 """

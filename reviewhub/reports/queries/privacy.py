@@ -1,4 +1,4 @@
-"""Which figures are pooled over too few people for the viewer to see them."""
+"""Withholding figures that cover too few people to be anonymous."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ _TIMES = Withheld.MEDIAN_TIME | Withheld.TOTAL_TIME
 class Privacy:
     """Who else checked on each day of `filters`, and under each value of the column `by`.
 
-    With `is_shared`, the viewer's role and own checks earn nothing, since others will read it.
+    With `is_shared`, the viewer's role and own checks are ignored, since others will read it.
     """
 
     def __init__(

@@ -1,4 +1,4 @@
-"""What each figure counts: the entries that one pull's history calls for."""
+"""Deriving report entries from one pull's history."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ from reviewhub.reviews.domain.findings import FindingState
 class _Event:
     at: datetime
     placing: Placing
-    # The check whose reviewer it is put down to.
+    # The check whose reviewer it is attributed to.
     check: HumanCheck | None = None
     finding_id: int | None = None
     escape_id: int | None = None
@@ -150,7 +150,7 @@ def _sampled(history: History, catch_rate: _Count | None) -> Sampled | None:
     pull = history.pull
     policy = history.policy(pull.policy_version_id)
     tier = next((each for each in policy.tiers if each.name == pull.tier), None) if policy else None
-    # The draw asks nothing of a person's pull, unless its repository checks every pull.
+    # Sampling does not apply to a person's pull, unless its repository checks every pull.
     if tier is None or tier.sign_offs or not pull.is_queued:
         return None
     if not history.bugs and not any(check.submitted_at for check in history.checks.values()):

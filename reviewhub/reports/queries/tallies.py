@@ -25,7 +25,7 @@ _Row = tuple[int, Any, str, str, int, int, int]
 def read(
     viewer: access.Viewer, filters: ReportFilters, *, by: str, cuts: Collection[date] = ()
 ) -> Sums:
-    """No run of days reaches across one of `cuts`, or the last judged merge.
+    """No run of days reaches across one of `cuts`, or `filters.last_mature_merge`.
 
     It takes one statement, so a write made meanwhile cannot skew a rate.
     """

@@ -1,4 +1,4 @@
-"""What each list is called, and what is in it."""
+"""The title and columns of each list behind a number."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace

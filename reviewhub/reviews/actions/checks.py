@@ -1,4 +1,4 @@
-"""A reviewer's pass over a revision: starting it, answering, and submitting."""
+"""A reviewer's check of a revision: starting it, answering, and submitting."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -37,8 +37,8 @@ _HOW = {
 class Reply:
     answer: Answer
     note: str = ""
-    # The values that the sending tab has had for this question. It may replace only one of those;
-    # None replaces anything.
+    # The answers that the sending tab has seen for this question, to detect a conflicting edit. It
+    # may overwrite only one of those; None overwrites anything.
     replaces: "frozenset[Reply] | None" = field(default=None, compare=False)
 
 
@@ -165,7 +165,7 @@ def request_changes(
 def _submitting(
     pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
 ) -> Iterator[Pull]:
-    """A transaction on the locked pull. A form that turns out stale still leaves its answers."""
+    """A transaction on the locked pull. A stale form's answers are still saved."""
     try:
         with transaction.atomic():
             yield locks.open_pull(pull, revision_id=revision_id)
@@ -178,7 +178,7 @@ def _submitting(
 def _repeated(
     reviewer: User, pull: Pull, revision: Revision, replies: Mapping[str, Reply]
 ) -> HumanCheck | None:
-    """The submitted check that sending these replies again would repeat."""
+    """The submitted check that these replies would duplicate, if any."""
     if checks.started(reviewer, pull, revision):
         return None
     last = checks.last_submitted(reviewer, pull, revision)

@@ -1,4 +1,4 @@
-"""Telling others that a pull is being checked. A claim never keeps anyone out."""
+"""Claims, which show others that a pull is being checked. They are advisory, not locks."""
 
 from datetime import timedelta
 
@@ -21,7 +21,7 @@ def take(*, pull: Pull, reviewer: User) -> None:
 
 @transaction.atomic
 def release(*, pull: Pull, reviewer: User) -> None:
-    """Their answers stay."""
+    """Drops the claim, and keeps the reviewer's answers."""
     pull = locks.pull(pull)
     if claims.live().filter(pull=pull, reviewer=reviewer).update(active_at=None):
         audit.record("claim.released", "released the pull", actor=reviewer, pull=pull)

@@ -43,7 +43,7 @@ def exchange_token(*, token: str) -> str:
 
 
 def record_report(*, key: str, report: visits.ProbeReport) -> None:
-    # Found before the lock is taken, so that a stranger's guess holds nobody up.
+    # Looked up before locking, so that an invalid token blocks nobody.
     found = _find(visits.KEY_LIFE, key_hash=digest_of(key))
     with transaction.atomic():
         pull = locks.pull(found.human_check.pull)
@@ -97,7 +97,7 @@ def _compare_commit(visit: Visit, pull: Pull, commit: str) -> None:
         return
     visit.build_unverified = visit.build_confirmed = False
     if not visit.counts and environment and environments.offer(environment, pull).is_on_offer:
-        # Whatever was earned so far may have been earned on another build.
+        # The activity recorded so far may have been on another build.
         visit.counts, visit.grade, visit.away_seconds = True, Grade.OPENED, 0
 
 

@@ -1,4 +1,4 @@
-"""Recording that a reviewer went, and for how long."""
+"""Recording a reviewer's visits to an environment, and their duration."""
 
 from django.db import transaction
 from django.db.models import F
@@ -81,7 +81,7 @@ def _add_time(check: HumanCheck, pull: Pull, focus_seconds: float, away_seconds:
 
 
 def _take_active_seconds(check: HumanCheck) -> float:
-    """What the probe has seen since the last absence, so that no second vouches for two."""
+    """The probe's active time since the last absence, so that no second is counted twice."""
     seconds = sum(visit.active_seconds - visit.credited_seconds for visit in check.visits.all())
     check.visits.update(credited_seconds=F("active_seconds"))
     return seconds

@@ -1,4 +1,4 @@
-"""Limits stated in a sentence, and the values that show which side of them the code took."""
+"""Finding the limits stated in a sentence, and the boundary values to test them with."""
 
 import re
 from collections.abc import Iterator

@@ -51,7 +51,7 @@ def combine(
 
 
 def drawn_from_mutants(mutation: Mutation | None) -> list[Item]:
-    """One a file, the file with most survivors first."""
+    """One question per file, the file with most surviving mutants first."""
     by_path = defaultdict(list)
     for survivor in mutation.survivors if mutation else ():
         by_path[survivor.path].append(survivor)

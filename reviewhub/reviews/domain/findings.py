@@ -1,4 +1,4 @@
-"""The words for a problem that a person saw before the merge, its screenshots and replies."""
+"""Value types for findings (problems seen before the merge), their screenshots and replies."""
 
 import hashlib
 import re

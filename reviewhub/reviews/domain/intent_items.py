@@ -17,7 +17,7 @@ FROM_TICKET = "From ticket "
 
 
 class _Rank(IntEnum):
-    # Tests that share a misreading of a limit still pass, so limits lead.
+    # Boundaries come first: tests that misread a limit in the same way as the code still pass.
     BOUNDARY = 0
     CRITERION = 1
 

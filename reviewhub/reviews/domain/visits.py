@@ -25,12 +25,12 @@ _CREDENTIALS = re.compile(r"(?<=://)[^\s/]*@")
 
 
 def believable_seconds(claimed: float, *, elapsed: float, already_counted: float) -> float:
-    """A browser's stopwatch is believed only as far as the server's clock allows."""
+    """Caps the browser's reported time at what has elapsed on the server."""
     return max(0.0, min(claimed, elapsed - already_counted))
 
 
 def counted_absence(seconds: float, *, active_seconds: float) -> float:
-    """The cap is for time that nobody can vouch for, so what the probe saw comes on top."""
+    """Unverified time away is capped. Time that the probe saw is added on top."""
     return min(seconds, LONGEST_ABSENCE_SECONDS + active_seconds)
 
 
@@ -60,7 +60,7 @@ def script_tag(base_url: str) -> str:
 
 
 def loader_tag(base_url: str) -> str:
-    """Asks ReviewHub for nothing outside a visit, so Chrome asks nobody else for local access."""
+    """Loads the probe only during a visit, so Chrome prompts no other user for local access."""
     return f"<script>{_loader(base_url)}</script>"
 
 

@@ -77,7 +77,7 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
 
 
 def needs_reason_to_fix(finding: Finding, pull: Pull) -> bool:
-    """With no new commit, one press would be a way round the reason that a dismissal needs."""
+    """With no new commit, marking it fixed would bypass the reason that a dismissal needs."""
     return finding.is_blocker and finding.revision.sha == pull.head_sha
 
 

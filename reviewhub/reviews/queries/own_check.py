@@ -1,4 +1,4 @@
-"""Where one reviewer stands with a pull's current revision."""
+"""One reviewer's progress on a pull's current revision."""
 
 from dataclasses import dataclass, replace
 from operator import attrgetter
@@ -27,7 +27,7 @@ class ShownQuestion:
 
     @property
     def stored(self) -> str:
-        """Goes out with the form and comes back, to show which answer the page had."""
+        """Round-trips through the form, to show which answer the page had."""
         return f"{self.answer}:{self.note}"
 
     @property
@@ -112,7 +112,7 @@ def questions_on(
 def _questions(
     pull: Pull, intent: Intent, started: HumanCheck | None, submitted: HumanCheck | None
 ) -> list[ShownQuestion]:
-    """Those that the next press will be held to, with the latest answers on this revision."""
+    """The questions that the next submission must answer, with this revision's answers."""
     copies = list(checks.items([check for check in (submitted, started) if check]).values())
     given = {item.key: (item.answer, item.note) for copy in copies for item in copy if item.answer}
     is_settled = submitted is not None and (

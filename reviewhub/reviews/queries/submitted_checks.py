@@ -1,4 +1,4 @@
-"""A pull's sign-offs and requests for changes, and what each is worth now."""
+"""A pull's sign-offs and requests for changes, and whether each still counts."""
 
 from dataclasses import dataclass
 from operator import attrgetter

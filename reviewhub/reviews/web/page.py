@@ -51,7 +51,7 @@ def show(request: SignedInRequest, pull_id: int) -> HttpResponse:
 
 
 def form_view(form: str) -> Callable[[Handler], Callable[..., HttpResponse]]:
-    """Makes a view of a handler. `form` is the place on the page for its refusals."""
+    """Turns a handler into a view. `form` is the place on the page where its errors are shown."""
 
     def decorate(handler: Handler) -> Callable[..., HttpResponse]:
         @require_POST
@@ -111,7 +111,7 @@ def _render(
     # Under htmx, what was typed never left the browser.
     typed = QueryDict() if request.htmx else request.POST
     stored = {question.key: question.stored for question in questions}
-    # After a conflict, what is stored stands.
+    # After a conflict, show the stored answers.
     is_conflict = refusal is not None and refusal.status == HTTPStatus.CONFLICT
     if listing.optional_id(typed, "revision") == revision_id and not is_conflict:
         questions = [_as_typed(question, typed) for question in questions]
@@ -139,7 +139,7 @@ def _render(
 
 
 def _finding_revisions(pull: Pull, own: OwnCheck, left: Revision | None) -> list[Revision]:
-    """Where a finding may have been seen, the likelier first. Empty when there is no doubt."""
+    """The revisions where a finding may have been seen, likelier first. Empty if only one."""
     if left:
         return [left, pull.current]
     if own.has_visited or own.submitted or own.previous is None:

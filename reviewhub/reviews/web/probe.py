@@ -48,7 +48,7 @@ def _compact_script() -> str:
 def _from_preview(
     handler: Callable[[HttpRequest, QueryDict], HttpResponse],
 ) -> Callable[..., HttpResponse]:
-    """No cookie is read, so there is no request to forge: the token or key is all."""
+    """CSRF does not apply: no cookie is read, and only the token or key authenticates."""
 
     @login_not_required
     @csrf_exempt

@@ -1,4 +1,4 @@
-"""Surveying a clone while someone waits, for both forms of `reviewhub history`."""
+"""Scanning a clone's history, for both forms of `reviewhub history`."""
 
 import sys
 from argparse import ArgumentParser

@@ -53,7 +53,7 @@ def weekly_loads(tallies: Iterable[Tally], policy: Policy, *, weeks: float) -> l
 
 
 def summed(loads: Iterable[Load], policy: Policy) -> list[Load]:
-    """One a tier, the highest first."""
+    """One per tier, the highest first."""
     totals: dict[tuple[str, bool], Load] = {}
     for load in loads:
         key = load.tier, load.is_sample

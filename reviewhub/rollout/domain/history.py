@@ -1,4 +1,4 @@
-"""What a repository's commits add up to, as text and as JSON."""
+"""Statistics of a repository's commits, as text and as JSON."""
 
 import json
 from collections import Counter, defaultdict

@@ -41,7 +41,7 @@ def _try_posting(repository: Repository) -> PermissionCheck:
         access = Access(connection.web_url, connection.token)
     except UnreadableSecret as error:
         raise ForgeError(str(error)) from None
-    # The trial itself shows whether the account may post.
+    # The permission check itself shows whether the account may post.
     facts = RepositoryFacts(
         repository.external_id,
         repository.path,

@@ -1,4 +1,4 @@
-"""Reading 90 days of merged pulls, in slices that give way to everything else."""
+"""Backfilling 90 days of merged pulls, in low-priority slices."""
 
 import time
 from contextlib import suppress
@@ -25,7 +25,7 @@ from reviewhub.policy.domain.change import Change
 from reviewhub.rollout import actions, queries
 
 SLICE_SECONDS = 10
-# Long enough only to go behind whatever is due.
+# A short delay, which puts the next slice behind every job that is due.
 TO_THE_BACK = 0.001
 QUOTA_KEPT = 0.5
 PATIENT_TRIES = 3

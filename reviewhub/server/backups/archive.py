@@ -33,7 +33,7 @@ class Manifest(BaseModel):
     made_at: datetime
     migrations: list[str]
     is_demo: bool
-    # Of the key that seals the credentials; empty if none is stored.
+    # Digest of the key that encrypts the credentials; empty if none is stored.
     key_digest: str
     # Backups of earlier versions carry that key itself. It is now a file of its own.
     key: str = ""

@@ -1,4 +1,4 @@
-"""Carrying sealed credentials from one installation's secret key to another's."""
+"""Re-encrypting stored credentials from one installation's secret key to another's."""
 
 import hashlib
 import json

@@ -1,4 +1,4 @@
-"""Writing a backup of one moment, while others go on writing to the database."""
+"""Writing a consistent backup while the database is in use."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,14 +27,14 @@ def back_up(path: Path, *, with_key: bool) -> Manifest:
                 f"The database has the migration {current.unknown[0]}, which this version lacks. "
                 "Back it up with the version that serves it."
             )
-        # Or a mistyped variable would put an empty backup in the place of a good one.
+        # Otherwise a mistyped variable would overwrite a good backup with an empty one.
         if not (current.migrations and schema.table_in_use()):
             raise Refused(
                 "The database is empty, so there is nothing to back up. "
                 "Check REVIEWHUB_DATA_DIR and REVIEWHUB_DATABASE_URL."
             )
         models = current.models()
-        # Holds back a migration, and nothing else.
+        # This lock blocks only migrations.
         schema.lock(models, "ACCESS SHARE")
         has_credentials = credentials.are_stored(models)
         manifest = Manifest(

@@ -1,4 +1,4 @@
-"""Recording what the forge says of a pull: its facts, its revision and its end."""
+"""Storing a pull as read from the forge: its fields, its revision, and its merge or close."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -141,7 +141,7 @@ def _find(pull: Pull, facts: PullFacts, diff: Diff | None) -> Revision | None:
 
 
 def _has(revision: Revision, diff: Diff) -> bool:
-    """One head has one set of modes, whether or not they could be read both times."""
+    """Ignores file modes, which a read may lack and which cannot differ for one head."""
     if diff.fingerprint and revision.fingerprint == diff.fingerprint:
         return True
     held, read = revision.diff.without_modes(), diff.without_modes()
@@ -154,7 +154,7 @@ def _set_fingerprint(revision: Revision, diff: Diff) -> None:
     if revision.fingerprint and not diff.has_modes:
         return
     if revision.fingerprint and not revision.diff.has_modes:
-        # The modes are news only to us, so sign-offs carried to this revision stay carried.
+        # The modes did not change, we only just read them, so carried sign-offs stay valid.
         alike = revision.pull.revisions.filter(fingerprint=revision.fingerprint)
         alike.update(fingerprint=diff.fingerprint)
     revision.fingerprint = diff.fingerprint
@@ -172,7 +172,7 @@ def _describe(previous: Revision, revision: Revision) -> str:
 
 
 def _freeze(pull: Pull, *, at: datetime) -> None:
-    """We may hear of a merge long after it, and nothing done in between may count."""
+    """Freezes the pull as of its end: we may learn of it late, and nothing since may count."""
     evidence.leave_out_later(pull, than=at)
     recorded = pull.verdict_history.filter(at__lte=at).order_by("pk").last()
     if recorded and recorded.revision_id == pull.revision_id:
@@ -183,7 +183,7 @@ def _freeze(pull: Pull, *, at: datetime) -> None:
         strength = strength_of(pull.current.evidence.mutation, terms) if terms else None
         pull.mutation = strength or ""
         return
-    # This head was never judged before the end.
+    # This head was never evaluated before the pull ended.
     then = PolicyVersion.objects.filter(created_at__lte=at).order_by("number").last()
     scoring.score([pull], version_id=then.pk if then else policies.version_id_in_force())
     gate.evaluate([pull], until=at)

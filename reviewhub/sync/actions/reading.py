@@ -1,4 +1,4 @@
-"""What webhooks and polls say must be read again."""
+"""Storing webhooks, and enqueuing the reads that webhooks and polls call for."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -83,7 +83,7 @@ def record_poll(
     repository.default_branch, repository.polled_at = facts.default_branch, began_at
     repository.save(update_fields=["default_branch", "polled_at"])
 
-    # What ended before we came is none of the gate's doing.
+    # Pulls that ended before the repository was connected are ignored.
     since = repository.connected_at.replace(microsecond=0)
     ours = [pull for pull in listed if pull.ended_at is None or pull.ended_at >= since]
     if not is_first:

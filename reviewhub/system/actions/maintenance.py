@@ -1,4 +1,4 @@
-"""Reading a connection again, resuming from a backup, and deleting rows that only pile up."""
+"""Resyncing a connection, resuming after a restore, and pruning old rows."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -44,7 +44,7 @@ def read_again(*, connection: Connection, actor: User) -> None:
 
 @transaction.atomic
 def resume(*, made_at: datetime) -> None:
-    # Whoever held these is not working on this database.
+    # The workers that held these leases were running against the old database.
     PendingJob.objects.exclude(lease="").update(lease="", leased_until=None)
     for repository in connected():
         # Reading a commit puts right a status that was posted after the backup.

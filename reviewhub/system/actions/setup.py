@@ -1,4 +1,4 @@
-"""The first admin, and what set-up decides and finds."""
+"""Creating the first admin, and saving the choices made in set-up."""
 
 import secrets
 from datetime import timedelta

@@ -1,4 +1,4 @@
-"""Doing the work that is owed. The embedded runner, Celery and `sync` all come through here."""
+"""Running pending jobs. The embedded runner, Celery and `sync` all come through here."""
 
 import logging
 from collections.abc import Callable
@@ -67,7 +67,7 @@ def run_next() -> bool:
 
 
 def run_due() -> None:
-    """Until nothing is due. What failed waits for its retry."""
+    """Runs jobs until none is due. A failed job waits for its retry."""
     while run_next():
         pass
 

@@ -1,4 +1,4 @@
-"""Finishing the work owed while someone waits, beside any server that shares it."""
+"""Running pending jobs in the foreground, possibly alongside a server that runs them too."""
 
 import time
 from collections import Counter
@@ -17,12 +17,12 @@ PATIENCE_SECONDS = 30
 PAUSE_SECONDS = 0.1
 # Long enough for the first retries, which cover a push that was still landing.
 NEAR_RETRY = timedelta(seconds=2)
-# A running server owes the same work again every cycle, so without a limit this may never end.
+# A running server enqueues the same jobs every cycle, so without a limit this may never end.
 MOST_TURNS = 5
 
 
 def sync() -> list[str]:
-    """Reads every repository once. Returns what went wrong, one cause a repository."""
+    """Reads every repository once. Returns the failures, one cause per repository."""
     outbox.retry_now(PendingJob.objects.filter(repository=None))
     for repository in connected():
         enqueue.everything(repository=repository)

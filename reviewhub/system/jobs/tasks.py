@@ -29,13 +29,13 @@ app.conf.update(
 
 @app.task(name=RUN_WORK)
 def run_work(work_id: int) -> None:
-    """A message buys one turn, for the most urgent row. Redis knows only the order of arrival."""
+    """Ignore the id and run the most urgent due job: Redis has no priorities."""
     with _despite_redis():
         broker.mark_taken(work_id)
     if not runner.run_next():
         return
     with _despite_redis():
-        # While a failing repository held its one worker, the others spent its messages.
+        # While a failing repository was limited to one worker, the others used up its messages.
         if broker.is_drained() and (next_id := runner.next_id()):
             broker.publish(next_id)
 

@@ -1,4 +1,4 @@
-"""What runs when something changes."""
+"""Connecting each feature's hooks to their receivers."""
 
 from reviewhub.core.actions import hooks
 from reviewhub.gate.actions import gate, settings

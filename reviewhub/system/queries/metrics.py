@@ -25,7 +25,7 @@ class Backlog:
 
 
 def is_work_stalled() -> bool:
-    """A long backlog is no stall, and nor is a worker that waits for a slow forge."""
+    """A long backlog is not a stall, and neither is a worker that waits for a slow forge."""
     is_any_running = PendingJob.objects.filter(PendingJob.is_running(clock.now())).exists()
     return not is_any_running and heartbeat.silent_seconds() > LONGEST_SILENCE.total_seconds()
 

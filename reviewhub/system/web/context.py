@@ -1,4 +1,4 @@
-"""What every page is given."""
+"""The context processor for every page."""
 
 from django.http import HttpRequest
 

@@ -1,4 +1,4 @@
-"""Refusing forms that are too large or come too often. The API does so itself, in JSON."""
+"""Size and rate limits for forms. The API applies its own, and answers in JSON."""
 
 from collections.abc import Callable
 from typing import Any
@@ -38,7 +38,7 @@ class _ForForms:
 
 
 class FormSize(_ForForms):
-    """Stands before the CSRF check, which reads the whole body."""
+    """Runs before the CSRF check, which reads the whole body."""
 
     def refusal(self, request: HttpRequest) -> HttpResponse | None:
         largest = most_text = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
@@ -81,7 +81,7 @@ def _has_too_much_text(request: HttpRequest) -> bool:
     except RequestDataTooBig:
         return True
     except UnreadablePostError:
-        # The sender has gone, which is no error of ours.
+        # The client disconnected.
         pass
     return False
 

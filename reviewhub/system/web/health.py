@@ -43,7 +43,7 @@ def _unwell(status: str, cause: str) -> HttpResponse:
 
 
 def _ask() -> Future[tuple[bool, bool]]:
-    """On a thread, since a frozen database never times out. Probes share the one that waits."""
+    """Uses a thread, since a frozen database never times out. Concurrent probes share it."""
     global _question
     with _asking:
         if _question is None or _question.done():

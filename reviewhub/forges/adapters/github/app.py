@@ -1,4 +1,4 @@
-"""What a GitHub App asks in its own name: its installations, and tokens for them."""
+"""Calls authenticated as the GitHub App itself: listing installations and minting tokens."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager

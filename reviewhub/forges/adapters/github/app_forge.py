@@ -1,4 +1,4 @@
-"""GitHub as one installation of an App sees it."""
+"""The GitHub adapter, authenticated as an App installation."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -65,7 +65,7 @@ class InstallationForge(GitHubForge):
         pages = self._client.pages("/installation/repositories", {"per_page": PAGE_SIZE})
         listings = [page.read(_LISTING) for page in pages]
         found = {each.id: each.facts() for listing in listings for each in listing.repositories}
-        # One that slipped between two pages would pass for removed.
+        # A repository skipped between two pages would look removed.
         if any(listing.total_count > len(found) for listing in listings):
             raise ForgeUnavailable("The App's repositories changed while they were being listed.")
         return list(found.values())

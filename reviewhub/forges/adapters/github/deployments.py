@@ -61,7 +61,7 @@ class GitHubDeployments:
         return [each for each in found if each]
 
     def _standing(self, attempts: list[_Deployment]) -> Deployment | None:
-        """While the newest waits, whatever was deployed before it still runs."""
+        """While the newest deployment is waiting, the previous one is still running."""
         newest = self._read(attempts[-1])
         if newest is None or not newest.is_waiting:
             return newest

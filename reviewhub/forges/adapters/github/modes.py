@@ -76,6 +76,6 @@ class GitHubModes:
         return self._entries.get(path)
 
     def _read(self, sha: str, prefix: str, query: Params) -> None:
-        # As pages, to keep a reply that is never asked for again out of the cache.
+        # Fetched through `pages`, to keep a one-off reply out of the cache.
         reply = next(self._client.pages(f"{self._route}/{sha}", query, keep=False))
         self._entries |= {prefix + entry.path: entry for entry in reply.read(_TREE).tree}

@@ -135,7 +135,7 @@ def may_hold_superseded_runs(check_runs: Sequence[CheckRun]) -> bool:
 
 
 def standing_runs(check_runs: Sequence[CheckRun], workflow_runs: Sequence[CheckRun]) -> list[Run]:
-    """A commit keeps the jobs of every run of a workflow, so failures that were redone go."""
+    """Drops superseded runs, since a commit keeps the jobs of every run of a workflow."""
     ordered = sorted({each.id: each for each in check_runs}.values(), key=lambda each: each.id)
     history = _History(ordered, workflow_runs)
     return [

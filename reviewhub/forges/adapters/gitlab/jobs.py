@@ -89,7 +89,7 @@ class PipelineJobs:
 
     @property
     def is_hollow(self) -> bool:
-        """GitLab works a pipeline's result out from its jobs, so ours alone would decide it."""
+        """Whether the pipeline broke with no jobs, so that adding ours would decide its result."""
         if self.pipeline.yaml_errors:
             return True
         has_ended_badly = self.pipeline.status in ("failed", "canceled", "skipped")

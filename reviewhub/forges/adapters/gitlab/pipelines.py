@@ -109,7 +109,8 @@ class GitLabPipelines:
         except (ForgeRefused, NotFound):
             if self._has_token and home == self._route:
                 raise
-            # The jobs are hidden from us, so none of them is ours and the whole can be believed.
+            # The jobs are hidden from us, so none of them is ours and the pipeline's state is
+            # reliable.
             whole = PipelineJob(
                 id=pipeline.id, name="pipeline", status=pipeline.status, web_url=pipeline.web_url
             )

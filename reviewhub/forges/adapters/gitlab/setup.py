@@ -98,7 +98,7 @@ class GitLabSetup:
 
     def is_gate_required(self, repository: RepositoryFacts) -> bool:
         project = self._client.get(_route(repository)).read(PROJECT)
-        # A skipped pipeline takes no status, so "[ci skip]" would walk past the gate.
+        # A skipped pipeline takes no status, so "[ci skip]" would bypass the gate.
         must_succeed = bool(project.only_allow_merge_if_pipeline_succeeds)
         return must_succeed and not project.allow_merge_on_skipped_pipeline
 

@@ -13,7 +13,7 @@ from reviewhub.reports.web.charts.chart import Scale
 from reviewhub.reports.web.wording import SMALL_SAMPLE
 
 _TOP, _BASE, _HEIGHT = 8, 168, 192
-# Of the chart's width, so that a period of one week does not draw a wall.
+# A share of the chart's width, so that a one-week period does not draw one huge bar.
 _WIDEST_SLOT = 100 / 8
 
 

@@ -51,7 +51,7 @@ def groups(source: Source) -> Table:
 
 def spot_checks(source: Source) -> Table:
     whole = source.whole
-    # A bypass wants a look at once, long before its escapes can be judged.
+    # Bypasses are shown at once, without waiting for their escapes to be known.
     bypasses = cells.count(
         whole.figures.count(Figure.MERGES, Outcome.BYPASSED)
         + source.report.recent_merges.get(Outcome.BYPASSED, 0),
