@@ -12,13 +12,13 @@ from reviewhub.config.errors import CannotStart
 from reviewhub.demo import arguments
 
 
-class _Parser(ArgumentParser):
+class _DemoArgumentParser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise CannotStart(message)
 
 
 def prepare(argv: list[str]) -> None:
-    parser = _Parser("reviewhub demo", description=arguments.SUMMARY)
+    parser = _DemoArgumentParser("reviewhub demo", description=arguments.SUMMARY)
     arguments.add_to(parser)
     parser.parse_args(argv)
     is_chosen = bool(variables.text("REVIEWHUB_DATA_DIR"))

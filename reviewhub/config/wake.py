@@ -52,4 +52,6 @@ def announce(work_id: int, *, delay_seconds: float = 0) -> None:
         broker.publish(work_id, delay_seconds=delay_seconds)
     except Exception as error:
         _resting_until = time.monotonic() + REST_SECONDS
-        logger.warning("Could not tell Redis of work %s; the sweep will: %s", work_id, error)
+        logger.warning(
+            "Could not publish job %s to Redis; the sweep will retry: %s", work_id, error
+        )

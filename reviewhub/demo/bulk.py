@@ -56,7 +56,7 @@ _TABLES: tuple[Table, ...] = (
 
 
 @dataclass(frozen=True, slots=True)
-class _Row:
+class _RowTemplate:
     """A row ready for the database, and the columns in which each copy differs, by position."""
 
     table: Table
@@ -72,7 +72,7 @@ class _Row:
 @dataclass(frozen=True, slots=True)
 class _Original:
     pull: Pull
-    rows: list[_Row]
+    rows: list[_RowTemplate]
     entries: dict[int, ReportEntry]
     moments: set[datetime]
     # No copy may have anything happen in the future.
@@ -153,9 +153,9 @@ def _rows_of(pull: Pull) -> list[models.Model]:
     ]
 
 
-def _prepare(instance: models.Model) -> _Row:
+def _prepare(instance: models.Model) -> _RowTemplate:
     table = type(instance)
-    row = _Row(table, instance.pk, [], [], [], [], [], [])
+    row = _RowTemplate(table, instance.pk, [], [], [], [], [], [])
     for position, field in enumerate(table._meta.concrete_fields):
         value = getattr(instance, field.attname)
         row.values.append(field.get_db_prep_save(value, connection))

@@ -114,7 +114,7 @@ def start_environment(job: PendingJob, repository: Repository) -> None:
         bunnyshell.release(link=link)
         raise
     except ForgeUnavailable as error:
-        logger.warning("A start may not have landed; the readings will tell. %s", error)
+        logger.warning("A start request may have failed; the next poll will show. %s", error)
     except (ForgeError, UnreadableSecret, Refused) as error:
         bunnyshell.give_up_start(pull=link.pull, link_id=link.pk, cause=str(error))
     finally:

@@ -98,7 +98,7 @@ def reports_in(request: HttpRequest) -> list[PackedReport]:
     body: Any = request
     reader = _Reader()
     try:
-        _Parser(request.META, body, [reader]).parse()
+        _UploadParser(request.META, body, [reader]).parse()
     except TooManyFilesSent:
         raise HttpError(413, f"Send at most {MOST_FILES} files in one request.") from None
     except MultiPartParserError:
@@ -110,7 +110,7 @@ def reports_in(request: HttpRequest) -> list[PackedReport]:
     return reader.reports
 
 
-class _Parser(MultiPartParser):
+class _UploadParser(MultiPartParser):
     def sanitize_file_name(self, file_name: str) -> str:
         """Keeps the folders, which tell reports apart. The name is a label and never opened."""
         printable = "".join(filter(str.isprintable, file_name))

@@ -38,7 +38,7 @@ class _GitInfo(BaseModel):
     deployed_sha: Text = Field("", alias="deployedSha")
 
 
-class _Event(BaseModel):
+class _WorkflowEvent(BaseModel):
     id: _Id
     status: Text = ""
 
@@ -53,7 +53,7 @@ class _Page(BaseModel, Generic[Item]):
 _ENVIRONMENTS = TypeAdapter(_Page[_Environment])
 _ENDPOINTS = TypeAdapter(_Page[_Endpoints])
 _GIT_INFO = TypeAdapter(_Page[_GitInfo])
-_EVENT = TypeAdapter(_Event)
+_EVENT = TypeAdapter(_WorkflowEvent)
 
 
 class Bunnyshell:

@@ -19,12 +19,12 @@ class UnreadableEndpoints(Exception):
     pass
 
 
-class _Listed(BaseModel):
+class _ListedComponent(BaseModel):
     name: Text
     endpoints: list[Text] | None = None
 
 
-_LIST = TypeAdapter(list[_Listed])
+_LIST = TypeAdapter(list[_ListedComponent])
 
 
 def read_endpoints(output: bytes) -> list[Component]:

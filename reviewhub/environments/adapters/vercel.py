@@ -26,14 +26,14 @@ _STATES = {
 }
 
 
-class _Project(BaseModel):
+class _VercelProject(BaseModel):
     name: Text
     address: Text = Field("", alias="previewUrl")
     status: Text = Field("", alias="nextCommitStatus")
 
 
 class _Header(BaseModel):
-    projects: list[_Project]
+    projects: list[_VercelProject]
 
 
 def read_comment(body: str) -> list[Preview]:
@@ -64,7 +64,7 @@ def read_run(run: Run) -> Preview | None:
     return Preview(Host.VERCEL, context[1] or "", RUN_STATES[run.state], is_skipped=is_skipped)
 
 
-def _projects(encoded: str) -> list[_Project]:
+def _projects(encoded: str) -> list[_VercelProject]:
     try:
         return _Header.model_validate_json(base64.b64decode(f"{encoded}==")).projects
     except ValueError:

@@ -14,7 +14,7 @@ from reviewhub.evidence.domain.contracts import MAX_FILE_BYTES, FileContent
 _OBJECT_ID = r"^[0-9a-f]{40,64}$"
 
 
-class _File(BaseModel):
+class _FileReply(BaseModel):
     blob: str = Field(validation_alias=AliasChoices("blob_id", "sha"), pattern=_OBJECT_ID)
     # GitLab names no type.
     type: str = "file"
@@ -38,7 +38,7 @@ class _Branch(BaseModel):
 
 
 # A folder comes as a list.
-_FILE_OR_FOLDER: TypeAdapter[_File | list[Any]] = TypeAdapter(_File | list[Any])
+_FILE_OR_FOLDER: TypeAdapter[_FileReply | list[Any]] = TypeAdapter(_FileReply | list[Any])
 _BRANCH = TypeAdapter(_Branch)
 
 

@@ -14,16 +14,16 @@ from reviewhub.forges.adapters.base import Access
 PATIENCE_SECONDS = 20
 
 
-class _Listed(BaseModel):
+class _ListedRepository(BaseModel):
     path: str = Field(validation_alias=AliasChoices("path_with_namespace", "full_name"))
     archived: bool = False
 
 
 class _Found(BaseModel):
-    data: list[_Listed]
+    data: list[_ListedRepository]
 
 
-_PAGE: TypeAdapter[list[_Listed] | _Found] = TypeAdapter(list[_Listed] | _Found)
+_PAGE: TypeAdapter[list[_ListedRepository] | _Found] = TypeAdapter(list[_ListedRepository] | _Found)
 
 
 def paths_of_owner(kind: ForgeKind, access: Access, owner: str) -> list[str]:

@@ -134,14 +134,14 @@ class Reference(BaseModel):
     object: GitObject
 
 
-class Signature(BaseModel):
+class GitAuthor(BaseModel):
     name: Text = ""
     email: Text = ""
 
 
 class GitCommit(BaseModel):
     message: Text
-    author: Signature | None = None
+    author: GitAuthor | None = None
 
 
 class Commit(BaseModel):
@@ -151,11 +151,11 @@ class Commit(BaseModel):
     parents: list[GitObject] | None = None
 
     def info(self, own_commits: Container[str]) -> CommitInfo:
-        signature = self.commit.author or Signature()
+        git_author = self.commit.author or GitAuthor()
         return CommitInfo(
             message=self.commit.message,
-            author_name=signature.name,
-            author_email=signature.email,
+            author_name=git_author.name,
+            author_email=git_author.email,
             author_login=self.author.login if self.author else "",
             sha=self.sha,
             is_base_merge=is_base_merge([each.sha for each in self.parents or ()], own_commits),
