@@ -116,7 +116,8 @@ class Installation:
         return self._logs[process].read_text()
 
     def logs(self):
-        return "\n".join(f"--- {log.name}\n{log.read_text()}" for log in self._logs.values())
+        logs = sorted(self.directory.glob("*.log"))
+        return "\n".join(f"--- {log.name}\n{log.read_text()}" for log in logs)
 
     def stop(self):
         # Each leads a process group of its own, so this ends its children too.

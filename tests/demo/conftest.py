@@ -1,3 +1,4 @@
+import fcntl
 import re
 import shutil
 
@@ -32,9 +33,22 @@ class Demo(Installation):
 
 
 @pytest.fixture(scope="session")
-def first_start(tmp_path_factory):
-    """A demo that was started once, in a shell set up for a real installation, and stopped."""
-    demo = Demo(tmp_path_factory.mktemp("demo"), poll_seconds=1)
+def first_start(tmp_path_factory, worker_id):
+    """A demo that was started and stopped, once for all of xdist's workers."""
+    own = tmp_path_factory.getbasetemp()
+    directory = (own if worker_id == "master" else own.parent) / "first-start"
+    directory.mkdir(exist_ok=True)
+    demo, served_at = Demo(directory, poll_seconds=1), directory / "url"
+    with (directory / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not served_at.exists():
+            _start_in_a_real_installations_shell(demo)
+            served_at.write_text(demo.url)
+    demo.url = served_at.read_text()
+    return demo
+
+
+def _start_in_a_real_installations_shell(demo):
     nowhere = f"127.0.0.1:{demo.port}"
     demo.env |= {
         "REVIEWHUB_DATABASE_URL": f"postgresql://{nowhere}/real",
@@ -47,7 +61,6 @@ def first_start(tmp_path_factory):
         process.wait()
     finally:
         demo.stop()
-    return demo
 
 
 @pytest.fixture
