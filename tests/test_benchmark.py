@@ -17,6 +17,7 @@ team._add_account("lead", Role.LEAD)
 """
 
 
+@pytest.mark.slow
 def test_the_measures_run_and_check_their_answers():
     with private_hub("sqlite") as hub:
         hub.serve_sample()

@@ -82,6 +82,7 @@ def test_the_gitlab_upload_waits_for_every_job_and_runs_after_a_failure():
     assert all(isinstance(line, str) for name in makers for line in pipeline[name]["script"])
 
 
+@pytest.mark.slow
 def test_the_guides_commands_upload_to_a_live_server(hub, forge, shell, tmp_path):
     one_line = re.search(r"```sh\n(.*)\n```", GUIDE)[1]
     number = hub.ready_pull()

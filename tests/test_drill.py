@@ -16,6 +16,7 @@ from benchmarks.drill.stored import Stored
 from tests.installation import ROOT
 
 
+@pytest.mark.slow
 def test_a_tiny_drill_holds_and_leaves_nothing_behind(tmp_path):
     size = ["--events", "24", "--pulls", "3", "--poll-seconds", "1", "--seconds", "0"]
     size += ["--only", "storm"]

@@ -7,12 +7,16 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from django.urls import reverse
 
 from reviewhub.core.domain.tiers import Required
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import default_policy
 from tests.installation import ROOT
+
+pytestmark = pytest.mark.slow
+
 
 CODE = "shop/discount.py"
 AGENTS_TESTS = "tests/test_discount.py"

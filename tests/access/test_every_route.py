@@ -2,11 +2,15 @@
 
 import re
 
+import pytest
 from django.urls import URLResolver, get_resolver
 
 from tests.access.routes import areas
 from tests.access.scene import Scene
 from tests.access.table import INSIDERS, NON_MEMBERS, OUTSIDERS, Caller
+
+pytestmark = pytest.mark.postgres
+
 
 ROUTES = [route for area in areas() for route in area.ROUTES]
 PAGE_METHODS = {"GET", "POST"}

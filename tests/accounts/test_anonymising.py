@@ -15,6 +15,8 @@ from tests.reports.afresh import recount_all
 from tests.stories.hub import NEW_FLOW
 from tests.stories.person import Person
 
+pytestmark = pytest.mark.postgres
+
 
 def columns_holding(*words):
     return {

@@ -5,6 +5,7 @@ import sys
 from contextlib import contextmanager
 
 import httpx
+import pytest
 from anyio.from_thread import start_blocking_portal
 from django.conf import settings
 from mcp import Client, StdioServerParameters
@@ -37,6 +38,7 @@ def connected(url, token, log):
             yield tools, lambda name, **given: portal.call(client.call_tool, name, given)
 
 
+@pytest.mark.slow
 def test_an_agent_reads_a_finding_and_replies_but_decides_nothing(
     live_server, hub, reviewer, admin, tmp_path
 ):

@@ -10,6 +10,8 @@ from tests.forges.fake import FakeDriver, FakeForge
 from tests.forges.gitea_layer import GiteaLayer
 from tests.installation import wait_until
 
+pytestmark = pytest.mark.postgres
+
 
 @pytest.fixture
 def slow_forge():

@@ -21,6 +21,9 @@ from tests.fuzz import mutations, samples
 from tests.fuzz.budget import budget
 from tests.stories.merges import merged_pull
 
+pytestmark = [pytest.mark.slow, pytest.mark.ci, pytest.mark.postgres]
+
+
 OPERATIONS = [
     (method.upper(), path)
     for path, methods in api.get_openapi_schema(path_prefix="/api/v1/")["paths"].items()

@@ -11,6 +11,8 @@ from reviewhub.models import Pull, Repository, Role
 from tests.browsing import signed_in
 from tests.stories.hub import NEW_FLOW
 
+pytestmark = pytest.mark.postgres
+
 
 def titles(person, **params):
     return re.findall(r'<a id="pull-\d+" [^>]*>(.*?)</a>', person.get("/", **params).text)

@@ -1,5 +1,6 @@
 """Entries and their tallies follow a pull's history, and nothing else."""
 
+import pytest
 from django.core.management import call_command
 
 from reviewhub.models import ReportEntry, ReportTally, Team
@@ -9,6 +10,8 @@ from reviewhub.policy.domain.policy import default_policy
 from reviewhub.reports import queries as reports
 from tests.gate.test_required_evidence import FILES, stryker
 from tests.reports.afresh import recount_all
+
+pytestmark = pytest.mark.postgres
 
 
 def entries():

@@ -11,6 +11,9 @@ from django.utils.html import strip_tags
 from reviewhub.config import clock
 from tests.reports.advice_history import merged_pull
 
+pytestmark = pytest.mark.slow
+
+
 CONCLUSIONS = ("Earning its place", "Check more of these", "Consider sampling", "Inconclusive")
 WARNINGS = ("Rubber stamp", "Scope creep")
 

@@ -3,6 +3,7 @@
 from datetime import timedelta
 from importlib import import_module
 
+import pytest
 from django.apps import apps
 
 from reviewhub.config import clock
@@ -12,6 +13,8 @@ from tests.escapes.test_escapes import record
 from tests.reports.advice_history import merged_pull
 from tests.reports.test_report_rows import rows_at, sheet, tables_for
 from tests.reports.test_teams import words
+
+pytestmark = pytest.mark.postgres
 
 
 def low_pulls(hub, count, reviewer=None):

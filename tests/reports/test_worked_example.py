@@ -12,6 +12,9 @@ from reviewhub.config import clock
 from reviewhub.models import Scope
 from tests.reports import worked_example
 
+pytestmark = pytest.mark.postgres
+
+
 # Escaped and merged, by the outcome's name in the API and on the page.
 ESCAPES = {
     ("visited", "Signed with a visit"): (0, 7),

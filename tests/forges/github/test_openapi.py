@@ -16,6 +16,9 @@ from tests.forges.github.apps import APP_ROUTES
 from tests.forges.github.fixtures import github_app  # noqa: F401
 from tests.forges.github.layer import ROUTES
 
+pytestmark = [pytest.mark.slow, pytest.mark.ci]
+
+
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 DESCRIPTION = CACHE / "reviewhub-ci" / "github-openapi-24.0.0.json"
 REPOSITORY = "/repos/{owner}/{repo}"
