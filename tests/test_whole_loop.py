@@ -72,6 +72,7 @@ def open_preview(page):
     [(False, True, 0), (False, False, 1), (True, True, 2)],
     ids=["webhook alone", "polling alone", "postgresql and celery"],
 )
+@pytest.mark.ci
 def test_the_whole_loop(install, gitea, preview, page, postgres, webhooks, poll_seconds):
     hub = install(postgres=postgres, poll_seconds=poll_seconds)
     hub.serve()

@@ -63,6 +63,8 @@ def assert_holds_the_sample(made_at):
 
 
 @pytest.mark.parametrize("path", files.kept(), ids=lambda path: path.name)
+@pytest.mark.slow
+@pytest.mark.ci
 def test_a_kept_backup_opens_with_its_figures(path, client):
     restore(path)
 
@@ -74,9 +76,10 @@ def test_a_kept_backup_opens_with_its_figures(path, client):
     assert f'href="{page.wsgi_request.path}"' in client.get("/").text
 
 
+@pytest.mark.ci
 def test_everything_survives_a_move_to_postgresql_and_back(install, tmp_path):
     there, back = tmp_path / "there.zip", tmp_path / "back.zip"
-    postgres = install(postgres=True)
+    postgres = install(postgres=True, migrated=False)
 
     for command in (("restore", NEWEST), ("backup", there)):
         result = postgres.run(*command)
@@ -98,6 +101,7 @@ def test_everything_survives_a_move_to_postgresql_and_back(install, tmp_path):
     assert files.TOKEN not in str(new)
 
 
+@pytest.mark.slow
 def test_after_a_restore_the_forge_is_put_right_and_no_lease_or_session_lives_on(
     hub, forge, reviewer, tmp_path
 ):
@@ -164,6 +168,7 @@ def test_a_backup_that_fails_leaves_the_last_good_one_and_nothing_else(new_hub, 
     assert (good.read_bytes(), other.read_text()) == (NEWEST.read_bytes(), "Notes")
 
 
+@pytest.mark.slow
 def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(tmp_path, settings):
     whole, users = NEWEST.read_bytes(), "tables/reviewhub_user.jsonl"
     names = (tmp_path / f"{n}.zip" for n in range(99))
@@ -206,6 +211,7 @@ def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(tmp_path, sett
     assert not models.Pull.objects.exists()
 
 
+@pytest.mark.slow
 def test_the_demos_public_password_never_opens_a_real_server(tmp_path, settings):
     settings.DATA_DIR = tmp_path
 

@@ -12,6 +12,8 @@ from reviewhub.models import PendingJob
 from reviewhub.system.jobs import runner, tasks
 from tests.installation import wait_until
 
+pytestmark = pytest.mark.postgres
+
 
 def test_a_killed_workers_post_is_made_within_one_poll(hub, reviewer):
     number = hub.ready_pull()

@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from contextlib import ExitStack
 
+import pytest
 from django.db import transaction
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -25,6 +26,9 @@ from tests.fuzz.gate_model import PullModel, SignOff
 from tests.fuzz.gate_world import World
 from tests.stories.hub import NEW_FLOW, Hub
 from tests.stories.person import Person
+
+pytestmark = [pytest.mark.slow, pytest.mark.ci]
+
 
 picks = st.integers(0, 5)
 kinds = st.sampled_from(["medium", "high", "person"])

@@ -14,6 +14,9 @@ from tests.fuzz import mutations
 from tests.fuzz.budget import budget
 from tests.fuzz.parsers import PARSERS
 
+pytestmark = [pytest.mark.slow, pytest.mark.ci]
+
+
 FILTERS = {
     "state": "merged",
     "section": "ready",

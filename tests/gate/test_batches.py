@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import timedelta
 from random import Random
 
+import pytest
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
@@ -30,6 +31,9 @@ from reviewhub.policy.domain.policy import default_policy
 from reviewhub.sync import jobs as sync
 from tests.reports.random_history import RandomHistory
 from tests.statements import sql_of
+
+pytestmark = pytest.mark.postgres
+
 
 WRITTEN = (
     Pull,

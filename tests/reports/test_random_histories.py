@@ -17,6 +17,9 @@ from reviewhub.reports.queries.entries import counted
 from tests.reports import naive
 from tests.reports.random_history import BEGINS, RandomHistory
 
+pytestmark = [pytest.mark.slow, pytest.mark.ci, pytest.mark.postgres]
+
+
 # For a longer search: REPORT_SEEDS="3 4 5" pytest tests/reports
 SEEDS = [int(seed) for seed in os.environ.get("REPORT_SEEDS", "1").split()]
 STEPS = 130

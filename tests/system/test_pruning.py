@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+import pytest
 from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.core.cache import cache
@@ -10,6 +11,8 @@ from reviewhub.models import Delivery, Notice, PendingJob, StoredReply
 from reviewhub.system.actions import maintenance
 from reviewhub.system.jobs import schedule
 from reviewhub.system.queries import health
+
+pytestmark = pytest.mark.postgres
 
 
 def prune():
