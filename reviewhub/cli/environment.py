@@ -1,5 +1,3 @@
-"""`reviewhub environment set`"""
-
 import sys
 from argparse import ArgumentParser, Namespace
 

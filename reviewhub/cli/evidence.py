@@ -1,5 +1,3 @@
-"""`reviewhub evidence upload FILE...` and `reviewhub evidence inspect FILE`"""
-
 import json
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator

@@ -1,5 +1,3 @@
-"""`reviewhub mcp`"""
-
 from importlib.util import find_spec
 
 from reviewhub.cli.console import OneLineParser

@@ -1,5 +1,3 @@
-"""`reviewhub policy validate FILE`"""
-
 import sys
 from pathlib import Path
 

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import secrets
+import stat
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from reviewhub.config.errors import CannotStart
 
 # A file whose presence says that the directory holds sample data.
 DEMO_MARK = "sample-data"
+_PRIVATE = ("reviewhub.sqlite3*", "secret-key", "beat-schedule*")
 
 
 def locate() -> Path:
@@ -42,6 +44,19 @@ def create(directory: Path) -> None:
         raise CannotStart(
             f"Cannot write to the data directory {directory} ({cause}). Set REVIEWHUB_DATA_DIR."
         ) from error
+
+
+def make_private(directory: Path) -> None:
+    """Removes other users' permissions, in case the directory was made or filled by hand."""
+    files = (file for pattern in _PRIVATE for file in directory.glob(pattern))
+    for path in (directory, *files):
+        # SQLite's side files come and go, and some mounts have no modes.
+        with suppress(OSError):
+            found = path.stat()
+            # The sticky bit marks a directory that is meant to be shared, such as /tmp.
+            is_ours = found.st_uid == os.geteuid() and not found.st_mode & stat.S_ISVTX
+            if is_ours and found.st_mode & 0o077:
+                path.chmod(stat.S_IMODE(found.st_mode) & ~0o077)
 
 
 def secret_key(directory: Path) -> str:

@@ -6,12 +6,12 @@ from urllib.parse import urlsplit
 
 from csp.constants import NONE, SELF
 
-from reviewhub.config import data_dir, file_modes, logs, redaction, variables
+from reviewhub.config import data_dir, logs, redaction, variables
 from reviewhub.config.errors import CannotStart
 
 DATA_DIR = data_dir.locate()
 data_dir.create(DATA_DIR)
-file_modes.make_private(DATA_DIR)
+data_dir.make_private(DATA_DIR)
 IS_DEMO = data_dir.holds_demo(DATA_DIR)
 if IS_DEMO and variables.text("REVIEWHUB_DATABASE_URL"):
     raise CannotStart(

@@ -14,7 +14,7 @@ from django.db import Error, connection
 from reviewhub.core.actions import outbox
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.models import PendingJob
-from reviewhub.models.jobs import LEASE_SECONDS
+from reviewhub.models.outbox import LEASE_SECONDS
 
 logger = logging.getLogger(__name__)
 RENEW_SECONDS = LEASE_SECONDS / 5

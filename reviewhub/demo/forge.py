@@ -27,8 +27,7 @@ from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters import registry
 from reviewhub.gate.domain.comments import comment_text
 from reviewhub.gate.queries.batch import summary_of
-from reviewhub.models import Commit, Pull, Repository, Ticket
-from reviewhub.models.pulls import PullComment
+from reviewhub.models import Commit, Pull, PullComment, Repository, Ticket
 
 # With no host, so that links to the forge lead to the demo's own page on any port.
 WEB_URL = "/demo/forge"

@@ -9,8 +9,7 @@ from reviewhub.demo import forge
 from reviewhub.demo.past_work import TOPICS, propose
 from reviewhub.demo.team import DEVELOPERS
 from reviewhub.forges.actions import repositories
-from reviewhub.models import Mode, User
-from reviewhub.models.estimates import PastPull, PastReading
+from reviewhub.models import Mode, PastPull, PastReading, User
 from reviewhub.policy.domain.change import Change
 from reviewhub.rollout import actions as rollout
 

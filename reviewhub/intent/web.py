@@ -12,13 +12,13 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent, show
+from reviewhub.forges.web.repository_forms import TeamsField
 from reviewhub.intent.actions.trackers import remove_tracker, require_free_keys, save_tracker
 from reviewhub.intent.domain.intent import TrackerKind
 from reviewhub.intent.domain.ticket_keys import PROJECT_KEY
 from reviewhub.intent.jobs.trackers import try_out
 from reviewhub.intent.queries import trackers
-from reviewhub.models import Team
-from reviewhub.models.trackers import Tracker
+from reviewhub.models import Team, Tracker
 
 MOST_PROJECTS = 50
 _TOKEN_HELP = {
@@ -27,11 +27,6 @@ _TOKEN_HELP = {
     TrackerKind.LINEAR: "A personal API key with the Read permission alone.",
 }
 _JIRA_PAGE = re.compile(r"/(?:browse|secure|projects|issues|rest)(?:/.*)?$")
-
-
-class _TeamsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
-    def label_from_instance(self, obj: Team) -> str:
-        return obj.name
 
 
 class TrackerForm(forms.Form):
@@ -49,7 +44,7 @@ class TrackerForm(forms.Form):
         widget=forms.RadioSelect,
         error_messages={"required": "Say who may read its tickets."},
     )
-    teams = _TeamsField(
+    teams = TeamsField(
         Team.objects.order_by("name"), required=False, widget=forms.CheckboxSelectMultiple
     )
     api_url = forms.URLField(

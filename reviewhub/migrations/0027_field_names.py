@@ -1,16 +1,19 @@
+from typing import Any
+
 from django.db import migrations, models
 
 from reviewhub.config import clock
 
 
-def renamed(model, name, field):
-    """The field's old name stays as its column."""
-    return migrations.SeparateDatabaseAndState(
-        state_operations=[
-            migrations.RenameField(model, field.db_column, name),
-            migrations.AlterField(model, name, field),
-        ]
-    )
+def renamed(model: str, name: str, field: Any) -> migrations.SeparateDatabaseAndState:
+    rename = migrations.RenameField(model, field.db_column, name)
+    keep_column = migrations.AlterField(model, name, field)
+    return migrations.SeparateDatabaseAndState(state_operations=[rename, keep_column])
+
+
+def encrypted(model: str, name: str, **options: Any) -> migrations.SeparateDatabaseAndState:
+    field: Any = models.TextField(db_column=f"sealed_{name}", **options)
+    return renamed(model, f"encrypted_{name}", field)
 
 
 class Migration(migrations.Migration):
@@ -48,33 +51,13 @@ class Migration(migrations.Migration):
                 db_column="footing",
             ),
         ),
-        renamed("bunnyshellaccount", "encrypted_token", models.TextField(db_column="sealed_token")),
-        renamed(
-            "githubapp", "encrypted_private_key", models.TextField(db_column="sealed_private_key")
-        ),
-        renamed(
-            "githubapp",
-            "encrypted_webhook_secret",
-            models.TextField(db_column="sealed_webhook_secret"),
-        ),
-        renamed("chatchannel", "encrypted_address", models.TextField(db_column="sealed_address")),
-        renamed(
-            "connection", "encrypted_token", models.TextField(blank=True, db_column="sealed_token")
-        ),
-        renamed(
-            "connection",
-            "encrypted_webhook_secret",
-            models.TextField(db_column="sealed_webhook_secret"),
-        ),
-        renamed(
-            "connection",
-            "encrypted_installation_token",
-            models.TextField(blank=True, default="", db_column="sealed_installation_token"),
-        ),
-        renamed(
-            "signinprovider",
-            "encrypted_secret",
-            models.TextField(blank=True, db_column="sealed_secret"),
-        ),
-        renamed("tracker", "encrypted_token", models.TextField(db_column="sealed_token")),
+        encrypted("bunnyshellaccount", "token"),
+        encrypted("githubapp", "private_key"),
+        encrypted("githubapp", "webhook_secret"),
+        encrypted("chatchannel", "address"),
+        encrypted("connection", "token", blank=True),
+        encrypted("connection", "webhook_secret"),
+        encrypted("connection", "installation_token", blank=True, default=""),
+        encrypted("signinprovider", "secret", blank=True),
+        encrypted("tracker", "token"),
     ]

@@ -12,8 +12,8 @@ from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.models.evidence import Upload
 from reviewhub.models.findings import Finding, Screenshot
 from reviewhub.models.github_apps import GitHubApp, InstallationState
-from reviewhub.models.jobs import Delivery, PendingJob
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion, OptOut
+from reviewhub.models.outbox import Delivery, PendingJob
 from reviewhub.models.people import ForgeIdentity, Invitation, Role, Team, User
 from reviewhub.models.policies import PolicyVersion
 from reviewhub.models.previews import Commenter, PreviewReading, PreviewRules

@@ -1,5 +1,3 @@
-"""Column types that Django lacks."""
-
 import base64
 import hashlib
 from enum import StrEnum

@@ -6,9 +6,8 @@ from django.core.mail import EmailMessage
 from django.template.loader import render_to_string
 
 from reviewhub.core.actions.outbox import NotYet
-from reviewhub.models import PendingJob
+from reviewhub.models import Notice, Occasion, PendingJob
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.models.notifications import Notice, Occasion
 from reviewhub.notifications import adapters
 from reviewhub.notifications.actions import notifications
 from reviewhub.notifications.domain import Message, NoticeState

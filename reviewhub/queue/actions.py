@@ -6,8 +6,7 @@ from operator import attrgetter
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.gate.domain.stages import EarlierWork, ReviewerState, Stage, reviewer_state_of
 from reviewhub.gate.queries.batch import PullBatch
-from reviewhub.models import Finding, HumanCheck, Pull
-from reviewhub.models.pulls import Involvement
+from reviewhub.models import Finding, HumanCheck, Involvement, Pull
 
 _STORED = ("pull_id", "reviewer_id", "state", "declared_own")
 

@@ -1,5 +1,3 @@
-"""Pulls, in the queue's order."""
-
 from typing import Literal
 
 from ninja import Query, Router, Schema

@@ -10,8 +10,7 @@ from reviewhub.core.actions import locks, outbox
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
 from reviewhub.core.queries.repositories import connected
 from reviewhub.gate.actions import settings
-from reviewhub.models import Mode, Repository, User
-from reviewhub.models.estimates import PastPull, PastReading
+from reviewhub.models import Mode, PastPull, PastReading, Repository, User
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.authorship import detect
 from reviewhub.policy.domain.change import Change

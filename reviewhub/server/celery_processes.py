@@ -1,5 +1,3 @@
-"""Runs Celery's worker and beat."""
-
 import os
 import signal
 import sys

@@ -1,5 +1,3 @@
-"""Serves the web application until it is told to stop."""
-
 from collections.abc import Callable
 from functools import partial
 

@@ -1,5 +1,3 @@
-"""Keeps hashed, compressed copies of the static files in the data directory."""
-
 import hashlib
 from pathlib import Path
 

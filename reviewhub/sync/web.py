@@ -16,9 +16,8 @@ from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.web import limits
 from reviewhub.forges.adapters.registry import webhooks_for
 from reviewhub.forges.adapters.webhooks import number_at
-from reviewhub.models import Connection
+from reviewhub.models import Connection, GitHubApp
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.models.github_apps import GitHubApp
 from reviewhub.sync.actions import reading
 
 # What GitHub and GitLab send at most.

@@ -12,8 +12,7 @@ from reviewhub.core.actions import audit, enqueue
 from reviewhub.core.actions.errors import Refused, cleaned
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries.repositories import connected
-from reviewhub.models import ForgeIdentity, Invitation, Role, User
-from reviewhub.models.sign_in import LinkedAccount
+from reviewhub.models import ForgeIdentity, Invitation, LinkedAccount, Role, User
 
 
 @transaction.atomic

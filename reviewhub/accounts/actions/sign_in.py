@@ -13,8 +13,7 @@ from reviewhub.accounts.queries.setup import open_invitations
 from reviewhub.accounts.queries.sign_in import hosts_meaning
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused
-from reviewhub.models import ForgeIdentity, Invitation, Role, User
-from reviewhub.models.sign_in import LinkedAccount, SignInProvider
+from reviewhub.models import ForgeIdentity, Invitation, LinkedAccount, Role, SignInProvider, User
 
 
 def admit(*, provider: SignInProvider, profile: Profile, invitation_digest: str = "") -> User:

@@ -7,8 +7,7 @@ from django.db import IntegrityError, transaction
 from reviewhub.accounts.domain.sign_in import DISCOVERY_PATH, PUBLIC_URLS, ProviderKind
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused, cleaned
-from reviewhub.models import User
-from reviewhub.models.sign_in import SignInProvider
+from reviewhub.models import SignInProvider, User
 
 
 @transaction.atomic

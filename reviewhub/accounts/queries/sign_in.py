@@ -6,8 +6,7 @@ from allauth.mfa.models import Authenticator
 from django.db.models import QuerySet
 
 from reviewhub.accounts.domain.sign_in import ProviderKind
-from reviewhub.models import ApiToken, User
-from reviewhub.models.sign_in import SignInProvider
+from reviewhub.models import ApiToken, SignInProvider, User
 from reviewhub.system.queries import administration
 
 

@@ -1,5 +1,3 @@
-"""The People tab."""
-
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse

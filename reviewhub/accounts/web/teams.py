@@ -1,5 +1,3 @@
-"""The Teams tab."""
-
 from contextlib import suppress
 
 from django import forms

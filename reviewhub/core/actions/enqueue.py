@@ -10,8 +10,7 @@ from reviewhub.core.actions import outbox
 from reviewhub.core.actions.outbox import Job
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from reviewhub.core.queries import repositories
-from reviewhub.models import Commit, Pull, Repository
-from reviewhub.models.bunnyshell import BunnyshellAccount
+from reviewhub.models import BunnyshellAccount, Commit, Pull, Repository
 
 
 def bunnyshell_reads_if_set_up(pulls: Iterable[Pull]) -> None:

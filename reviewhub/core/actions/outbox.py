@@ -12,7 +12,7 @@ from django.db.models import Case, Count, F, Min, Q, QuerySet, Value, When
 
 from reviewhub.config import clock, wake
 from reviewhub.models import PendingJob
-from reviewhub.models.jobs import LEASE_SECONDS
+from reviewhub.models.outbox import LEASE_SECONDS
 
 LONGEST_JOB_SECONDS = 300
 LONGEST_BACK_OFF_SECONDS = 300

@@ -1,5 +1,3 @@
-"""What the shop sells. Prices are in cents."""
-
 from dataclasses import dataclass
 from enum import StrEnum
 

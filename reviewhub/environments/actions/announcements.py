@@ -20,8 +20,7 @@ from reviewhub.environments.domain.preview_rules import Rules, filled, names_the
 from reviewhub.environments.domain.previews import Host, Preview, Speaker, paired, same_address
 from reviewhub.environments.queries import outranks, rules_of
 from reviewhub.gate.actions import gate
-from reviewhub.models import Commit, Environment, Pull, Repository
-from reviewhub.models.previews import Commenter, PreviewReading
+from reviewhub.models import Commenter, Commit, Environment, PreviewReading, Pull, Repository
 
 MOST_CANDIDATES = 20
 # An environment's `announcement` is a digest of the comment's version, then one of its content.

@@ -9,8 +9,7 @@ from reviewhub.core.actions.errors import Refused, cleaned
 from reviewhub.environments.domain.preview_rules import Rules, filled, is_domain, template_fault
 from reviewhub.environments.domain.previews import Host
 from reviewhub.environments.queries import rules_of
-from reviewhub.models import Repository, User
-from reviewhub.models.previews import Commenter, PreviewRules
+from reviewhub.models import Commenter, PreviewRules, Repository, User
 
 
 @transaction.atomic

@@ -1,5 +1,3 @@
-"""Bunnyshell's API."""
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any, Generic, TypeVar

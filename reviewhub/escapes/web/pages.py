@@ -1,5 +1,3 @@
-"""The list of escapes, and each one's page."""
-
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path

@@ -9,8 +9,7 @@ from reviewhub.config import clock
 from reviewhub.core.actions import audit, outbox
 from reviewhub.forges import queries
 from reviewhub.forges.domain import CheckResult, SetupCheck
-from reviewhub.models import Connection, PendingJob, Repository, StoredSetupCheck, User
-from reviewhub.models.github_apps import GitHubApp
+from reviewhub.models import Connection, GitHubApp, PendingJob, Repository, StoredSetupCheck, User
 
 # Each takes about ten requests, so many repositories are spread over the day.
 MOST_CHECKS_AT_ONCE = 10
@@ -41,10 +40,8 @@ def record_failed_check(*, repository: Repository) -> None:
     """Marks the permissions that worked at the last check as unknown."""
     setup_check = setup_check_of(repository)
     permission_checks = tuple(
-        replace(permission_check, answer=CheckResult.UNKNOWN)
-        if permission_check.answer is CheckResult.YES
-        else permission_check
-        for permission_check in setup_check.permission_checks
+        replace(check, answer=CheckResult.UNKNOWN) if check.answer is CheckResult.YES else check
+        for check in setup_check.permission_checks
     )
     document = SETUP_CHECK.dump_python(
         replace(setup_check, permission_checks=permission_checks), mode="json", by_alias=True

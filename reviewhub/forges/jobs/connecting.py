@@ -24,19 +24,13 @@ CONNECTABLE = [kind for kind in ForgeKind if kind is not ForgeKind.SAMPLE]
 
 class LacksPermission(Refused):
     def __init__(self, path: str, permission_checks: tuple[PermissionCheck, ...]) -> None:
-        lacks = (
-            shortfall(permission_check)
-            for permission_check in permission_checks
-            if permission_check.answer is CheckResult.NO
-        )
+        lacks = (shortfall(check) for check in permission_checks if check.answer is CheckResult.NO)
         super().__init__(f"{path} was not connected. {' '.join(lacks)}")
         self.permission_checks = permission_checks
 
 
-def shortfall(permission_check: PermissionCheck) -> str:
-    return (
-        f"The token cannot {permission_check.permission.purpose.lower()}. {permission_check.advice}"
-    )
+def shortfall(check: PermissionCheck) -> str:
+    return f"The token cannot {check.permission.purpose.lower()}. {check.advice}"
 
 
 def connect(
@@ -109,7 +103,7 @@ def _setup_check(kind: ForgeKind, access: Access, facts: RepositoryFacts, mode: 
         return SetupCheck()
     with closing(open_forge(kind, access)) as forge, closing(open_setup(kind, access)) as tests:
         setup_check = check_token(tests, facts, will_post=mode is Mode.ENFORCE)
-        if any(permission_check.is_fatal for permission_check in setup_check.permission_checks):
+        if any(check.is_fatal for check in setup_check.permission_checks):
             raise LacksPermission(facts.path, setup_check.permission_checks)
         for other in _sharing_a_replaced_token(kind, access.web_url, access.token, facts):
             _check_still_served(forge, tests, other)

@@ -74,7 +74,7 @@ def require_gate(*, repository: Repository, admin_token: str, actor: User) -> No
     _refuse_unless_enforced(repository)
     # A required status that never comes would hold every merge.
     setup_check = check_again(repository=repository)
-    if any(permission_check.is_fatal for permission_check in setup_check.permission_checks):
+    if any(check.is_fatal for check in setup_check.permission_checks):
         raise Refused("The stored token lacks a permission, so merges would hang. Replace it.")
     if setup_check.plan_limit:
         raise Refused(setup_check.plan_limit)

@@ -24,9 +24,8 @@ from reviewhub.forges.adapters.base import Access, Forge
 from reviewhub.forges.adapters.github.app import AppApi
 from reviewhub.forges.adapters.github.app_forge import InstallationForge
 from reviewhub.forges.adapters.registry import open_forge
-from reviewhub.models import Connection, StoredReply
+from reviewhub.models import Connection, GitHubApp, InstallationState, StoredReply
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.models.github_apps import GitHubApp, InstallationState
 
 # A token has to outlast the job that takes it.
 RENEW_BEFORE = timedelta(seconds=outbox.LONGEST_JOB_SECONDS)

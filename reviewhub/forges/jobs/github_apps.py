@@ -15,9 +15,8 @@ from reviewhub.forges.adapters.github.setup import GitHubSetup
 from reviewhub.forges.domain import CheckResult
 from reviewhub.forges.jobs import forge_setup
 from reviewhub.forges.jobs.forges import api_of, current_token, forge_of
-from reviewhub.models import PendingJob, Repository, User
+from reviewhub.models import GitHubApp, PendingJob, Repository, User
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.models.github_apps import GitHubApp
 
 _PERMISSION = "Administration: read and write, from an admin of the repository"
 
@@ -62,10 +61,7 @@ def pin_gate(*, repository: Repository, admin_token: str, actor: User) -> None:
     if check_again(repository=repository):
         return
     # A required status that never comes would hold every merge.
-    if any(
-        permission_check.is_fatal
-        for permission_check in setup_check_of(repository).permission_checks
-    ):
+    if any(check.is_fatal for check in setup_check_of(repository).permission_checks):
         raise Refused("The App lacks a permission, so merges would hang. Grant it on GitHub.")
     if plan_limit := setup_check_of(repository).plan_limit:
         raise Refused(plan_limit)

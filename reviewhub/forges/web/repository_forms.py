@@ -22,7 +22,7 @@ def token_field(help_text: str) -> forms.Field:
     )
 
 
-class _TeamsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
+class TeamsField(forms.ModelMultipleChoiceField):  # type: ignore[type-arg]
     def label_from_instance(self, obj: Team) -> str:
         return obj.name
 
@@ -39,7 +39,7 @@ class AudienceForm(forms.Form):
         widget=forms.RadioSelect,
         error_messages={"required": "Say who may see it."},
     )
-    teams = _TeamsField(administration.teams(), required=False, widget=forms.CheckboxSelectMultiple)
+    teams = TeamsField(administration.teams(), required=False, widget=forms.CheckboxSelectMultiple)
 
     @property
     def audience(self) -> Audience | None:

@@ -8,8 +8,7 @@ from reviewhub.config import clock
 from reviewhub.core.actions import locks, outbox
 from reviewhub.gate.domain.comments import Summary, comment_text, digest_of
 from reviewhub.gate.queries.batch import PullBatch, summaries_of
-from reviewhub.models import PendingJob, Pull
-from reviewhub.models.pulls import PullComment
+from reviewhub.models import PendingJob, Pull, PullComment
 
 # Changes that follow a write this closely go out together.
 BETWEEN_WRITES = timedelta(seconds=10)

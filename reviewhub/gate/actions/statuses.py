@@ -8,8 +8,7 @@ from reviewhub.config import clock
 from reviewhub.core.actions import enqueue, locks, outbox
 from reviewhub.core.domain.forge_facts import GateStatus
 from reviewhub.gate.domain.gate import QueueEntry, members
-from reviewhub.models import Commit, PendingJob, Pull, Repository
-from reviewhub.models.commits import MergeGroupMember
+from reviewhub.models import Commit, MergeGroupMember, PendingJob, Pull, Repository
 
 
 def mark_status_unknown(*, commit: Commit) -> None:

@@ -18,8 +18,7 @@ from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.gate.actions import comments
 from reviewhub.gate.domain.comments import comment_text, digest_of, is_marked
 from reviewhub.gate.queries.batch import summary_of
-from reviewhub.models import PendingJob, Pull, Repository
-from reviewhub.models.pulls import PullComment
+from reviewhub.models import PendingJob, Pull, PullComment, Repository
 
 logger = logging.getLogger(__name__)
 

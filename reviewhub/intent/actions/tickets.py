@@ -12,9 +12,7 @@ from reviewhub.core.actions import audit, locks, outbox
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.domain.forge_facts import TicketFacts
 from reviewhub.gate.actions import gate
-from reviewhub.models import Pull, Ticket
-from reviewhub.models.tickets import TicketEdit
-from reviewhub.models.trackers import Tracker
+from reviewhub.models import Pull, Ticket, TicketEdit, Tracker
 
 # The key prefix of the job that reads one tracker for one repository.
 TRACKER_WORK = "tracker:"

@@ -13,8 +13,7 @@ from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.intent.actions import tickets
 from reviewhub.intent.domain.ticket_keys import named_keys, project_of
 from reviewhub.intent.queries import trackers
-from reviewhub.models import Pull, Team, Ticket, TicketEdit, User
-from reviewhub.models.trackers import Tracker
+from reviewhub.models import Pull, Team, Ticket, TicketEdit, Tracker, User
 
 
 @transaction.atomic

@@ -1,5 +1,3 @@
-"""Linear's GraphQL API."""
-
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any

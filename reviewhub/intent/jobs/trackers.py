@@ -20,9 +20,8 @@ from reviewhub.intent.adapters.base import TrackerAccess
 from reviewhub.intent.domain.intent import TrackerKind
 from reviewhub.intent.domain.ticket_keys import named_keys, project_of
 from reviewhub.intent.queries import trackers as held
-from reviewhub.models import PendingJob, Repository, Ticket
+from reviewhub.models import PendingJob, Repository, Ticket, Tracker
 from reviewhub.models.fields import UnreadableSecret
-from reviewhub.models.trackers import Tracker
 
 # A ticket counts towards the first verdict, which waits about this long for it.
 FIRST_READ_SECONDS = 3.0

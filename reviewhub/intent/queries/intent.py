@@ -12,8 +12,7 @@ from reviewhub.core.queries import access
 from reviewhub.intent.domain.intent import Correction, Intent, IntentSource, IntentText
 from reviewhub.intent.queries import tickets
 from reviewhub.intent.queries.tickets import ViewedTicket
-from reviewhub.models import AuditEntry, HumanCheck, Pull, Ticket
-from reviewhub.models.tickets import TicketEdit
+from reviewhub.models import AuditEntry, HumanCheck, Pull, Ticket, TicketEdit
 from reviewhub.policy.domain.change import Reason, file_name
 
 

@@ -8,8 +8,7 @@ from django.db.models import F, QuerySet
 from reviewhub.core.queries import access
 from reviewhub.core.queries.repositories import connected
 from reviewhub.intent.domain.references import closing_references
-from reviewhub.models import Pull, Repository, Ticket
-from reviewhub.models.tickets import TicketEdit
+from reviewhub.models import Pull, Repository, Ticket, TicketEdit
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,8 +7,7 @@ from django.db.models import F, Q, QuerySet
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import access
 from reviewhub.core.queries.access import Viewer
-from reviewhub.models import Ticket
-from reviewhub.models.trackers import Tracker
+from reviewhub.models import Ticket, Tracker
 
 SHORTEST_INTERVAL = timedelta(minutes=5)
 # Caps polling for edits at about 600 tickets an hour, however many pulls are open.

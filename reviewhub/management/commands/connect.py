@@ -78,9 +78,9 @@ class Command(BaseCommand):
         warning = GUIDES[ForgeKind(kind)].unrequired_warning
         if warning and repository.is_enforced and setup_check.is_required is not CheckResult.YES:
             self.stderr.write(warning)
-        for permission_check in setup_check.permission_checks:
-            if permission_check.answer is CheckResult.NO:
-                self.stderr.write(connecting.shortfall(permission_check))
+        for check in setup_check.permission_checks:
+            if check.answer is CheckResult.NO:
+                self.stderr.write(connecting.shortfall(check))
         with quiet_retries():
             causes = syncing.finish_work_of(repository)
         self.stdout.write(

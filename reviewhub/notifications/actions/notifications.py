@@ -10,8 +10,7 @@ from reviewhub.core.actions import locks, outbox
 from reviewhub.core.actions.outbox import Job
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries.batch import PullBatch
-from reviewhub.models import Pull, User
-from reviewhub.models.notifications import ChatChannel, Notice, Occasion
+from reviewhub.models import ChatChannel, Notice, Occasion, Pull, User
 from reviewhub.notifications.domain import Medium, NoticeState, Topic
 from reviewhub.notifications.queries import messages
 from reviewhub.notifications.queries import notifications as queries

@@ -9,8 +9,7 @@ from reviewhub.accounts.actions.people import checked_email
 from reviewhub.config import clock
 from reviewhub.core.actions import audit
 from reviewhub.core.actions.errors import Refused, cleaned
-from reviewhub.models import Team, User
-from reviewhub.models.notifications import ChatChannel
+from reviewhub.models import ChatChannel, Team, User
 from reviewhub.notifications import domain
 from reviewhub.notifications.actions import notifications
 from reviewhub.notifications.domain import Topic

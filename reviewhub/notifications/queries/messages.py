@@ -8,8 +8,7 @@ from django.db.models import Q, QuerySet
 
 from reviewhub.config import clock
 from reviewhub.core.queries import access, site
-from reviewhub.models import ReportEntry, User
-from reviewhub.models.notifications import ChatChannel, Notice
+from reviewhub.models import ChatChannel, Notice, ReportEntry, User
 from reviewhub.notifications import domain
 from reviewhub.notifications.domain import Medium, Message, Topic, one_line
 from reviewhub.reports import queries as reports

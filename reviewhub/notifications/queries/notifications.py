@@ -9,8 +9,7 @@ from reviewhub.core.queries import access
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.gate.queries.gate import same_diff
-from reviewhub.models import Pull, User
-from reviewhub.models.notifications import ChatChannel, Notice, Occasion
+from reviewhub.models import ChatChannel, Notice, Occasion, Pull, User
 from reviewhub.notifications.domain import Medium, NoticeState, Topic
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.domain.findings import FindingState

@@ -1,5 +1,3 @@
-"""The Notifications tab."""
-
 from django import forms
 from django.conf import settings
 from django.contrib import messages

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 
-from reviewhub.models import FileRecord, Pull, Revision
-from reviewhub.models.tickets import Ticket
+from reviewhub.models import FileRecord, Pull, Revision, Ticket
 from reviewhub.policy.domain.change import Change, FileHistory
 from reviewhub.policy.domain.placement import Origin, Subject
 

@@ -11,8 +11,7 @@ from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries import repositories
-from reviewhub.models import Escape, Finding, Pull, Revision
-from reviewhub.models.estimates import PastPull
+from reviewhub.models import Escape, Finding, PastPull, Pull, Revision
 from reviewhub.policy.domain import replay
 from reviewhub.policy.domain.authorship import detect
 from reviewhub.policy.domain.change import FileHistory

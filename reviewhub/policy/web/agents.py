@@ -1,5 +1,3 @@
-"""The agents that are detected, and the signals of each."""
-
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any

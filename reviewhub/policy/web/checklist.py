@@ -1,5 +1,3 @@
-"""The questions that every check starts with."""
-
 from math import inf
 
 from django import forms

@@ -10,8 +10,7 @@ from django.db.models import Q
 from reviewhub.config import clock
 from reviewhub.core.domain.checks import independence
 from reviewhub.gate.domain.stages import CLAIM_LASTS, ReviewerState, Stage
-from reviewhub.models import Pull, User
-from reviewhub.models.pulls import Involvement
+from reviewhub.models import Involvement, Pull, User
 from reviewhub.queue.queries import queue
 from reviewhub.queue.queries.queue import QueueFilters, Section
 from reviewhub.queue.queries.rows import OpenPulls, QueueRow

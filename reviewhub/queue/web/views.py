@@ -1,5 +1,3 @@
-"""The queue's page."""
-
 from urllib.parse import parse_qs
 
 from django.http import HttpResponse

@@ -1,5 +1,3 @@
-"""The report's figures."""
-
 from ninja import Query, Router, Schema
 from ninja.errors import AuthorizationError, HttpError
 from pydantic import Field

@@ -1,5 +1,3 @@
-"""The entries that a report covers."""
-
 from django.db.models import QuerySet
 
 from reviewhub.core.queries import access

@@ -1,5 +1,3 @@
-"""The report's figures."""
-
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace

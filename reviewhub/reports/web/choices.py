@@ -1,5 +1,3 @@
-"""The report's filter form."""
-
 from dataclasses import dataclass, replace
 
 from reviewhub.core.queries import access

@@ -1,5 +1,3 @@
-"""The report's tables and lists as CSV files."""
-
 from collections.abc import Iterable, Iterator
 
 from django.http import Http404, HttpResponseBase, StreamingHttpResponse

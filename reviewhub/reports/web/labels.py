@@ -1,5 +1,3 @@
-"""What the parts of a figure are called."""
-
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.gate.domain.stages import Outcome

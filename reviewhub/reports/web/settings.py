@@ -1,5 +1,3 @@
-"""The Reports tab."""
-
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse

@@ -6,8 +6,7 @@ from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
-from reviewhub.models import Pull, User
-from reviewhub.models.pulls import Involvement
+from reviewhub.models import Involvement, Pull, User
 from reviewhub.reviews.queries import claims
 
 

@@ -13,8 +13,7 @@ from reviewhub.core.queries import access
 from reviewhub.environments.domain.environments import is_commit_id
 from reviewhub.gate.actions import gate
 from reviewhub.gate.domain.stages import ReviewerState
-from reviewhub.models import Finding, FindingReply, Pull, Revision, User
-from reviewhub.models.findings import Screenshot
+from reviewhub.models import Finding, FindingReply, Pull, Revision, Screenshot, User
 from reviewhub.policy.actions import file_records
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.reviews.actions import checks

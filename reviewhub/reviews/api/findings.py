@@ -1,5 +1,3 @@
-"""What reviewers found."""
-
 from collections.abc import Sequence
 from datetime import datetime
 

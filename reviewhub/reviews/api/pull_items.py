@@ -1,5 +1,3 @@
-"""A pull as the API gives it."""
-
 from collections import defaultdict
 
 from ninja import Schema

@@ -1,5 +1,3 @@
-"""Who is checking a pull now."""
-
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +5,7 @@ from django.db.models import QuerySet
 
 from reviewhub.config import clock
 from reviewhub.gate.domain.stages import CLAIM_LASTS
-from reviewhub.models import Pull, User
-from reviewhub.models.pulls import Involvement
+from reviewhub.models import Involvement, Pull, User
 from reviewhub.queue.queries import inbox
 from reviewhub.queue.queries.rows import QueueRow
 

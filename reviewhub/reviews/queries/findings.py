@@ -9,8 +9,7 @@ from django.shortcuts import get_object_or_404
 
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.queries import access
-from reviewhub.models import Finding, FindingReply, HumanCheck, Pull, Revision, User
-from reviewhub.models.findings import Screenshot
+from reviewhub.models import Finding, FindingReply, HumanCheck, Pull, Revision, Screenshot, User
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.reviews.domain.findings import FindingState, ReplyState
 

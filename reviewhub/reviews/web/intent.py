@@ -1,5 +1,3 @@
-"""Correcting what a pull was asked to do."""
-
 from django.urls import path
 
 from reviewhub.core.web.middleware import SignedInRequest

@@ -53,14 +53,10 @@ def _try_posting(repository: Repository) -> PermissionCheck:
         return tests.try_posting(facts)
 
 
-def _record(repository: Repository, permission_check: PermissionCheck) -> None:
+def _record(repository: Repository, check: PermissionCheck) -> None:
     setup_check = setup_check_of(repository)
-    others = (
-        each
-        for each in setup_check.permission_checks
-        if each.permission != permission_check.permission
-    )
+    others = (each for each in setup_check.permission_checks if each.permission != check.permission)
     setup_checks.record_setup_check(
         repository=repository,
-        setup_check=replace(setup_check, permission_checks=(*others, permission_check)),
+        setup_check=replace(setup_check, permission_checks=(*others, check)),
     )

@@ -19,8 +19,7 @@ from reviewhub.core.adapters.errors import (
 from reviewhub.forges.adapters.base import Forge
 from reviewhub.forges.jobs.forge_setup import check_again
 from reviewhub.forges.jobs.forges import forge_of
-from reviewhub.models import PendingJob, Repository
-from reviewhub.models.estimates import PastReading
+from reviewhub.models import PastReading, PendingJob, Repository
 from reviewhub.policy.domain.change import Change
 from reviewhub.rollout import actions, queries
 

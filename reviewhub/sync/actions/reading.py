@@ -13,8 +13,7 @@ from reviewhub.core.domain.forge_facts import Hint, PullFacts, PullState, Reposi
 from reviewhub.environments.actions import announcements
 from reviewhub.forges.actions.github_apps import enqueue_read
 from reviewhub.forges.actions.repositories import follow_rename, follow_visibility
-from reviewhub.models import Commit, Connection, Delivery, Pull, Repository
-from reviewhub.models.github_apps import GitHubApp
+from reviewhub.models import Commit, Connection, Delivery, GitHubApp, Pull, Repository
 from reviewhub.sync import queries
 
 _CHANGES_OF_ACCESS = ("installation", "installation_repositories", "repository")

@@ -191,12 +191,12 @@ def problems_in(setup_check: SetupCheck, repository: Repository) -> list[Problem
     problems = [
         Problem(
             name,
-            f"The token cannot {permission_check.permission.purpose.lower()}.",
-            permission_check.advice,
-            is_advice=not permission_check.is_fatal,
+            f"The token cannot {check.permission.purpose.lower()}.",
+            check.advice,
+            is_advice=not check.is_fatal,
         )
-        for permission_check in setup_check.permission_checks
-        if permission_check.answer is CheckResult.NO
+        for check in setup_check.permission_checks
+        if check.answer is CheckResult.NO
     ]
     if found := gate_problem(repository, setup_check):
         is_advice = not found.holds_every_merge

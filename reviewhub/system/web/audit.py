@@ -1,5 +1,3 @@
-"""The Audit log tab."""
-
 from django.http import HttpResponse
 
 from reviewhub.core.web.listing import paginate

@@ -1,5 +1,3 @@
-"""What is recorded about the viewer."""
-
 from dataclasses import asdict
 
 from django.http import HttpResponse, JsonResponse

@@ -1,5 +1,3 @@
-"""Gitea and Forgejo."""
-
 import hashlib
 from collections.abc import Iterator, Mapping
 from dataclasses import replace

@@ -1,5 +1,3 @@
-"""Setting a repository up on Gitea or Forgejo."""
-
 from urllib.parse import quote
 
 from pydantic import BaseModel, TypeAdapter

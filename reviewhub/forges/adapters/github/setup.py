@@ -1,5 +1,3 @@
-"""Setting a repository up on GitHub."""
-
 from functools import partial
 from urllib.parse import quote
 

@@ -1,5 +1,3 @@
-"""Webhooks from GitHub."""
-
 import hashlib
 from collections.abc import Mapping
 from typing import Any

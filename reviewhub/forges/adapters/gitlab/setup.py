@@ -1,5 +1,3 @@
-"""Setting a project up on GitLab."""
-
 from contextlib import suppress
 
 from pydantic import BaseModel, TypeAdapter

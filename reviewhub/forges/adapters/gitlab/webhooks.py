@@ -1,5 +1,3 @@
-"""Webhooks from GitLab."""
-
 import hashlib
 import hmac
 from base64 import b64decode, b64encode

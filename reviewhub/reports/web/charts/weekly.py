@@ -1,5 +1,3 @@
-"""The charts that go by week."""
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date

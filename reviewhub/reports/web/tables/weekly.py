@@ -1,5 +1,3 @@
-"""The tables with a row for each week."""
-
 from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.web.tables.cells import Column, Holds, Table
 from reviewhub.reports.web.tables.measures import Source
