@@ -141,7 +141,11 @@ CACHES = {
         "BACKEND": "reviewhub.server.cache.StrictDatabaseCache",
         "LOCATION": "reviewhub_cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
-    }
+    },
+    "template_fragments": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "OPTIONS": {"MAX_ENTRIES": 2000},
+    },
 }
 
 _email = variables.email()

@@ -44,6 +44,7 @@ class QueueLine:
     score: str
     reasons: str
     minutes: int
+    age: str
     notes: list[RowNote]
 
 
@@ -58,6 +59,7 @@ def lines_for(rows: Iterable[QueueRow], reader: QueueViewer) -> list[QueueLine]:
             score=f"{row.score:.0f}" if row.tier else "",
             reasons=_DRAWN if row.is_drawn else _top_reasons(row.reasons),
             minutes=round(row.effort_minutes),
+            age=age(row.opened_at),
             notes=list(notes_on(row, reader.inbox, host=host, now=now)),
         )
         lines.append(line)
