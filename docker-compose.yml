@@ -2,6 +2,7 @@
 name: reviewhub
 
 x-reviewhub: &reviewhub
+  # To trust a private certificate authority, put its certificate in certificates/ and build again.
   build: .
   restart: unless-stopped
   init: true
