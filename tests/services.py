@@ -86,7 +86,8 @@ def install(request, tmp_path_factory):
             if postgres:
                 if not shutil.which("redis-server"):
                     pytest.skip("needs redis-server on PATH")
-                url = cleanup.enter_context(new_postgres_database())
+                template = request.getfixturevalue("postgres_template") if migrated else "template1"
+                url = cleanup.enter_context(new_postgres_database(template))
                 installation.env["REVIEWHUB_DATABASE_URL"] = url
             elif migrated:
                 installation.template = request.getfixturevalue("sqlite_template")

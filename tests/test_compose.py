@@ -36,7 +36,7 @@ def test_its_commands_start_an_installation_that_passes_its_health_checks(compos
     assert set(services) == {*OURS, "postgres", "redis"}
     assert all("healthcheck" in service for service in services.values())
     assert [name for name, service in services.items() if "ports" in service] == ["web"]
-    hub = install(postgres=True)
+    hub = install(postgres=True, migrated=False)
     hub.env["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{hub.env['PATH']}"
 
     def here(words):

@@ -37,7 +37,7 @@ def test_the_server_finds_work_that_another_process_left(install):
 
 
 def test_workers_wait_for_the_migration_then_find_unannounced_work(install):
-    hub = install(postgres=True)
+    hub = install(postgres=True, migrated=False)
     worker = hub.worker()
     hub.beat()
     wait_until(lambda: "Waiting for" in hub.log(worker), "the worker to wait")
