@@ -3,12 +3,12 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
-from tests.jobs import preview_comments as said
 
 from reviewhub.environments.actions.environments import announce_environment
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
 from reviewhub.environments.queries import offers
 from reviewhub.models import PendingJob, Visit
+from tests.environments import preview_comments as said
 from tests.statements import sql_of
 
 ALIAS = "https://shop-git-cart.vercel.app"

@@ -2,10 +2,10 @@
 
 import json
 
+from tests.environments import preview_comments as hosts
 from tests.forges.git_diff import file_diff
 from tests.fuzz.mutations import damaged_bytes, damaged_json
 from tests.intent.fake_trackers import node
-from tests.jobs import preview_comments as hosts
 
 SHA = "0123456789abcdef" * 2 + "01234567"
 

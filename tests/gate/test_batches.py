@@ -28,7 +28,6 @@ from reviewhub.models.notifications import Occasion
 from reviewhub.models.pulls import Involvement
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.sync import jobs as sync
 from tests.reports.random_history import RandomHistory
 from tests.statements import sql_of
 
@@ -48,7 +47,7 @@ WRITTEN = (
 
 
 def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
-    monkeypatch.setattr(sync, "FEWEST_PULLS_A_TURN", 4)
+    monkeypatch.setattr(statuses, "FEWEST_PULLS_A_TURN", 4)
     history = busy_team()
     assert len(verdicts()) >= 3
     policy, admin = default_policy(), history.admin
