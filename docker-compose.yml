@@ -48,7 +48,7 @@ services:
       web: {condition: service_healthy}
     healthcheck:
       <<: *healthcheck
-      # A worker touches this file whenever it has swept for work owed.
+      # A worker touches this file whenever it has swept for pending jobs.
       test: [CMD-SHELL, 'find "$$REVIEWHUB_DATA_DIR/worker-$$(hostname)" -mmin -5 | grep -q .']
 
   beat:
