@@ -45,7 +45,7 @@ def escapes(source: Source) -> Table:
     ]
     return Table(
         "Escapes by how the pull was reviewed",
-        [_REVIEWED, _ESCAPE_RATE, Column("Too recent to count")],
+        [_REVIEWED, _ESCAPE_RATE, Column("Too recent to judge")],
         rows,
         note=f"Of pulls merged at least {ESCAPE_DAYS} days ago. Checked pulls are the riskier "
         "ones, so compare within a tier.",
