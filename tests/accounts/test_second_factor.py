@@ -86,6 +86,7 @@ def test_an_admin_resets_it(reviewer, admin, client, where):
 
 @pytest.mark.django_db(transaction=True)
 @pytest.mark.parametrize("with_key", [True, False])
+@pytest.mark.slow
 def test_a_restore_never_drops_it(reviewer, tmp_path, settings, with_key):
     key, recovery = turn_on(reviewer)
     back_up(tmp_path / "backup.zip", with_key=with_key)

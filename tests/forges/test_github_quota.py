@@ -158,6 +158,7 @@ def test_a_spent_graphql_quota_holds_back_only_the_tickets(hub, forge):
     assert hub.pull(number).tickets.get().title == "Sessions last too long"
 
 
+@pytest.mark.slow
 def test_a_public_repository_is_watched_with_no_token(new_hub, forge):
     hub = new_hub
     ticket = forge.open_issue("Sessions last too long")

@@ -31,6 +31,7 @@ def send(client, hub, event, body, content_type="application/json", signed=None)
     return client.post(f"/hooks/{connection.pk}/", body, content_type, headers=headers).status_code
 
 
+@pytest.mark.slow
 def test_every_sample_is_processed_without_an_error(client, hub, forge, samples):
     forge.open_agent_pull()
     forge.open_agent_pull()

@@ -169,6 +169,7 @@ def test_one_from_before_the_question_stays_open_when_found_private(hub, reviewe
 
 
 @pytest.mark.django_db(transaction=True)
+@pytest.mark.slow
 def test_an_upgrade_keeps_every_reach_and_health_asks_about_each(client, tmp_path):
     def for_every_repository(text):
         row = json.loads(text)

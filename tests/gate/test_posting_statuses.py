@@ -44,6 +44,7 @@ def test_a_low_pull_needs_no_check_unless_it_is_drawn(hub, forge, draw, state):
     assert hub.status(number) == state
 
 
+@pytest.mark.slow
 def test_a_busy_bot_and_our_own_echo_cause_no_new_status(hub, forge):
     number = hub.ready_pull()
     for edit in range(1000):
