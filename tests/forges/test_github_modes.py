@@ -1,13 +1,11 @@
 """A file's mode is part of a diff, though GitHub's list of files leaves it out."""
 
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.models import Revision
 from reviewhub.reviews.domain.revision_changes import compare_files
+from tests.data_migrations import run_step
 
 SCRIPT = "src/auth/jobs/rotate.sh"
 
@@ -70,7 +68,7 @@ def upgrade_from_revisions_without_modes():
             del file["mode"]
         revision.fingerprint = Diff(revision.file_changes, ()).fingerprint
         revision.save()
-    import_module("reviewhub.migrations.0020_forge_checks").read_modes_again(apps, None)
+    run_step("0020_forge_checks", "read_modes_again")
 
 
 @pytest.mark.parametrize("may_read_contents", [True, False])

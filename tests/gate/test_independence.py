@@ -1,13 +1,12 @@
 """Who counts as independent: neither the requester nor an author of the pull's commits."""
 
 from contextlib import closing
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 
 from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.models import Pull, Revision
+from tests.data_migrations import run_step
 from tests.forges.fake import FakeDriver
 from tests.queue.test_inbox import notes
 from tests.stories.hub import NEW_FLOW
@@ -29,7 +28,7 @@ def merge_base_in(hub, number, login, message="Merge branch 'main' into change-1
 
 
 def upgrade(hub):
-    import_module("reviewhub.migrations.0021_commit_authors").rejudge_open_pulls(apps, None)
+    run_step("0021_commit_authors", "rejudge_open_pulls")
     hub.work()
 
 

@@ -2,17 +2,16 @@
 
 import json
 from copy import deepcopy
-from importlib import import_module
 from pathlib import Path
 
 import pytest
-from django.apps import apps
 
 from reviewhub.models import PolicyVersion
 from reviewhub.policy.domain.policy import default_policy
 from reviewhub.policy.queries import policies
 from reviewhub.server import database
 from tests.backups import files
+from tests.data_migrations import run_step
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -33,7 +32,7 @@ def save_as_released(*documents):
 
 
 def upgrade():
-    import_module("reviewhub.migrations.0015_policy_deletions").name_deletions(apps, None)
+    run_step("0015_policy_deletions", "name_deletions")
     policies.of_version.cache_clear()
     database.migrate()
 

@@ -1,14 +1,13 @@
 """The estimate, the tables by people and the ranking agree with the rows behind them."""
 
 from datetime import timedelta
-from importlib import import_module
 
 import pytest
-from django.apps import apps
 
 from reviewhub.config import clock
 from reviewhub.models import Escape, Team
 from reviewhub.reports.actions import entries
+from tests.data_migrations import run_step
 from tests.escapes.test_escapes import record
 from tests.reports.advice_history import merged_pull
 from tests.reports.test_report_rows import rows_at, sheet, tables_for
@@ -64,7 +63,7 @@ def test_an_upgrade_counts_earlier_escapes(hub, lead):
     Escape.objects.update(state="confirmed")
     assert "Not known" in hidden(lead)
 
-    import_module("reviewhub.migrations.0023_escapes_in_the_sample").enqueue_recount(apps, None)
+    run_step("0023_escapes_in_the_sample", "enqueue_recount")
     hub.work()
 
     assert "At least 1 pull with a bug 2 pulls merged unchecked" in hidden(lead)
