@@ -30,6 +30,7 @@ from reviewhub.models import (
     ReportEntry,
     Repository,
     Revision,
+    RevisionLines,
     Ticket,
     VerdictHistory,
     Visit,
@@ -51,7 +52,7 @@ _UNMOVED = attrgetter(*Tallied._fields[1:])
 Table = type[models.Model]
 _TABLES: tuple[Table, ...] = (
     Commit, Pull, Revision, Ticket, Environment, HumanCheck, CheckItem, Visit, Finding, Waiver,
-    VerdictHistory, Escape, ReportEntry,
+    VerdictHistory, Escape, ReportEntry, RevisionLines,
 )  # fmt: skip
 
 
@@ -141,6 +142,7 @@ def _rows_of(pull: Pull) -> list[models.Model]:
         pull,
         *Commit.objects.filter(revisions__pull=pull).distinct(),
         *pull.revisions.all(),
+        *RevisionLines.objects.filter(revision__pull=pull),
         *pull.tickets.all(),
         *Environment.objects.filter(repository=pull.repository_id, number=pull.number),
         *pull.human_checks.all(),
@@ -158,7 +160,9 @@ def _prepare(instance: models.Model) -> _RowTemplate:
     row = _RowTemplate(table, instance.pk, [], [], [], [], [], [])
     for position, field in enumerate(table._meta.concrete_fields):
         value = getattr(instance, field.attname)
-        row.values.append(field.get_db_prep_save(value, connection))
+        # COPY takes plain bytes, and not the wrapper that Django makes for PostgreSQL.
+        is_binary = isinstance(field, models.BinaryField)
+        row.values.append(bytes(value) if is_binary else field.get_db_prep_save(value, connection))
         target: Any = table if field.primary_key else field.related_model
         if not value:
             continue

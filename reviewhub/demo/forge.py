@@ -21,6 +21,7 @@ from reviewhub.core.domain.forge_facts import (
     TicketFacts,
     TicketRef,
 )
+from reviewhub.core.queries.changed_lines import files_with_lines
 from reviewhub.demo.contract_files import FILES, MAIN_SHA
 from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.evidence.domain.contracts import FileContent
@@ -59,7 +60,7 @@ class SampleForge:
 
     def diff(self, repository: RepositoryRef, pull: PullFacts) -> Diff:
         revision = _pull(repository, pull.number).current
-        return Diff(revision.file_changes, revision.commit_infos)
+        return Diff(files_with_lines([revision])[0], revision.commit_infos)
 
     def closing_references(self, repository: RepositoryRef, pull: PullFacts) -> list[TicketRef]:
         tickets = _pull(repository, pull.number).tickets.filter(is_closing=True)

@@ -17,7 +17,14 @@ from reviewhub.models.outbox import Delivery, PendingJob
 from reviewhub.models.people import ForgeIdentity, Invitation, Role, Team, User
 from reviewhub.models.policies import PolicyVersion
 from reviewhub.models.previews import Commenter, PreviewReading, PreviewRules
-from reviewhub.models.pulls import Involvement, Pull, PullComment, Revision, VerdictHistory
+from reviewhub.models.pulls import (
+    Involvement,
+    Pull,
+    PullComment,
+    Revision,
+    RevisionLines,
+    VerdictHistory,
+)
 from reviewhub.models.report_entries import ReportEntry, ReportTally
 from reviewhub.models.repositories import (
     Connection,
@@ -77,6 +84,7 @@ __all__ = [
     "ReportTally",
     "Repository",
     "Revision",
+    "RevisionLines",
     "Role",
     "Scope",
     "Screenshot",

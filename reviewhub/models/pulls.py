@@ -1,10 +1,14 @@
+import json
 import secrets
+import zlib
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
 from django.db import models
 
 from reviewhub.config import clock
+from reviewhub.core.domain.changed_lines import ChangedLine, ChangedLines
 from reviewhub.core.domain.diffs import CommitInfo, Diff, FileChange, FileStatus
 from reviewhub.core.domain.forge_facts import PullFacts, PullState, Suite
 from reviewhub.environments.domain.environments import Standing
@@ -210,6 +214,23 @@ def _file_change(stored: dict[str, Any]) -> FileChange:
         "new_lines": None if runs is None else tuple(map(tuple, runs)),
     }
     return FileChange(**stored | typed)
+
+
+class RevisionLines(models.Model):
+    """A revision's changed lines, kept apart so that only their few readers pay for them."""
+
+    revision = models.OneToOneField(Revision, models.CASCADE, related_name="lines")
+    compressed = models.BinaryField()
+
+    @staticmethod
+    def compress(files: Iterable[FileChange]) -> bytes:
+        by_path = {file.path: file.lines for file in files if file.lines is not None}
+        return zlib.compress(json.dumps(by_path).encode())
+
+    @property
+    def by_path(self) -> dict[str, ChangedLines]:
+        stored = json.loads(zlib.decompress(self.compressed))
+        return {path: tuple(map(ChangedLine._make, lines)) for path, lines in stored.items()}
 
 
 class VerdictHistory(models.Model):

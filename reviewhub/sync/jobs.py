@@ -22,7 +22,7 @@ from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.gate.actions import statuses
 from reviewhub.intent.actions.tickets import watch_trackers
 from reviewhub.intent.jobs.tickets import find_tickets
-from reviewhub.models import Delivery, PendingJob, Pull, Repository
+from reviewhub.models import Delivery, PendingJob, Pull, Repository, RevisionLines
 from reviewhub.sync import queries
 from reviewhub.sync.actions import pulls, reading
 
@@ -157,7 +157,8 @@ def _needs_diff(held: Pull | None, facts: PullFacts) -> bool:
         return True
     # Merging moves the base, but what merged is the diff that we hold.
     is_outdated = revision.base_sha != facts.base_sha or not revision.diff.has_modes
-    return facts.state is PullState.OPEN and is_outdated
+    lacks_lines = not RevisionLines.objects.filter(revision=revision).exists()
+    return facts.state is PullState.OPEN and (is_outdated or lacks_lines)
 
 
 def _needs_tickets(held: Pull | None, facts: PullFacts) -> bool:

@@ -43,9 +43,8 @@ def changed_numbers(repository: Repository, listed: Sequence[PullFacts]) -> list
     ended = [pull.number for pull in listed if pull.state is not PullState.OPEN]
     rows = repository.pulls.filter(Q(state=PullState.OPEN) | Q(number__in=ended))
     held = {row[0]: row[1:] for row in rows.values_list("number", "labels", *_COMPARED)}
-    changed = set(
-        _open(repository).filter(revision__is_read=False).values_list("number", flat=True)
-    )
+    half_read = Q(revision__is_read=False) | Q(revision__lines=None)
+    changed = set(_open(repository).filter(half_read).values_list("number", flat=True))
     merge_shas = dict(_open(repository).values_list("number", "merge_sha"))
     for pull in listed:
         # A test merge is made some time after the push, with no other sign on the pull.

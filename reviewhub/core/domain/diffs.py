@@ -7,10 +7,14 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from reviewhub.core.domain.changed_lines import ChangedLines, number_lines
+from reviewhub.core.domain.file_kinds import FileKind, kind_of
 from reviewhub.core.domain.line_marks import marks_for
 
 # The first and last line of each run, in order.
 LineRanges = tuple[tuple[int, int], ...]
+# Of all the changed lines that are kept of one diff.
+MOST_CHARACTERS = 1_000_000
 
 
 class FileStatus(StrEnum):
@@ -37,6 +41,11 @@ class FileChange:
     # Its file mode at the head, if unusual and the forge's diffs omit modes. None if it could not
     # be read.
     mode: str | None = ""
+    # In the diff's order, and untrusted. None if they were not given, or not loaded: a stored
+    # revision keeps them apart (see core/queries/changed_lines.py). A lock file has none.
+    lines: ChangedLines | None = field(default=None, compare=False, repr=False)
+    # Some were past a limit, or withheld by the forge.
+    lines_cut_short: bool = field(default=False, compare=False)
 
     def changes_line(self, line: int | None) -> bool:
         if line is None or not self.new_lines:
@@ -87,14 +96,17 @@ def read_file_change(
     mode: str = "",
     binary_hash: str = "",
     line_numbers: Sequence[int] | None = None,
+    old_numbers: Sequence[int] = (),
 ) -> FileChange:
     """Describe a file whose whole change is known.
 
     `lines` are the added and removed lines in order, each with its leading + or -. Context and
-    `line_numbers`, those of the added lines, stay out of the digest: a clean rebase moves them.
+    the numbers of the added and the removed lines stay out of the digest: a rebase moves them.
     """
     added = [line[1:] for line in lines if line.startswith("+")]
     removed = [line[1:] for line in lines if line.startswith("-")]
+    is_kept = kind_of(path) is not FileKind.LOCK
+    kept, is_cut_short = number_lines(lines if is_kept else (), line_numbers or (), old_numbers)
     return FileChange(
         path=path,
         additions=len(added),
@@ -104,7 +116,28 @@ def read_file_change(
         digest=_hash([path, previous_path, status, mode, binary_hash, *lines]),
         marks=marks_for(path, added, removed),
         new_lines=None if line_numbers is None else _ranges(line_numbers),
+        lines=kept,
+        lines_cut_short=is_cut_short,
     )
+
+
+def partly_read(file: FileChange) -> FileChange:
+    """For a file of which some lines are missing."""
+    return replace(file, digest="", new_lines=None, lines_cut_short=True)
+
+
+def within_storage_limit(files: Sequence[FileChange]) -> tuple[FileChange, ...]:
+    """Generated files lose their lines first, and then the largest."""
+    sizes = [sum(len(line.text) + 1 for line in file.lines or ()) for file in files]
+    kept, room = list(files), MOST_CHARACTERS
+    for index in sorted(
+        range(len(files)), key=lambda i: (kind_of(files[i].path) is FileKind.GENERATED, sizes[i])
+    ):
+        if sizes[index] <= room:
+            room -= sizes[index]
+        else:
+            kept[index] = replace(files[index], lines=(), lines_cut_short=True)
+    return tuple(kept)
 
 
 def is_base_merge(parents: Sequence[str], own_commits: Container[str]) -> bool:

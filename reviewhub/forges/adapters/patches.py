@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from unidiff.errors import UnidiffParseError
-from unidiff.patch import PatchSet
 
 from reviewhub.core.adapters.errors import ForgeError
+from reviewhub.core.domain.changed_lines import Hunks, read_hunks
 from reviewhub.core.domain.diffs import FileChange, FileStatus, read_file_change
 from reviewhub.core.domain.text import storable
 
@@ -31,14 +31,6 @@ class Patch:
 
 
 @dataclass(frozen=True, slots=True)
-class Hunks:
-    # The added and removed lines, with their signs.
-    lines: tuple[str, ...] = ()
-    # Of the added lines, in the new file.
-    numbers: tuple[int, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
 class _Section:
     path: str
     previous_path: str
@@ -46,6 +38,7 @@ class _Section:
     mode: str
     lines: tuple[str, ...]
     line_numbers: tuple[int, ...]
+    old_numbers: tuple[int, ...]
     # None for a binary file whose content the diff does not identify.
     blob: str | None
 
@@ -65,26 +58,6 @@ def read_patch(diff: bytes, *, cut_short: bool = False) -> Patch:
         _file_change(list(group)) for _, group in groupby(sections, key=lambda each: each.path)
     )
     return Patch(files, cut_short or len(texts) > MAX_FILES)
-
-
-def read_hunks(hunks: str) -> Hunks:
-    """Those of one file."""
-    lines: list[str] = []
-    numbers: list[int] = []
-    follows_change = False
-    file = PatchSet(f"--- a/file\n+++ b/file\n{hunks}")[0]
-    if hunks and not file:
-        raise UnidiffParseError("No hunk was found.")
-    for hunk in file:
-        for line in hunk:
-            is_change = line.is_added or line.is_removed
-            # "No newline at end of file" is part of the change only when its line is.
-            if is_change or (follows_change and line.line_type == "\\"):
-                lines.append(line.line_type + line.value.removesuffix("\n"))
-            if line.is_added and line.target_line_no:
-                numbers.append(line.target_line_no)
-            follows_change = is_change
-    return Hunks(tuple(lines), tuple(numbers))
 
 
 def _read_section(text: bytes) -> _Section:
@@ -111,6 +84,7 @@ def _read_section(text: bytes) -> _Section:
         mode=mode.decode(),
         lines=tuple(clean_lines),
         line_numbers=read.numbers,
+        old_numbers=read.old_numbers,
         blob=blob,
     )
 
@@ -144,6 +118,7 @@ def _file_change(sections: list[_Section]) -> FileChange:
         previous_path=last.previous_path,
         mode=last.mode,
         line_numbers=last.line_numbers,
+        old_numbers=sections[0].old_numbers,
         binary_hash="".join(section.blob or "" for section in sections),
     )
     is_known = all(section.blob is not None for section in sections)

@@ -2,7 +2,7 @@
 
 import codecs
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated, NotRequired
 
@@ -10,8 +10,17 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 # pydantic reads typing's own TypedDict only from Python 3.12 on.
 from typing_extensions import TypedDict
+from unidiff.errors import UnidiffParseError
 
-from reviewhub.core.domain.diffs import CommitInfo, FileChange, FileStatus
+from reviewhub.core.domain.changed_lines import read_hunks
+from reviewhub.core.domain.diffs import (
+    CommitInfo,
+    FileChange,
+    FileStatus,
+    partly_read,
+    read_file_change,
+)
+from reviewhub.core.domain.text import storable
 from reviewhub.policy.domain.change import Change
 
 _Count = Annotated[int, Field(ge=0, le=10**12)]
@@ -28,6 +37,7 @@ class _File(TypedDict):
     additions: NotRequired[_Count | None]
     deletions: NotRequired[_Count | None]
     previous_path: NotRequired[str | None]
+    patch: NotRequired[str | None]
 
 
 class _Line(TypedDict, total=False):
@@ -122,10 +132,36 @@ def _commit(commit: _Commit) -> CommitInfo:
 
 def _file(file: _File) -> FileChange:
     previous_path = file.get("previous_path") or ""
-    return FileChange(
+    counted = FileChange(
         path=file["path"],
         additions=file.get("additions") or 0,
         deletions=file.get("deletions") or 0,
         status=FileStatus.RENAMED if previous_path else FileStatus.MODIFIED,
         previous_path=previous_path,
+    )
+    patch = file.get("patch")
+    return _with_patch(counted, patch) if patch else counted
+
+
+def _with_patch(counted: FileChange, patch: str) -> FileChange:
+    try:
+        hunks = read_hunks(storable(patch).removesuffix("\n") + "\n")
+    except (UnidiffParseError, ValueError) as error:
+        raise BadLine(
+            f"files: the patch of {counted.path!r} is not one file's whole hunks, from the first @@"
+        ) from error
+    read = read_file_change(
+        path=counted.path,
+        status=counted.status,
+        previous_path=counted.previous_path,
+        lines=hunks.lines,
+        line_numbers=hunks.numbers,
+        old_numbers=hunks.old_numbers,
+    )
+    if read.additions >= counted.additions and read.deletions >= counted.deletions:
+        return read
+    return replace(
+        partly_read(read),
+        additions=max(read.additions, counted.additions),
+        deletions=max(read.deletions, counted.deletions),
     )

@@ -1,7 +1,8 @@
 """The changed lines of chosen commits, from one git process that stays open."""
 
+import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from itertools import groupby
 from operator import itemgetter
@@ -14,6 +15,7 @@ from reviewhub.rollout.domain.history import PastCommit
 # Git echoes a line that names no commit, and no line of a patch looks like this one.
 _END = b"~\n"
 _OPTIONS = ("--stdin", "-r", "--root", "--no-commit-id", "--patch", "--unified=0")
+_HUNK = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
 class Patches:
@@ -28,12 +30,7 @@ class Patches:
             # A file that changes type has two patches under the same header.
             patches = groupby(self._lines(commit.info.sha), key=itemgetter(0))
             return tuple(
-                read_file_change(
-                    path=file.path,
-                    status=file.status,
-                    previous_path=file.previous_path,
-                    lines=[line for _, line in lines if line],
-                )
+                _read(file, (line for _, line in lines if line))
                 for file, (_, lines) in zip(commit.files, patches, strict=True)
             )
         except GitError:
@@ -46,7 +43,7 @@ class Patches:
             self._running.close()
 
     def _lines(self, sha: str) -> Iterator[tuple[bytes, str]]:
-        """Each added or removed line with its file's header; an empty one opens each file."""
+        """Each line of a hunk with its file's header; an empty one opens each file."""
         git = self._git = self._git or self._running.enter_context(
             self._clone.start("diff-tree", *_OPTIONS, *rename_options(self._clone))
         )
@@ -61,10 +58,31 @@ class Patches:
             if line.startswith(b"diff --git "):
                 header, in_hunks = line, False
                 yield header, ""
-            elif line.startswith(b"@@"):
+            elif line.startswith(b"@@") or (in_hunks and line.startswith((b"+", b"-"))):
                 in_hunks = True
-            elif in_hunks and line.startswith((b"+", b"-")):
                 yield header, line.decode(errors="replace").removesuffix("\n")
         self._git = None
         self._running.close()
         raise GitError(f"git stopped while reading commit {sha}.")
+
+
+def _read(file: FileChange, hunks: Iterable[str]) -> FileChange:
+    """The hunks have no context, so each header gives its lines' numbers."""
+    lines: list[str] = []
+    numbers: list[int] = []
+    old_numbers: list[int] = []
+    for line in hunks:
+        if header := _HUNK.match(line):
+            old, removed, new, added = map(int, header.groups("1"))
+            old_numbers += range(old, old + removed)
+            numbers += range(new, new + added)
+        else:
+            lines.append(line)
+    return read_file_change(
+        path=file.path,
+        status=file.status,
+        previous_path=file.previous_path,
+        lines=lines,
+        line_numbers=numbers,
+        old_numbers=old_numbers,
+    )

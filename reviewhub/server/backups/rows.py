@@ -13,7 +13,12 @@ from django.db.models.functions import Cast
 Convert = Callable[[Any], Any]
 
 # A row of these can be megabytes.
-_LARGE_ROWS = {"reviewhub_screenshot", "reviewhub_upload", "reviewhub_delivery"}
+_LARGE_ROWS = {
+    "reviewhub_screenshot",
+    "reviewhub_upload",
+    "reviewhub_delivery",
+    "reviewhub_revisionlines",
+}
 _ENCODERS: dict[str, Convert] = {
     "BinaryField": lambda value: b64encode(value).decode(),
     "DateField": date.isoformat,

@@ -1,14 +1,14 @@
 """Storing a pull as read from the forge: its fields, its revision, and its merge or close."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 
 from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue, locks, outbox
-from reviewhub.core.domain.diffs import Diff
+from reviewhub.core.domain.diffs import Diff, within_storage_limit
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
 from reviewhub.escapes.actions import escapes
 from reviewhub.evidence.actions import evidence
@@ -16,7 +16,15 @@ from reviewhub.evidence.domain.terms import strength_of
 from reviewhub.gate.actions import gate
 from reviewhub.gate.domain.stages import Outcome, Stage, latest_it_can_be
 from reviewhub.intent.actions.tickets import FoundTicket, replace_tickets
-from reviewhub.models import Commit, PendingJob, PolicyVersion, Pull, Repository, Revision
+from reviewhub.models import (
+    Commit,
+    PendingJob,
+    PolicyVersion,
+    Pull,
+    Repository,
+    Revision,
+    RevisionLines,
+)
 from reviewhub.models.pulls import FORGE_FIELDS
 from reviewhub.policy.actions import file_records, policies, scoring
 from reviewhub.policy.domain.requesters import commit_authors
@@ -85,15 +93,21 @@ def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
         sha=facts.head_sha,
         base_branch=facts.base_branch,
     )
+    files = within_storage_limit(diff.files) if diff else ()
     if diff is not None:
         revision.is_read, revision.base_sha = True, facts.base_sha
         _set_fingerprint(revision, diff)
         revision.files_cut_short = diff.cut_short
-        revision.files = [asdict(file) for file in diff.files]
+        revision.files = [asdict(replace(file, lines=None)) for file in files]
         revision.commits = [asdict(commit) for commit in diff.commits]
     if revision != previous:
         revision.began_at, revision.sequence = clock.now(), pull.next_sequence()
     revision.save()
+    if diff is not None:
+        lines = RevisionLines(revision_id=revision.pk, compressed=RevisionLines.compress(files))
+        RevisionLines.objects.bulk_create(
+            [lines], update_conflicts=True, unique_fields=["revision"], update_fields=["compressed"]
+        )
     pull.revision, pull.commit_authors = revision, commit_authors(revision.commit_infos)
     if previous and revision != previous:
         audit.record("pull.revised", _describe(previous, revision), pull=pull)

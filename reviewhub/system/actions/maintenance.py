@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib.auth.hashers import make_password
 from django.contrib.sessions.models import Session
 from django.db import connection, transaction
-from django.db.models import CharField, QuerySet
+from django.db.models import CharField, F, Q, QuerySet
 from django.db.models.functions import Cast
 
 from reviewhub.config import clock
@@ -20,10 +20,12 @@ from reviewhub.gate.actions import comments
 from reviewhub.models import (
     Connection,
     Delivery,
+    Finding,
     Notice,
     PendingJob,
     Pull,
     PullComment,
+    RevisionLines,
     StoredReply,
     User,
 )
@@ -32,6 +34,8 @@ from reviewhub.notifications.domain import NoticeState
 BATCH = 200
 DELIVERIES_KEPT_FOR = timedelta(days=7)
 NOTICES_KEPT_FOR = timedelta(days=90)
+# As far back as the policy preview looks.
+LINES_KEPT_FOR = timedelta(days=90)
 _EMPTY_PAYLOAD = "{}"
 
 
@@ -70,6 +74,7 @@ def prune_some() -> bool:
         _delete_batch(notices.filter(created_at__lt=now - NOTICES_KEPT_FOR)),
         _delete_batch(StoredReply.objects.filter(used_at__lt=now - connections.KEPT_FOR)),
         _delete_batch(Session.objects.filter(expire_date__lt=now)),
+        _prune_lines(),
         _prune_cache(),
     ]
     return any(deleted)
@@ -96,6 +101,17 @@ def _prune_deliveries() -> int:
     ]
     old.filter(pk__in=latest).exclude(payload=_EMPTY_PAYLOAD).update(payload=_EMPTY_PAYLOAD)
     return _delete_batch(old.exclude(pk__in=latest))
+
+
+def _prune_lines() -> int:
+    is_old = ~Q(revision__pull__state=PullState.OPEN) & Q(
+        revision__pull__ended_at__lt=clock.now() - LINES_KEPT_FOR
+    )
+    # The policy preview tries a draft on the revision that a finding was raised on.
+    is_replaced = ~Q(revision__pull__revision=F("revision")) & ~Q(
+        revision__in=Finding.objects.values("revision")
+    )
+    return _delete_batch(RevisionLines.objects.filter(is_old | is_replaced))
 
 
 def _delete_batch(rows: QuerySet[Any]) -> int:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pydantic import BaseModel, TypeAdapter
 from unidiff.errors import UnidiffParseError
 
-from reviewhub.core.domain.diffs import FileChange, FileStatus, read_file_change
+from reviewhub.core.domain.changed_lines import Hunks, read_hunks
+from reviewhub.core.domain.diffs import FileChange, FileStatus, partly_read, read_file_change
 from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Sha
-from reviewhub.forges.adapters.patches import Hunks, read_hunks
 
 _STATUSES = {
     "added": FileStatus.ADDED,
@@ -39,15 +39,14 @@ class File(BaseModel):
             status=status,
             lines=hunks.lines,
             line_numbers=hunks.numbers,
+            old_numbers=hunks.old_numbers,
             previous_path=self.previous_filename if status is FileStatus.RENAMED else "",
             binary_hash=self.sha if needs_hash else "",
         )
         has_every_line = (change.additions, change.deletions) == (self.additions, self.deletions)
         if has_every_line and (self.sha or not needs_hash):
             return change
-        return replace(
-            change, additions=self.additions, deletions=self.deletions, digest="", new_lines=None
-        )
+        return replace(partly_read(change), additions=self.additions, deletions=self.deletions)
 
     def _hunks(self) -> Hunks:
         try:

@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 from urllib.parse import quote
 
@@ -11,12 +10,13 @@ from unidiff.errors import UnidiffParseError
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, HeadMoved, RateLimited
 from reviewhub.core.adapters.http import ForgeClient
-from reviewhub.core.domain.diffs import Diff, FileChange, FileStatus, read_file_change
+from reviewhub.core.domain.changed_lines import Hunks, read_hunks
+from reviewhub.core.domain.diffs import Diff, FileChange, FileStatus, partly_read, read_file_change
 from reviewhub.core.domain.forge_facts import PullFacts
 from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitlab import replies
 from reviewhub.forges.adapters.gitlab.authors import CommitAuthors
-from reviewhub.forges.adapters.patches import MAX_FILES, Hunks, read_hunks
+from reviewhub.forges.adapters.patches import MAX_FILES
 
 # Each costs a request. Past this many, the diff has no fingerprint.
 MOST_BLOBS = 30
@@ -132,11 +132,12 @@ class GitLabDiff:
             status=file.status,
             lines=lines,
             line_numbers=hunks.numbers,
+            old_numbers=hunks.old_numbers,
             previous_path=file.old_path if file.renamed_file else "",
             mode=file.new_mode,
             binary_hash=blob,
         )
-        return change if is_whole else replace(change, digest="", new_lines=None)
+        return change if is_whole else partly_read(change)
 
     def _blob_id(self, file: File) -> str:
         ref = self._pull.base_sha if file.deleted_file else self._pull.head_sha
