@@ -14,7 +14,8 @@ from reviewhub.policy.domain.authorship import detect
 from reviewhub.policy.domain.change import FileHistory
 from reviewhub.policy.domain.file_history import record_bug, record_merge
 from reviewhub.policy.domain.policy import Policy, default_policy
-from reviewhub.policy.domain.risk import assess
+from reviewhub.policy.domain.risk import Assessment, assess
+from reviewhub.policy.domain.shares import RecentScores
 
 
 def main(argv: Sequence[str]) -> int:
@@ -44,6 +45,7 @@ def main(argv: Sequence[str]) -> int:
 
 def score_lines(lines: Iterable[bytes], policy: Policy) -> Iterator[str]:
     histories: defaultdict[str, dict[str, FileHistory]] = defaultdict(dict)
+    recent: defaultdict[str, RecentScores] = defaultdict(RecentScores)
     touched: dict[str, tuple[str, tuple[str, ...]]] = {}
     for number, data in enumerate(lines, start=1):
         if not data.strip():
@@ -59,17 +61,21 @@ def score_lines(lines: Iterable[bytes], policy: Policy) -> Iterator[str]:
             record_bug(histories[repository], paths)
             continue
         change = line.change
-        yield _result(line, policy.for_repository(change.repository), histories[change.repository])
+        narrowed, history = policy.for_repository(change.repository), histories[change.repository]
+        detection = detect(change, narrowed.agents)
+        agent = detection.agent if detection else None
+        cut_offs = recent[change.repository].cut_offs(narrowed.tiers)
+        assessment = assess(change, narrowed, history=history, agent=agent, cut_offs=cut_offs)
+        yield _result(line, agent, assessment)
         paths = tuple({file.path for file in change.files})
         touched[line.id] = change.repository, paths
         if line.is_merged:
-            record_merge(histories[change.repository], paths, title=change.title)
+            record_merge(history, paths, title=change.title)
+            if agent:
+                recent[change.repository].add(assessment.score)
 
 
-def _result(line: ChangeLine, policy: Policy, history: dict[str, FileHistory]) -> str:
-    detection = detect(line.change, policy.agents)
-    agent = detection.agent if detection else None
-    assessment = assess(line.change, policy, history=history, agent=agent)
+def _result(line: ChangeLine, agent: str | None, assessment: Assessment) -> str:
     return json.dumps(
         {
             "id": line.id,

@@ -39,6 +39,9 @@ class Tier(BaseModel):
 
     name: str = Field(pattern=r"^[a-z][a-z0-9_-]{0,29}$")
     min_score: float = Field(ge=0, le=100)
+    # Once enough pulls are known, this tier and those above it take this share of them, the
+    # riskiest, and min_score gives way.
+    top_share: float | None = Field(default=None, gt=0, lt=1)
     sign_offs: int = Field(default=0, ge=0, le=5)
     independent: bool = False
     # The lowest grade of visit that a sign-off needs.

@@ -27,6 +27,8 @@ _COMMENTS = {
     "stay_seconds": 'How long a reviewer must be in an environment for the grade "stayed".',
     "disabled_rules": "Rules to switch off. A built-in rule that is merely left out stays on.",
     "tiers": """Tiers, lowest first. A pull gets the last one whose min_score it reaches.
+top_share: once 30 merged agent pulls are known, the tier and those above it take this share of
+the repository's last 200, the riskiest, instead of starting at min_score.
 visit: the grade that a sign-off needs: none, opened, stayed or interacted.
 accept_ran: whether running it locally will do when there is no environment.
 sample_rate: the share of pulls held to the next tier that needs a sign-off.
@@ -120,7 +122,7 @@ def _check_switches(draft: PolicyDraft) -> None:
 def write_policy(policy: Policy) -> str:
     document = policy.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     # Tiers are spelled out, as they are what most teams edit.
-    document |= policy.model_dump(mode="json", include={"stay_seconds", "tiers"})
+    document |= policy.model_dump(mode="json", include={"stay_seconds", "tiers"}, exclude_none=True)
     sections = ["# ReviewHub policy. A top-level key that is left out keeps its default."]
     # TOML wants plain values, and so empty lists, before the first table.
     for key in sorted(_COMMENTS, key=lambda key: _holds_tables(document.get(key))):

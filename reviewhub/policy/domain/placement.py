@@ -9,6 +9,7 @@ from reviewhub.policy.domain.change import Change, FileHistory
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.requesters import find_requester
 from reviewhub.policy.domain.risk import Assessment, assess
+from reviewhub.policy.domain.shares import CutOffs
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,10 +41,16 @@ class Placement:
         return not self.tier.sign_offs and draw < self.tier.sample_rate
 
 
-def place(subject: Subject, policy: Policy) -> Placement:
+def place(subject: Subject, policy: Policy, cut_offs: CutOffs | None = None) -> Placement:
     """`policy` is already narrowed to the change's repository."""
     origin = identify(subject.change, policy, subject.origin)
-    assessment = assess(subject.change, policy, history=subject.history, agent=origin.agent or None)
+    assessment = assess(
+        subject.change,
+        policy,
+        history=subject.history,
+        agent=origin.agent or None,
+        cut_offs=cut_offs,
+    )
     return Placement(origin, assessment, policy.tier(assessment.tier))
 
 

@@ -136,6 +136,18 @@ class Policy(PolicyDraft):
                     f"{key}[{higher.name}].min_score: it is not above that of {lower.name}; "
                     "list the tiers from lowest to highest"
                 )
+        if self.tiers[0].top_share is not None:
+            raise ValueError(
+                f"{key}[{self.tiers[0].name}].top_share: the lowest tier takes what the others "
+                "leave; remove its top_share"
+            )
+        shares = [(tier.name, tier.top_share) for tier in self.tiers if tier.top_share]
+        for (lower_name, lower_share), (name, share) in pairwise(shares):
+            if share >= lower_share:
+                raise ValueError(
+                    f"{key}[{name}].top_share: it is not below that of {lower_name}, which "
+                    "includes the tiers above it; make it smaller"
+                )
         for tier in self.tiers:
             if tier.sample_rate and not tier.sign_offs and not self._next_with_sign_offs(tier):
                 raise ValueError(

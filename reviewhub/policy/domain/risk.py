@@ -18,6 +18,7 @@ from reviewhub.policy.domain.file_history import is_fix
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.rule_matching import match
 from reviewhub.policy.domain.rules import Rule
+from reviewhub.policy.domain.shares import CutOffs, fixed_cut_offs
 
 __all__ = ["Assessment", "Reason", "RuleQuestion", "assess", "is_fix"]
 
@@ -48,9 +49,14 @@ class Assessment:
 
 
 def assess(
-    change: Change, policy: Policy, *, history: Mapping[str, FileHistory], agent: str | None
+    change: Change,
+    policy: Policy,
+    *,
+    history: Mapping[str, FileHistory],
+    agent: str | None,
+    cut_offs: CutOffs | None = None,
 ) -> Assessment:
-    """`policy` is already narrowed to the change's repository."""
+    """`policy` is already narrowed to the change's repository. Cut-offs default to fixed."""
     shape = shape_of(change)
     ranks = {tier.name: rank for rank, tier in enumerate(policy.tiers)}
     fired = [
@@ -63,7 +69,7 @@ def assess(
     found += [(ranks.get(rule.lowest_tier or "", 0), _reason(rule, files)) for rule, files in fired]
     points = fsum(reason.points for _, reason in found)
     score = _within_scale(points)
-    earned = max(rank for rank, tier in enumerate(policy.tiers) if score >= tier.min_score)
+    earned = (cut_offs or fixed_cut_offs(policy.tiers)).rank_of(score)
     reasons = _in_reading_order(found, earned)
     if change.files_cut_short:
         earned = len(ranks) - 1
