@@ -35,7 +35,7 @@ def test_a_real_installation_is_left_alone(install):
 
 @pytest.mark.parametrize("argument", ["--pulls=-1", "--port=70000", "--host=localhost"])
 def test_a_bad_argument_is_named_and_nothing_is_written(install, argument):
-    fresh = install()
+    fresh = install(migrated=False)
 
     result = fresh.run("demo", argument)
 
