@@ -6,6 +6,7 @@ import os
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from reviewhub.policy.adapters.change_lines import BadLine, BugLine, ChangeLine, read_line
@@ -83,10 +84,7 @@ def _result(line: ChangeLine, agent: str | None, assessment: Assessment) -> str:
             "score": assessment.score,
             "tier": assessment.tier,
             "priority": assessment.priority,
-            "reasons": [
-                {"text": reason.text, "points": reason.points, "rule": reason.rule}
-                for reason in assessment.reasons
-            ],
+            "reasons": [asdict(reason) for reason in assessment.reasons],
         }
     )
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.db import models
 
 from reviewhub.config import clock
-from reviewhub.core.domain.changed_lines import ChangedLine, ChangedLines
+from reviewhub.core.domain.changed_lines import ChangedLine, ChangedLines, Quote
 from reviewhub.core.domain.diffs import CommitInfo, Diff, FileChange, FileStatus
 from reviewhub.core.domain.forge_facts import PullFacts, PullState, Suite
 from reviewhub.environments.domain.environments import Standing
@@ -207,11 +207,12 @@ class Revision(models.Model):
 
 
 def _file_change(stored: dict[str, Any]) -> FileChange:
-    runs = stored.get("new_lines")
+    runs, quotes = stored.get("new_lines"), stored.get("quotes")
     typed = {
         "status": FileStatus(stored["status"]),
         "marks": tuple(stored["marks"]),
         "new_lines": None if runs is None else tuple(map(tuple, runs)),
+        "quotes": None if quotes is None else tuple(Quote(**each) for each in quotes),
     }
     return FileChange(**stored | typed)
 

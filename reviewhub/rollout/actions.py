@@ -1,13 +1,16 @@
 """Keeping a repository's merged pulls for estimates, and changing the mode of many repositories."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import locks, outbox
+from reviewhub.core.domain.diffs import within_storage_limit
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
+from reviewhub.core.domain.line_topics import with_quotes
 from reviewhub.core.queries.repositories import connected
 from reviewhub.gate.actions import settings
 from reviewhub.models import Mode, PastPull, PastReading, Repository, User
@@ -60,6 +63,7 @@ def halve_window(*, reading: PastReading) -> None:
 
 
 def record_change(*, repository: Repository, number: int, change: Change) -> None:
+    change = replace(change, files=within_storage_limit(with_quotes(change.files)))
     version_id = policies.version_id_in_force()
     policy = of_version(version_id).for_repository(repository.full_name)
     found = detect(change, policy.agents)

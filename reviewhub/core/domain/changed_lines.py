@@ -22,6 +22,18 @@ ChangedLines = tuple[ChangedLine, ...]
 
 
 @dataclass(frozen=True, slots=True)
+class Quote:
+    """A changed line, shortened and with its secrets masked. It is never posted or sent."""
+
+    path: str
+    line: int
+    text: str
+    is_removed: bool = False
+    # Empty for a line that an admin's pattern found.
+    topic: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Hunks:
     # The added and removed lines, with their signs.
     lines: tuple[str, ...] = ()

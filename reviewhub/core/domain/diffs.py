@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
-from reviewhub.core.domain.changed_lines import ChangedLines, number_lines
+from reviewhub.core.domain.changed_lines import ChangedLines, Quote, number_lines
 from reviewhub.core.domain.file_kinds import FileKind, kind_of
 from reviewhub.core.domain.line_marks import marks_for
 
@@ -46,6 +46,9 @@ class FileChange:
     lines: ChangedLines | None = field(default=None, compare=False, repr=False)
     # Some were past a limit, or withheld by the forge.
     lines_cut_short: bool = field(default=False, compare=False)
+    # What the built-in rules read (see line_topics.py), stored so that they need no lines. None
+    # until sought, which takes the whole diff: a line may only have moved to another file.
+    quotes: tuple[Quote, ...] | None = field(default=None, compare=False)
 
     def changes_line(self, line: int | None) -> bool:
         if line is None or not self.new_lines:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from reviewhub.core.domain.changed_lines import Quote
 from reviewhub.core.domain.file_kinds import FileKind, kind_of
 from reviewhub.core.domain.text import is_web_link
 from reviewhub.core.queries import access
@@ -69,9 +70,16 @@ class ViewedIntent:
     @property
     def reasons(self) -> list[Reason]:
         """The score's reasons. A test's name retells the agent's reading of the request."""
-        reasons = [Reason(**each) for each in self.pull.reasons]
+        reasons = [
+            Reason(**each | {"quotes": tuple(Quote(**quote) for quote in each.get("quotes", ()))})
+            for each in self.pull.reasons
+        ]
         if self.intent.source is IntentSource.DESCRIPTION:
             return reasons
+        reasons = [
+            replace(r, quotes=tuple(q for q in r.quotes if kind_of(q.path) is not FileKind.TEST))
+            for r in reasons
+        ]
         words = "\n".join(reason.text for reason in reasons)
         for file in self.pull.current.files:
             name = file_name(file["path"])

@@ -2,7 +2,10 @@
 
 import logging
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
+
+from pydantic import ValidationError
 
 from reviewhub.core.actions import audit
 from reviewhub.evidence.domain.terms import strength_of
@@ -14,7 +17,11 @@ logger = logging.getLogger(__name__)
 
 
 def score(pulls: Sequence[Pull], *, version_id: int) -> None:
-    subjects = changes.subjects([(pull, pull.current) for pull in pulls])
+    patterns: frozenset[str] = frozenset()
+    # A policy that cannot be read fails each pull below.
+    with suppress(ValidationError):
+        patterns = policies.of_version(version_id).line_patterns
+    subjects = changes.subjects([(pull, pull.current) for pull in pulls], patterns)
     for pull, subject in zip(pulls, subjects, strict=True):
         _score(pull, subject, version_id)
 

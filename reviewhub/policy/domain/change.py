@@ -1,14 +1,18 @@
 """A change as detection and scoring see it, with its files sorted once by kind."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from reviewhub.core.domain.changed_lines import Quote
 from reviewhub.core.domain.diffs import CommitInfo, FileChange
 from reviewhub.core.domain.file_kinds import FileKind, is_translation, kind_of
 from reviewhub.core.domain.line_marks import Mark
+from reviewhub.core.domain.line_topics import with_quotes
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
 
 Files = tuple[FileChange, ...]
+# The files and lines that make a condition hold.
+Found = tuple[FileChange | Quote, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +40,8 @@ class Shape:
     # What someone wrote: no lock file, generated file, image or pure rename.
     written: Files
     by_kind: dict[FileKind, Files]
+    # By topic.
+    quotes: dict[str, tuple[Quote, ...]]
 
     @property
     def behaviour(self) -> Files:
@@ -48,11 +54,16 @@ class Shape:
 
 
 def shape_of(change: Change) -> Shape:
+    if (files := with_quotes(change.files)) is not change.files:
+        change = replace(change, files=files)
     written = tuple(file for file in change.files if is_written(file))
     by_kind: dict[FileKind, list[FileChange]] = {}
     for file in written:
         by_kind.setdefault(kind_of(file.path), []).append(file)
-    return Shape(change, written, {kind: tuple(files) for kind, files in by_kind.items()})
+    quotes: dict[str, tuple[Quote, ...]] = {}
+    for quote in (quote for file in written for quote in file.quotes or ()):
+        quotes[quote.topic] = (*quotes.get(quote.topic, ()), quote)
+    return Shape(change, written, {kind: tuple(files) for kind, files in by_kind.items()}, quotes)
 
 
 def is_written(file: FileChange) -> bool:
@@ -82,6 +93,8 @@ class Reason:
     points: float
     # The rule's name; empty for the base score.
     rule: str = ""
+    # Apart from the text, which also reaches people who are not shown the code.
+    quotes: tuple[Quote, ...] = ()
 
 
 def counted(number: int, noun: str) -> str:

@@ -59,6 +59,12 @@ class Policy(PolicyDraft):
         override = self.override_for(name)
         return self._with(override) if override else self
 
+    @property
+    def line_patterns(self) -> frozenset[str]:
+        """Those of every rule that is on. With none, scoring needs no stored lines."""
+        rules = (rule for part in (self, *self.overrides) for rule in part.rules if rule.enabled)
+        return frozenset(pattern for rule in rules for pattern in rule.when.line_patterns)
+
     def override_for(self, name: str) -> Override | None:
         """One that names the host beats one that does not."""
         fitting = [each for each in self.overrides if names_repository(each.repository, name)]

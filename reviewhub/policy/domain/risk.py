@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import fsum
 
+from reviewhub.core.domain.changed_lines import Quote
 from reviewhub.policy.domain.base_score import base_reasons, bug_chance
 from reviewhub.policy.domain.change import (
     Change,
     FileHistory,
-    Files,
+    Found,
     Reason,
     file_name,
     lines_in,
@@ -28,6 +29,7 @@ _SQUEEZE_FROM = 90
 _SET_UP_MINUTES = 2
 _LINES_PER_MINUTE = 25
 _MOST_LINES_READ = 1000
+_MOST_QUOTES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +64,8 @@ def assess(
     fired = [
         (rule, files)
         for rule in policy.rules
-        if rule.enabled and (files := match(rule.when, shape, agent)) is not None
+        if rule.enabled
+        and (files := match(rule.when, shape, agent, doubt_holds=rule.points >= 0)) is not None
     ]
     # Each reason goes with the rank of the lowest tier that it sets.
     found = [(0, reason) for reason in base_reasons(shape, history)]
@@ -87,12 +90,14 @@ def assess(
     )
 
 
-def _reason(rule: Rule, files: Files) -> Reason:
+def _reason(rule: Rule, found: Found) -> Reason:
     text = rule.reason
+    quotes = tuple(dict.fromkeys(each for each in found if isinstance(each, Quote)))
+    files = quotes or found
     if files:
         others = len({file.path for file in files}) - 1
         text += f": {file_name(files[0].path)}" + (f" and {others:,} more" if others else "")
-    return Reason(text, rule.points, rule.name)
+    return Reason(text, rule.points, rule.name, quotes[:_MOST_QUOTES])
 
 
 def _in_reading_order(found: list[tuple[int, Reason]], earned: int) -> list[Reason]:

@@ -7,8 +7,10 @@ from enum import StrEnum
 from reviewhub.core.domain.diffs import FileChange, FileStatus
 from reviewhub.core.domain.file_kinds import PRODUCT_CODE, FileKind, is_test_code, is_user_facing
 from reviewhub.core.domain.line_marks import Mark
+from reviewhub.core.domain.line_signs import Topic
+from reviewhub.core.domain.line_topics import is_scanned
 from reviewhub.evidence.domain.pull_evidence import ContractState, PullEvidence, SelfTestResult
-from reviewhub.policy.domain.change import Files, Shape
+from reviewhub.policy.domain.change import Files, Found, Shape
 from reviewhub.policy.domain.file_history import is_fix
 
 
@@ -24,6 +26,19 @@ class RiskSignal(StrEnum):
     NO_TICKET = "no_ticket"
     VAGUE_REQUEST = "vague_request"
     FIX = "fix"
+    SECRET_LITERAL = Topic.SECRET_LITERAL.value
+    SECRETS = Topic.SECRETS.value
+    PERMISSIONS = Topic.PERMISSIONS.value
+    MONEY = Topic.MONEY.value
+    RAW_SQL = Topic.RAW_SQL.value
+    RAW_HTML = Topic.RAW_HTML.value
+    SHELL_CALL = Topic.SHELL_CALL.value
+    DELETES_DATA = Topic.DELETES_DATA.value
+    SWALLOWED_ERROR = Topic.SWALLOWED_ERROR.value
+    TIME_ZONES = Topic.TIME_ZONES.value
+    ROUTES = Topic.ROUTES.value
+    FLAGS = Topic.FLAGS.value
+    UNREAD_LINES = "unread_lines"
     TESTS_FAILED = "tests_failed"
     MUTANTS_SURVIVED = "mutants_survived"
     ANALYSIS_ERRORS = "analysis_errors"
@@ -46,8 +61,10 @@ _CRITERIA = re.compile(
 _SKIP_TITLE = re.compile(r"\b(skip|disabl|xfail|quarantin)\w*\b.{0,60}\b(test|spec)", re.I)
 
 
-def find_signal(signal: RiskSignal, shape: Shape) -> Files | None:
-    """The files that show the signal (none, if it is about the whole change); None if absent."""
+def find_signal(signal: RiskSignal, shape: Shape) -> Found | None:
+    """What shows the signal (nothing, if it is about the whole change); None if it is absent."""
+    if signal in _OF_LINES:
+        return shape.quotes.get(signal)
     if signal in _OF_EVIDENCE:
         return () if _OF_EVIDENCE[signal](shape.change.evidence) else None
     if signal in _OF_CHANGE:
@@ -103,6 +120,10 @@ def _dependency_added(shape: Shape) -> Files:
     )
 
 
+def _unread_lines(shape: Shape) -> Files:
+    return tuple(file for file in shape.written if file.lines_cut_short and is_scanned(file))
+
+
 def _has_source(shape: Shape) -> bool:
     return bool(shape.of_kind(*PRODUCT_CODE))
 
@@ -124,6 +145,7 @@ def _has_contract(evidence: PullEvidence, state: ContractState) -> bool:
     return contracts is not None and any(each.state is state for each in contracts.results)
 
 
+_OF_LINES = frozenset(map(RiskSignal, Topic))
 _OF_EVIDENCE: dict[RiskSignal, Callable[[PullEvidence], object]] = {
     RiskSignal.TESTS_FAILED: lambda known: known.tests and known.tests.failed,
     RiskSignal.MUTANTS_SURVIVED: lambda known: known.mutation and known.mutation.survivors,
@@ -148,5 +170,6 @@ _OF_FILES: dict[RiskSignal, Callable[[Shape], Files]] = {
     RiskSignal.ASSERTIONS_REMOVED: lambda shape: _marked(shape, Mark.ASSERTIONS_REMOVED),
     RiskSignal.THRESHOLD_EDITED: lambda shape: _marked(shape, Mark.THRESHOLD_EDITED),
     RiskSignal.DEPENDENCY_ADDED: _dependency_added,
+    RiskSignal.UNREAD_LINES: _unread_lines,
     RiskSignal.USER_FACING: lambda shape: tuple(f for f in shape.written if is_user_facing(f.path)),
 }

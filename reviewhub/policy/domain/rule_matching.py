@@ -3,15 +3,20 @@
 import re
 from functools import lru_cache
 
-from reviewhub.core.domain.file_kinds import kind_of, path_matcher
-from reviewhub.policy.domain.change import Change, Files, Shape, lines_in
+from reviewhub.core.domain.file_kinds import FileKind, kind_of, path_matcher
+from reviewhub.core.domain.line_topics import quote
+from reviewhub.policy.domain.change import Change, Files, Found, Shape, lines_in
+from reviewhub.policy.domain.line_patterns import fresh_matches
 from reviewhub.policy.domain.risk_signals import find_signal
 from reviewhub.policy.domain.rules import Condition
 
 
-def match(when: Condition, shape: Shape, agent: str | None) -> Files | None:
-    """The files that make the condition hold (perhaps none), or None if it does not."""
-    shown: Files = ()
+def match(when: Condition, shape: Shape, agent: str | None, *, doubt_holds: bool) -> Found | None:
+    """The files and lines that make the condition hold (perhaps none), or None if it does not.
+
+    `doubt_holds` says whether lines that could not be read are taken to match a pattern.
+    """
+    shown: Found = ()
     sized = shape.written
     if when.paths or when.kinds or when.except_kinds:
         shown = sized = _picked(when, shape)
@@ -24,7 +29,11 @@ def match(when: Condition, shape: Shape, agent: str | None) -> Files | None:
         shown += signalled
     if not (_size_fits(when, sized) and _context_fits(when, shape.change, agent)):
         return None
-    nested = _nested(when, shape, agent)
+    if when.changed_lines:
+        if not (lines := _lines(when, sized, doubt_holds=doubt_holds)):
+            return None
+        shown = lines + shown
+    nested = _nested(when, shape, agent, doubt_holds=doubt_holds)
     return None if nested is None else shown + nested
 
 
@@ -34,25 +43,37 @@ def names_repository(name: str, repository: str) -> bool:
     return name.lower() in (repository, repository.partition("/")[2])
 
 
-def _nested(when: Condition, shape: Shape, agent: str | None) -> Files | None:
-    shown: Files = ()
+def _nested(when: Condition, shape: Shape, agent: str | None, *, doubt_holds: bool) -> Found | None:
+    shown: Found = ()
     for inner in when.all_of:
-        if (found := match(inner, shape, agent)) is None:
+        if (found := match(inner, shape, agent, doubt_holds=doubt_holds)) is None:
             return None
         shown += found
     if when.any_of:
-        if (found := _either([match(inner, shape, agent) for inner in when.any_of])) is None:
+        results = [match(inner, shape, agent, doubt_holds=doubt_holds) for inner in when.any_of]
+        if (found := _either(results)) is None:
             return None
         shown += found
     for inner in when.none_of:
-        if match(inner, shape, agent) is not None:
+        if match(inner, shape, agent, doubt_holds=not doubt_holds) is not None:
             return None
     return shown
 
 
-def _either(results: list[Files | None]) -> Files | None:
-    held = [files for files in results if files is not None]
+def _either(results: list[Found | None]) -> Found | None:
+    held = [found for found in results if found is not None]
     return sum(held, ()) if held else None
+
+
+def _lines(when: Condition, files: Files, *, doubt_holds: bool) -> Found:
+    """One line from each file that has a match."""
+    if not (when.paths or when.kinds or when.except_kinds):
+        files = tuple(f for f in files if kind_of(f.path) not in (FileKind.DOCS, FileKind.TEST))
+    matches = fresh_matches(files, when.changed_lines)
+    # The last one stays, which is each file's first added line if it has any.
+    firsts = dict(sorted(matches, key=lambda each: (each[1].is_added, -each[1].number)))
+    quotes = tuple(quote(files[index].path, firsts[index]) for index in sorted(firsts))
+    return quotes or tuple(file for file in files if doubt_holds and file.lines_cut_short)
 
 
 def _picked(when: Condition, shape: Shape) -> Files:

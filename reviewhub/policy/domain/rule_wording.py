@@ -31,6 +31,19 @@ SIGNAL_WORDS = {
     RiskSignal.NO_TICKET: "has no ticket",
     RiskSignal.VAGUE_REQUEST: "has a vague request",
     RiskSignal.FIX: "is titled as a fix",
+    RiskSignal.SECRET_LITERAL: "writes out a secret",
+    RiskSignal.SECRETS: "handles secrets or tokens",
+    RiskSignal.PERMISSIONS: "adds, changes or removes a permission check",
+    RiskSignal.MONEY: "works out or moves money",
+    RiskSignal.RAW_SQL: "adds raw SQL",
+    RiskSignal.RAW_HTML: "adds unescaped HTML",
+    RiskSignal.SHELL_CALL: "runs another program",
+    RiskSignal.DELETES_DATA: "deletes data",
+    RiskSignal.SWALLOWED_ERROR: "swallows an error",
+    RiskSignal.TIME_ZONES: "handles time zones",
+    RiskSignal.ROUTES: "changes a route",
+    RiskSignal.FLAGS: "changes a command-line or feature flag",
+    RiskSignal.UNREAD_LINES: "has changed lines that could not be read",
     RiskSignal.TESTS_FAILED: "has a failed test in its reports",
     RiskSignal.MUTANTS_SURVIVED: "has surviving mutants on changed lines",
     RiskSignal.ANALYSIS_ERRORS: "has static analysis errors on changed lines",
@@ -121,6 +134,7 @@ def _context(when: Condition) -> Iterator[Words]:
         ("is labelled ", when.labels),
         ("is in ", when.repositories),
         ("mentions ", when.phrases),
+        ("adds or removes a line matching ", when.changed_lines),
     ):
         if entries:
             yield [Piece(verb), *_typed(entries)]

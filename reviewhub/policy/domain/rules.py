@@ -12,9 +12,11 @@ from pydantic import (
 )
 
 from reviewhub.core.domain.file_kinds import FileKind, path_matcher
+from reviewhub.policy.domain.line_patterns import line_matcher
 from reviewhub.policy.domain.risk_signals import RiskSignal
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
+MOST_PATTERNS = 20
 
 
 class Condition(BaseModel):
@@ -28,6 +30,8 @@ class Condition(BaseModel):
     paths: tuple[Text, ...] = ()
     kinds: tuple[FileKind, ...] = ()
     except_kinds: tuple[FileKind, ...] = ()
+    # Sought in the picked files; where none are picked, in all written ones but docs and tests.
+    changed_lines: tuple[Text, ...] = Field(default=(), max_length=MOST_PATTERNS)
     # Sizes count the picked files; where none are picked, the written ones.
     min_lines: int | None = Field(default=None, ge=0)
     max_lines: int | None = Field(default=None, ge=0)
@@ -44,6 +48,19 @@ class Condition(BaseModel):
     all_of: tuple["Condition", ...] = Field(default=(), alias="all")
     any_of: tuple["Condition", ...] = Field(default=(), alias="any")
     none_of: tuple["Condition", ...] = Field(default=(), alias="not")
+
+    @property
+    def line_patterns(self) -> set[str]:
+        """Its own, and those of the conditions within it."""
+        inner = (*self.all_of, *self.any_of, *self.none_of)
+        return set(self.changed_lines).union(*(each.line_patterns for each in inner))
+
+    @field_validator("changed_lines")
+    @classmethod
+    def _patterns_can_run(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        for pattern in patterns:
+            line_matcher(pattern)
+        return patterns
 
     @field_validator("paths")
     @classmethod

@@ -1,27 +1,38 @@
 """A stored pull as detection and scoring see it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import fields
 
+from reviewhub.core.queries.changed_lines import files_with_lines
 from reviewhub.models import FileRecord, Pull, Revision, Ticket
-from reviewhub.policy.domain.change import Change, FileHistory
+from reviewhub.policy.domain.change import Change, FileHistory, Files
+from reviewhub.policy.domain.line_patterns import with_matching_lines_only
 from reviewhub.policy.domain.placement import Origin, Subject
 
 # Well within what either database takes in one query.
 _PATHS_AT_ONCE = 10_000
+# Revisions whose lines are in memory together.
+_LINES_AT_ONCE = 20
 
 
 def of_pull(pull: Pull) -> Change:
-    return _change(pull, pull.current, _requests([pull])[pull.pk])
+    return _change(pull, pull.current, pull.current.file_changes, _requests([pull])[pull.pk])
 
 
-def subjects(revisions: Sequence[tuple[Pull, Revision]]) -> list[Subject]:
-    """Each pull as of that revision, in a few queries for them all."""
+def subjects(
+    revisions: Sequence[tuple[Pull, Revision]], patterns: Collection[str]
+) -> list[Subject]:
+    """Each pull as of that revision, in a few queries for them all.
+
+    `patterns` are the `line_patterns` of the policies that will score them.
+    """
     requests = _requests([pull for pull, _ in revisions])
     found = [
-        (pull.repository_id, _change(pull, revision, requests[pull.pk]))
-        for pull, revision in revisions
+        (pull.repository_id, _change(pull, revision, files, requests[pull.pk]))
+        for (pull, revision), files in zip(
+            revisions, _files([each for _, each in revisions], patterns), strict=True
+        )
     ]
     return [
         Subject(change, history, _origin(pull))
@@ -57,6 +68,16 @@ def set_origin(pull: Pull, origin: Origin) -> None:
         setattr(pull, field.name, getattr(origin, field.name))
 
 
+def _files(revisions: Sequence[Revision], patterns: Collection[str]) -> list[Files]:
+    if not patterns:
+        return [revision.file_changes for revision in revisions]
+    return [
+        with_matching_lines_only(files, patterns)
+        for start in range(0, len(revisions), _LINES_AT_ONCE)
+        for files in files_with_lines(revisions[start : start + _LINES_AT_ONCE])
+    ]
+
+
 def _paths(change: Change) -> set[str]:
     return {path for file in change.files for path in (file.path, file.previous_path) if path}
 
@@ -74,7 +95,7 @@ def _requests(pulls: Iterable[Pull]) -> defaultdict[int, list[str]]:
     return texts
 
 
-def _change(pull: Pull, revision: Revision, requests: list[str]) -> Change:
+def _change(pull: Pull, revision: Revision, files: Files, requests: list[str]) -> Change:
     return Change(
         title=pull.title,
         body=pull.body,
@@ -83,7 +104,7 @@ def _change(pull: Pull, revision: Revision, requests: list[str]) -> Change:
         labels=tuple(pull.labels),
         created_at=pull.opened_at,
         commits=revision.commit_infos,
-        files=revision.file_changes,
+        files=files,
         files_cut_short=revision.files_cut_short,
         ticket="\n\n".join(requests),
         repository=pull.repository.full_name,

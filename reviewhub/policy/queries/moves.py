@@ -85,7 +85,7 @@ def under(draft: Policy) -> Moves:
     narrowed = {
         name: draft.for_repository(name) for name in {p.repository.full_name for p in pulls}
     }
-    subjects = changes.subjects([(pull, pull.current) for pull in pulls])
+    subjects = changes.subjects([(pull, pull.current) for pull in pulls], draft.line_patterns)
     terms = [
         _score_in_memory(pull, subject, narrowed[subject.change.repository])
         for pull, subject in zip(pulls, subjects, strict=True)

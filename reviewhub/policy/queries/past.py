@@ -16,6 +16,7 @@ from reviewhub.policy.domain import replay
 from reviewhub.policy.domain.authorship import detect
 from reviewhub.policy.domain.change import FileHistory
 from reviewhub.policy.domain.file_history import is_fix
+from reviewhub.policy.domain.line_patterns import with_matching_lines_only
 from reviewhub.policy.domain.placement import Origin, Subject
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.replay import PastWork
@@ -61,6 +62,8 @@ class _Choice:
     """The cache key of a replay. Rows are (id, time)."""
 
     version_id: int | None
+    # Of the policy and the draft. Only the lines that these match are held.
+    patterns: frozenset[str]
     # File records and agent marks drift without changing any of the rest.
     minute: datetime
     checking_every_pull: frozenset[int]
@@ -71,7 +74,7 @@ class _Choice:
     escapes: tuple[tuple[int, str], ...]
 
 
-def recent() -> Past:
+def recent(patterns: frozenset[str]) -> Past:
     now = clock.now()
     since, ours = now - timedelta(days=DAYS), repositories.connected()
     gated = Pull.objects.filter(repository__in=ours, state=PullState.MERGED, revision__is_read=True)
@@ -98,6 +101,7 @@ def recent() -> Past:
     first_escapes = {pull_id: (key, title) for pull_id, key, title in escaped}
     choice = _Choice(
         version_id=policies.newest_version_id(),
+        patterns=patterns,
         minute=now.replace(second=0, microsecond=0),
         checking_every_pull=frozenset(each.pk for each in ours if each.checks_every_pull),
         gated=tuple((key, at) for at, is_gated, key in newest if is_gated),
@@ -120,7 +124,7 @@ def _replay(choice: _Choice) -> Replay:
     policy = policies.in_force()
     pulls = Pull.objects.filter(pk__in=dict(choice.gated)).select_related("revision")
     revisions = [(pull, pull.current) for pull in pulls.prefetch_related("repository__connection")]
-    merged = (*_as_it_was(revisions, policy), *_only_read(choice))
+    merged = (*_as_it_was(revisions, policy, choice), *_only_read(choice))
     findings = list(
         Finding.objects.filter(pk__in=dict(choice.catches))
         .select_related("pull__revision", "revision")
@@ -136,13 +140,15 @@ def _replay(choice: _Choice) -> Replay:
     return Replay(
         merged,
         replay.checks_by_tier(merged, policy),
-        catches=_placed([(each, each.revision) for each in findings], policy),
-        escapes=_placed([(each, each.pull.current) for each in escapes], policy),
+        catches=_placed([(each, each.revision) for each in findings], policy, choice),
+        escapes=_placed([(each, each.pull.current) for each in escapes], policy, choice),
     )
 
 
-def _placed(bugs: Sequence[tuple[Finding | Escape, Revision]], policy: Policy) -> tuple[Catch, ...]:
-    works = _as_it_was([(bug.pull, revision) for bug, revision in bugs], policy)
+def _placed(
+    bugs: Sequence[tuple[Finding | Escape, Revision]], policy: Policy, choice: _Choice
+) -> tuple[Catch, ...]:
+    works = _as_it_was([(bug.pull, revision) for bug, revision in bugs], policy, choice)
     return tuple(
         Catch(bug, work, replay.gated_tier(work, _narrowed(policy, work.subject)))
         for (bug, _), work in zip(bugs, works, strict=True)
@@ -153,13 +159,17 @@ def _narrowed(policy: Policy, subject: Subject) -> Policy:
     return policy.for_repository(subject.change.repository)
 
 
-def _as_it_was(revisions: Sequence[tuple[Pull, Revision]], policy: Policy) -> list[PastWork]:
+def _as_it_was(
+    revisions: Sequence[tuple[Pull, Revision]], policy: Policy, choice: _Choice
+) -> list[PastWork]:
     """With the pull's own merge and bug taken back out of its files' record."""
     # Both enter the record when the pull ends, for the files of its last revision.
     ended = [pull.pk for pull, _ in revisions if not pull.is_open]
     had_bug = set(Pull.objects.filter(had_a_bug(), pk__in=ended).values_list("pk", flat=True))
     works = []
-    for (pull, _), subject in zip(revisions, changes.subjects(revisions), strict=True):
+    for (pull, _), subject in zip(
+        revisions, changes.subjects(revisions, choice.patterns), strict=True
+    ):
         merges = int(pull.state == PullState.MERGED)
         own = FileHistory(merges, merges * is_fix(pull.title), int(pull.pk in had_bug))
         history = replay.without(subject.history, (f.path for f in pull.current.file_changes), own)
@@ -175,10 +185,11 @@ def _as_it_was(revisions: Sequence[tuple[Pull, Revision]], policy: Policy) -> li
 def _only_read(choice: _Choice) -> list[PastWork]:
     rows = PastPull.objects.filter(pk__in=dict(choice.read)).values_list("repository_id", "change")
     names = {each.pk: each.full_name for each in repositories.connected()}
-    found = [
-        (key, replace(rollout.CHANGE.validate_python(change), repository=names.get(key, "")))
-        for key, change in rows
-    ]
+    found = []
+    for key, stored in rows.iterator(20):
+        change = rollout.CHANGE.validate_python(stored)
+        files = with_matching_lines_only(change.files, choice.patterns)
+        found.append((key, replace(change, files=files, repository=names.get(key, ""))))
     return [
         PastWork(Subject(change, history, Origin()), key in choice.checking_every_pull)
         for (key, change), history in zip(found, changes.file_histories(found), strict=True)

@@ -71,7 +71,8 @@ class PolicyPreview:
 
 def of(draft: Policy) -> PolicyPreview:
     """Writes nothing."""
-    in_force, past = policies.in_force(), past_queries.recent()
+    in_force = policies.in_force()
+    past = past_queries.recent(in_force.line_patterns | draft.line_patterns)
     is_unchanged = draft == in_force
     now = past.replay.checks_now
     drafted = now if is_unchanged else replay.checks_by_tier(past.replay.merged, draft)

@@ -1,6 +1,7 @@
 """The form of a rule: its reason and effects, and the tree of its condition."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
 from typing import Any
@@ -11,10 +12,11 @@ from django.utils.text import slugify
 
 from reviewhub.core.domain.file_kinds import path_matcher
 from reviewhub.policy.domain.edits import own_parts
+from reviewhub.policy.domain.line_patterns import line_matcher
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.rule_edits import rules_in
 from reviewhub.policy.domain.rule_wording import KIND_WORDS, SIGNAL_WORDS
-from reviewhub.policy.domain.rules import Condition, Rule
+from reviewhub.policy.domain.rules import MOST_PATTERNS, Condition, Rule
 
 # Leaves room for a number within a name's 60 characters.
 _STEM_LIMIT = 50
@@ -22,6 +24,7 @@ TEXT_LIMIT = 300
 _DEEPEST = 12
 _GROUPS = {"all_of": "All of these", "any_of": "Any of these", "none_of": "None of these"}
 _FOLDS = {
+    "Changed lines": ("changed_lines",),
     "Signals": ("signals", "mutation_below"),
     "Kinds of file": ("kinds", "except_kinds"),
     "Size": ("min_lines", "max_lines", "min_files", "max_files"),
@@ -158,6 +161,12 @@ class ConditionForm(forms.Form):
     paths = Lines(
         "Paths", "One a line, as in .gitignore: src/billing/ or *.sql. One matching file is enough."
     )
+    changed_lines = Lines(
+        "Patterns",
+        r"One regular expression a line, such as \bledger\.post\( or (?i)iban. One added or "
+        "removed line is enough, and the reviewer is shown it. Docs and tests count only if you "
+        "give paths or kinds.",
+    )
     signals = ticks("The pull does any of these", SIGNAL_WORDS.items())
     mutation_below = forms.FloatField(
         label="Mutation score below, %",
@@ -206,13 +215,19 @@ class ConditionForm(forms.Form):
 
     def clean_paths(self) -> tuple[str, ...]:
         paths: tuple[str, ...] = self.cleaned_data["paths"]
-        try:
-            if paths:
+        if paths:
+            with _as_form_error():
                 path_matcher(paths)
-        except ValueError as error:
-            cause = str(error)
-            raise forms.ValidationError(f"{cause[0].upper()}{cause[1:]}.") from error
         return paths
+
+    def clean_changed_lines(self) -> tuple[str, ...]:
+        patterns: tuple[str, ...] = self.cleaned_data["changed_lines"]
+        if len(patterns) > MOST_PATTERNS:
+            raise forms.ValidationError(f"Give {MOST_PATTERNS} patterns at most.")
+        with _as_form_error():
+            for pattern in patterns:
+                line_matcher(pattern)
+        return patterns
 
     def clean_mutation_below(self) -> float | None:
         percent: float | None = self.cleaned_data["mutation_below"]
@@ -244,6 +259,15 @@ class ConditionForm(forms.Form):
             if prefix.startswith(f"{name}-") and self._depth <= _DEEPEST
         ]
         return ConditionGroup(key, _GROUPS[key], name, members)
+
+
+@contextmanager
+def _as_form_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        cause = str(error)
+        raise forms.ValidationError(f"{cause[0].upper()}{cause[1:]}.") from error
 
 
 def _as_typed(points: float) -> str:
