@@ -1,5 +1,6 @@
 """A forge with no network and no store of its own: it shows what ReviewHub last recorded."""
 
+from collections.abc import Iterator
 from datetime import datetime
 
 from django.db.models import QuerySet
@@ -8,6 +9,7 @@ from reviewhub.config import clock
 from reviewhub.core.adapters.errors import NotFound
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
+    BranchCommit,
     Comment,
     CommitReport,
     ForgeKind,
@@ -75,6 +77,10 @@ class SampleForge:
 
     def branch_head(self, repository: RepositoryRef, branch: str) -> str:
         return MAIN_SHA
+
+    def commits_from(self, repository: RepositoryRef, sha: str) -> Iterator[BranchCommit]:
+        """Nobody pushes to the sample's default branch."""
+        return iter(())
 
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         return FILES.get(path)

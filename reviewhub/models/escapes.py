@@ -21,6 +21,10 @@ class Escape(models.Model):
     source = models.CharField(max_length=16, choices=choices(EscapeSource))
     # The revert or fix that suggested it.
     named_by = models.ForeignKey(Pull, models.CASCADE, null=True, related_name="+")
+    # Or the revert that was pushed without a pull.
+    named_by_commit = models.CharField(max_length=64, blank=True, default="")
+    # What the pull wrote and `named_by` replaced: a `path` and a `text` for each line.
+    lines = models.JSONField(default=list)
     recorded_at = models.DateTimeField(default=clock.now)
     recorded_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)

@@ -104,6 +104,8 @@ class Repository(models.Model):
     suite_names = models.JSONField(default=list, blank=True)
     connected_at = models.DateTimeField(default=clock.now)
     polled_at = models.DateTimeField(null=True)
+    # The default branch's head when it was last searched for reverts.
+    pushes_read_to = models.CharField(max_length=64, blank=True, default="")
     # True once an event arrives, and false once a poll finds a push that none announced.
     has_working_webhook = models.BooleanField(null=True)
     removed_at = models.DateTimeField(null=True)

@@ -103,11 +103,11 @@ class GiteaDriver(Driver):
     def close(self, number):
         self.call("PATCH", f"/pulls/{number}", state="closed")
 
-    def merge(self, number, delete_branch=False):
+    def merge(self, number, delete_branch=False, method="merge"):
         def attempt():
             response = self._server.api.post(
                 f"/repos/{self.path}/pulls/{number}/merge",
-                json={"Do": "merge", "delete_branch_after_merge": delete_branch},
+                json={"Do": method, "delete_branch_after_merge": delete_branch},
             )
             # Gitea says this while it is still looking for conflicts.
             return None if "try again later" in response.text else response

@@ -34,6 +34,7 @@ class GiteaLayer:
             ("GET", r"/pulls/(\d+)/commits", self._commits),
             ("GET", r"/git/refs/pull/(\d+)/head", self._pull_ref),
             ("GET", r"/branches/(.+)", self._branch),
+            ("GET", r"/commits", self._history),
             ("GET", r"/contents/(.+)", self._contents),
             ("GET", r"/issues/(\d+)", self._issue),
             ("GET", r"/issues/(\d+)/comments", self._comments),
@@ -132,6 +133,12 @@ class GiteaLayer:
 
     def _branch(self, request, repository, name):
         return json_response({"name": name, "commit": {"id": repository.branches[name].sha}})
+
+    def _history(self, request, repository):
+        start = request.query.get("sha", "main")
+        head = repository.branches.get(start) or repository.commits[start]
+        page, headers = self._page(request, list(head.ancestry()))
+        return json_response([shapes.commit(repository, each) for each in page], headers=headers)
 
     def _contents(self, request, repository, path):
         tree = repository.commits[request.query["ref"]].tree

@@ -75,6 +75,7 @@ def commit(repository, item):
         "commit": {
             "message": f"{item.message}\n",
             "author": {"name": item.author, "email": f"{item.author}@example.com"},
+            "committer": {"name": item.author, "date": _time(item.at)},
         },
         "author": user(item.author),
         "parents": [{"sha": sha} for sha in parents if sha],

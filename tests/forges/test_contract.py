@@ -57,6 +57,17 @@ def read_diff(adapter, driver, number):
     return adapter.diff(driver.ref, adapter.pull(driver.ref, number))
 
 
+def test_a_branchs_commits_come_newest_first(adapter, driver):
+    first = driver.add_branch("main", {"a.py": "a = 1\n"}, "First")
+    second = driver.add_branch("main", {"a.py": "a = 2\n"}, "Second\n\nWith a body.")
+
+    newest, older, _ = adapter.commits_from(driver.ref, second)
+
+    assert (newest.sha, older.sha) == (second, first)
+    assert newest.message.strip() == "Second\n\nWith a body."
+    assert newest.committed_at >= older.committed_at
+
+
 def test_a_repository_is_found_or_the_cause_is_named(adapter, driver):
     assert adapter.find_repository(driver.path) == RepositoryFacts(
         driver.repository_id, driver.path, "main", is_private=True, can_post=True

@@ -54,6 +54,8 @@ class Job(StrEnum):
     CHECK_SETUP = "check_setup"
     ESTIMATE = "estimate"
     END_PAUSE = "end_pause"
+    TRACE_FIX = "trace_fix"
+    READ_PUSHES = "read_pushes"
     # These values are stored in rows and backups, so they differ from their names.
     REEVALUATE_REPOSITORY = "judge_repository"
     SUMMARISE_EVIDENCE = "weigh_repository"
@@ -66,8 +68,9 @@ _ON_THE_FORGE = (Job.POLL_REPOSITORY, Job.READ_PULL, Job.READ_COMMIT, Job.POST_S
 # A poll asks again for each pull that differs, but for only a few commits.
 _RETRIED_TOGETHER = (Job.POST_STATUS, Job.READ_COMMIT)
 _LOCAL = (Job.READ_DELIVERY, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
-# Backfills have the lowest priority.
-_NEVER_STARVED = (Job.ESTIMATE, Job.RECOUNT_DAYS)
+# Backfills and the search for escapes have the lowest priority.
+_LAST = (Job.ESTIMATE, Job.TRACE_FIX, Job.READ_PUSHES)
+_NEVER_STARVED = (*_LAST, Job.RECOUNT_DAYS)
 
 
 class LeaseLost(Exception):
@@ -114,7 +117,12 @@ def due_ids(*, most: int | None = None) -> list[int]:
     urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
     # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
     is_retry = Q(kind__in=_ON_THE_FORGE, failures__gt=0)
-    urgency = Case(When(kind__in=urgent, then=0), When(is_retry, then=1), default=Value(2))
+    urgency = Case(
+        When(kind__in=urgent, then=0),
+        When(is_retry, then=1),
+        When(kind__in=_LAST, then=3),
+        default=Value(2),
+    )
     due = _due(now, _deferred(now)).order_by(urgency, "due_at", "pk")
     return list(due.values_list("pk", flat=True)[:most])
 

@@ -100,6 +100,13 @@ class PullFacts:
 
 
 @dataclass(frozen=True, slots=True)
+class BranchCommit:
+    sha: str
+    message: str
+    committed_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
 class TicketRef:
     """An issue on the pull's own forge."""
 

@@ -1,4 +1,4 @@
-"""Recording or suggesting a bug found after the merge, and deciding whether it counts."""
+"""Recording a bug found after the merge, and deciding whether it counts."""
 
 from datetime import date, tzinfo
 
@@ -11,12 +11,9 @@ from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.domain.text import is_web_link
 from reviewhub.core.queries import access, site
 from reviewhub.escapes.domain.escapes import LONGEST_LINK, LONGEST_TITLE, EscapeSource, EscapeState
-from reviewhub.escapes.queries import escapes
 from reviewhub.models import Escape, Pull, User
 from reviewhub.policy.actions import file_records
 from reviewhub.reviews.domain.findings import Severity
-
-MOST_READ_OUT_OF_ORDER = 20
 
 
 @transaction.atomic
@@ -117,17 +114,6 @@ def describe(
     escape.found_on, escape.severity = found_on, severity
 
 
-def suggest_after_merge(pull: Pull) -> None:
-    for suspect, source in escapes.named_by(pull).items():
-        _suggest(suspect, source, named_by=pull)
-    # After an outage, a revert can be read before the merge that it undoes.
-    since = pull.repository.pulls.filter(state=PullState.MERGED, ended_at__gte=pull.ended_at)
-    others = since.exclude(pk=pull.pk).select_related("revision").order_by("ended_at")
-    for later in others[:MOST_READ_OUT_OF_ORDER]:
-        if its_source := escapes.named_by(later).get(pull):
-            _suggest(pull, its_source, named_by=later)
-
-
 def _locked(stale: Escape, actor: User) -> Escape:
     if not access.may_decide_escapes(actor):
         raise NotAllowed("Only a lead can confirm, dismiss or correct an escape.")
@@ -165,24 +151,3 @@ def _check_day(pull: Pull, found_on: date, zone: tzinfo) -> None:
         raise Refused(f"{found_on} is before {name} was merged, on {merged_on} ({zone}).")
     if found_on > (today := clock.now().astimezone(zone).date()):
         raise Refused(f"{found_on} is in the future: today is {today} ({zone}).")
-
-
-def _suggest(pull: Pull, source: EscapeSource, *, named_by: Pull) -> None:
-    title = f"Reverted: {pull.title}" if source is EscapeSource.REVERT else named_by.title
-    title = " ".join(title.split())[:LONGEST_TITLE]
-    if any(each.named_by_id == named_by.pk or each.goes_by(title) for each in pull.escapes.all()):
-        return
-    opened_on = named_by.opened_at.astimezone(site.time_zone()).date()
-    Escape.objects.create(
-        pull=pull,
-        title=title,
-        first_title=title,
-        found_on=max(opened_on, escapes.merge_day(pull)),
-        severity=Severity.BUG,
-        link=named_by.web_url,
-        state=EscapeState.SUGGESTED,
-        source=source,
-        named_by=named_by,
-    )
-    summary = f"The {source} #{named_by.number} suggests an escape: {title}"
-    audit.record("escape.suggested", summary, pull=pull)

@@ -40,6 +40,10 @@ def is_revert(message: str) -> bool:
     return bool(_SUBJECT.match(message) or _NAMED.search(message))
 
 
+def puts_back(title: str) -> bool:
+    return _PUTS_BACK.match(title) is not None
+
+
 def reverted_shas(message: str) -> list[str]:
     """They may be abbreviated."""
     return [sha.lower() for sha in _NAMED.findall(message)]
@@ -64,7 +68,7 @@ class Clues:
 
 
 def read(*, title: str, body: str, messages: Sequence[str], home: Home) -> Clues:
-    if _PUTS_BACK.match(title):
+    if puts_back(title):
         return Clues()
     undoing = [message for message in messages if is_revert(message)]
     shas = [sha for text in (body, *undoing) for sha in reverted_shas(text)]

@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
 from reviewhub.config import clock
 from reviewhub.core.domain import pull_names
-from reviewhub.core.domain.forge_facts import ForgeKind, PullState
+from reviewhub.core.domain.forge_facts import BranchCommit, ForgeKind, PullState
 from reviewhub.core.domain.pull_names import NotAPullsName, UnknownPull
 from reviewhub.core.queries import access, repositories, site
 from reviewhub.escapes.domain import clues as clues_rules
 from reviewhub.escapes.domain.clues import is_revert
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
+from reviewhub.intent.domain.references import MAX_REFERENCES
 from reviewhub.models import Escape, Pull, Repository, User
 
 # A commit inside a pull has no column, so finding one reads every pull's list of them.
@@ -93,12 +94,31 @@ def named_by(later: Pull) -> dict[Pull, EscapeSource]:
     reverted = list(earlier.filter(number__in=clues.reverted_numbers))
     for sha in clues.reverted_shas:
         if not any(commit.sha.startswith(sha) for commit in commits):
-            reverted += _that_merged(sha, earlier, later)
+            reverted += _that_merged(sha, earlier, before=later.ended_at or clock.now())
     if clues.reverted_title and not (reverted or clues.reverted_numbers):
         reverted += earlier.filter(title=clues.reverted_title)[:1]
     blamed = dict.fromkeys(earlier.filter(number__in=clues.blamed_numbers), EscapeSource.FIX)
     # Reverting a revert restores the work, and is no sign of a bug in the revert.
     return blamed | {pull: EscapeSource.REVERT for pull in reverted if not is_revert(pull.title)}
+
+
+def reverted_by_commit(repository: Repository, commit: BranchCommit) -> list[Pull]:
+    if clues_rules.puts_back(commit.message):
+        return []
+    merged = repository.pulls.filter(state=PullState.MERGED).order_by("-ended_at", "-pk")
+    shas = clues_rules.reverted_shas(commit.message)[:MAX_REFERENCES]
+    return [
+        pull
+        for sha in shas
+        for pull in _that_merged(sha, merged, before=clock.now())
+        if not is_revert(pull.title) and not _came_with(pull, commit)
+    ]
+
+
+def _came_with(pull: Pull, commit: BranchCommit) -> bool:
+    """A pull may undo one of its own commits. Merging by rebase or squash keeps only messages."""
+    own = {each.message.strip() for each in pull.current.commit_infos}
+    return commit.sha == pull.merge_sha or commit.message.strip() in own
 
 
 def _numbered(
@@ -130,11 +150,10 @@ def _without_forge_folder(name: str, among: QuerySet[Repository]) -> str:
     return name
 
 
-def _that_merged(sha: str, earlier: QuerySet[Pull], later: Pull) -> list[Pull]:
+def _that_merged(sha: str, earlier: QuerySet[Pull], *, before: datetime) -> list[Pull]:
     if pull := earlier.filter(Q(merge_sha__startswith=sha) | Q(head_sha__startswith=sha)).last():
         return [pull]
-    assert later.ended_at is not None
-    recent = earlier.filter(ended_at__gte=later.ended_at - COMMITS_SEARCHED_FOR)
+    recent = earlier.filter(ended_at__gte=before - COMMITS_SEARCHED_FOR)
     naming_it = recent.filter(revision__commits__icontains=sha).select_related("revision")
     return [
         pull

@@ -1,7 +1,7 @@
 """The interface that every forge adapter implements."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
@@ -10,6 +10,7 @@ from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.adapters.http import NO_CACHE, ReplyCache
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
+    BranchCommit,
     Comment,
     CommitReport,
     GateStatus,
@@ -68,6 +69,9 @@ class Forge(Protocol):
     def ticket(self, repository: RepositoryRef, number: int) -> TicketFacts: ...
 
     def branch_head(self, repository: RepositoryRef, branch: str) -> str: ...
+
+    def commits_from(self, repository: RepositoryRef, sha: str) -> Iterator[BranchCommit]:
+        """That commit and its ancestors, newest first. Pages are fetched as they are needed."""
 
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         """None if the commit has no file there."""

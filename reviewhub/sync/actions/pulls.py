@@ -10,7 +10,7 @@ from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue, locks, outbox
 from reviewhub.core.domain.diffs import Diff, within_storage_limit
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
-from reviewhub.escapes.actions import escapes
+from reviewhub.escapes.actions import suggestions
 from reviewhub.evidence.actions import evidence
 from reviewhub.evidence.domain.terms import strength_of
 from reviewhub.gate.actions import gate
@@ -70,7 +70,7 @@ def record_pull(
         end(pull)
     gate.refresh(pull, rescore=True)
     if pull.state == PullState.MERGED:
-        escapes.suggest_after_merge(pull)
+        suggestions.suggest_after_merge(pull)
 
     joined = pull.current.commit if pull.is_open else None
     if joined != left:

@@ -11,6 +11,7 @@ from reviewhub.core.actions import enqueue, locks, outbox
 from reviewhub.core.actions.outbox import Job
 from reviewhub.core.domain.forge_facts import Hint, PullFacts, PullState, RepositoryFacts
 from reviewhub.environments.actions import announcements
+from reviewhub.escapes.actions import suggestions
 from reviewhub.forges.actions.github_apps import enqueue_read
 from reviewhub.forges.actions.repositories import follow_rename, follow_visibility
 from reviewhub.models import Commit, Connection, Delivery, GitHubApp, Pull, Repository
@@ -89,6 +90,7 @@ def record_poll(
         _note_lost_events(repository, ours)
     for number in queries.changed_numbers(repository, ours):
         enqueue.pull_read(repository.pk, number)
+    suggestions.enqueue_push_read(repository)
     commits = queries.commits_to_read(repository, now=clock.now())
     for commit in commits:
         enqueue.commit_read(commit)

@@ -9,6 +9,7 @@ from reviewhub.core.actions.outbox import Job, NotYet
 from reviewhub.core.adapters.errors import ForgeError, RateLimited
 from reviewhub.core.queries.repositories import connected
 from reviewhub.environments import jobs as environments
+from reviewhub.escapes import jobs as escapes
 from reviewhub.evidence import jobs as evidence
 from reviewhub.forges.jobs import forge_setup, github_apps
 from reviewhub.gate.jobs import comments, statuses
@@ -47,6 +48,8 @@ _REPOSITORY_JOBS: dict[str, Callable[[PendingJob, Repository], None]] = {
     Job.START_ENVIRONMENT: environments.start_environment,
     Job.CHECK_SETUP: forge_setup.check_setup,
     Job.ESTIMATE: estimates.estimate,
+    Job.TRACE_FIX: escapes.trace_fix,
+    Job.READ_PUSHES: escapes.read_pushes,
 }
 
 

@@ -144,6 +144,11 @@ def list_pulls_of_commit(call, ref):
     return call.listing(pulls, shapes.pull)
 
 
+@routes.add("GET", "/commits", "contents")
+def list_branch_commits(call):
+    return call.listing(call.repo.resolve(call.query.get("sha", "main")).ancestry(), shapes.commit)
+
+
 @routes.add("GET", "/commits/{ref}", "contents")
 def get_commit(call, ref):
     commit = commit_or_422(call, ref)

@@ -137,7 +137,7 @@ def read_pulls(github, api):
     read_all(api, f"{root}/repositories/{github.repository_id}", "/pulls?state=all")
     read_all(api, "/issues", f"/contents/cart.py?ref={sha}", f"/git/trees/{sha}")
     read_all(api, f"/issues/{ticket}", f"/compare/main...{sha}", f"/commits/{sha}/pulls")
-    read_all(api, f"/commits/{github.test_merge(number)}", "/git/matching-refs/heads")
+    read_all(api, f"/commits/{github.test_merge(number)}", "/git/matching-refs/heads", "/commits")
     for each in (number, merged, closed):
         read_all(api, f"/issues/{each}", *(f"/pulls/{each}{p}" for p in ("", "/files", "/commits")))
 

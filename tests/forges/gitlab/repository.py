@@ -13,6 +13,12 @@ from tests.forges.loopback import Response, json_response
 routes = Routes()
 
 
+@routes.on("GET", "/repository/commits")
+def list_commits(call):
+    head = call.project.resolve(call.params.get("ref_name", "main"))
+    return call.page([shapes.commit(call.project, each) for each in head.ancestry()])
+
+
 @routes.on("GET", "/repository/commits/([^/]+)")
 def read_commit(call, ref):
     repo, commit = call.project, call.project.resolve(ref)

@@ -11,6 +11,7 @@ from reviewhub.core.adapters.http import MAX_PAGES, ForgeClient
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
     GATE_CONTEXT,
+    BranchCommit,
     CommitReport,
     GateStatus,
     Hint,
@@ -25,6 +26,7 @@ from reviewhub.core.domain.text import storable
 from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters.base import Access, Received, repository_route
+from reviewhub.forges.adapters.branch_commits import read_commits
 from reviewhub.forges.adapters.comments import IssueComments
 from reviewhub.forges.adapters.files import contents_route, read_branch_head, read_file
 from reviewhub.forges.adapters.gitea import replies
@@ -120,6 +122,10 @@ class GiteaForge(IssueComments):
     def branch_head(self, repository: RepositoryRef, branch: str) -> str:
         route = f"{repository_route(repository.path)}/branches/{quote(branch)}"
         return read_branch_head(self._client, route)
+
+    def commits_from(self, repository: RepositoryRef, sha: str) -> Iterator[BranchCommit]:
+        route = f"{repository_route(repository.path)}/commits"
+        return read_commits(self._client, route, {**_BARE_COMMITS, "sha": sha, "limit": PAGE_SIZE})
 
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         route = contents_route(repository_route(repository.path), path)

@@ -12,6 +12,7 @@ from reviewhub.core.adapters.http import ForgeClient, github_api_url
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
     GATE_CONTEXT,
+    BranchCommit,
     CommitReport,
     GateStatus,
     PullFacts,
@@ -23,6 +24,7 @@ from reviewhub.core.domain.forge_facts import (
 from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters.base import Access, repository_route
+from reviewhub.forges.adapters.branch_commits import read_commits
 from reviewhub.forges.adapters.comments import IssueComments
 from reviewhub.forges.adapters.files import contents_route, read_branch_head, read_file
 from reviewhub.forges.adapters.gitea.replies import COMMITS, ISSUE, REPOSITORY, Commit, commit_infos
@@ -128,6 +130,10 @@ class GitHubForge(IssueComments):
     def branch_head(self, repository: RepositoryRef, branch: str) -> str:
         route = f"{repository_route(repository.path)}/branches/{quote(branch)}"
         return read_branch_head(self._client, route)
+
+    def commits_from(self, repository: RepositoryRef, sha: str) -> Iterator[BranchCommit]:
+        route = f"{repository_route(repository.path)}/commits"
+        return read_commits(self._client, route, {**_FULL_PAGES, "sha": sha})
 
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         route = contents_route(repository_route(repository.path), path)

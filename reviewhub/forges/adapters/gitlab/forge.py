@@ -1,5 +1,6 @@
 """GitLab.com and self-managed GitLab. A project goes by its id, which outlives a move."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from urllib.parse import quote
 
@@ -7,6 +8,7 @@ from reviewhub.core.adapters.errors import ForgeError, NotFound
 from reviewhub.core.adapters.http import ForgeClient
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
+    BranchCommit,
     Comment,
     CommitReport,
     GateStatus,
@@ -19,6 +21,7 @@ from reviewhub.core.domain.forge_facts import (
 from reviewhub.environments.domain.deployments import Deployment
 from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters.base import Access
+from reviewhub.forges.adapters.branch_commits import read_commits
 from reviewhub.forges.adapters.files import read_branch_head, read_file
 from reviewhub.forges.adapters.gitlab import replies
 from reviewhub.forges.adapters.gitlab.authors import CommitAuthors
@@ -102,6 +105,10 @@ class GitLabForge:
     def branch_head(self, repository: RepositoryRef, branch: str) -> str:
         route = f"/projects/{repository.external_id}/repository/branches/{quote(branch, safe='')}"
         return read_branch_head(self._client, route)
+
+    def commits_from(self, repository: RepositoryRef, sha: str) -> Iterator[BranchCommit]:
+        route = f"/projects/{repository.external_id}/repository/commits"
+        return read_commits(self._client, route, {**FULL_PAGES, "ref_name": sha})
 
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         route = f"/projects/{repository.external_id}/repository/files/{quote(path, safe='')}"
