@@ -4,13 +4,13 @@ import sys
 from collections import defaultdict
 from contextlib import closing
 
-from benchmarks.speed import footprint, on_a_forge, pages, sample, slow_clients, tables
+from benchmarks.speed import footprint, history, on_a_forge, pages, sample, slow_clients, tables
 from benchmarks.speed.browser import Browser
 from benchmarks.speed.hub import DATABASES, private_hub
 from benchmarks.speed.tables import marked
 
 _SERVED = (*pages.ROWS, "weight", "sign-off", "memory", "slow-clients")
-MEASURES = (*_SERVED, "scoring", "workers")
+MEASURES = (*_SERVED, "scoring", "workers", "history")
 
 
 class Benchmark:
@@ -21,7 +21,7 @@ class Benchmark:
     def tables(self):
         """Yields each as soon as it is whole."""
         by_size = {}
-        for pulls in self._options.size if self._wanted - {"workers"} else ():
+        for pulls in self._options.size if self._wanted - {"workers", "history"} else ():
             medians = {each: self._on_sample(each, pulls) for each in self._options.database}
             if self._wanted.intersection(pages.ROWS):
                 by_size[pulls] = medians
@@ -35,6 +35,9 @@ class Benchmark:
             self._others["workers", 0]["postgresql"] = marked(words, one / two >= 1.7)
         if self._others:
             yield tables.others(self._others)
+        if "history" in self._wanted:
+            print("Measuring `reviewhub history`", file=sys.stderr)
+            yield tables.history(*history.measure())
 
     def _on_sample(self, database, pulls):
         medians, found = {}, {}

@@ -56,6 +56,12 @@ def others(results):
     return _markdown(["Measure", "Pulls", "Target", *map(DATABASES.get, databases)], lines)
 
 
+def history(commits, seconds, git_seconds):
+    words = f"{seconds:.1f} s ({seconds / git_seconds:.0f}× `git log -p`)"
+    line = [f"`reviewhub history`, {commits:,} commits", "under 60 s", marked(words, seconds < 60)]
+    return _markdown(["Measure", "Target", "Result"], [line])
+
+
 def marked(words, is_met):
     return words if is_met else f"{words}, **missed**"
 

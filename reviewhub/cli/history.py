@@ -21,8 +21,10 @@ def main(argv: Sequence[str]) -> int:
     try:
         policy = git_history.policy_in(options.policy) if options.policy else default_policy()
         summary = git_history.summarise_clone(options.path, policy)
-    except (GitError, git_history.UnusablePolicy) as error:
+        print(history.as_json(summary) if options.as_json else history.as_text(summary))
+        if options.html:
+            git_history.write_page(summary, clone=options.path, to=options.html)
+    except (GitError, git_history.UnusablePolicy, git_history.PageNotWritten) as error:
         print(f"reviewhub: {error}", file=sys.stderr)
         return 1
-    print(history.as_json(summary) if options.as_json else history.as_text(summary))
     return 0

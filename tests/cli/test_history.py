@@ -1,10 +1,12 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
+from benchmarks.speed.history import generate
 from reviewhub.cli.main import main
 from tests.clones import BY_AGENT, SampleRepository
 
@@ -119,3 +121,66 @@ def test_what_cannot_be_read_gets_one_line(tmp_path, capsys, monkeypatch):
     assert "absent.toml" in refusal(tmp_path, "--policy", "absent.toml")
     monkeypatch.setenv("PATH", str(tmp_path))
     assert "git is not installed" in refusal(tmp_path / "new")
+
+
+@pytest.fixture
+def busy(tmp_path):
+    """Four weeks: a risky change, a larger harmless one, a small one, and a fix of the first."""
+    busy = SampleRepository(tmp_path / "busy")
+    login = "".join(f"rule_{n} = allow({n})\n" for n in range(400))
+    busy.commit("Explain", {"docs/guide.md": "Words\n" * 900}, date="2025-03-03T12:00:00Z")
+    busy.git("checkout", "-b", "side")
+    busy.commit("Start signing in", {"src/auth/views.py": login, "templates/login.html": login})
+    busy.commit("Fix my own slip", {"src/auth/views.py": login.replace("allow(1)", "deny(1)")})
+    busy.git("checkout", "main")
+    busy.git("merge", "--no-ff", "side", "-m", "Merge pull request #1 from a/side\n\nSign <i>in")
+    busy.cause = busy.git("rev-parse", "HEAD").decode()
+    busy.commit("Fix a typo", {"docs/guide.md": "Word\n" + "Words\n" * 899})
+    busy.git("mv", "src/auth/views.py", "src/auth/pages.py")
+    fixed = login.replace("allow(1)", "deny(1)").replace("allow(7)", "deny(7)")
+    busy.fix = busy.commit("Fix rule 7", {"src/auth/pages.py": fixed}, date="2025-03-31T12:00:00Z")
+    return busy
+
+
+def test_a_fix_is_traced_to_the_merge_that_wrote_its_line_and_set_beside_size(busy, history):
+    backtest = history(busy.path)["backtest"]
+
+    assert backtest["traced"] == [{"commit": busy.cause, "tier": "high", "fixed_by": busy.fix}]
+    assert backtest["tiers"]["high"] == {"changes": 1, "bugs": 1, "bugs_by_size": 0}
+    assert (backtest["changes"], backtest["recent_changes"]) == (4, 0)
+    # One high, one medium and a tenth of two low, in four weeks.
+    assert backtest["checks_a_week"] == pytest.approx(2.2 / 4, abs=0.051)
+    assert any("only 1 bug" in caution for caution in backtest["cautions"])
+
+
+def test_the_page_has_a_chart_loads_nothing_and_keeps_titles_as_text(busy, tmp_path, capsys):
+    file = tmp_path / "history.html"
+
+    assert main(["history", str(busy.path), "--html", str(file)]) == 0
+
+    page = file.read_text()
+    assert "would have held 100% of the bugs" in capsys.readouterr().out
+    assert "<svg" in page
+    assert "Sign &lt;i&gt;in" in page
+    assert not re.search(r"\b(src|href)=|url\(|<script", page)
+    assert main(["history", str(busy.path), "--html", str(tmp_path / "absent/page.html")]) == 1
+    assert "No such file" in capsys.readouterr().err
+
+
+def test_later_history_moves_no_earlier_change_and_people_are_left_out(tmp_path, history):
+    def traced():
+        backtest = history(tmp_path)["backtest"]
+        assert backtest["agents_only"]
+        assert backtest["changes"] < len(git("rev-list", "--first-parent", "main").split())
+        return {each["commit"]: each["tier"] for each in backtest["traced"]}
+
+    def git(*arguments):
+        return subprocess.check_output(["git", "-C", tmp_path, *arguments])
+
+    generate(tmp_path, 150)
+    later = traced()
+    git("update-ref", "refs/heads/main", "main~40")
+    earlier = traced()
+
+    assert earlier
+    assert earlier.items() < later.items()

@@ -20,7 +20,14 @@ class Command(BaseCommand):
         git_history.add_arguments(parser)
 
     def handle(
-        self, *, path: Path, as_json: bool, policy: Path | None, repository: str | None, **_: Any
+        self,
+        *,
+        path: Path,
+        as_json: bool,
+        html: Path | None,
+        policy: Path | None,
+        repository: str | None,
+        **_: Any,
     ) -> None:
         try:
             target = None if repository is None else repositories.named(repository)
@@ -30,8 +37,11 @@ class Command(BaseCommand):
                 git_history.policy_in(policy) if policy else usual(),
                 repository=target.full_name if target else "",
             )
+            if html:
+                git_history.write_page(summary, clone=path, to=html)
         except (
             GitError,
+            git_history.PageNotWritten,
             git_history.UnusablePolicy,
             repositories.UnknownRepository,
             repositories.AmbiguousRepository,

@@ -1,6 +1,6 @@
-"""Streaming a clone's non-merge commits, oldest first."""
+"""Streaming a clone's commits, oldest first."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import islice
@@ -10,12 +10,17 @@ from reviewhub.core.domain.diffs import CommitInfo, FileChange, FileStatus
 from reviewhub.rollout.adapters.git_clone import Clone, GitError
 from reviewhub.rollout.domain.history import PastCommit
 
-_FIELDS = ("%H", "%an", "%ae", "%at", "%B")
+_FIELDS = ("%H", "%P", "%an", "%ae", "%at", "%B")
 _STATUSES = {b"A": FileStatus.ADDED, b"D": FileStatus.REMOVED, b"R": FileStatus.RENAMED}
 
 
 def count_commits(clone: Clone) -> int:
-    return int(clone.ask("rev-list", "--count", "--no-merges", clone.head, "--"))
+    return int(clone.ask("rev-list", "--count", clone.head, "--"))
+
+
+def first_parents(clone: Clone) -> list[str]:
+    """The merges and pushes that make up the branch, newest first."""
+    return clone.ask("rev-list", "--first-parent", clone.head, "--").split()
 
 
 def has_file_lists(clone: Clone) -> bool:
@@ -33,11 +38,11 @@ def rename_options(clone: Clone) -> tuple[str, ...]:
     return "-M100%" if clone.is_partial else "-M", "-l1000"
 
 
-def read_commits(clone: Clone, *, with_files: bool) -> Iterator[PastCommit]:
-    options = ["-z", "--no-merges", "--reverse", "--date-order", "--encoding=UTF-8"]
+def read_commits(clone: Clone, *, with_files: bool) -> Generator[PastCommit, None, None]:
+    options = ["-z", "--reverse", "--date-order", "--encoding=UTF-8"]
     options += ["--format=" + "%x00".join(_FIELDS)]
     if with_files:
-        options += ["--raw", "--no-abbrev", *rename_options(clone)]
+        options += ["--raw", "--no-abbrev", "--diff-merges=first-parent", *rename_options(clone)]
     with clone.start("log", *options, clone.head, "--") as git:
         assert git.stdout
         for commit in _commits(_fields(git.stdout)):
@@ -48,15 +53,15 @@ def read_commits(clone: Clone, *, with_files: bool) -> Iterator[PastCommit]:
 def _commits(fields: Iterator[bytes]) -> Iterator[PastCommit]:
     field = next(fields, None)
     while field is not None:
-        header = [each.decode(errors="replace") for each in (field, *islice(fields, 4))]
+        header = [each.decode(errors="replace") for each in (field, *islice(fields, 5))]
         if len(header) < len(_FIELDS):
             return
-        sha, name, email, seconds, message = header
+        sha, parents, name, email, seconds, message = header
         files = []
         while (field := next(fields, None)) and field.lstrip().startswith(b":"):
             files.append(_file(field, fields))
         info = CommitInfo(message.strip(), author_name=name, author_email=email, sha=sha.strip())
-        yield PastCommit(info, _moment(seconds), tuple(files))
+        yield PastCommit(info, _moment(seconds), tuple(files), tuple(parents.split()))
 
 
 def _file(entry: bytes, fields: Iterator[bytes]) -> FileChange:

@@ -28,7 +28,7 @@ class Patches:
         """None if a partial clone lacks their contents."""
         try:
             # A file that changes type has two patches under the same header.
-            patches = groupby(self._lines(commit.info.sha), key=itemgetter(0))
+            patches = groupby(self._lines(commit), key=itemgetter(0))
             return tuple(
                 _read(file, (line for _, line in lines if line))
                 for file, (_, lines) in zip(commit.files, patches, strict=True)
@@ -42,14 +42,15 @@ class Patches:
         with suppress(GitError):
             self._running.close()
 
-    def _lines(self, sha: str) -> Iterator[tuple[bytes, str]]:
+    def _lines(self, commit: PastCommit) -> Iterator[tuple[bytes, str]]:
         """Each line of a hunk with its file's header; an empty one opens each file."""
         git = self._git = self._git or self._running.enter_context(
             self._clone.start("diff-tree", *_OPTIONS, *rename_options(self._clone))
         )
         assert git.stdin
         assert git.stdout
-        git.stdin.write(f"{sha}\n".encode() + _END)
+        # A merge is compared with its first parent alone.
+        git.stdin.write(f"{' '.join([commit.info.sha, *commit.parents[:1]])}\n".encode() + _END)
         git.stdin.flush()
         header, in_hunks = b"", False
         for line in git.stdout:
@@ -63,7 +64,7 @@ class Patches:
                 yield header, line.decode(errors="replace").removesuffix("\n")
         self._git = None
         self._running.close()
-        raise GitError(f"git stopped while reading commit {sha}.")
+        raise GitError(f"git stopped while reading commit {commit.info.sha}.")
 
 
 def _read(file: FileChange, hunks: Iterable[str]) -> FileChange:

@@ -1,6 +1,7 @@
 """Statistics of a repository's commits, as text and as JSON."""
 
 import json
+import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -14,12 +15,16 @@ from reviewhub.policy.domain.change import Change, FileHistory, counted
 from reviewhub.policy.domain.file_history import Renames, is_fix, record_bug, record_merge
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.risk import assess
+from reviewhub.policy.domain.shares import RecentScores
+from reviewhub.rollout.domain import backtest_figures
+from reviewhub.rollout.domain.backtest_figures import Figures
 
 UNDATED = "undated"
-_NOT_PULLS = (
-    "Commits are not pulls. A pull often holds several commits, and has a ticket, labels and a\n"
-    "branch, so expect fewer pulls and other tiers. Only agent work that says so is counted."
+NOT_PULLS = (
+    "Commits are not pulls. A merge counts as one change, but each commit of a rebased pull counts "
+    "by itself, and none has a ticket or labels. Only agent work that says so is recognised."
 )
+_TEXT_WIDTH = 96
 
 
 class HistoryGap(Enum):
@@ -34,8 +39,19 @@ class HistoryGap(Enum):
 class PastCommit:
     info: CommitInfo
     authored_at: datetime | None
-    # Names only; reading lines is slow, and only agent work needs them.
+    # Names only, since reading lines is slow. A merge's are against its first parent.
     files: tuple[FileChange, ...]
+    parents: tuple[str, ...]
+
+    def as_change(self, repository: str) -> Change:
+        """No body: detection must read the message whole, as a subject can excuse a trailer."""
+        return Change(
+            title=self.info.message.partition("\n")[0],
+            author_email=self.info.author_email,
+            created_at=self.authored_at,
+            commits=(self.info,),
+            repository=repository,
+        )
 
 
 LineReader = Callable[[PastCommit], tuple[FileChange, ...] | None]
@@ -52,6 +68,9 @@ class HistorySummary:
         self.gaps: set[HistoryGap] = set()
         self.files: dict[str, FileHistory] = {}
         self.renames = Renames()
+        # None where the clone lacks what a backtest needs.
+        self.figures: Figures | None = None
+        self._recent = RecentScores()
         # By short sha, the paths that reverting the commit would count a bug for.
         self._to_blame: dict[str, tuple[str, ...]] = {}
 
@@ -70,21 +89,21 @@ class HistorySummary:
         self.commits_by_month[month] += 1
         self.fixes += is_fix(title)
         self.reverts += is_revert(commit.info.message)
-        # No body yet: detection must read the message whole, as its subject can excuse a trailer.
-        change = Change(
-            title=title,
-            author_email=commit.info.author_email,
-            created_at=commit.authored_at,
-            commits=(commit.info,),
-            repository=self._repository,
-        )
+        change = commit.as_change(self._repository)
         if found := detect(change, self._policy.agents):
             self.agents[found.agent] += 1
             self.agents_by_month[month][found.agent] += 1
             read = read_lines(commit) if commit.files else ()
             self.scored_without_lines += read is None
             change = replace(change, body=body.strip(), files=read or commit.files)
-            assessment = assess(change, self._policy, history=self.files, agent=found.agent)
+            assessment = assess(
+                change,
+                self._policy,
+                history=self.files,
+                agent=found.agent,
+                cut_offs=self._recent.cut_offs(self._policy.tiers),
+            )
+            self._recent.add(assessment.score)
             self.tiers[assessment.tier] += 1
         self._record(commit, title)
 
@@ -111,11 +130,11 @@ _GAPS = {
     ),
     HistoryGap.CONTENTS: (
         "This clone is partial: file contents may be missing, so only unedited renames are "
-        "followed. A clone made without --filter has them."
+        "followed, and no bug is traced. A clone made without --filter has them."
     ),
     HistoryGap.FILE_LISTS: (
         "This clone is partial: file lists are missing, so tiers rest on messages alone and are "
-        "too low, and it gives no file record. A clone made without --filter has them."
+        "too low, and it gives no file record and no bugs. A clone made without --filter has them."
     ),
 }
 
@@ -146,6 +165,7 @@ def as_json(summary: HistorySummary) -> str:
         "agents": dict(summary.agents.most_common()),
         "months": months,
         "missing": missing(summary),
+        "backtest": summary.figures and backtest_figures.as_document(summary.figures),
     }
     return json.dumps(report, indent=2)
 
@@ -158,13 +178,27 @@ def as_text(summary: HistorySummary) -> str:
     ]
     if by_agents:
         agents = [(name, f"{n:,}", _share(n, total)) for name, n in summary.agents.most_common()]
-        tiers = [(name, f"{n:,}", _share(n, by_agents)) for name, n in summary.tiers.items()]
         parts += [
             _table([("Agent", "Commits", "Of all"), *agents]),
             _table([("Month", "Commits", "By agents", "Share"), *_months(summary)]),
-            _table([("Tier", "Agent commits", "Share"), *tiers]),
         ]
-    return "\n\n".join([*parts, _NOT_PULLS, *missing(summary)])
+    notes = [NOT_PULLS, *missing(summary)]
+    if figures := summary.figures:
+        parts += [
+            _wrapped(backtest_figures.findings(figures)),
+            _table(backtest_figures.tier_rows(figures)),
+        ]
+        notes = [*backtest_figures.cautions(figures), *notes]
+    elif by_agents:
+        tiers = [(name, f"{n:,}", _share(n, by_agents)) for name, n in summary.tiers.items()]
+        parts.append(_table([("Tier", "Agent commits", "Share"), *tiers]))
+    return "\n\n".join([*parts, _wrapped(notes)])
+
+
+def _wrapped(points: Sequence[str]) -> str:
+    return "\n".join(
+        textwrap.fill(f"- {point}", _TEXT_WIDTH, subsequent_indent="  ") for point in points
+    )
 
 
 def _months(summary: HistorySummary) -> list[tuple[str, ...]]:
