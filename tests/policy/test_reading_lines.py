@@ -116,6 +116,7 @@ def test_a_rule_finds_its_line(rule, path, code):
         ("a.py", "except Exception:\n    logger.exception(name)"),
         ("a.js", 'seen.delete(key);\nel.innerHTML = "";\npattern.exec(text);'),
         ("a.tsx", '<input type="password" />\n<b>{formatPrice(price)}</b>'),
+        ("a.py", 'label = _("Password")\ncolour_token = "#000080"'),
         ("app.yml", "token: ${{ secrets.DEPLOY }}\nmax_token: 12800000"),
         ("tests/test_a.py", "subprocess.run(command)"),
         ("docs/a.md", "subprocess.run(command)"),

@@ -69,7 +69,8 @@ SIGNS = (
         Topic.SECRET_LITERAL,
         SECRET_NAME + r"""["']?\]?\s*(:=|=>|[:=])\s*["']([\w+/!@#%^&*=.-]{6,}\d|\d[\w+/-]{6,})"""
         r"""[\w+/!@#%^&*=.-]*["']""",
-        unless=_PLACEHOLDER + r"""|[:=]\s*["'](?-i:[\d.]+|[A-Z_]+\d?[A-Z_]*)["']|["']--|csrf""",
+        unless=_PLACEHOLDER + r"""|[:=]\s*["'](?-i:[\d.]+|[A-Z_]+\d?[A-Z_]*)["']"""
+        r"""|["'](--|#[\da-f]{3,8}["'])|csrf""",
     ),
     Sign(
         Topic.SECRET_LITERAL,
@@ -85,7 +86,8 @@ SIGNS = (
         r"|password(_?(hash|digest))?)\b"
         r"""(["']?\]?\s*(=[^>]|!=|:=)|["']?\s*[,)\]]|["']?: *[\w.]+[.(\[])""",
         unless=r"""(?i)(type|name|id|for|autocomplete)=["'{]|(show|has|is|forgot)_?(password|api)"""
-        r"""|useState|^["']?\w+["']?,$|\bt\(["']""",
+        r"""|useState|^["']?\w+["']?,$|\b[t_]\(["']|(?-i:["']Password["'])"""
+        r"""|/\w*(token|password)["']""",
     ),
     Sign(
         Topic.SECRETS,

@@ -17,7 +17,10 @@ KNOWN_SHAPES = (
 )
 STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)"""
 
-_HINT = rf"{SECRET_NAME}|(?i:credential|auth(\b|_|oriz|entic)|(\b|_)(pass|pw|key|salt)\b)"
+_CLEAR_HINT = rf"{SECRET_NAME}|(?i:credential|auth(\b|_|oriz|entic))"
+# These have other meanings, so they count only as the name of a value.
+_VAGUE_HINT = r"(?i:(\b|_)(pass|pw|key|salt)\b)"
+_HINT = f"{_CLEAR_HINT}|{_VAGUE_HINT}"
 # The first group stays, and the rest of the match goes.
 _ALWAYS = (
     rf"(){KNOWN_SHAPES}",
@@ -39,7 +42,7 @@ def compiled(pattern: str) -> Any:
 
 def masked(line: str, *, has_bare_values: bool) -> str:
     """`has_bare_values` is for formats that put no quotes round a value, such as YAML."""
-    is_hinted = compiled(_HINT).search(line)
+    is_hinted = compiled(rf"""{_CLEAR_HINT}|{_VAGUE_HINT}(["']|\s*[:=])""").search(line)
     if is_hinted:
         line = compiled(STRING).sub(_masked_string, line)
         line = compiled(_BARE_SETTING).sub(_keep_first_group, line)
