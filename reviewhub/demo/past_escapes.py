@@ -1,16 +1,21 @@
 """Bugs that the sample team found after a merge."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from reviewhub.config import clock
+from reviewhub.core.actions import outbox
+from reviewhub.core.domain.changed_lines import ChangedLine
+from reviewhub.core.domain.diffs import FileChange
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.demo.past_work import TOPICS
 from reviewhub.demo.team import SampleTeam
 from reviewhub.escapes.actions import escapes
 from reviewhub.escapes.domain.escapes import EscapeSource
+from reviewhub.escapes.domain.tracing import TRACED_FOR
 from reviewhub.escapes.queries.escapes import today
 from reviewhub.gate.domain.stages import Outcome
-from reviewhub.models import Pull
+from reviewhub.models import Pull, RevisionLines
 from reviewhub.reviews.domain.findings import Severity
 
 # How the pull was reviewed, about how many days ago it merged, and how many days the bug then hid.
@@ -40,6 +45,17 @@ _SYMPTOMS = {
     "prices": "Prices over 999 are imported without their thousands",
     "sales": "Refunds are exported as sales",
 }
+# By the words of a fix's title: the line that it replaced, and with what.
+_FIXES = {
+    "rounding": (
+        "    return int(amount * rate * 100) / 100",
+        "    return (amount * rate).quantize(CENT, ROUND_HALF_UP)",
+    ),
+    "time zones": (
+        "    day = order.placed_at.date()",
+        "    day = order.placed_at.astimezone(shop.zone).date()",
+    ),
+}
 
 
 def play(team: SampleTeam, *, now: datetime) -> None:
@@ -57,6 +73,27 @@ def play(team: SampleTeam, *, now: datetime) -> None:
                     source=EscapeSource.BROWSER,
                     actor=actor,
                 )
+    _trace_a_fix()
+
+
+def _trace_a_fix() -> None:
+    """Gives the latest fix that can have one a line to replace, and has it traced."""
+    merged = Pull.objects.filter(state=PullState.MERGED).order_by("-ended_at")
+    for fix in merged.filter(title__startswith="Fix "):
+        file = fix.current.file_changes[0]
+        earlier = merged.filter(ended_at__range=(fix.opened_at - TRACED_FOR, fix.opened_at))
+        alike = earlier.filter(revision__files__0__path=file.path, escapes=None)
+        if cause := alike.exclude(agent="").first():
+            wrong, right = next(lines for words, lines in _FIXES.items() if words in fix.title)
+            _store(cause, file, ChangedLine(True, 12, wrong))
+            _store(fix, file, ChangedLine(False, 12, wrong), ChangedLine(True, 12, right))
+            outbox.enqueue(outbox.Job.TRACE_FIX, fix.pk, repository_id=fix.repository_id)
+            return
+
+
+def _store(pull: Pull, file: FileChange, *lines: ChangedLine) -> None:
+    compressed = RevisionLines.compress([replace(file, lines=lines)])
+    RevisionLines.objects.filter(revision=pull.current).update(compressed=compressed)
 
 
 def _merge_nearest(moment: datetime, outcome: Outcome, told: set[str]) -> tuple[datetime, Pull]:
