@@ -38,7 +38,7 @@ def test_a_fix_suggests_the_pull_that_wrote_its_lines_and_a_typo_fix_nothing(hub
 
     fix = merge(hub, "Fix the total", {FILE: "LIMIT = 5\n" + FIXED.replace("Helo", "Hello")})
 
-    lines = [{"path": FILE, "text": "    return price - tax"}]
+    lines = [{"path": FILE, "text": "return price - tax"}]
     assert found() == [(cause.number, fix.number, "suggested", lines)]
 
 
@@ -57,7 +57,6 @@ def test_it_counts_once_a_lead_confirms_it_and_only_the_repositorys_people_see_i
     hub, lead, reviewer
 ):
     merge(hub, "Total the cart", {FILE: CART})
-    merge(hub, "Greet shoppers", {"README.md": "# Welcome\n"})
     merge(hub, "Fix the greeting", {FILE: CART.replace(" <b>", "")})
     address = Escape.objects.get().get_absolute_url()
 
@@ -70,6 +69,13 @@ def test_it_counts_once_a_lead_confirms_it_and_only_the_repositorys_people_see_i
     Repository.objects.update(is_restricted=True)
     assert "Helo" not in reviewer.get("/escapes/").text
     assert reviewer.client.get(address).status_code == 404
+
+
+def test_a_secret_that_the_fix_took_out_is_not_kept(hub):
+    merge(hub, "Call the bank", {FILE: 'password = "sample-words"\n'})
+    merge(hub, "Fix a leak", {FILE: "password = settings.BANK\n"})
+
+    assert Escape.objects.get().lines == [{"path": FILE, "text": 'password = "[hidden]"'}]
 
 
 def test_a_fix_that_names_its_cause_is_suggested_once_and_a_dismissal_holds(hub, lead):

@@ -1,14 +1,15 @@
 """Suggesting escapes from reverts and fixes. None counts until a lead confirms it."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from datetime import datetime
 
 from django.db import transaction
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks, outbox
+from reviewhub.core.domain.changed_lines import ChangedLine
 from reviewhub.core.domain.forge_facts import BranchCommit, PullState
+from reviewhub.core.domain.line_topics import quote
 from reviewhub.core.queries import site
 from reviewhub.escapes.domain.clues import is_revert
 from reviewhub.escapes.domain.escapes import LONGEST_TITLE, EscapeSource, EscapeState
@@ -37,7 +38,9 @@ def suggest_after_merge(pull: Pull) -> None:
 def suggest_traced(*, fix: Pull, trace: Trace) -> None:
     """Where the fix itself names a pull, its word stands, and the lines only illustrate it."""
     suspect = locks.repository(fix.repository_id).pulls.get(number=trace.suspect.key)
-    lines = [asdict(line) for line in trace.lines]
+    # Quoting masks secrets: the fix may have been to take one out.
+    quotes = (quote(line.path, ChangedLine(False, 0, line.text)) for line in trace.lines)
+    lines = [{"path": each.path, "text": each.text} for each in quotes]
     named = Escape.objects.filter(named_by=fix)
     if named.exists():
         named.filter(pull=suspect).update(lines=lines)
