@@ -15,6 +15,8 @@ from reviewhub.core.domain.forge_facts import (
     RunState,
     TicketFacts,
 )
+from reviewhub.core.queries.changed_lines import files_with_lines
+from reviewhub.demo import excerpts
 from reviewhub.demo.team import SampleProject
 from reviewhub.environments.actions import environments
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
@@ -44,6 +46,7 @@ class Proposal:
     # Empty for a person's own work.
     agent: str = "claude"
     is_draft: bool = False
+    has_excerpts: bool = False
 
 
 def open_pull(
@@ -66,7 +69,14 @@ def open_pull(
         is_draft=proposal.is_draft,
     )
     files = tuple(
-        FileChange(path, lines, lines // 6, digest=_sha(path, sha), new_lines=((1, lines),))
+        FileChange(
+            path,
+            lines,
+            lines // 6,
+            digest=_sha(path, sha),
+            new_lines=((1, lines),),
+            lines=excerpts.lines_of(path) if proposal.has_excerpts else None,
+        )
         for path, lines in proposal.files.items()
     )
     diff = Diff(files, (CommitInfo(proposal.title, author_login=requester, sha=sha),))
@@ -78,7 +88,7 @@ def open_pull(
 
 def push_fix(pull: Pull) -> Pull:
     sha = _sha("fix", pull.head_sha)
-    first, *rest = pull.current.file_changes
+    first, *rest = files_with_lines([pull.current])[0]
     changed = replace(first, additions=first.additions + 2, digest=_sha(first.path, sha))
     commit = CommitInfo(FIX_MESSAGE, author_login=pull.author_login, sha=sha)
     diff = Diff((changed, *rest), (*pull.current.commit_infos, commit))
@@ -87,7 +97,7 @@ def push_fix(pull: Pull) -> Pull:
 
 def rebase(pull: Pull) -> Pull:
     sha = _sha("rebase", pull.head_sha)
-    diff = Diff(pull.current.file_changes, pull.current.commit_infos)
+    diff = Diff(files_with_lines([pull.current])[0], pull.current.commit_infos)
     return _record(pull.repository, _changed(pull, head_sha=sha, is_draft=pull.is_draft), diff)
 
 

@@ -1,7 +1,7 @@
 """The pulls that are open when the demo starts: one for each state that the queue can show."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -166,7 +166,7 @@ def play(team: SampleTeam, *, now: datetime) -> None:
             events.open_pull,
             team.repositories[script.proposal.project],
             number,
-            script.proposal,
+            replace(script.proposal, has_excerpts=True),
             requester=DEVELOPERS[number % len(DEVELOPERS)],
             draw=0.5,
         )

@@ -10,6 +10,7 @@ from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue, locks, outbox
 from reviewhub.core.domain.diffs import Diff, within_storage_limit
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
+from reviewhub.core.domain.line_topics import with_quotes
 from reviewhub.escapes.actions import suggestions
 from reviewhub.evidence.actions import evidence
 from reviewhub.evidence.domain.terms import strength_of
@@ -93,7 +94,7 @@ def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
         sha=facts.head_sha,
         base_branch=facts.base_branch,
     )
-    files = within_storage_limit(diff.files) if diff else ()
+    files = within_storage_limit(with_quotes(diff.files)) if diff else ()
     if diff is not None:
         revision.is_read, revision.base_sha = True, facts.base_sha
         _set_fingerprint(revision, diff)

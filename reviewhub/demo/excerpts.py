@@ -1,0 +1,39 @@
+"""A few added lines of the sample's pulls, for the rules that read them. They are never run."""
+
+from reviewhub.core.domain.changed_lines import ChangedLine, ChangedLines
+
+# By path, with the number of the first line.
+_EXCERPTS = {
+    "src/checkout.py": (
+        41,
+        """if line.quantity >= BULK_QUANTITY:
+    discount += line.amount * BULK_PERCENT // 100""",
+    ),
+    "src/refunds.py": (
+        18,
+        """@app.post("/order/refund")
+def refund(order, line):
+    line.is_refunded = True
+    order.total -= line.product.price""",
+    ),
+    "src/payments.py": (
+        7,
+        """try:
+    charge(card)
+except Exception:
+    return None""",
+    ),
+    "src/stock.py": (
+        12,
+        """for row in csv.DictReader(file):
+    cursor.execute("UPDATE stock SET count = count + ? WHERE sku = ?", (row["n"], row["sku"]))""",
+    ),
+    "src/prices.py": (9, 'parser.add_argument("--dry-run", action="store_true")'),
+}
+
+
+def lines_of(path: str) -> ChangedLines | None:
+    if path not in _EXCERPTS:
+        return None
+    first, code = _EXCERPTS[path]
+    return tuple(ChangedLine(True, *each) for each in enumerate(code.split("\n"), start=first))
