@@ -1,13 +1,15 @@
 """Looking for escapes in the background: in merged fixes, and in pushes to the default branch."""
 
+from functools import partial
 from itertools import islice
 
 from reviewhub.config import clock
 from reviewhub.core.actions.outbox import NotYet
 from reviewhub.core.adapters.errors import ForgeRefused, NotFound
-from reviewhub.core.domain.forge_facts import BranchCommit
+from reviewhub.core.domain.forge_facts import BranchCommit, ForgeKind
 from reviewhub.escapes.actions import suggestions
 from reviewhub.escapes.queries import tracing
+from reviewhub.forges.adapters import registry
 from reviewhub.forges.adapters.base import Forge
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import PendingJob, Repository
@@ -37,7 +39,10 @@ def read_pushes(job: PendingJob, repository: Repository) -> None:
         except (ForgeRefused, NotFound):
             # The gate works without this permission, and the set-up check reports its lack.
             raise NotYet(REFUSED_SECONDS) from None
-    suggestions.record_pushes(repository=repository, head=head, commits=commits)
+    link_to = partial(
+        registry.commit_url, ForgeKind(repository.connection.kind), repository.web_url
+    )
+    suggestions.record_pushes(repository=repository, head=head, commits=commits, link_to=link_to)
 
 
 def _new_commits(forge: Forge, repository: Repository, head: str) -> list[BranchCommit]:

@@ -120,6 +120,16 @@ def test_a_revert_pushed_without_a_pull_is_suggested_once(hub, forge, lead):
     assert f"<code>{revert[:8]}</code>" in lead.get("/escapes/").text
 
 
+def test_a_pushed_revert_of_a_rebased_commit_is_known_by_its_subject(hub, forge):
+    cause = merge(hub, "Total the cart", {FILE: CART})
+    for subject in ("Something else", "Total the cart"):
+        assert not Escape.objects.exists()
+        forge.add_branch("main", {}, f'Revert "{subject}"\n\nThis reverts commit {"ab" * 20}.')
+        hub.sync()
+
+    assert Escape.objects.get().pull == cause
+
+
 @pytest.mark.parametrize("forge", ["github"], indirect=True)
 def test_a_token_that_may_not_read_commits_still_traces_fixes_and_is_asked_hourly(hub, forge):
     forge.make_private()

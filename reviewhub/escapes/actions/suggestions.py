@@ -1,6 +1,6 @@
 """Suggesting escapes from reverts and fixes. None counts until a lead confirms it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
 
 from django.db import transaction
@@ -60,7 +60,13 @@ def enqueue_push_read(repository: Repository) -> None:
 
 
 @transaction.atomic
-def record_pushes(*, repository: Repository, head: str, commits: Sequence[BranchCommit]) -> None:
+def record_pushes(
+    *,
+    repository: Repository,
+    head: str,
+    commits: Sequence[BranchCommit],
+    link_to: Callable[[str], str],
+) -> None:
     """A commit may be given again, and may have come with a pull."""
     repository = locks.repository(repository.pk)
     for commit in reversed(commits):
@@ -69,8 +75,7 @@ def record_pushes(*, repository: Repository, head: str, commits: Sequence[Branch
                 pull=pull,
                 source=EscapeSource.REVERT,
                 named_by_commit=commit.sha,
-                # GitLab redirects this to its own form of the address.
-                link=f"{repository.web_url}/commit/{commit.sha}",
+                link=link_to(commit.sha),
             )
             _suggest(escape, found_at=commit.committed_at or clock.now())
     repository.pushes_read_to = head

@@ -44,6 +44,11 @@ def puts_back(title: str) -> bool:
     return _PUTS_BACK.match(title) is not None
 
 
+def reverted_subject(message: str) -> str:
+    quoted = _QUOTED_TITLE.match(message)
+    return quoted[1] if quoted else ""
+
+
 def reverted_shas(message: str) -> list[str]:
     """They may be abbreviated."""
     return [sha.lower() for sha in _NAMED.findall(message)]

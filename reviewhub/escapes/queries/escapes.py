@@ -20,6 +20,7 @@ from reviewhub.models import Escape, Pull, Repository, User
 
 # A commit inside a pull has no column, so finding one reads every pull's list of them.
 COMMITS_SEARCHED_FOR = timedelta(days=90)
+MOST_SEARCHED_BY_SUBJECT = 200
 
 
 def visible(viewer: access.Viewer) -> QuerySet[Escape]:
@@ -107,12 +108,24 @@ def reverted_by_commit(repository: Repository, commit: BranchCommit) -> list[Pul
         return []
     merged = repository.pulls.filter(state=PullState.MERGED).order_by("-ended_at", "-pk")
     shas = clues_rules.reverted_shas(commit.message)[:MAX_REFERENCES]
-    return [
-        pull
-        for sha in shas
-        for pull in _that_merged(sha, merged, before=clock.now())
-        if not is_revert(pull.title) and not _came_with(pull, commit)
-    ]
+    found = [pull for sha in shas for pull in _that_merged(sha, merged, before=clock.now())]
+    if shas and not found:
+        found = _that_held(commit, merged)
+    return [pull for pull in found if not is_revert(pull.title) and not _came_with(pull, commit)]
+
+
+def _that_held(revert: BranchCommit, merged: QuerySet[Pull]) -> list[Pull]:
+    """A rebase merge gives a pull's commits new ids, so the quoted subject has to do."""
+    subject = clues_rules.reverted_subject(revert.message)
+    if not subject or not revert.committed_at:
+        return []
+    earlier = merged.filter(
+        ended_at__range=(revert.committed_at - COMMITS_SEARCHED_FOR, revert.committed_at)
+    )
+    for key, commits in earlier.values_list("pk", "revision__commits")[:MOST_SEARCHED_BY_SUBJECT]:
+        if any(commit["message"].partition("\n")[0] == subject for commit in commits):
+            return [merged.get(pk=key)]
+    return []
 
 
 def _came_with(pull: Pull, commit: BranchCommit) -> bool:

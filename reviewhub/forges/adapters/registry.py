@@ -39,6 +39,7 @@ class _Layout:
     pulls: str
     tickets: str
     refs: str
+    commits: str = "commit"
 
 
 _ADAPTERS = {
@@ -49,7 +50,7 @@ _ADAPTERS = {
 _LAYOUTS = {
     ForgeKind.GITEA: _Layout("pulls", "issues", "refs/pull"),
     ForgeKind.GITHUB: _Layout("pull", "issues", "refs/pull"),
-    ForgeKind.GITLAB: _Layout("-/merge_requests", "-/issues", "refs/merge-requests"),
+    ForgeKind.GITLAB: _Layout("-/merge_requests", "-/issues", "refs/merge-requests", "-/commit"),
     ForgeKind.SAMPLE: _Layout("pulls", "issues", "refs/pull"),
 }
 
@@ -74,6 +75,10 @@ def pull_url(kind: ForgeKind, repository_url: str, number: int) -> str:
 
 def ticket_url(kind: ForgeKind, repository_url: str, number: int) -> str:
     return f"{repository_url.rstrip('/')}/{_LAYOUTS[kind].tickets}/{number}"
+
+
+def commit_url(kind: ForgeKind, repository_url: str, sha: str) -> str:
+    return f"{repository_url.rstrip('/')}/{_LAYOUTS[kind].commits}/{sha}"
 
 
 def checkout_ref(kind: ForgeKind, number: int) -> str:
