@@ -9,7 +9,7 @@ from tests.forges.driver import AGENT_TRAILER
 FILE = "src/cart.py"
 CART = "def total(price, tax):\n    return price - tax\n\n\ndef greet():\n    return 'Helo <b>'\n"
 FIXED = CART.replace("price - tax", "price + tax")
-REAL_GITEA = pytest.param("gitea", marks=pytest.mark.ci)
+REAL_GITEA = pytest.param("gitea", marks=pytest.mark.slow)
 
 
 @pytest.fixture
@@ -29,6 +29,7 @@ def found():
     return list(Escape.objects.values_list("pull__number", "named_by__number", "state", "lines"))
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("forge", ["github", "gitlab", REAL_GITEA], indirect=True)
 def test_a_fix_suggests_the_pull_that_wrote_its_lines_and_a_typo_fix_nothing(hub, forge):
     cause = merge(hub, "Total the cart", {FILE: CART})
