@@ -90,6 +90,8 @@ def push_fix(pull: Pull) -> Pull:
     sha = _sha("fix", pull.head_sha)
     first, *rest = files_with_lines([pull.current])[0]
     changed = replace(first, additions=first.additions + 2, digest=_sha(first.path, sha))
+    if first.lines:
+        changed = replace(changed, lines=excerpts.lines_of(first.path, is_fixed=True), quotes=None)
     commit = CommitInfo(FIX_MESSAGE, author_login=pull.author_login, sha=sha)
     diff = Diff((changed, *rest), (*pull.current.commit_infos, commit))
     return _record(pull.repository, _changed(pull, head_sha=sha, is_draft=False), diff)

@@ -31,9 +31,17 @@ except Exception:
     "src/prices.py": (9, 'parser.add_argument("--dry-run", action="store_true")'),
 }
 
+_FIXES = {
+    "src/checkout.py": (">=", ">"),
+    "src/refunds.py": ("line.product.price", "line.product.price * line.quantity"),
+    "src/payments.py": ("Exception:\n    return None", "Declined as why:\n    return explain(why)"),
+}
 
-def lines_of(path: str) -> ChangedLines | None:
+
+def lines_of(path: str, *, is_fixed: bool = False) -> ChangedLines | None:
     if path not in _EXCERPTS:
         return None
     first, code = _EXCERPTS[path]
+    if is_fixed and path in _FIXES:
+        code = code.replace(*_FIXES[path])
     return tuple(ChangedLine(True, *each) for each in enumerate(code.split("\n"), start=first))

@@ -150,6 +150,7 @@ def test_one_line_that_stores_a_token_needs_a_check_and_a_new_flag_only_asks():
         ("a.js", 'get({ Authorization: "Bearer abcdefgh" })', "abcdefgh"),
         ("a.js", 'sign("9f86d081884c7d659a2feaa0c55ad015")', "9f86d081"),
         ("a.yml", "  db_password: correct horse", "horse"),
+        ("a.py", 'password = "never closed', "never"),
         ("a.sh", "PGPASSWORD=letmein psql", "letmein"),
         ("a.sh", "mysql --password=letmein", "letmein"),
         ("a.py", "x" * 225 + f' = "{FORGE_TOKEN}"', "a1B2"),

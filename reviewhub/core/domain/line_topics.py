@@ -1,10 +1,12 @@
 """Finding the changed lines that are about a topic, such as permissions, and quoting them."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
+from string import ascii_letters, digits
 from typing import Any
 
 import re2
@@ -17,6 +19,8 @@ from reviewhub.core.domain.line_signs import MATTERS_WHEN_REMOVED, SIGNS, Sign, 
 from reviewhub.core.domain.secret_literals import STRING, compiled, masked
 
 LONGEST_QUOTE = 240
+_LONGEST_MASKED = 400
+_IN_A_WORD = ascii_letters + digits + "_-+/=.:"
 _LONGEST_COMMENT = 200
 _SETTINGS = (FileKind.CONFIG, FileKind.CI, FileKind.DEPENDENCIES)
 _STYLES = (".css", ".scss", ".sass", ".less", ".styl")
@@ -25,6 +29,10 @@ _NOT_COMMENTS = ("#[",)
 _IMPORTS = ("import ", "from ", "using ", "use ", "require ")
 _BLOCK_COMMENTS = {'"""': '"""', "'''": "'''", "/*": "*/", "{/*": "*/", "<!--": "-->"}
 _BLOCK_COMMENTS |= {"=begin": "=end", "{% comment": "endcomment"}
+# Python's own engine is faster at replacing, and these take linear time in it too.
+_STRINGS = re.compile(STRING)
+_PYTHON_COMMENT = re.compile(f"{STRING}|( # .*)")
+_ANY_COMMENT = re.compile(rf"{STRING}|( # .*| // .*|(?<!\w)/\*(?:.*?\*/|.*))")
 _BLOCK_OPENERS = tuple(_BLOCK_COMMENTS)
 
 # A file's place in its diff, and one of its lines.
@@ -77,12 +85,24 @@ def not_moved(lines: Sequence[Located]) -> Iterator[Located]:
 
 def quote(path: str, line: ChangedLine, topic: str = "") -> Quote:
     has_bare_values = kind_of(path) in _SETTINGS or _extension(path) in ("", "sh", "env")
-    text = masked(" ".join(line.text.split()), has_bare_values=has_bare_values)
-    if len(text) > LONGEST_QUOTE:
+    whole = " ".join(line.text.split())
+    # Masking comes before the last cut, and this one splits no word: half a secret has no shape.
+    start = whole if len(whole) <= _LONGEST_MASKED else whole[:_LONGEST_MASKED].rstrip(_IN_A_WORD)
+    text = masked(start, has_bare_values=has_bare_values)
+    if len(text) > LONGEST_QUOTE or start != whole:
         text = text[: LONGEST_QUOTE - 1] + "…"
     # A control character can make a line read as something that it is not.
     text = "".join(each if each.isprintable() else "\ufffd" for each in text)
     return Quote(path, line.number, text, is_removed=not line.is_added, topic=topic)
+
+
+def pattern_set(patterns: Iterable[str], options: Any = None) -> Any:
+    """Its `Match` tries them all in one pass over a line, and gives the indexes of those found."""
+    every = re2.Set.SearchSet(options)
+    for pattern in patterns:
+        every.Add(pattern)
+    every.Compile()
+    return every
 
 
 def _scan(file: FileChange) -> Iterator[tuple[ChangedLine, list[Topic]]]:
@@ -104,7 +124,7 @@ def _scan(file: FileChange) -> Iterator[tuple[ChangedLine, list[Topic]]]:
 
 def _holds(sign: Sign, text: str, following: str) -> bool:
     if not sign.reads_strings:
-        text = compiled(STRING).sub(lambda found: '""' if " " in found[0] else found[0], text)
+        text = _STRINGS.sub(_emptied_if_prose, text)
     return bool(
         compiled(sign.pattern).search(text)
         and not (sign.unless and compiled(sign.unless).search(text))
@@ -112,14 +132,15 @@ def _holds(sign: Sign, text: str, following: str) -> bool:
     )
 
 
+def _emptied_if_prose(found: re.Match[str]) -> str:
+    """One that is never closed may be an apostrophe in a page's text."""
+    string = found[0]
+    return '""' if " " in string and string[0] == string[-1] else string
+
+
 @cache
 def _every_sign() -> Any:
-    """Tries all the patterns in one pass over a line."""
-    every = re2.Set.SearchSet()
-    for sign in SIGNS:
-        every.Add(sign.pattern)
-    every.Compile()
-    return every
+    return pattern_set(sign.pattern for sign in SIGNS)
 
 
 def _runs(lines: Sequence[ChangedLine]) -> list[list[ChangedLine]]:
@@ -161,9 +182,8 @@ def _code_lines(run: Sequence[ChangedLine], extension: str) -> Iterator[tuple[Ch
 def _without_comment(text: str, extension: str) -> str:
     if not (" # " in text or " // " in text or "/*" in text):
         return text
-    comment = " # .*" if extension == "py" else r" # .*| // .*|/\*.*?\*/"
-    found = compiled(f"{STRING}|({comment})")
-    return str(found.sub(lambda match: "" if match[1] else match[0], text)).rstrip()
+    comment = _PYTHON_COMMENT if extension == "py" else _ANY_COMMENT
+    return comment.sub(lambda match: "" if match[1] else match[0], text).rstrip()
 
 
 def _extension(path: str) -> str:

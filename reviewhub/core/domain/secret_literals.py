@@ -15,7 +15,8 @@ KNOWN_SHAPES = (
     r"|[sr]k_live_\w{16,}|whsec_\w{24,}|sk-(ant-|proj-)[\w-]{20,}|sk-\w{32,}"
     r"|eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]+)|hooks\.slack\.com/services/T\w+/B\w+/\w+"
 )
-STRING = r"""(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`)"""
+# It may run to the end of the line, so a search never backtracks.
+STRING = r"""(?:"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|`[^`]*`?)"""
 
 _CLEAR_HINT = rf"{SECRET_NAME}|(?i:credential|auth(\b|_|oriz|entic))"
 # These have other meanings, so they count only as the name of a value.
@@ -61,14 +62,16 @@ def _masked_string(match: Any) -> str:
     """On a line that speaks of secrets, only names and templates are shown."""
     string: str = match[0]
     before, after = match.string[: match.start()], match.string[match.end() :]
-    is_template = compiled(r"""^.(Bearer |Basic )?([$#]?\{[^}]*\}|\$\w+|%s)?.$""").search(string)
+    is_template = compiled(r"""^.(Bearer |Basic )?([$#]?\{[^}]*\}|\$\w+|%s)?["'`]$|^.$""").search(
+        string
+    )
     is_name = compiled(r"^.[A-Za-z_./:-]+.$").search(string) and (
         after.lstrip().startswith((":", "=>"))
         or (compiled(_HINT).search(string) and before.endswith(("(", "[")))
     )
     if is_template or (is_name and not compiled(_ASSIGNED).search(before)):
         return string
-    return f"{string[0]}{MASK}{string[-1]}"
+    return f"{string[0]}{MASK}{string[0]}"
 
 
 def _masked_if_random(match: Any) -> str:

@@ -8,10 +8,12 @@ from typing import Any
 import re2
 
 from reviewhub.core.domain.diffs import FileChange
-from reviewhub.core.domain.line_topics import Located, not_moved, with_quotes
+from reviewhub.core.domain.line_topics import Located, not_moved, pattern_set, with_quotes
 
 # Linear time still grows with the pattern, which counted repeats can blow up.
 _LARGEST_PROGRAM = 5000
+# Room for all of a policy's patterns at once. It is taken only as needed.
+_MOST_MEMORY = 64 << 20
 
 
 @lru_cache(maxsize=256)
@@ -36,12 +38,14 @@ def line_matcher(pattern: str) -> Any:
 
 def matching_lines(files: Sequence[FileChange], patterns: Collection[str]) -> list[Located]:
     """Moved lines among them."""
-    matchers = [line_matcher(pattern) for pattern in patterns]
+    if not patterns:
+        return []
+    matches = _pattern_set(frozenset(patterns)).Match
     return [
         (index, line)
         for index, file in enumerate(files)
         for line in file.lines or ()
-        if any(matcher.search(line.text.encode()) for matcher in matchers)
+        if matches(line.text)
     ]
 
 
@@ -59,3 +63,10 @@ def with_matching_lines_only(
         else file
         for file in with_quotes(files)
     )
+
+
+@lru_cache(maxsize=64)
+def _pattern_set(patterns: frozenset[str]) -> Any:
+    options = re2.Options()
+    options.max_mem = _MOST_MEMORY
+    return pattern_set(patterns, options)
