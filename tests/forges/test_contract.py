@@ -144,6 +144,9 @@ def test_a_diff_has_every_kind_of_change_and_its_commits_oldest_first(adapter, d
         "logo.png": (FileStatus.ADDED, "", 0, 0),
         "new é.py": (FileStatus.RENAMED, "old.py", 0, 0),
     }
+    lines = {file.path: file.lines for file in diff.files}
+    assert lines["README.md"] == ((False, 1, "# Cart"), (True, 1, "# Store"))
+    assert lines["gone.py"] == ((False, 1, "a"), (False, 2, "b"))
     assert [commit.message.strip() for commit in diff.commits] == ["First", "Second"]
     assert diff.commits[-1].author_login == driver.author
     assert len({"", before.fingerprint, diff.fingerprint}) == 3

@@ -55,7 +55,7 @@ def masked(line: str, *, has_bare_values: bool) -> str:
 
 
 def _keep_first_group(match: Any) -> str:
-    return f"{match[1] or ''}{MASK}" + "@" * match[0].endswith("@")
+    return f"{match[1] or ''}{MASK}{'@' if match[0].endswith('@') else ''}"
 
 
 def _masked_string(match: Any) -> str:

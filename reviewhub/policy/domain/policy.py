@@ -62,8 +62,8 @@ class Policy(PolicyDraft):
     @property
     def line_patterns(self) -> frozenset[str]:
         """Those of every rule that is on. With none, scoring needs no stored lines."""
-        rules = (rule for part in (self, *self.overrides) for rule in part.rules if rule.enabled)
-        return frozenset(pattern for rule in rules for pattern in rule.when.line_patterns)
+        rules = (*self.rules, *(rule for each in self.overrides for rule in each.rules))
+        return frozenset().union(*(rule.when.line_patterns for rule in rules if rule.enabled))
 
     def override_for(self, name: str) -> Override | None:
         """One that names the host beats one that does not."""
