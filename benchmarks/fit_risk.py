@@ -1,174 +1,162 @@
-"""Fit the base score's weights, and report how they do on projects left out of the fit.
+"""Fit the base score's weights, and report how they and the rules do on projects left out.
 
-The folder holds one guru-PROJECT.csv.gz per project, oldest change first, with the columns date,
-subject, paths (joined by |), la and ld (lines added and deleted), buggy and fixed_at.
+The folder holds people's and agents' changes, one project a file, as risk_data.py describes.
 """
 
 import argparse
-import csv
-import gzip
-import heapq
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from risk_data import agents_changes, peoples_changes
 from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from reviewhub.core.domain.diffs import FileChange
 from reviewhub.policy.domain.base_score import POINTS_PER_LOG_ODDS, features
-from reviewhub.policy.domain.change import Change, shape_of
-from reviewhub.policy.domain.file_history import record_bug, record_merge
+from reviewhub.policy.domain.change import shape_of
 from reviewhub.policy.domain.policy import default_policy
-from reviewhub.policy.domain.risk import assess
+from reviewhub.policy.domain.rule_matching import match
 
 WEIGHTS_FILE = Path(__file__).parent.parent / "reviewhub/policy/domain/base_weights.json"
+# People's projects are long: the fit takes this many changes from before the judged part.
 TRAINING_SHARE = 0.7
-# The same from each project at most, so that a large one does not decide for all.
 TRAINING_ROWS = 3000
+# A rule that applies to fewer changes than this, or to all, cannot be measured.
+FEWEST_MATCHES = 100
+RULE = "rule:"
+
+
+@dataclass
+class Rows:
+    # Each change's features, and 1 for each rule that applies.
+    values: list[dict[str, float]]
+    buggy: np.ndarray
+    added: np.ndarray
+
+    def matrix(self, names):
+        return np.array([[row.get(name, 0) for name in names] for row in self.values], dtype=float)
 
 
 @dataclass
 class Project:
     name: str
-    features: list[dict[str, float]]
-    buggy: np.ndarray
-    added: np.ndarray
-    lines: np.ndarray
-    rule_points: np.ndarray
-    minutes: np.ndarray
-    tiers: np.ndarray
-
-    @property
-    def training(self):
-        return slice(max(0, self.test.start - TRAINING_ROWS), self.test.start)
-
-    @property
-    def test(self):
-        return slice(int(TRAINING_SHARE * len(self.buggy)), None)
-
-    def matrix(self, names, rows):
-        return np.array([[row.get(name, 0) for name in names] for row in self.features[rows]])
+    by_agent: bool
+    training: Rows
+    test: Rows
 
 
-def to_change(row):
-    """The data has totals only, so lines are spread evenly over the paths."""
-    paths = [path for path in row["paths"].split("|") if path]
+def describe(examples, *, by_agent):
+    values = []
+    for each in examples:
+        shape = shape_of(each.change)
+        row = {f.name: f.value for f in features(shape, each.history, by_agent=by_agent)}
+        for rule in default_policy().rules:
+            if match(rule.when, shape, None, doubt_holds=True) is not None:
+                row[RULE + rule.name] = 1
+        values.append(row)
+    added = [sum(file.additions for file in each.change.files) for each in examples]
+    return Rows(values, np.array([each.is_buggy for each in examples]), np.array(added))
 
-    def share(column, index):
-        return (int(row[column]) + len(paths) - 1 - index) // len(paths)
 
-    files = (FileChange(path, share("la", i), share("ld", i)) for i, path in enumerate(paths))
-    return Change(title=row["subject"], files=tuple(files))
-
-
-def replay(file):
-    """Describe each change by what was known then: a bug counts only once it was fixed."""
-    csv.field_size_limit(2**31 - 1)
-    with gzip.open(file, "rt", encoding="utf-8", newline="") as text:
-        rows = list(csv.DictReader(text))
-    history, unfixed, found, assessments = {}, [], [], []
-    for row in rows:
-        while unfixed and unfixed[0][0] < int(row["date"]):
-            record_bug(history, heapq.heappop(unfixed)[1])
-        change = to_change(row)
-        found.append({each.name: each.value for each in features(shape_of(change), history)})
-        assessments.append(assess(change, default_policy(), history=history, agent=None))
-        paths = [each.path for each in change.files]
-        record_merge(history, paths, title=change.title)
-        if row["buggy"] == "1" and row["fixed_at"]:
-            heapq.heappush(unfixed, (int(row["fixed_at"]), paths))
-    return Project(
-        name=file.name.removeprefix("guru-").removesuffix(".csv.gz"),
-        features=found,
-        buggy=np.array([row["buggy"] == "1" for row in rows]),
-        added=np.array([int(row["la"]) for row in rows]),
-        lines=np.array([int(row["la"]) + int(row["ld"]) for row in rows]),
-        rule_points=np.array([sum(r.points for r in a.reasons if r.rule) for a in assessments]),
-        minutes=np.array([each.effort_minutes for each in assessments]),
-        tiers=np.array([each.tier for each in assessments]),
-    )
+def read_projects(folder):
+    for file in sorted(folder.glob("agent-*.jsonl.gz")):
+        rows = describe(list(agents_changes(file)), by_agent=True)
+        yield Project(file.name.split(".")[0], True, rows, rows)
+    for file in sorted(folder.glob("guru-*.csv.gz")):
+        examples = list(peoples_changes(file))
+        split = int(TRAINING_SHARE * len(examples))
+        training = describe(examples[:split][-TRAINING_ROWS:], by_agent=False)
+        test = describe(examples[split:], by_agent=False)
+        yield Project(file.name.split(".")[0], False, training, test)
 
 
 def fit(projects, names):
-    """Logistic regression with no weight below zero, so that every reason adds risk."""
-    x = np.vstack([each.matrix(names, each.training) for each in projects])
-    x = np.column_stack([np.ones(len(x)), x])
-    y = np.concatenate([each.buggy[each.training] for each in projects])
+    """Logistic regression with no weight below zero, so that every reason adds risk.
 
-    def loss(weights):
-        log_odds = x @ weights
-        value = np.mean(np.logaddexp(0, log_odds) - y * log_odds)
-        return value, x.T @ (expit(log_odds) - y) / len(y)
+    Agents and people count half each, and each of their projects the same. A project has its own
+    intercept, since how many bugs get traced there says nothing about a change.
+    """
+    sizes = np.array([len(each.training.buggy) for each in projects])
+    alike = np.array([sum(p.by_agent == each.by_agent for p in projects) for each in projects])
+    project = np.repeat(np.arange(len(projects)), sizes)
+    share = 1 / (sizes * alike)[project]
+    x = np.vstack([each.training.matrix(names) for each in projects])
+    y = np.concatenate([each.training.buggy for each in projects])
+    count = len(projects)
 
-    bounds = [(None, None)] + [(0, None)] * len(names)
-    best = minimize(loss, np.zeros(x.shape[1]), jac=True, bounds=bounds, tol=1e-12).x
-    return best[0], best[1:]
+    def loss(parameters):
+        log_odds = parameters[project] + x @ parameters[count:]
+        errors = share * (expit(log_odds) - y)
+        value = share @ (np.logaddexp(0, log_odds) - y * log_odds)
+        return value, np.concatenate([np.bincount(project, errors), x.T @ errors])
 
-
-def found_in_a_fifth(order_by, buggy, cost):
-    order = np.argsort(-order_by, kind="stable")
-    return buggy[order][np.cumsum(cost[order]) <= cost.sum() / 5].sum() / buggy.sum()
-
-
-def figures(project, risk, priority):
-    buggy = project.buggy[project.test]
-    effort = 50 + np.minimum(project.lines[project.test], 1000)
-    return (
-        roc_auc_score(buggy, risk),
-        found_in_a_fifth(risk, buggy, np.ones(len(buggy))),
-        found_in_a_fifth(priority, buggy, effort),
-    )
+    bounds = [(None, None)] * count + [(0, None)] * len(names)
+    best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, tol=1e-12).x
+    return best[:count].mean(), best[count:]
 
 
-def left_out_figures(project, others, names):
-    intercept, weights = fit(others, names)
-    rows = project.test
-    base = intercept + project.matrix(names, rows) @ weights
-    with_rules = base + project.rule_points[rows] / POINTS_PER_LOG_ODDS
-    return [
-        *figures(project, with_rules, expit(with_rules) / project.minutes[rows]),
-        *figures(project, base, expit(base) / project.minutes[rows]),
-        *figures(project, project.added[rows], project.added[rows]),
-    ]
+def left_out_aucs(projects, names):
+    def auc(project):
+        _, weights = fit([each for each in projects if each is not project], names)
+        return roc_auc_score(project.test.buggy, project.test.matrix(names) @ weights)
+
+    return np.array([auc(each) for each in projects])
 
 
-def report(projects, names):
-    print("Fitted on the other projects: AUC, bugs in the top fifth, bugs in a fifth of the effort")
-    print(f"{'':24}{'with default rules':>21}{'base score':>21}{'lines added':>21}")
-    table = {
-        each.name: left_out_figures(each, [p for p in projects if p is not each], names)
-        for each in projects
-    }
-    table["mean"] = np.mean(list(table.values()), axis=0)
-    for name, row in table.items():
-        print(f"{name:24}" + "".join(f"{value:7.3f}" for value in row))
-    for tier in default_policy().tiers:
-        share = np.mean([np.mean(each.tiers == tier.name) for each in projects])
-        print(f"Tier {tier.name}, by the weights shipped before this run: {share:.1%}")
+def means(projects, values):
+    by_agent = np.array([each.by_agent for each in projects])
+    return np.array([values[by_agent].mean(), values[~by_agent].mean()])
+
+
+def report_base(projects, aucs):
+    by_size = np.array([roc_auc_score(each.test.buggy, each.test.added) for each in projects])
+    print(f"{'AUC, fitted on the other projects':34}{'base score':>12}{'lines added':>12}")
+    labels = [*(each.name for each in projects), "mean, agents", "mean, people"]
+    ours, theirs = ([*each, *means(projects, each)] for each in (aucs, by_size))
+    for label, auc, size_auc in zip(labels, ours, theirs, strict=True):
+        print(f"{label:34}{auc:12.3f}{size_auc:12.3f}")
+
+
+def report_rules(projects, names, aucs):
+    print("\nEach rule beside the base score: its points, and what it adds to the left-out AUC")
+    print(f"{'':22}{'applies':>9}{'shipped':>9}{'fitted':>9}{'agents':>9}{'people':>9}")
+    for rule in default_policy().rules:
+        column = RULE + rule.name
+        applies = np.concatenate([each.training.matrix([column])[:, 0] for each in projects])
+        if not FEWEST_MATCHES <= applies.sum() < len(applies):
+            continue
+        fitted = POINTS_PER_LOG_ODDS * fit(projects, [*names, column])[1][-1]
+        agents, people = means(projects, left_out_aucs(projects, [*names, column]) - aucs)
+        print(
+            f"{rule.name:22}{applies.mean():9.1%}{rule.points * rule.enabled:9.1f}{fitted:9.1f}"
+            f"{agents:+9.4f}{people:+9.4f}"
+        )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder of guru-*.csv.gz files")
+    parser.add_argument("data", type=Path, help="the folder of agent-* and guru-* files")
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     options = parser.parse_args()
-    projects = [replay(file) for file in sorted(options.data.glob("guru-*.csv.gz"))]
-    if len(projects) < 2:
-        parser.error(f"{options.data} needs at least two guru-*.csv.gz files")
-    names = sorted({name for each in projects for row in each.features for name in row})
-    report(projects, names)
+    projects = list(read_projects(options.data))
+    if not 2 <= sum(each.by_agent for each in projects) <= len(projects) - 2:
+        parser.error(f"{options.data} needs at least two agent-* and two guru-* files")
+    columns = {name for each in projects for row in each.training.values for name in row}
+    names = sorted(name for name in columns if not name.startswith(RULE))
     intercept, weights = fit(projects, names)
     model = {
         "intercept": round(intercept, 3),
         "weights": {name: round(weight, 3) for name, weight in zip(names, weights, strict=True)},
     }
     text = json.dumps(model, indent=2) + "\n"
-    print(text, end="")
+    print(text)
     if options.write:
         WEIGHTS_FILE.write_text(text)
+    aucs = left_out_aucs(projects, names)
+    report_base(projects, aucs)
+    report_rules(projects, names, aucs)
 
 
 if __name__ == "__main__":

@@ -46,3 +46,4 @@ def observe(*, now: datetime) -> None:
             repository=repository.full_name,
         )
         rollout.record_change(repository=repository, number=number, change=change)
+    rollout.place_past_pulls(repository=repository)

@@ -15,7 +15,7 @@ from reviewhub.models.github_apps import GitHubApp, InstallationState
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion, OptOut
 from reviewhub.models.outbox import Delivery, PendingJob
 from reviewhub.models.people import ForgeIdentity, Invitation, Role, Team, User
-from reviewhub.models.policies import PolicyVersion
+from reviewhub.models.policies import PolicyVersion, ScoreWindow
 from reviewhub.models.previews import Commenter, PreviewReading, PreviewRules
 from reviewhub.models.pulls import (
     Involvement,
@@ -87,6 +87,7 @@ __all__ = [
     "RevisionLines",
     "Role",
     "Scope",
+    "ScoreWindow",
     "Screenshot",
     "SelfTest",
     "SignInProvider",

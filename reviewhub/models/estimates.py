@@ -17,7 +17,7 @@ class PastReading(models.Model):
 
 
 class PastPull(models.Model):
-    """A merged pull, read for estimates only. The queue, the API and the report never see it."""
+    """A merged pull, read for estimates and cut-offs. The queue, API and report never see it."""
 
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="+")
     number = models.PositiveIntegerField()

@@ -20,6 +20,7 @@ from reviewhub.models.fields import choices
 from reviewhub.models.people import User
 from reviewhub.models.policies import PolicyVersion
 from reviewhub.models.repositories import Repository
+from reviewhub.policy.domain.shares import CutOffs
 
 # The columns that hold a field of PullFacts as it is.
 FORGE_FIELDS = (
@@ -143,6 +144,11 @@ class Pull(models.Model):
         return f"/pulls/{self.pk}/"
 
     @property
+    def riskier_than_tenths(self) -> int | None:
+        """How many in 10 recent agent pulls scored lower; None where too few were known."""
+        return None if self.scoring_failure else self.current.cut_offs.tenths_below(self.score)
+
+    @property
     def page_url(self) -> str:
         return settings.BASE_URL + self.get_absolute_url()
 
@@ -188,6 +194,14 @@ class Revision(models.Model):
     sequence = models.PositiveIntegerField(default=0)
     # Updated when its sources change, so that scoring, the gate and the page parse no reports.
     evidence_summary = models.JSONField(default=dict, db_column="weighed")
+    # The cut-offs that it was placed by, and the `basis_of` the policy that they came from.
+    tier_starts = models.JSONField(default=list)
+    score_deciles = models.JSONField(default=list)
+    cut_offs_basis = models.CharField(max_length=16, blank=True)
+
+    @property
+    def cut_offs(self) -> CutOffs:
+        return CutOffs(tuple(self.tier_starts), tuple(self.score_deciles))
 
     @property
     def evidence(self) -> PullEvidence:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.db.models import Count, Q, QuerySet, Sum
-from pydantic import TypeAdapter
 
 from reviewhub.accounts.queries.setup import SETUP_CHECK
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
@@ -15,13 +14,11 @@ from reviewhub.forges.domain import CheckResult, SetupCheck
 from reviewhub.gate.queries import gate
 from reviewhub.models import Environment, PendingJob, Pull, Repository, Role, StoredSetupCheck, User
 from reviewhub.models.estimates import PastPull, PastReading
-from reviewhub.policy.domain.change import Change
 from reviewhub.policy.queries import policies
 from reviewhub.rollout.domain import estimates
 from reviewhub.rollout.domain.estimates import Load, Obstacle, Tally
 from reviewhub.system.queries import health
 
-CHANGE = TypeAdapter(Change)
 # The kind of job that backfills past pulls.
 _ESTIMATE = "estimate"
 

@@ -24,6 +24,7 @@ MIGRATION_LOCK = int.from_bytes(b"revwhub")
 def migrate() -> None:
     # This module is imported before Django is set up.
     from reviewhub.policy.actions.policies import add_new_built_ins
+    from reviewhub.rollout.actions import enqueue_missing_readings
 
     # The check is inside the lock too: two first connections to SQLite race to switch it to WAL.
     with migration_lock():
@@ -32,6 +33,7 @@ def migrate() -> None:
                 _snapshot()
             apply_migrations()
         add_new_built_ins()
+        enqueue_missing_readings()
 
 
 def _snapshot() -> None:

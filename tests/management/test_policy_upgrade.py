@@ -33,6 +33,7 @@ def save_as_released(*documents):
 
 def upgrade():
     run_step("0015_policy_deletions", "name_deletions")
+    run_step("0031_refitted_policy", "refit")
     policies.of_version.cache_clear()
     database.migrate()
 
@@ -54,7 +55,26 @@ def test_new_marks_and_rules_reach_pulls_that_are_already_open(hub, released):
     assert (pull.agent, pull.tier, hub.status(number)) == ("codex", "medium", "pending")
     assert named(policies.in_force().rules) == named(default_policy().rules)
     database.migrate()
-    assert PolicyVersion.objects.count() == 2
+    assert PolicyVersion.objects.count() == 3
+    assert policies.in_force().tiers == default_policy().tiers
+
+
+def test_cut_offs_and_points_that_an_admin_changed_stay(db, released):
+    saved = deepcopy(released)
+    saved["overrides"] = [{"repository": "acme/shop", "tiers": deepcopy(saved["tiers"])}]
+    saved["tiers"][2]["min_score"] = 45
+    named(saved["rules"])["ci"]["points"] = 9
+    named(saved["rules"])["user-facing"]["points"] = 5
+    save_as_released(released, saved)
+
+    upgrade()
+
+    upgraded = policies.in_force()
+    rules = named(upgraded.rules)
+    assert [tier.top_share for tier in upgraded.tiers] == [None, None, None]
+    assert upgraded.overrides[0].tiers == default_policy().tiers
+    assert (rules["ci"].points, rules["migrations"].points) == (9, 0)
+    assert (rules["user-facing"].enabled, rules["own-tests"].enabled) == (True, False)
 
 
 def test_what_an_admin_deleted_or_edited_stays_so_also_after_returning_to_it(admin, released):
@@ -82,7 +102,7 @@ def test_what_an_admin_deleted_or_edited_stays_so_also_after_returning_to_it(adm
 
     admin.client.post("/settings/policy/versions/1/return/")
     assert "noreply@openai.com" in named(policies.in_force().agents)["codex"].emails
-    admin.client.post("/settings/policy/versions/2/return/")
+    admin.client.post("/settings/policy/versions/3/return/")
     assert policies.in_force() == upgraded
 
 

@@ -47,7 +47,7 @@ def test_keys_left_out_keep_their_default():
 )
 def test_a_built_in_rule_is_switched_off_by_name_and_stays_off_in_an_export(text):
     policy = read_policy(text.encode())
-    assert [rule.name for rule in policy.rules if not rule.enabled] == ["large"]
+    assert {r.name for r in policy.rules if not r.enabled} == {"large", "own-tests", "user-facing"}
     assert read_policy(write_policy(policy).encode()) == policy
 
 

@@ -16,8 +16,8 @@ from reviewhub.policy.domain.change import FileHistory
 from reviewhub.policy.domain.policy import Policy, default_policy
 from reviewhub.policy.queries import bugs, changes, moves
 from reviewhub.policy.queries import preview as preview_queries
+from reviewhub.policy.queries.merged import CHANGE
 from reviewhub.reports.domain.statistics import Rate
-from reviewhub.rollout import queries as rollout
 from tests.statements import sql_of
 
 DOCS = {"docs/guide.md": "A line\n"}
@@ -100,7 +100,7 @@ def test_checks_per_week_count_each_merge_once_and_samples_at_their_rate(hub, fo
     number = hub.ready_pull()
     forge.merge(number)
     hub.sync()
-    change = rollout.CHANGE.dump_python(changes.of_pull(hub.pull(number)), mode="json")
+    change = CHANGE.dump_python(changes.of_pull(hub.pull(number)), mode="json")
     for past_number, days in ((number, 0), (901, 30), (902, 120)):
         PastPull.objects.update_or_create(
             repository=hub.repository(),
@@ -146,7 +146,7 @@ def test_more_pulls_cost_no_more_queries_and_the_cap_is_stated(hub, reviewer, mo
     for _ in range(2):
         reviewer.check(hub.ready_pull())
         with CaptureQueriesContext(connection) as queries:
-            moves.under(lenient())
+            moves.under(lenient(), {})
         counts.append(len(queries))
     monkeypatch.setattr(moves, "MOST_OPEN", 1)
 

@@ -5,7 +5,8 @@ import pytest
 from reviewhub.config import clock
 from reviewhub.core.queries.repositories import connected
 from reviewhub.models import AuditEntry, Connection, Mode, PastPull, Pull, Repository
-from reviewhub.rollout.queries import CHANGE, summary
+from reviewhub.policy.queries.merged import CHANGE
+from reviewhub.rollout.queries import summary
 from tests.forges.loopback import LoopbackServer, json_response
 from tests.stories.hub import NEW_FLOW
 

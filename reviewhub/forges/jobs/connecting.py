@@ -4,6 +4,7 @@ from contextlib import closing
 from dataclasses import replace
 
 from reviewhub.accounts.queries.setup import setup_check_of
+from reviewhub.core.actions import hooks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, NotFound
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
@@ -76,6 +77,7 @@ def connect(
     )
     setup_check = replace(setup_check, has_webhook=setup_check_of(repository).has_webhook)
     setup_checks.record_setup_check(repository=repository, setup_check=setup_check)
+    hooks.repository_added_by_token(repository)
     return repository
 
 

@@ -2,40 +2,49 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import asdict
-
-from pydantic import ValidationError
 
 from reviewhub.core.actions import audit
 from reviewhub.evidence.domain.terms import strength_of
 from reviewhub.models import Pull
+from reviewhub.policy.actions import cut_offs
 from reviewhub.policy.domain.placement import Subject, place
+from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.queries import changes, policies
 
 logger = logging.getLogger(__name__)
 
 
 def score(pulls: Sequence[Pull], *, version_id: int) -> None:
-    patterns: frozenset[str] = frozenset()
-    # A policy that cannot be read fails each pull below.
-    with suppress(ValidationError):
-        patterns = policies.of_version(version_id).line_patterns
-    subjects = changes.subjects([(pull, pull.current) for pull in pulls], patterns)
+    """The pulls are of one repository."""
+    for pull in pulls:
+        pull.policy_version_id = version_id
+    repository = pulls[0].repository
+    try:
+        policy = policies.of_version(version_id)
+        cut_offs.assign([pull.current for pull in pulls], repository, policy)
+    except Exception:
+        for pull in pulls:
+            _fail(pull)
+        return
+    subjects = changes.subjects([(pull, pull.current) for pull in pulls], policy.line_patterns)
+    narrowed = policy.for_repository(repository.full_name)
     for pull, subject in zip(pulls, subjects, strict=True):
-        _score(pull, subject, version_id)
+        _score(pull, subject, narrowed)
 
 
-def _score(pull: Pull, subject: Subject, version_id: int) -> None:
-    pull.policy_version_id = version_id
+def _fail(pull: Pull) -> None:
+    """Whatever went wrong, the pull must get an `error` status and not keep an old success."""
+    logger.exception("The policy failed on pull %s", pull.pk)
+    pull.scoring_failure = "The policy failed on this pull; an admin can see why in the log"
+
+
+def _score(pull: Pull, subject: Subject, policy: Policy) -> None:
     was_marked = bool(pull.agent)
     try:
-        policy = policies.of_version(version_id).for_repository(pull.repository.full_name)
-        placed = place(subject, policy)
+        placed = place(subject, policy, pull.current.cut_offs)
     except Exception:
-        # Whatever went wrong, the pull must get an `error` status and not keep an old success.
-        logger.exception("The policy failed on pull %s", pull.pk)
-        pull.scoring_failure = "The policy failed on this pull; an admin can see why in the log"
+        _fail(pull)
         return
     changes.set_origin(pull, placed.origin)
     if pull.agent and not was_marked:

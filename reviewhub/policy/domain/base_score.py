@@ -4,6 +4,7 @@ Points are log-odds on a fixed scale, so each feature's share is exact and can b
 """
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -15,9 +16,15 @@ from reviewhub.core.domain.file_kinds import PRODUCT_CODE, FileKind
 from reviewhub.policy.domain.change import FileHistory, Reason, Shape, counted, file_name
 from reviewhub.policy.domain.file_history import is_fix
 
-POINTS_PER_LOG_ODDS = 8
+POINTS_PER_LOG_ODDS = 10
 # Added to a file's count of changes, so that one bug in a young file is not a rate of 100%.
 _UNSEEN_CHANGES = 5
+# Style sheets, and the stories and mocks that only serve testing.
+_NO_LOGIC = re.compile(
+    r"\.(css|s[ac]ss|less|styl)$|\.stories\.\w+$"
+    r"|(^|/)(\.storybook|__mocks__|mocks?|fixtures|test[-_]?(utils|helpers))[/.]",
+    re.I,
+)
 
 
 class Feature(NamedTuple):
@@ -38,11 +45,13 @@ def shipped_model() -> Model:
     return Model(data["intercept"], data["weights"])
 
 
-def base_reasons(shape: Shape, history: Mapping[str, FileHistory]) -> list[Reason]:
+def base_reasons(
+    shape: Shape, history: Mapping[str, FileHistory], *, by_agent: bool
+) -> list[Reason]:
     weights = shipped_model().weights
     return [
         Reason(text, points)
-        for name, value, text in features(shape, history)
+        for name, value, text in features(shape, history, by_agent=by_agent)
         if (points := POINTS_PER_LOG_ODDS * weights.get(name, 0) * value)
     ]
 
@@ -52,26 +61,23 @@ def bug_chance(points: float) -> float:
     return 1 / (1 + exp(-shipped_model().intercept - points / POINTS_PER_LOG_ODDS))
 
 
-def features(shape: Shape, history: Mapping[str, FileHistory]) -> list[Feature]:
-    source, tests = shape.of_kind(*PRODUCT_CODE), shape.of_kind(FileKind.TEST)
+def features(shape: Shape, history: Mapping[str, FileHistory], *, by_agent: bool) -> list[Feature]:
+    source = [file for file in shape.of_kind(*PRODUCT_CODE) if not _NO_LOGIC.search(file.path)]
+    # A person adds tests to a hard change. An agent adds them to any, so there they tell nothing.
+    tests = () if by_agent else shape.of_kind(FileKind.TEST)
     found = _record(shape, history)
-    if behaviour := shape.behaviour:
-        added = sum(file.additions for file in behaviour)
-        what = "code" if source or tests else "configuration"
-        found.append(
-            Feature("code_added", log1p(added), f"Adds {counted(added, 'line')} of {what}")
-        )
+    if code := [*source, *tests]:
+        added = sum(file.additions for file in code)
+        text = f"Adds {counted(added, 'line')} of {'code and tests' if tests else 'source code'}"
+        found.append(Feature("code_added", log1p(added), text))
         found.append(Feature("fix", is_fix(shape.change.title), "Is itself a fix"))
     if source:
-        found.append(Feature("touches_source", 1, "Changes source code"))
         found.append(Feature("spread", log(len(source)), f"Spans {len(source):,} source files"))
-    if tests:
-        found.append(Feature("touches_tests", 1, f"Changes {counted(len(tests), 'test file')}"))
     return found
 
 
 def _record(shape: Shape, history: Mapping[str, FileHistory]) -> list[Feature]:
-    """Each measure is that of the worst file, so harmless files cannot dilute it."""
+    """That of the worst file, so harmless files cannot dilute it."""
     known = [
         (file_name(file.path), past)
         for file in shape.behaviour
@@ -79,13 +85,10 @@ def _record(shape: Shape, history: Mapping[str, FileHistory]) -> list[Feature]:
     ]
     if not known:
         return []
-    name, past = max(known, key=lambda entry: _rate(entry[1].bugs, entry[1]))
+    name, past = max(known, key=lambda entry: _bug_rate(entry[1]))
     text = f"{name} had {counted(past.bugs, 'bug')} in {counted(past.changes, 'change')}"
-    bugs = Feature("bug_rate", log1p(_rate(past.bugs, past)), text)
-    name, past = max(known, key=lambda entry: _rate(entry[1].fixes, entry[1]))
-    text = f"{name} was fixed {counted(past.fixes, 'time')}"
-    return [bugs, Feature("fix_rate", log1p(_rate(past.fixes, past)), text)]
+    return [Feature("bug_rate", log1p(_bug_rate(past)), text)]
 
 
-def _rate(count: int, past: FileHistory) -> float:
-    return min(1, count / (past.changes + _UNSEEN_CHANGES))
+def _bug_rate(past: FileHistory) -> float:
+    return min(1, past.bugs / (past.changes + _UNSEEN_CHANGES))

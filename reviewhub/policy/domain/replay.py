@@ -8,6 +8,7 @@ from reviewhub.core.domain.tiers import Tier
 from reviewhub.policy.domain.change import FileHistory
 from reviewhub.policy.domain.placement import Subject, place
 from reviewhub.policy.domain.policy import Policy
+from reviewhub.policy.domain.shares import CutOffs
 from reviewhub.rollout.domain.estimates import Tally, weekly_loads
 
 
@@ -17,21 +18,23 @@ class PastWork:
     checks_every_pull: bool
 
 
-def gated_tier(work: PastWork, policy: Policy) -> Tier | None:
+def gated_tier(work: PastWork, policy: Policy, cut_offs: Mapping[str, CutOffs]) -> Tier | None:
     """None where the gate would not have looked at it. `policy` is narrowed to its repository."""
-    placed = place(work.subject, policy)
+    placed = place(work.subject, policy, cut_offs.get(work.subject.change.repository))
     return placed.tier if placed.origin.agent or work.checks_every_pull else None
 
 
-def checks_by_tier(merged: Iterable[PastWork], policy: Policy) -> dict[str, float]:
-    """Samples count at their expected rate."""
+def checks_by_tier(
+    merged: Iterable[PastWork], policy: Policy, cut_offs: Mapping[str, CutOffs]
+) -> dict[str, float]:
+    """Samples count at their expected rate. `cut_offs` are by repository."""
     narrowed: dict[str, Policy] = {}
     pulls: Counter[tuple[str, str]] = Counter()
     for work in merged:
         name = work.subject.change.repository
         if name not in narrowed:
             narrowed[name] = policy.for_repository(name)
-        if tier := gated_tier(work, narrowed[name]):
+        if tier := gated_tier(work, narrowed[name], cut_offs):
             pulls[name, tier.name] += 1
     checks: dict[str, float] = {}
     for (name, tier_name), count in pulls.items():

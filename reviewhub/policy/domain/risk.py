@@ -68,7 +68,7 @@ def assess(
         and (files := match(rule.when, shape, agent, doubt_holds=rule.points >= 0)) is not None
     ]
     # Each reason goes with the rank of the lowest tier that it sets.
-    found = [(0, reason) for reason in base_reasons(shape, history)]
+    found = [(0, reason) for reason in base_reasons(shape, history, by_agent=bool(agent))]
     found += [(ranks.get(rule.lowest_tier or "", 0), _reason(rule, files)) for rule, files in fired]
     points = fsum(reason.points for _, reason in found)
     score = _within_scale(points)

@@ -23,6 +23,7 @@ class RiskSignal(StrEnum):
     THRESHOLD_EDITED = "threshold_edited"
     DEPENDENCY_ADDED = "dependency_added"
     USER_FACING = "user_facing"
+    NEW_FLOW = "new_flow"
     NO_TICKET = "no_ticket"
     VAGUE_REQUEST = "vague_request"
     FIX = "fix"
@@ -50,6 +51,8 @@ class RiskSignal(StrEnum):
     NO_SELF_TEST = "no_self_test"
 
 
+_FLOW_LINES = 150
+_FLOW_USER_FACING_LINES = 50
 _CLEAR_REQUEST_WORDS = 25
 # Scripts that put no spaces between words, each with about the length of a word.
 _UNSPACED_WORD = re.compile(
@@ -124,6 +127,17 @@ def _unread_lines(shape: Shape) -> Files:
     return tuple(file for file in shape.written if file.lines_cut_short and is_scanned(file))
 
 
+def _new_flow(shape: Shape) -> Files:
+    """Files that are new, or that gain ten lines for each that they lose, hold something new."""
+    grown = [f for f in shape.of_kind(*PRODUCT_CODE) if f.additions >= 10 * f.deletions]
+    seen = tuple(file for file in grown if is_user_facing(file.path))
+    is_flow = (
+        sum(file.additions for file in grown) >= _FLOW_LINES
+        and sum(file.additions for file in seen) >= _FLOW_USER_FACING_LINES
+    )
+    return seen if is_flow else ()
+
+
 def _has_source(shape: Shape) -> bool:
     return bool(shape.of_kind(*PRODUCT_CODE))
 
@@ -171,5 +185,6 @@ _OF_FILES: dict[RiskSignal, Callable[[Shape], Files]] = {
     RiskSignal.THRESHOLD_EDITED: lambda shape: _marked(shape, Mark.THRESHOLD_EDITED),
     RiskSignal.DEPENDENCY_ADDED: _dependency_added,
     RiskSignal.UNREAD_LINES: _unread_lines,
+    RiskSignal.NEW_FLOW: _new_flow,
     RiskSignal.USER_FACING: lambda shape: tuple(f for f in shape.written if is_user_facing(f.path)),
 }

@@ -28,6 +28,7 @@ SIGNAL_WORDS = {
     RiskSignal.THRESHOLD_EDITED: "edits a quality threshold",
     RiskSignal.DEPENDENCY_ADDED: "adds a dependency",
     RiskSignal.USER_FACING: "changes user-facing files",
+    RiskSignal.NEW_FLOW: "adds a user-facing flow",
     RiskSignal.NO_TICKET: "has no ticket",
     RiskSignal.VAGUE_REQUEST: "has a vague request",
     RiskSignal.FIX: "is titled as a fix",

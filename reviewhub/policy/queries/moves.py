@@ -1,6 +1,7 @@
 """The open pulls that saving a draft policy would move."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from reviewhub.core.domain.forge_facts import PullState, StatusState
@@ -10,6 +11,8 @@ from reviewhub.gate.queries import gate
 from reviewhub.models import Pull
 from reviewhub.policy.domain.placement import Subject, place
 from reviewhub.policy.domain.policy import Policy
+from reviewhub.policy.domain.scale import basis_of
+from reviewhub.policy.domain.shares import CutOffs
 from reviewhub.policy.queries import changes
 
 logger = logging.getLogger(__name__)
@@ -75,8 +78,8 @@ class Moves:
         return sum(move.is_released for move in self.moves)
 
 
-def under(draft: Policy) -> Moves:
-    """Those that would stop or start being held come first."""
+def under(draft: Policy, cut_offs: Mapping[str, CutOffs]) -> Moves:
+    """Those that would stop or start being held come first. `cut_offs` are by repository."""
     still_open = Pull.objects.filter(state=PullState.OPEN, repository__removed_at=None)
     keys = list(still_open.order_by("-is_queued", "-pk").values_list("pk", flat=True)[:MOST_OPEN])
     chosen = Pull.objects.filter(pk__in=keys).order_by("-pk").defer("reasons", "rule_questions")
@@ -86,10 +89,12 @@ def under(draft: Policy) -> Moves:
         name: draft.for_repository(name) for name in {p.repository.full_name for p in pulls}
     }
     subjects = changes.subjects([(pull, pull.current) for pull in pulls], draft.line_patterns)
-    terms = [
-        _score_in_memory(pull, subject, narrowed[subject.change.repository])
-        for pull, subject in zip(pulls, subjects, strict=True)
-    ]
+    bases = {name: basis_of(policy) for name, policy in narrowed.items()}
+    terms = []
+    for pull, subject in zip(pulls, subjects, strict=True):
+        name, revision = subject.change.repository, pull.current
+        starts = revision.cut_offs if revision.cut_offs_basis == bases[name] else cut_offs.get(name)
+        terms.append(_score_in_memory(pull, subject, narrowed[name], starts))
     decisions = map(decide, gate.facts_for_each(pulls, terms), terms)
     every = (
         Move(pull, was, Position(pull.tier, decision.verdict, pull.agent), decision.reason)
@@ -102,10 +107,12 @@ def under(draft: Policy) -> Moves:
     return Moves(tuple(moves), scored=len(pulls), total=still_open.count())
 
 
-def _score_in_memory(pull: Pull, subject: Subject, policy: Policy) -> Tier:
+def _score_in_memory(
+    pull: Pull, subject: Subject, policy: Policy, cut_offs: CutOffs | None
+) -> Tier:
     """Sets what the gate reads, on a copy that is never saved, and returns the pull's terms."""
     try:
-        placed = place(subject, policy)
+        placed = place(subject, policy, cut_offs)
     except Exception:
         # Saving would give this pull an `error` status, so the preview says the same.
         logger.exception("The draft policy failed on pull %s", pull.pk)

@@ -1,6 +1,6 @@
 """The recent merges, catches and escapes that a draft policy is tried on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -14,15 +14,13 @@ from reviewhub.core.queries import repositories
 from reviewhub.models import Escape, Finding, PastPull, Pull, Revision
 from reviewhub.policy.domain import replay
 from reviewhub.policy.domain.authorship import detect
-from reviewhub.policy.domain.change import FileHistory
-from reviewhub.policy.domain.file_history import is_fix
-from reviewhub.policy.domain.line_patterns import with_matching_lines_only
 from reviewhub.policy.domain.placement import Origin, Subject
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.replay import PastWork
-from reviewhub.policy.queries import changes, policies
-from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, had_a_bug, standing_bugs
-from reviewhub.rollout import queries as rollout
+from reviewhub.policy.domain.shares import CutOffs
+from reviewhub.policy.queries import cut_offs, policies
+from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, standing_bugs
+from reviewhub.policy.queries.merged import as_they_were, only_read
 
 DAYS = 90
 MOST_MERGED = 500
@@ -137,20 +135,24 @@ def _replay(choice: _Choice) -> Replay:
         .prefetch_related("pull__repository__connection")
         .order_by("-found_on", "-pk")
     )
+    starts = cut_offs.by_name(repositories.connected(), policy)
     return Replay(
         merged,
-        replay.checks_by_tier(merged, policy),
-        catches=_placed([(each, each.revision) for each in findings], policy, choice),
-        escapes=_placed([(each, each.pull.current) for each in escapes], policy, choice),
+        replay.checks_by_tier(merged, policy, starts),
+        catches=_placed([(each, each.revision) for each in findings], policy, starts, choice),
+        escapes=_placed([(each, each.pull.current) for each in escapes], policy, starts, choice),
     )
 
 
 def _placed(
-    bugs: Sequence[tuple[Finding | Escape, Revision]], policy: Policy, choice: _Choice
+    bugs: Sequence[tuple[Finding | Escape, Revision]],
+    policy: Policy,
+    starts: Mapping[str, CutOffs],
+    choice: _Choice,
 ) -> tuple[Catch, ...]:
     works = _as_it_was([(bug.pull, revision) for bug, revision in bugs], policy, choice)
     return tuple(
-        Catch(bug, work, replay.gated_tier(work, _narrowed(policy, work.subject)))
+        Catch(bug, work, replay.gated_tier(work, _narrowed(policy, work.subject), starts))
         for (bug, _), work in zip(bugs, works, strict=True)
     )
 
@@ -162,35 +164,18 @@ def _narrowed(policy: Policy, subject: Subject) -> Policy:
 def _as_it_was(
     revisions: Sequence[tuple[Pull, Revision]], policy: Policy, choice: _Choice
 ) -> list[PastWork]:
-    """With the pull's own merge and bug taken back out of its files' record."""
-    # Both enter the record when the pull ends, for the files of its last revision.
-    ended = [pull.pk for pull, _ in revisions if not pull.is_open]
-    had_bug = set(Pull.objects.filter(had_a_bug(), pk__in=ended).values_list("pk", flat=True))
     works = []
-    for (pull, _), subject in zip(
-        revisions, changes.subjects(revisions, choice.patterns), strict=True
-    ):
-        merges = int(pull.state == PullState.MERGED)
-        own = FileHistory(merges, merges * is_fix(pull.title), int(pull.pk in had_bug))
-        history = replay.without(subject.history, (f.path for f in pull.current.file_changes), own)
+    for (pull, _), subject in zip(revisions, as_they_were(revisions, choice.patterns), strict=True):
         origin = subject.origin
         # A mark that a signal explains is left for each policy to find; any other stays.
         if detect(subject.change, _narrowed(policy, subject).agents):
             origin = Origin(agent_cleared=origin.agent_cleared)
-        as_then = replace(subject, history=history, origin=origin)
-        works.append(PastWork(as_then, pull.repository.checks_every_pull))
+        works.append(PastWork(replace(subject, origin=origin), pull.repository.checks_every_pull))
     return works
 
 
 def _only_read(choice: _Choice) -> list[PastWork]:
-    rows = PastPull.objects.filter(pk__in=dict(choice.read)).values_list("repository_id", "change")
-    names = {each.pk: each.full_name for each in repositories.connected()}
-    found = []
-    for key, stored in rows.iterator(20):
-        change = rollout.CHANGE.validate_python(stored)
-        files = with_matching_lines_only(change.files, choice.patterns)
-        found.append((key, replace(change, files=files, repository=names.get(key, ""))))
     return [
-        PastWork(Subject(change, history, Origin()), key in choice.checking_every_pull)
-        for (key, change), history in zip(found, changes.file_histories(found), strict=True)
+        PastWork(subject, pull.repository_id in choice.checking_every_pull)
+        for pull, subject in only_read(dict(choice.read), choice.patterns)
     ]

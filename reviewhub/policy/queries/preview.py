@@ -1,13 +1,15 @@
 """What a draft policy would change. It covers every repository, so it is for admins only."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from reviewhub.core.domain.tiers import Tier
+from reviewhub.core.queries import repositories
 from reviewhub.models import Escape, Finding
 from reviewhub.policy.domain import replay
 from reviewhub.policy.domain.policy import Policy
-from reviewhub.policy.queries import moves, policies
+from reviewhub.policy.domain.shares import CutOffs
+from reviewhub.policy.queries import cut_offs, moves, policies
 from reviewhub.policy.queries import past as past_queries
 from reviewhub.policy.queries.moves import Moves
 from reviewhub.policy.queries.past import Catch, Past
@@ -75,29 +77,32 @@ def of(draft: Policy) -> PolicyPreview:
     past = past_queries.recent(in_force.line_patterns | draft.line_patterns)
     is_unchanged = draft == in_force
     now = past.replay.checks_now
-    drafted = now if is_unchanged else replay.checks_by_tier(past.replay.merged, draft)
+    starts = cut_offs.by_name(repositories.connected(), draft)
+    drafted = now if is_unchanged else replay.checks_by_tier(past.replay.merged, draft, starts)
     # The merges that were scored stand for those beyond the cap.
     scale = past.merged / (len(past.replay.merged) or 1) * 7 / past.days
-    cut_offs = {tier.name: tier.min_score for tier in (*in_force.tiers, *draft.tiers)}
-    names = sorted(now.keys() | drafted.keys(), key=lambda name: (-cut_offs.get(name, 0), name))
+    min_scores = {tier.name: tier.min_score for tier in (*in_force.tiers, *draft.tiers)}
+    names = sorted(now.keys() | drafted.keys(), key=lambda name: (-min_scores.get(name, 0), name))
     return PolicyPreview(
         is_unchanged=is_unchanged,
-        open=Moves() if is_unchanged else moves.under(draft),
+        open=Moves() if is_unchanged else moves.under(draft, starts),
         past=past,
         weekly=tuple(
             WeeklyChecks(name, now.get(name, 0) * scale, drafted.get(name, 0) * scale)
             for name in names
         ),
-        misses=_misses(past.replay.catches, draft),
-        unchecked_escapes=_misses(past.replay.escapes, draft),
+        misses=_misses(past.replay.catches, draft, starts),
+        unchecked_escapes=_misses(past.replay.escapes, draft, starts),
     )
 
 
-def _misses(catches: Iterable[Catch], draft: Policy) -> tuple[Miss, ...]:
+def _misses(
+    catches: Iterable[Catch], draft: Policy, starts: Mapping[str, CutOffs]
+) -> tuple[Miss, ...]:
     misses = []
     for catch in catches:
         policy = draft.for_repository(catch.work.subject.change.repository)
-        tier = replay.gated_tier(catch.work, policy)
+        tier = replay.gated_tier(catch.work, policy, starts)
         if not _is_checked(tier):
             misses.append(Miss(catch.finding, tier, is_new=_is_checked(catch.tier_now)))
     return tuple(sorted(misses, key=lambda miss: not miss.is_new))

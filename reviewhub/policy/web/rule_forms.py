@@ -91,7 +91,10 @@ class RuleForm(forms.Form):
         self.when = ConditionForm(data, saved.when if saved else None, prefix="when")
         self._taken = set(rules_in(policy, repository))
         tiers = own_parts(policy, repository).tiers or policy.tiers
-        cut_offs = "".join(f"; {tier.name} starts at {tier.min_score:g}" for tier in tiers[1:])
+        cut_offs = "".join(
+            f"; {tier.name} starts at {tier.min_score:g}{' or by share' if tier.top_share else ''}"
+            for tier in tiers[1:]
+        )
         self.fields["points"].help_text = f"Added to the score{cut_offs}."
         lowest_tier = self.fields["lowest_tier"]
         assert isinstance(lowest_tier, forms.ChoiceField)

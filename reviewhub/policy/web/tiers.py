@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any
 
 from django import forms
@@ -89,6 +90,12 @@ class TierForm(RowForm):
         error_messages={"invalid": "Use a to z, digits, - and _, starting with a letter."},
     )
     min_score = forms.FloatField(label="From score", min_value=0, max_value=100)
+    top_percent = forms.DecimalField(
+        label="Or riskiest, %",
+        min_value=Decimal("0.1"),
+        max_value=Decimal("99.9"),
+        required=False,
+    )
     sign_offs = forms.IntegerField(label="Sign-offs", min_value=0, max_value=5, initial=1)
     visit = forms.TypedChoiceField(choices=_VISITS, coerce=Grade, initial=Grade.NONE)
     sample_percent = forms.DecimalField(label="Sample, %", min_value=0, max_value=100, initial=0)
@@ -125,7 +132,8 @@ class TierForm(RowForm):
 
     def tier(self) -> Tier:
         given = {key: self.cleaned_data[key] for key in Tier.model_fields if key in self.fields}
-        return Tier(**given, sample_rate=float(self.cleaned_data["sample_percent"] / 100))
+        top, sample = self.cleaned_data["top_percent"], self.cleaned_data["sample_percent"]
+        return Tier(**given, top_share=top and float(top / 100), sample_rate=float(sample / 100))
 
 
 class TierRows(forms.formset_factory(TierForm, extra=1)):  # type: ignore[misc]
@@ -168,6 +176,14 @@ class TierRows(forms.formset_factory(TierForm, extra=1)):  # type: ignore[misc]
         rows = self._lowest_first()
         if rows[0].cleaned_data["min_score"]:
             rows[0].add_error("min_score", "The lowest tier must start at 0.")
+        if rows[0].cleaned_data["top_percent"]:
+            rows[0].add_error("top_percent", "The lowest tier takes the rest, so leave this empty.")
+        shares = [(row, top) for row in rows[1:] if (top := row.cleaned_data["top_percent"])]
+        for (below, lower), (row, top) in pairwise(shares):
+            # Two tiers that changed places are refused later, for that cause.
+            is_swap = below.initial and self.forms.index(row) < self.forms.index(below)
+            if top >= lower and not is_swap:
+                row.add_error("top_percent", f"Keep this below the lower tier's {lower}%.")
         for row in reversed(rows):
             if row.cleaned_data["sign_offs"]:
                 break
@@ -189,14 +205,18 @@ class TierRows(forms.formset_factory(TierForm, extra=1)):  # type: ignore[misc]
 
 
 def _typed(tier: Tier) -> dict[str, object]:
-    # In floats, 0.07 times 100 is not 7.
-    percent = Decimal(str(tier.sample_rate)) * 100
     return {
         **tier.model_dump(),
         "min_score": _plain(tier.min_score),
         "mutation_threshold": _plain(tier.mutation_threshold),
-        "sample_percent": f"{percent.normalize():f}",
+        "sample_percent": _percent(tier.sample_rate),
+        "top_percent": _percent(tier.top_share) if tier.top_share else "",
     }
+
+
+def _percent(share: float) -> str:
+    # In floats, 0.07 times 100 is not 7.
+    return f"{(Decimal(str(share)) * 100).normalize():f}"
 
 
 def _plain(number: float) -> float:

@@ -21,6 +21,7 @@ from reviewhub.forges.jobs.forge_setup import check_again
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import PastReading, PendingJob, Repository
 from reviewhub.policy.domain.change import Change
+from reviewhub.policy.queries.merged import CHANGE
 from reviewhub.rollout import actions, queries
 
 SLICE_SECONDS = 10
@@ -45,7 +46,7 @@ def estimate(job: PendingJob, repository: Repository) -> None:
 def _step(job: PendingJob, repository: Repository) -> bool:
     """Each step is saved, so a slice can end after any. False when none is left."""
     if stale := queries.outdated().filter(repository=repository).first():
-        change = queries.CHANGE.validate_python(stale.change)
+        change = CHANGE.validate_python(stale.change)
         actions.record_change(repository=repository, number=stale.number, change=change)
     elif reading := PastReading.objects.filter(repository=repository, is_listed=False).first():
         _spare_the_quota(repository)
@@ -53,7 +54,10 @@ def _step(job: PendingJob, repository: Repository) -> bool:
     elif pull := queries.unread().filter(repository=repository).order_by("-merged_at").first():
         _spare_the_quota(repository)
         _read(job, repository, pull.number)
+        if not queries.unread().filter(repository=repository).exists():
+            actions.finish_reading(repository=repository)
     else:
+        actions.place_past_pulls(repository=repository)
         return False
     return True
 

@@ -101,6 +101,10 @@ def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
         revision.files_cut_short = diff.cut_short
         revision.files = [asdict(replace(file, lines=None)) for file in files]
         revision.commits = [asdict(commit) for commit in diff.commits]
+    if previous and revision.fingerprint and revision.fingerprint == previous.fingerprint:
+        # A rebase leaves the change as it was, so it must not move the pull to another tier.
+        revision.tier_starts, revision.score_deciles = previous.tier_starts, previous.score_deciles
+        revision.cut_offs_basis = previous.cut_offs_basis
     if revision != previous:
         revision.began_at, revision.sequence = clock.now(), pull.next_sequence()
     revision.save()

@@ -20,4 +20,5 @@ def connect_hooks() -> None:
     hooks.person_renamed.receivers = [settings.repost_pull]
     hooks.repository_connected.receivers = [lambda _: policies.version_id_in_force()]
     hooks.repository_added_by_app.receivers = [rollout.enqueue_estimate]
+    hooks.repository_added_by_token.receivers = [rollout.enqueue_first_reading]
     hooks.audience_changed.receivers = [settings.repost]
