@@ -59,8 +59,9 @@ def test_the_list_says_what_a_rule_does_and_how_it_has_fared(hub, admin, lead):
     hub.ready_pull()
     lead.report(hub.ready_pull())
 
-    for words in ("changes files matching auth", "+4 points", "At least medium", "2 1 of 2 On"):
+    for words in ("changes files matching auth", "At least medium", "2 1 of 2 On"):
         assert words in row(admin, "auth")
+    assert "+4 points" in row(admin, "tests-skipped")
 
 
 def test_every_default_rule_comes_through_its_form_unchanged(admin):
