@@ -34,7 +34,7 @@ def peoples_changes(file):
         for row in csv.DictReader(text):
             while unfixed and unfixed[0][0] < int(row["date"]):
                 record_bug(history, heapq.heappop(unfixed)[1])
-            change = _spread_evenly(row)
+            change = to_change(row)
             paths = [each.path for each in change.files]
             yield Example(change, _record_of(paths, history), row["buggy"] == "1")
             record_merge(history, paths, title=change.title)
@@ -61,8 +61,8 @@ def _record_of(paths, history):
     return {path: history[path] for path in paths if path in history}
 
 
-def _spread_evenly(row):
-    """The data has totals only."""
+def to_change(row):
+    """The data has totals only, so lines are spread evenly over the paths."""
     paths = [path for path in row["paths"].split("|") if path]
 
     def share(column, index):

@@ -8,7 +8,7 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from fit_risk import to_change
+from risk_data import to_change
 
 from reviewhub.cli.score import score_lines
 from reviewhub.policy.domain.policy import default_policy
@@ -20,7 +20,7 @@ def history_lines(file):
         for number, row in enumerate(csv.DictReader(text)):
             commit = {"message": row["subject"], "author_name": row["author"]}
             change = asdict(to_change(row)) | {"id": str(number), "commits": [commit]}
-            yield json.dumps(change | {"merged": True}).encode()
+            yield json.dumps(change | {"merged": True, "evidence": None}).encode()
 
 
 def large_pull(size):
