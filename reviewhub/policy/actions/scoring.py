@@ -59,5 +59,9 @@ def _score(pull: Pull, subject: Subject, policy: Policy) -> None:
     pull.is_drawn = placed.is_drawn(pull.draw)
     terms = policy.terms(tier.name, is_drawn=pull.is_drawn)
     pull.mutation = strength_of(subject.change.evidence.mutation, terms) or ""
-    pull.reasons = [asdict(reason) for reason in assessment.reasons]
+    # A list, as JSON gives it back: a tuple would look like a change, and be saved every time.
+    pull.reasons = [
+        asdict(reason) | {"quotes": [asdict(quote) for quote in reason.quotes]}
+        for reason in assessment.reasons
+    ]
     pull.rule_questions = [asdict(question) for question in assessment.checklist]
