@@ -3,10 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from html import escape
 from typing import NamedTuple
-
-from django.utils.safestring import SafeString, mark_safe
 
 from reviewhub.reports.domain.answers import LEADS_ONLY
 from reviewhub.reports.domain.statistics import Rate
@@ -30,8 +27,16 @@ class Cell(NamedTuple):
         return f"{self.text} of {self.rate.of:,}, {share(self.rate)}"
 
     @property
-    def html(self) -> SafeString:
-        return mark_safe(_markup(self))
+    def is_placeholder(self) -> bool:
+        return self.value is None or self is WITHHELD
+
+    @property
+    def denominator(self) -> str:
+        return f"{self.rate.of:,}" if self.rate else ""
+
+    @property
+    def percentage(self) -> str:
+        return share(self.rate) if self.rate else ""
 
 
 class Holds(Enum):
@@ -44,6 +49,10 @@ class Holds(Enum):
 class Column(NamedTuple):
     label: str
     holds: Holds = Holds.NUMBERS
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.holds is not Holds.TEXT
 
 
 NO_DATA = Cell("No data")
@@ -62,22 +71,8 @@ class Table:
     download: str = ""
 
     @property
-    def html(self) -> SafeString:
-        """Made here, since a template spends longer on a cell than the database on a figure."""
-        aligned = [
-            "" if column.holds is Holds.TEXT else ' class="number"' for column in self.columns
-        ]
-        out = ["<thead><tr>"]
-        for column, align in zip(self.columns, aligned, strict=True):
-            out.append(f'<th scope="col"{align}>{escape(column.label)}</th>')
-        out.append("</tr></thead><tbody>")
-        for name, *cells in self.rows:
-            out.append(f'<tr><th scope="row">{_markup(name)}</th>')
-            for cell, align in zip(cells, aligned[1:], strict=True):
-                out.append(f"<td{align}>{_markup(cell)}</td>")
-            out.append("</tr>")
-        out.append("</tbody>")
-        return mark_safe("".join(out))
+    def rows_with_columns(self) -> list[list[tuple[Column, Cell]]]:
+        return [list(zip(self.columns, row, strict=True)) for row in self.rows]
 
     def lines(self) -> Iterator[list[Value]]:
         """For a spreadsheet: the header first, and each part of a rate in a column of its own."""
@@ -123,17 +118,3 @@ def _rate_fields(found: Rate | None) -> list[Value]:
         return [None] * len(_RATE_FIELDS)
     shares = (found.value or 0.0, found.low, found.high)
     return [found.of, *(round(part * 100, 1) for part in shares)]
-
-
-def _markup(cell: Cell) -> str:
-    if cell.value is None or cell is WITHHELD:
-        return f'<span class="muted">{escape(cell.text)}</span>'
-    shown = _linked(escape(cell.text), cell.link)
-    if cell.rate is None:
-        return shown
-    whole = _linked(f"{cell.rate.of:,}", cell.of_link)
-    return f'{shown} of {whole}, <span class="share">{share(cell.rate)}</span>'
-
-
-def _linked(markup: str, link: str) -> str:
-    return f'<a href="{escape(link)}">{markup}</a>' if link else markup
