@@ -9,7 +9,7 @@ from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from reviewhub.config.celery import RUN_WORK, WORK_QUEUE, app
+from reviewhub.config.celery import JOB_QUEUE, RUN_JOB, app
 
 TIMEOUT_SECONDS = 0.3
 # How long a message is believed to be still in the queue. A lost one is sent again after this.
@@ -17,23 +17,23 @@ QUEUED_SECONDS = 60
 HEARTBEAT_KEY = "reviewhub:pulse"
 
 
-def publish(work_id: int, *, delay_seconds: float = 0) -> None:
+def publish(job_id: int, *, delay_seconds: float = 0) -> None:
     if not delay_seconds:
-        _redis().set(_queued_key(work_id), 1, ex=QUEUED_SECONDS)
-    _send(work_id, delay_seconds)
+        _redis().set(_queued_key(job_id), 1, ex=QUEUED_SECONDS)
+    _send(job_id, delay_seconds)
 
 
-def publish_unless_queued(work_id: int) -> None:
-    if _redis().set(_queued_key(work_id), 1, ex=QUEUED_SECONDS, nx=True):
-        _send(work_id, 0)
+def publish_unless_queued(job_id: int) -> None:
+    if _redis().set(_queued_key(job_id), 1, ex=QUEUED_SECONDS, nx=True):
+        _send(job_id, 0)
 
 
 def is_drained() -> bool:
-    return not _redis().exists(WORK_QUEUE)
+    return not _redis().exists(JOB_QUEUE)
 
 
-def mark_taken(work_id: int) -> None:
-    _redis().delete(_queued_key(work_id))
+def mark_taken(job_id: int) -> None:
+    _redis().delete(_queued_key(job_id))
 
 
 def record_heartbeat(timestamp: float) -> None:
@@ -49,15 +49,15 @@ def latest_heartbeat() -> float:
     return 0
 
 
-def _queued_key(work_id: int) -> str:
-    return f"reviewhub:queued:{work_id}"
+def _queued_key(job_id: int) -> str:
+    return f"reviewhub:queued:{job_id}"
 
 
-def _send(work_id: int, delay_seconds: float) -> None:
+def _send(job_id: int, delay_seconds: float) -> None:
     with pools.producers[_connection()].acquire(block=True, timeout=TIMEOUT_SECONDS) as producer:
         app.send_task(
-            RUN_WORK,
-            args=(work_id,),
+            RUN_JOB,
+            args=(job_id,),
             countdown=delay_seconds or None,
             producer=producer,
             retry=False,

@@ -3,14 +3,14 @@
 from celery import Celery
 from django.conf import settings
 
-RUN_WORK = "reviewhub.run_work"
-WORK_QUEUE = "reviewhub.work"
+RUN_JOB = "reviewhub.run_work"
+JOB_QUEUE = "reviewhub.work"
 # A queue of its own, so that a backlog of work does not hold up polling and the sweep.
 SCHEDULE_QUEUE = "reviewhub.schedule"
 
 app = Celery("reviewhub", broker=settings.REDIS_URL)
 app.conf.update(
-    task_default_queue=WORK_QUEUE,
+    task_default_queue=JOB_QUEUE,
     task_ignore_result=True,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,

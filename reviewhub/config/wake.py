@@ -13,7 +13,7 @@ from django.conf import settings
 logger = logging.getLogger(__name__)
 
 # The embedded runner sleeps on this.
-work_waiting = threading.Event()
+job_waiting = threading.Event()
 
 # A delayed message waits in a worker's memory, so longer waits are left to the sweep.
 LONGEST_DELAY_SECONDS = 10
@@ -34,14 +34,14 @@ def deferred() -> Iterator[list[Callable[[], None]]]:
         _held.reset(token)
 
 
-def announce(work_id: int, *, delay_seconds: float = 0) -> None:
+def announce(job_id: int, *, delay_seconds: float = 0) -> None:
     """Never raises: the job is already stored, and the periodic sweep will find it."""
     global _resting_until
     if (held := _held.get()) is not None:
-        held.append(partial(announce, work_id, delay_seconds=delay_seconds))
+        held.append(partial(announce, job_id, delay_seconds=delay_seconds))
         return
     if not settings.REDIS_URL:
-        work_waiting.set()
+        job_waiting.set()
         return
     if delay_seconds > LONGEST_DELAY_SECONDS or time.monotonic() < _resting_until:
         return
@@ -49,9 +49,7 @@ def announce(work_id: int, *, delay_seconds: float = 0) -> None:
     from reviewhub.config import broker
 
     try:
-        broker.publish(work_id, delay_seconds=delay_seconds)
+        broker.publish(job_id, delay_seconds=delay_seconds)
     except Exception as error:
         _resting_until = time.monotonic() + REST_SECONDS
-        logger.warning(
-            "Could not publish job %s to Redis; the sweep will retry: %s", work_id, error
-        )
+        logger.warning("Could not publish job %s to Redis; the sweep will retry: %s", job_id, error)

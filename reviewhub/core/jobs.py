@@ -25,7 +25,7 @@ Answer = TypeVar("Answer")
 
 
 @contextmanager
-def kept(job: PendingJob) -> Iterator[None]:
+def renewing_lease(job: PendingJob) -> Iterator[None]:
     ended = threading.Event()
     # With the context, the thread reads the same clock as the job.
     arguments = (_renew, job, ended)

@@ -21,7 +21,7 @@ from reviewhub.reviews.domain.visits import script_tag
 logger = logging.getLogger(__name__)
 
 HOST = "127.0.0.1"
-TURN_SECONDS = 1
+TICK_SECONDS = 1
 
 
 class _ShopServer(ThreadingMixIn, WSGIServer):
@@ -52,7 +52,7 @@ def _move_environments(*, to: str) -> None:
 
 def _run_agent() -> None:
     while True:
-        time.sleep(TURN_SECONDS)
+        time.sleep(TICK_SECONDS)
         try:
             agent.take_turn()
         except Exception:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from operator import attrgetter
 
 from reviewhub.core.domain.checks import CheckState, Independence
-from reviewhub.gate.domain.stages import EarlierWork, ReviewerState, Stage, reviewer_state_of
+from reviewhub.gate.domain.stages import ReviewerHistory, ReviewerState, Stage, reviewer_state_of
 from reviewhub.gate.queries.batch import PullBatch
 from reviewhub.models import Finding, HumanCheck, Involvement, Pull
 
@@ -33,8 +33,8 @@ def _involvements(
     for reviewer in dict.fromkeys(check.reviewer for check in checks):
         submitted = [each for each in checks if each.reviewer == reviewer and each.submitted_at]
         found = [each for each in batch.open_findings[pull.pk] if each.finder_id == reviewer.pk]
-        work = _earlier_work(pull, submitted, found, sign_off_counts=signers.get(reviewer.username))
-        state = reviewer_state_of(work, Stage(pull.stage))
+        history = _history(pull, submitted, found, sign_off_counts=signers.get(reviewer.username))
+        state = reviewer_state_of(history, Stage(pull.stage))
         yield Involvement(
             pull_id=pull.pk,
             reviewer_id=reviewer.pk,
@@ -44,18 +44,18 @@ def _involvements(
         )
 
 
-def _earlier_work(
+def _history(
     pull: Pull,
     submitted: list[HumanCheck],
     findings: list[Finding],
     *,
     sign_off_counts: bool | None,
-) -> EarlierWork:
+) -> ReviewerHistory:
     """`sign_off_counts` is None where no sign-off of theirs stands."""
     last = submitted[-1] if submitted else None
     older = [each for each in findings if each.sequence < pull.current.sequence]
     has_submitted_since = last is not None and last.sequence > pull.current.sequence
-    return EarlierWork(
+    return ReviewerHistory(
         sign_off_stands=sign_off_counts is not None,
         sign_off_counts=bool(sign_off_counts),
         signed_off=last is not None and last.state == CheckState.SIGNED_OFF,

@@ -8,7 +8,7 @@ from celery.beat import PersistentScheduler
 from django.conf import settings
 
 from reviewhub.config import heartbeat, logs
-from reviewhub.config.celery import SCHEDULE_QUEUE, WORK_QUEUE, app
+from reviewhub.config.celery import JOB_QUEUE, SCHEDULE_QUEUE, app
 from reviewhub.config.errors import CannotStart
 from reviewhub.server import database
 from reviewhub.system.jobs import tasks
@@ -21,7 +21,7 @@ def run_worker(*, concurrency: int) -> None:
             "--quiet",
             "worker",
             f"--concurrency={concurrency}",
-            f"--queues={WORK_QUEUE},{SCHEDULE_QUEUE}",
+            f"--queues={JOB_QUEUE},{SCHEDULE_QUEUE}",
             "--without-gossip",
             "--without-mingle",
             "--without-heartbeat",

@@ -21,7 +21,8 @@ class EmbeddedRunner:
     def __init__(self) -> None:
         self._stopping = threading.Event()
         self._threads = [
-            threading.Thread(target=self._work, name="work", daemon=True) for _ in range(THREADS)
+            threading.Thread(target=self._run_jobs, name="jobs", daemon=True)
+            for _ in range(THREADS)
         ] + [
             threading.Thread(target=self._repeat, args=(job,), name=job.name, daemon=True)
             for job in schedule.periodic()
@@ -34,17 +35,17 @@ class EmbeddedRunner:
     def stop(self, *, deadline: float) -> None:
         """A job that outlasts the deadline keeps its row, and runs again when its lease ends."""
         self._stopping.set()
-        wake.work_waiting.set()
+        wake.job_waiting.set()
         for thread in self._threads:
             thread.join(max(0, deadline - time.monotonic()))
 
-    def _work(self) -> None:
+    def _run_jobs(self) -> None:
         while not self._stopping.is_set():
             heartbeat.beat()
             if not survive(runner.run_next) and not self._stopping.is_set():
-                wake.work_waiting.wait(IDLE_SECONDS)
+                wake.job_waiting.wait(IDLE_SECONDS)
                 # Cleared before the next look, so that a row announced meanwhile is seen.
-                wake.work_waiting.clear()
+                wake.job_waiting.clear()
         connection.close()
 
     def _repeat(self, job: schedule.Periodic) -> None:

@@ -30,7 +30,7 @@ from reviewhub.sync.actions import pulls, reading
 CLOCK_SLACK = timedelta(minutes=10)
 HEAD_LAG_SECONDS = 120
 # Until then, a diff that keeps changing is treated as a push in progress, not a failure.
-PATIENT_TRIES = 3
+DIFF_RETRIES = 3
 
 
 def read_delivery(job: PendingJob) -> None:
@@ -39,11 +39,11 @@ def read_delivery(job: PendingJob) -> None:
         return
     webhooks = webhooks_for(ForgeKind(delivery.connection.kind))
     payload = json.loads(delivery.payload)
-    held_public = delivery.connection.repositories.filter(is_private=False, removed_at=None)
+    public = delivery.connection.repositories.filter(is_private=False, removed_at=None)
     for hint in webhooks.hints(delivery.event, payload):
         # Turning private has no event on most forges, and the next poll may be far off.
         if says_private(payload):
-            for repository in held_public.filter(external_id=hint.repository_id):
+            for repository in public.filter(external_id=hint.repository_id):
                 enqueue.poll(repository)
         reading.note_event(connection=delivery.connection, external_id=hint.repository_id)
         reading.follow_hint(connection=delivery.connection, hint=hint)
@@ -73,7 +73,7 @@ def enqueue_polls() -> None:
 
 
 def enqueue_late_polls() -> None:
-    """Celery's schedule needs a free worker, so it stops while slow jobs hold them all."""
+    """Enqueues overdue polls: Celery's schedule stops while slow jobs hold every worker."""
     now = clock.now()
     if PendingJob.objects.filter(PendingJob.is_running(now)).exists():
         late = timedelta(seconds=settings.POLL_SECONDS * 1.5)
@@ -83,9 +83,10 @@ def enqueue_late_polls() -> None:
 
 
 def read_pull(job: PendingJob, repository: Repository) -> None:
+    """Fetches one pull from the forge, with its diff and tickets if they changed, and stores it."""
     number = int(job.key.split(":")[1])
-    held = repository.pulls.select_related("revision").filter(number=number).first()
-    if held and held.state == PullState.MERGED:
+    stored = repository.pulls.select_related("revision").filter(number=number).first()
+    if stored and stored.state == PullState.MERGED:
         return
     began_at = clock.now()
     with forge_of(repository.connection) as forge:
@@ -95,11 +96,11 @@ def read_pull(job: PendingJob, repository: Repository) -> None:
             if forge.repository(repository.external_id).path != repository.path:
                 enqueue.poll(repository)
                 raise
-            if held is None or not held.is_open:
+            if stored is None or not stored.is_open:
                 return
             # It was deleted. Should the forge list it again, it is reopened.
-            facts = replace(held.as_facts(), state=PullState.CLOSED, ended_at=began_at)
-        if held is None and _ended_before_we_came(facts, repository):
+            facts = replace(stored.as_facts(), state=PullState.CLOSED, ended_at=began_at)
+        if stored is None and _ended_before_connecting(facts, repository):
             return
         kind = ForgeKind(repository.connection.kind)
         read = pulls.PullReading(
@@ -108,7 +109,7 @@ def read_pull(job: PendingJob, repository: Repository) -> None:
             web_url=registry.pull_url(kind, repository.web_url, number),
             checkout_ref=registry.checkout_ref(kind, number),
         )
-        _read_rest(forge, job, repository, held, read)
+        _read_details(forge, job, repository, stored, read)
 
 
 def await_head(job: PendingJob, repository: Repository) -> None:
@@ -121,38 +122,38 @@ def await_head(job: PendingJob, repository: Repository) -> None:
     raise NotYet(min(max(waited, 2), 20))
 
 
-def _read_rest(
+def _read_details(
     forge: Forge,
     job: PendingJob,
     repository: Repository,
-    held: Pull | None,
+    stored: Pull | None,
     read: pulls.PullReading,
 ) -> None:
     facts = read.facts
-    if _needs_diff(held, facts):
+    if _needs_diff(stored, facts):
         try:
             read = replace(read, diff=forge.diff(repository.ref, facts))
         except ForgeError as error:
             # The new head is recorded unread, so that the old head's sign-offs stop showing.
             # An ended pull is recorded once only, so its diff is worth waiting for.
-            is_passing = isinstance(error, HeadMoved) or facts.state is not PullState.OPEN
-            if not is_passing or job.failures >= PATIENT_TRIES:
+            is_transient = isinstance(error, HeadMoved) or facts.state is not PullState.OPEN
+            if not is_transient or job.failures >= DIFF_RETRIES:
                 pulls.record_pull(repository=repository, read=read, job=job)
             raise
-    are_tickets_whole = True
-    if _needs_tickets(held, facts) or job.failures:
-        tickets, are_tickets_whole = find_tickets(forge, repository, facts)
+    has_all_tickets = True
+    if _needs_tickets(stored, facts) or job.failures:
+        tickets, has_all_tickets = find_tickets(forge, repository, facts)
         read = replace(read, tickets=tickets)
     pull = pulls.record_pull(repository=repository, read=read, job=job)
     watch_trackers(pull)
-    if not are_tickets_whole:
+    if not has_all_tickets:
         enqueue.tickets(pull)
 
 
-def _needs_diff(held: Pull | None, facts: PullFacts) -> bool:
-    if held is None or not held.current.is_read:
+def _needs_diff(stored: Pull | None, facts: PullFacts) -> bool:
+    if stored is None or not stored.current.is_read:
         return True
-    revision = held.current
+    revision = stored.current
     if (revision.sha, revision.base_branch) != (facts.head_sha, facts.base_branch):
         return True
     # Merging moves the base, but what merged is the diff that we hold.
@@ -161,12 +162,13 @@ def _needs_diff(held: Pull | None, facts: PullFacts) -> bool:
     return facts.state is PullState.OPEN and (is_outdated or lacks_lines)
 
 
-def _needs_tickets(held: Pull | None, facts: PullFacts) -> bool:
-    if held is None or (not held.is_open and facts.state is PullState.OPEN):
+def _needs_tickets(stored: Pull | None, facts: PullFacts) -> bool:
+    if stored is None or (not stored.is_open and facts.state is PullState.OPEN):
         return True
-    return (held.title, held.body, held.base_branch) != (facts.title, facts.body, facts.base_branch)
+    before = (stored.title, stored.body, stored.base_branch)
+    return before != (facts.title, facts.body, facts.base_branch)
 
 
-def _ended_before_we_came(facts: PullFacts, repository: Repository) -> bool:
+def _ended_before_connecting(facts: PullFacts, repository: Repository) -> bool:
     connected_at = repository.connected_at.replace(microsecond=0)
     return facts.ended_at is not None and facts.ended_at < connected_at

@@ -40,7 +40,7 @@ class _Accepted(HttpResponse):
 
 
 def _limited(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Only wrong signatures are counted. A forge may send as fast as it likes."""
+    """Limits a webhook's size, and the rate of wrong signatures. Valid ones have no limit."""
 
     @wraps(view)
     def answer(request: HttpRequest, **parameters: Any) -> HttpResponse:

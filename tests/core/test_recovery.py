@@ -105,7 +105,7 @@ def test_under_celery_a_verdict_goes_first_and_spent_messages_strand_nothing(
 ):
     # An empty Redis that notes what it is sent.
     published = []
-    monkeypatch.setattr(broker, "mark_taken", lambda work_id: None)
+    monkeypatch.setattr(broker, "mark_taken", lambda job_id: None)
     monkeypatch.setattr(broker, "is_drained", lambda: True)
     monkeypatch.setattr(broker, "publish", published.append)
     number = hub.ready_pull()
@@ -113,7 +113,7 @@ def test_under_celery_a_verdict_goes_first_and_spent_messages_strand_nothing(
     earlier = PendingJob.objects.get(kind=outbox.Job.READ_PULL)
     reviewer.report(number)
 
-    tasks.run_work(earlier.pk)
+    tasks.run_job(earlier.pk)
 
     assert forge.gate(forge.head(number)).state == "failure"
     assert published == [earlier.pk]

@@ -36,8 +36,8 @@ def test_only_what_waits_behind_other_work_gets_a_spare_worker(hub, slow_forge):
     hub.wait(seconds=2)
     assert starved() == set(), "the regular workers are idle or dead"
 
-    for work_id in outbox.due_ids(most=3):
-        outbox.take(work_id)
+    for job_id in outbox.due_ids(most=3):
+        outbox.take(job_id)
     for job in (Job.POST_STATUS, Job.READ_PULL):
         enqueue(job, healthy, 2)
     enqueue(Job.POST_STATUS, slow)

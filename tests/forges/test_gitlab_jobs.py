@@ -33,7 +33,7 @@ def open_tested(hub, kind=None, result="success"):
     return number, pipeline
 
 
-def failed_work():
+def failed_jobs():
     return list(PendingJob.objects.exclude(last_error="").values_list("last_error", flat=True))
 
 
@@ -65,7 +65,7 @@ def test_a_merge_request_is_held_until_someone_has_tried_its_review_app(hub, for
     assert (hub.pull(number).state, hub.pull(number).verdict) == ("merged", "passed")
     (note,) = forge.repository.comments.values()
     assert reviewer.user.username in note.text
-    assert failed_work() == []
+    assert failed_jobs() == []
 
 
 @pytest.mark.parametrize("kind", ["branch", "merge_request", "merged_result"])
@@ -82,7 +82,7 @@ def test_a_new_pipeline_on_the_same_commit_gets_the_status(hub, forge, kind):
     forge.set_job(second, "tests", "success")
     hub.poll()
     assert (forge.head_pipeline(number).id, hub.pull(number).suite) == (second, "green")
-    assert failed_work() == []
+    assert failed_jobs() == []
 
 
 def test_nothing_is_posted_before_the_real_pipeline_exists(hub, forge):
@@ -91,7 +91,7 @@ def test_nothing_is_posted_before_the_real_pipeline_exists(hub, forge):
     hub.sync()
     assert forge.head_pipeline(number) is None
     assert "no pipeline" in hub.pull(number).current.commit.status_obstacle
-    assert failed_work() == []
+    assert failed_jobs() == []
 
     pipeline = forge.start_pipeline(number)
     hub.deliver()
@@ -129,7 +129,7 @@ def test_what_gitlab_cannot_show_is_not_posted_again_and_again(hub, forge, verdi
 
     assert forge.gate_in(pipeline) == {"error": "failed", "waiting": "pending"}[verdict]
     assert len(forge.gate_history(forge.head(number))) == history
-    assert failed_work() == []
+    assert failed_jobs() == []
 
 
 def test_allowed_failures_manual_jobs_and_earlier_tries_do_not_count(hub, forge):
@@ -180,7 +180,7 @@ def test_every_recorded_webhook_is_processed(hub, forge, shared_dir):
         hub.work()
 
     assert Delivery.objects.count() == 2 * len(files) > 0
-    assert failed_work() == []
+    assert failed_jobs() == []
     assert hub.pull(1).is_open
 
 

@@ -47,7 +47,7 @@ WRITTEN = (
 
 
 def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
-    monkeypatch.setattr(statuses, "FEWEST_PULLS_A_TURN", 4)
+    monkeypatch.setattr(statuses, "MIN_BATCH_SIZE", 4)
     history = busy_team()
     assert len(verdicts()) >= 3
     policy, admin = default_policy(), history.admin

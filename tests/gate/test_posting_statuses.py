@@ -155,8 +155,8 @@ def test_a_success_that_someone_else_wrote_is_put_right(hub, forge, by):
 def test_work_whose_worker_died_is_taken_again_after_the_lease(hub, reviewer):
     number = hub.ready_pull()
     reviewer.check(number)
-    for work_id in outbox.due_ids():
-        assert outbox.take(work_id)
+    for job_id in outbox.due_ids():
+        assert outbox.take(job_id)
     assert hub.status(number) == "pending"
 
     hub.wait(seconds=outbox.LEASE_SECONDS + 1)

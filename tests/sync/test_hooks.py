@@ -85,9 +85,9 @@ def test_every_recorded_webhook_is_accepted_and_processed(send, hub, forge, shar
 
 @pytest.mark.django_db(transaction=True)
 def test_an_accepted_delivery_wakes_the_workers(send):
-    wake.work_waiting.clear()
+    wake.job_waiting.clear()
     assert send(b"{}") == 202
-    assert wake.work_waiting.is_set()
+    assert wake.job_waiting.is_set()
 
 
 @pytest.mark.django_db(transaction=True)

@@ -30,7 +30,7 @@ def pulls(repository_id: int, pull_ids: Sequence[int]) -> list[Pull]:
 
 
 def open_pull(stale: Pull, *, revision_id: int | None = None) -> Pull:
-    """`revision_id` is the revision that the person was looking at."""
+    """Like `pull`, but refuses one that has ended or has moved on from `revision_id`."""
     fresh = pull(stale)
     if not fresh.is_open:
         raise Refused(f"This pull is already {fresh.state}.")

@@ -90,28 +90,29 @@ class WaitingJob(NamedTuple):
         return "local" if self.kind in _LOCAL else "reads"
 
 
-def enqueue(job: Job, key: object, *, repository_id: int | None, delay_seconds: float = 0) -> None:
+def enqueue(kind: Job, key: object, *, repository_id: int | None, delay_seconds: float = 0) -> None:
+    """Adds a job in the caller's transaction. One of the same kind and key is reused."""
     now = clock.now()
     times = (now, now, now + timedelta(seconds=delay_seconds))
     with connection.cursor() as cursor:
         stored_times = map(connection.ops.adapt_datetimefield_value, times)
-        cursor.execute(_UPSERT, [job.value, str(key), repository_id, *stored_times])
-        (work_id,) = cursor.fetchone()
-    _announce(work_id, delay_seconds)
+        cursor.execute(_UPSERT, [kind.value, str(key), repository_id, *stored_times])
+        (job_id,) = cursor.fetchone()
+    _announce(job_id, delay_seconds)
 
 
-def enqueue_unless_pending(job: Job, key: object, *, repository_id: int) -> None:
+def enqueue_unless_pending(kind: Job, key: object, *, repository_id: int) -> None:
     """Leaves an existing job alone, so that its back-off is not reset."""
-    if not PendingJob.objects.filter(kind=job, key=str(key)).exists():
-        enqueue(job, key, repository_id=repository_id)
+    if not PendingJob.objects.filter(kind=kind, key=str(key)).exists():
+        enqueue(kind, key, repository_id=repository_id)
 
 
-def is_pending(job: Job) -> bool:
-    return PendingJob.objects.filter(kind=job).exists()
+def is_pending(kind: Job) -> bool:
+    return PendingJob.objects.filter(kind=kind).exists()
 
 
 def due_ids(*, most: int | None = None) -> list[int]:
-    """The most urgent first."""
+    """The ids of the jobs that can run now, most urgent first."""
     now = clock.now()
     # Publishing a verdict goes before all reads.
     urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
@@ -161,57 +162,58 @@ def is_any_due(*, but: Job) -> bool:
     return _due(now, _deferred(now)).exclude(kind=but).exists()
 
 
-def take(work_id: int, *, is_spare: bool = False) -> PendingJob | None:
+def take(job_id: int, *, is_spare: bool = False) -> PendingJob | None:
+    """Leases the job. None if it is finished, not due, or leased by another worker."""
     now, lease = clock.now(), secrets.token_hex(16)
-    row = _due(now, [] if is_spare else _deferred(now)).filter(pk=work_id)
+    row = _due(now, [] if is_spare else _deferred(now)).filter(pk=job_id)
     if not row.update(lease=lease, leased_until=now + timedelta(seconds=LEASE_SECONDS)):
         return None
-    return PendingJob.objects.filter(pk=work_id, lease=lease).first()
+    return PendingJob.objects.filter(pk=job_id, lease=lease).first()
 
 
-def renew(work: PendingJob) -> bool:
-    """False if another worker has taken the row."""
-    return bool(_held(work).update(leased_until=clock.now() + timedelta(seconds=LEASE_SECONDS)))
+def renew(job: PendingJob) -> bool:
+    """Extends the job's lease. False if another worker has taken the job."""
+    return bool(_held(job).update(leased_until=clock.now() + timedelta(seconds=LEASE_SECONDS)))
 
 
-def is_held(work: PendingJob) -> bool:
-    return _held(work).exists()
+def is_held(job: PendingJob) -> bool:
+    return _held(job).exists()
 
 
-def require_lease(work: PendingJob | None) -> None:
+def require_lease(job: PendingJob | None) -> None:
     """Raises unless the job still holds its lease, so a stale read cannot overwrite a newer one."""
-    if work and not is_held(work):
+    if job and not is_held(job):
         raise LeaseLost
 
 
-def finish(work: PendingJob) -> None:
+def finish(job: PendingJob) -> None:
     """Deletes the job, unless it was enqueued again while it ran."""
-    deleted, _ = _held(work).filter(enqueue_count=work.enqueue_count).delete()
+    deleted, _ = _held(job).filter(enqueue_count=job.enqueue_count).delete()
     if not deleted:
-        _held(work).update(lease="", leased_until=None, failures=0, last_error="")
-        _announce(work.pk, 0)
+        _held(job).update(lease="", leased_until=None, failures=0, last_error="")
+        _announce(job.pk, 0)
 
 
-def postpone(work: PendingJob, *, seconds: float, cause: str = "") -> None:
-    """With a `cause`, it counts as a failure."""
+def postpone(job: PendingJob, *, seconds: float, cause: str = "") -> None:
+    """Releases the job to run again in `seconds`. With a `cause`, it counts as a failure."""
     now = clock.now()
     later = now + timedelta(seconds=seconds)
-    _held(work).update(
+    _held(job).update(
         lease="",
         leased_until=None,
         # If it was enqueued again while it ran, retry now: the new event may let it succeed.
-        due_at=Case(When(enqueue_count=work.enqueue_count, then=Value(later)), default=F("due_at")),
+        due_at=Case(When(enqueue_count=job.enqueue_count, then=Value(later)), default=F("due_at")),
         scheduled_at=Case(
-            When(enqueue_count=work.enqueue_count, then=Value(now)), default=F("scheduled_at")
+            When(enqueue_count=job.enqueue_count, then=Value(now)), default=F("scheduled_at")
         ),
-        failures=work.failures + bool(cause),
+        failures=job.failures + bool(cause),
         last_error=cause,
     )
-    _announce(work.pk, seconds)
+    _announce(job.pk, seconds)
 
 
-def back_off_seconds(work: PendingJob) -> float:
-    return float(min(2 ** min(work.failures, 16), LONGEST_BACK_OFF_SECONDS))
+def back_off_seconds(job: PendingJob) -> float:
+    return float(min(2 ** min(job.failures, 16), LONGEST_BACK_OFF_SECONDS))
 
 
 def retry_now(rows: QuerySet[PendingJob]) -> None:
@@ -219,22 +221,22 @@ def retry_now(rows: QuerySet[PendingJob]) -> None:
     rows.exclude(last_error="").update(due_at=now, scheduled_at=now)
 
 
-def retry_after_success(work: PendingJob) -> None:
+def retry_after_success(job: PendingJob) -> None:
     """Ends the back-offs that an outage of the forge left behind.
 
     Polls go on through an outage, and a good one tries a single waiting job of each kind. Only
     if that works do the others follow, so a forge that refuses them all is not asked for each.
     """
-    if work.repository_id is None:
+    if job.repository_id is None:
         return
-    waiting = PendingJob.objects.filter(repository_id=work.repository_id, due_at__gt=clock.now())
-    if work.kind == Job.POLL_REPOSITORY:
+    waiting = PendingJob.objects.filter(repository_id=job.repository_id, due_at__gt=clock.now())
+    if job.kind == Job.POLL_REPOSITORY:
         for kind in _RETRIED_TOGETHER:
             # Try the job with the fewest failures: the others may be failing for their own reasons.
             first = waiting.filter(kind=kind, failures__gt=0).order_by("failures", "pk")[:1]
             retry_now(PendingJob.objects.filter(pk__in=first))
-    elif work.failures and work.kind in _RETRIED_TOGETHER:
-        retry_now(waiting.filter(kind=work.kind))
+    elif job.failures and job.kind in _RETRIED_TOGETHER:
+        retry_now(waiting.filter(kind=job.kind))
 
 
 class NotYet(Exception):
@@ -267,9 +269,9 @@ def _deferred(now: datetime) -> list[int]:
     return broken if is_busy else []
 
 
-def _held(work: PendingJob) -> QuerySet[PendingJob]:
-    return PendingJob.objects.filter(pk=work.pk, lease=work.lease)
+def _held(job: PendingJob) -> QuerySet[PendingJob]:
+    return PendingJob.objects.filter(pk=job.pk, lease=job.lease)
 
 
-def _announce(work_id: int, delay_seconds: float) -> None:
-    transaction.on_commit(partial(wake.announce, work_id, delay_seconds=delay_seconds))
+def _announce(job_id: int, delay_seconds: float) -> None:
+    transaction.on_commit(partial(wake.announce, job_id, delay_seconds=delay_seconds))

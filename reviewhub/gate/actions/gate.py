@@ -48,6 +48,7 @@ def reevaluate(*, pull: Pull) -> None:
 
 @transaction.atomic
 def reevaluate_each(*, repository_id: int, pull_ids: Sequence[int]) -> None:
+    """Takes the lock, then scores the open pulls again and stores their verdicts."""
     pulls = [pull for pull in locks.pulls(repository_id, pull_ids) if pull.is_open]
     if not pulls:
         return
@@ -64,7 +65,10 @@ def reevaluate_each(*, repository_id: int, pull_ids: Sequence[int]) -> None:
 
 
 def refresh(pull: Pull, *, rescore: bool = False) -> None:
-    """Saves the pull, with all that derives from its facts. An ended pull keeps what it had."""
+    """Recomputes the pull's verdict and stage, saves it, and enqueues its status and comment.
+
+    A merged or closed pull is saved with the verdict that it had.
+    """
     batch = PullBatch([pull])
     if pull.is_open:
         _derive(batch, rescore=rescore)
@@ -74,7 +78,7 @@ def refresh(pull: Pull, *, rescore: bool = False) -> None:
 
 
 def _derive(batch: PullBatch, *, rescore: bool) -> None:
-    """For open pulls, which it leaves unsaved."""
+    """Sets the open pulls' scores, verdicts and stages. The caller saves the pulls."""
     now, version_id = clock.now(), policies.version_id_in_force()
     if unscored := [p for p in batch.pulls if rescore or p.policy_version_id != version_id]:
         scoring.score(unscored, version_id=version_id)
@@ -88,6 +92,7 @@ def _derive(batch: PullBatch, *, rescore: bool) -> None:
 
 
 def evaluate(pulls: Sequence[Pull], *, until: datetime | None = None) -> list[GateFacts]:
+    """Sets each pull's verdict without saving it, and returns the facts that decided it."""
     tiers = [terms_for(pull) for pull in pulls]
     every = gate_queries.facts_for_each(pulls, tiers, until=until)
     for pull, tier, facts in zip(pulls, tiers, every, strict=True):
@@ -145,7 +150,7 @@ def _record_verdicts(batch: PullBatch, now: datetime) -> None:
     VerdictHistory.objects.bulk_create(new)
     for pull in to_post:
         enqueue.status(pull.current.commit, pull.repository)
-    statuses.enqueue_statuses(to_post)
+    statuses.enqueue_merge_groups(to_post)
 
 
 def _history_row(pull: Pull, now: datetime) -> VerdictHistory:

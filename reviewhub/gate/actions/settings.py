@@ -45,7 +45,7 @@ def repost(locked: Repository) -> None:
     still_open = [pull for pull in pulls if pull.state == PullState.OPEN]
     for pull in still_open:
         enqueue.status(pull.current.commit, locked)
-    statuses.enqueue_statuses(still_open)
+    statuses.enqueue_merge_groups(still_open)
     comments.enqueue_comments(PullBatch(pulls))
 
 

@@ -18,7 +18,10 @@ def mark_status_unknown(*, commit: Commit) -> None:
 
 @transaction.atomic
 def begin_post(*, commit: Commit, job: PendingJob) -> bool:
-    """False if the job lost its lease: its post could land on top of a newer one."""
+    """Marks the status unknown before a post.
+
+    False if the job lost its lease: its post could land on top of a newer one.
+    """
     if not outbox.renew(job):
         return False
     mark_status_unknown(commit=commit)
@@ -31,7 +34,10 @@ def record_obstacle(*, commit: Commit, obstacle: str) -> None:
 
 @transaction.atomic
 def record_shown(*, commit: Commit, status: GateStatus | None, job: PendingJob) -> bool:
-    """False if the job lost its lease: another may have posted since, so nothing is known."""
+    """Stores the status that the forge shows.
+
+    False if the job lost its lease: another may have posted since, so nothing is known.
+    """
     if not outbox.is_held(job):
         mark_status_unknown(commit=commit)
         enqueue.status(commit, commit.repository)
@@ -50,7 +56,10 @@ def record_shown(*, commit: Commit, status: GateStatus | None, job: PendingJob) 
 def record_queue(
     *, repository: Repository, entries: Sequence[QueueEntry], heads: Mapping[int, str]
 ) -> None:
-    """`heads` are the open pulls' heads, read after the entries: a push leaves the queue."""
+    """Stores which pulls each merge queue commit holds, and enqueues those commits' statuses.
+
+    `heads` are the open pulls' heads, read after the entries: a push leaves the queue.
+    """
     held = MergeGroupMember.objects.filter(commit__repository=repository)
     wanted = {
         (sha, number, heads.get(number, ""))
@@ -67,8 +76,8 @@ def record_queue(
         enqueue.status(commit, repository)
 
 
-def enqueue_statuses(pulls: Sequence[Pull]) -> None:
-    """The pulls are of one repository."""
+def enqueue_merge_groups(pulls: Sequence[Pull]) -> None:
+    """Enqueues a status for each merge queue commit that holds one of a repository's `pulls`."""
     if not pulls:
         return
     repository, numbers = pulls[0].repository, [pull.number for pull in pulls]

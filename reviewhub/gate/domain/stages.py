@@ -37,7 +37,7 @@ class ReviewerState(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class EarlierWork:
+class ReviewerHistory:
     sign_off_stands: bool
     sign_off_counts: bool
     # Their last submitted check, if they have one, is one of these.
@@ -77,16 +77,16 @@ def stage_of(
     return Stage.READY
 
 
-def reviewer_state_of(work: EarlierWork, stage: Stage) -> ReviewerState:
-    if work.sign_off_stands:
-        return ReviewerState.SIGNED if work.sign_off_counts else ReviewerState.NOT_COUNTED
-    if work.has_answered_push:
+def reviewer_state_of(history: ReviewerHistory, stage: Stage) -> ReviewerState:
+    if history.sign_off_stands:
+        return ReviewerState.SIGNED if history.sign_off_counts else ReviewerState.NOT_COUNTED
+    if history.has_answered_push:
         return ReviewerState.NONE
-    if work.has_finding_before_push or (work.requested_changes and stage is not Stage.DONE):
+    if history.has_finding_before_push or (history.requested_changes and stage is not Stage.DONE):
         return ReviewerState.FIX_IS_BACK
     return (
         ReviewerState.SIGN_OFF_ENDED
-        if work.signed_off and stage is not Stage.DONE
+        if history.signed_off and stage is not Stage.DONE
         else ReviewerState.NONE
     )
 

@@ -12,8 +12,8 @@ from reviewhub.gate.actions import gate, overrides, statuses
 from reviewhub.gate.queries.gate import expected_status
 from reviewhub.models import PendingJob, Repository
 
-TURN_SECONDS = 0.5
-FEWEST_PULLS_A_TURN, MOST_PULLS_A_TURN = 20, 250
+BATCH_SECONDS = 0.5
+MIN_BATCH_SIZE, MAX_BATCH_SIZE = 20, 250
 # SQLite's lock is not fair. A waiting writer retries this often, and would starve without a pause
 # between batches.
 SQLITE_POLL_SECONDS = 0.1
@@ -25,7 +25,10 @@ def end_pause(job: PendingJob) -> None:
 
 
 def post_status(job: PendingJob, repository: Repository) -> None:
-    """The job's lease keeps two posts for one commit from racing."""
+    """Posts the commit's status, unless the forge already shows it.
+
+    The job's lease keeps two posts for one commit from racing.
+    """
     commit = repository.commits.get(pk=int(job.key))
     if not repository.is_enforced or expected_status(commit) is None:
         return
@@ -60,11 +63,11 @@ def post_status(job: PendingJob, repository: Repository) -> None:
 def reevaluate_repository(job: PendingJob, repository: Repository) -> None:
     """Works in batches sized by the last one's speed, so that no writer waits long for the lock."""
     still_open = repository.pulls.filter(state=PullState.OPEN).order_by("pk")
-    left, size = list(still_open.values_list("pk", flat=True)), FEWEST_PULLS_A_TURN
+    left, size = list(still_open.values_list("pk", flat=True)), MIN_BATCH_SIZE
     while left:
-        turn, left, began = left[:size], left[size:], time.monotonic()
-        gate.reevaluate_each(repository_id=repository.pk, pull_ids=turn)
+        batch, left, began = left[:size], left[size:], time.monotonic()
+        gate.reevaluate_each(repository_id=repository.pk, pull_ids=batch)
         took = max(time.monotonic() - began, 0.001)
-        size = min(max(int(size * TURN_SECONDS / took), FEWEST_PULLS_A_TURN), MOST_PULLS_A_TURN)
+        size = min(max(int(size * BATCH_SECONDS / took), MIN_BATCH_SIZE), MAX_BATCH_SIZE)
         if left and connection.vendor == "sqlite":
             time.sleep(min(took, SQLITE_POLL_SECONDS))

@@ -25,7 +25,7 @@ from reviewhub.models.fields import UnreadableSecret
 
 # A ticket counts towards the first verdict, which waits about this long for it.
 FIRST_READ_SECONDS = 3.0
-TURN_SECONDS = 10.0
+TIME_LIMIT_SECONDS = 10.0
 LOOK_AGAIN_SECONDS = 60
 HOLD_SECONDS = 60
 # Repeated bad sign-ins can lock a Jira account.
@@ -83,7 +83,7 @@ def watch(job: PendingJob, repository: Repository) -> None:
     if tracker is None or not held.watched(tracker).filter(pull__repository=repository).exists():
         return
     keys = held.due_keys(tracker, repository.pk, now=clock.now())
-    deadline = time.monotonic() + TURN_SECONDS
+    deadline = time.monotonic() + TIME_LIMIT_SECONDS
     for key, facts in _read(tracker, keys, deadline, registry.TIMEOUT_SECONDS):
         for ticket in held.watched(tracker).filter(reference=key).select_related("pull"):
             tickets.record_tracker_ticket(ticket=ticket, facts=facts)

@@ -87,15 +87,15 @@ def start(pull: Pull, reviewer: User, revision: Revision | None = None) -> Human
 def save_answers(
     *, pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
 ) -> None:
-    """`replies` are by item key. A refusal of some of them still stores the rest."""
+    """Stores draft answers, by item key. If some are refused, the rest are still stored."""
     with transaction.atomic():
         pull = locks.open_pull(pull)
         revision = seen_revision(pull, revision_id)
         conflict, unasked = None, set()
         # A save that was overtaken by the sign-off must not start another check.
-        if not _repeated(reviewer, pull, revision, replies):
+        if not _duplicate_of(reviewer, pull, revision, replies):
             check = start(pull, reviewer, revision)
-            conflict = _answer(check, replies)
+            conflict = _store_replies(check, replies)
             unasked = replies.keys() - set(check.items.values_list("key", flat=True))
     if revision != pull.current:
         raise OutdatedRevision
@@ -114,19 +114,23 @@ def sign_off(
     without_visit: bool = False,
     asked_for_it: bool | None = None,
 ) -> HumanCheck:
-    """`without_visit` says that they saw the warning; `asked_for_it` is their declaration."""
+    """Submits the reviewer's check as a sign-off, and re-evaluates the gate.
+
+    `without_visit` confirms that they saw the warning about not opening the environment.
+    `asked_for_it` is their answer to whether they requested the change.
+    """
     with _submitting(pull, reviewer, revision_id, replies) as pull:
         grade = checks.grade(reviewer, pull)
         independence = access.independence_of(reviewer, pull, asked_for_it=asked_for_it)
-        last = _repeated(reviewer, pull, pull.current, replies)
+        last = _duplicate_of(reviewer, pull, pull.current, replies)
         outcome = (CheckState.SIGNED_OFF, grade, independence)
         if last and (last.state, last.grade, last.independence) == outcome:
             return last
 
         check = start(pull, reviewer)
-        if conflict := _answer(check, replies):
+        if conflict := _store_replies(check, replies):
             raise conflict
-        _require_whole(check)
+        _require_complete(check)
         if grade is Grade.NONE and not without_visit:
             raise NotVisited
         terms = policies.terms_for(pull)
@@ -148,11 +152,11 @@ def request_changes(
     with _submitting(pull, reviewer, revision_id, replies) as pull:
         if not open_blockers(pull).exists():
             raise Refused("Report a blocker first, so that the agent knows what to change.")
-        last = _repeated(reviewer, pull, pull.current, replies)
+        last = _duplicate_of(reviewer, pull, pull.current, replies)
         if last and last.state == CheckState.CHANGES_REQUESTED:
             return last
         check = start(pull, reviewer)
-        if conflict := _answer(check, replies):
+        if conflict := _store_replies(check, replies):
             raise conflict
         grade, independence = checks.grade(reviewer, pull), access.independence_of(reviewer, pull)
         _submit(check, pull, CheckState.CHANGES_REQUESTED, grade, independence)
@@ -175,25 +179,25 @@ def _submitting(
         raise
 
 
-def _repeated(
+def _duplicate_of(
     reviewer: User, pull: Pull, revision: Revision, replies: Mapping[str, Reply]
 ) -> HumanCheck | None:
     """The submitted check that these replies would duplicate, if any."""
     if checks.started(reviewer, pull, revision):
         return None
     last = checks.last_submitted(reviewer, pull, revision)
-    return last if last and replies.items() <= _given(last).items() else None
+    return last if last and replies.items() <= _stored_replies(last).items() else None
 
 
-def _given(check: HumanCheck | None) -> dict[str, Reply]:
+def _stored_replies(check: HumanCheck | None) -> dict[str, Reply]:
     items = check.items.exclude(answer="") if check else ()
     return {item.key: Reply(Answer(item.answer), item.note) for item in items}
 
 
-def _answer(check: HumanCheck, replies: Mapping[str, Reply]) -> AnswerConflict | None:
+def _store_replies(check: HumanCheck, replies: Mapping[str, Reply]) -> AnswerConflict | None:
     """Stores the replies, except over an answer that their tab never saw."""
     submitted = checks.last_submitted(check.reviewer, check.pull, check.revision)
-    stored = _given(submitted) | _given(check)
+    stored = _stored_replies(submitted) | _stored_replies(check)
     items, conflict = list(check.items.filter(key__in=replies)), None
     for item in items:
         sent = replies[item.key]
@@ -206,7 +210,7 @@ def _answer(check: HumanCheck, replies: Mapping[str, Reply]) -> AnswerConflict |
     return conflict
 
 
-def _require_whole(check: HumanCheck) -> None:
+def _require_complete(check: HumanCheck) -> None:
     items = list(check.items.all())
     if not any(item.answer for item in items):
         raise Refused("Answer the checklist before you sign off.")

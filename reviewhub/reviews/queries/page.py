@@ -53,7 +53,7 @@ class PullView:
     own: own_check.OwnCheck
     findings: list[ListedFinding]
     submitted: list[SubmittedCheck]
-    failing_work: list[PendingJob]
+    failing_jobs: list[PendingJob]
     timeline: list[TimelineEntry]
 
     @cached_property
@@ -167,12 +167,12 @@ def for_viewer(viewer: User, pull: Pull) -> PullView:
         own=own_check.for_reviewer(viewer, pull, asked.intent, checks),
         findings=findings.for_viewer(viewer, pull),
         submitted=submitted_checks.among(checks, pull, terms),
-        failing_work=_failing_work(pull),
+        failing_jobs=_failing_jobs(pull),
         timeline=[TimelineEntry(*row) for row in timeline[:MOST_TIMELINE_ENTRIES]],
     )
 
 
-def _failing_work(pull: Pull) -> list[PendingJob]:
+def _failing_jobs(pull: Pull) -> list[PendingJob]:
     posting = Q(kind="post_status", key=str(pull.current.commit_id))
     reading = Q(kind="read_pull", key=f"{pull.repository_id}:{pull.number}")
     return list(

@@ -16,7 +16,7 @@ _KEPT_WITH_OLD_COMMIT = "Kept with the earlier commit only. New commits have arr
 
 @form_view("decision")
 def save_answers(request: SignedInRequest, pull: Pull) -> HttpResponse | None:
-    """pull.js gets one line to show beside the checklist, and no page."""
+    """Autosaves the checklist. pull.js gets one line to show beside it, and no page."""
     try:
         checks.save_answers(
             pull=pull,

@@ -77,8 +77,9 @@ def accepted(request: SignedInRequest, pull_id: int) -> HttpResponse:
 
 
 def refused(request: SignedInRequest, pull_id: int, form: str, cause: Refused) -> HttpResponse:
-    """A refused decision moves the page on to the new revision, where the checklist is empty.
+    """Renders the page with the error beside its form.
 
+    A refused decision moves the page on to the new revision, where the checklist is empty.
     Any other form stays on the old one, or a second press would send its text for the new one.
     """
     pull = access.pull_or_404(request.user, pull_id)

@@ -34,7 +34,7 @@ def store_app_delivery(
 
 @transaction.atomic
 def store_delivery(*, connection: Connection, guid: str, event: str, payload: str) -> None:
-    """A redelivery is stored once but read again, since that is what its sender wants."""
+    """Stores a webhook and enqueues its job. A redelivery is stored once, but read again."""
     [delivery] = Delivery.objects.bulk_create(
         [Delivery(connection=connection, guid=guid[:200], event=event[:100], payload=payload)],
         update_conflicts=True,
@@ -46,6 +46,7 @@ def store_delivery(*, connection: Connection, guid: str, event: str, payload: st
 
 @transaction.atomic
 def follow_hint(*, connection: Connection, hint: Hint) -> None:
+    """Enqueues a read of whatever a webhook says has changed."""
     connected = connection.repositories.filter(removed_at=None)
     repository = connected.filter(external_id=hint.repository_id).first()
     if repository is None:
@@ -76,6 +77,7 @@ def record_poll(
     listed: Sequence[PullFacts],
     began_at: datetime,
 ) -> None:
+    """Stores the repository's facts, and enqueues reads of the pulls and commits that need one."""
     repository = locks.repository(repository.pk)
     follow_rename(repository, facts)
     follow_visibility(repository, facts)
@@ -106,6 +108,7 @@ def record_poll(
 
 
 def note_event(*, connection: Connection, external_id: int) -> None:
+    """Records that the repository's webhook works."""
     unproven = connection.repositories.exclude(has_working_webhook=True)
     unproven.filter(external_id=external_id).update(has_working_webhook=True)
 

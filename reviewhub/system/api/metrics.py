@@ -38,11 +38,11 @@ def metrics(request: HttpRequest) -> HttpResponse:
 
 class _Collector(Collector):
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        yield from _work()
+        yield from _jobs()
         yield from _forges()
 
 
-def _work() -> Iterator[GaugeMetricFamily]:
+def _jobs() -> Iterator[GaugeMetricFamily]:
     pending = _gauge("work_backlog", "Pending jobs.", "kind")
     failing = _gauge("work_failing", "Jobs whose last try failed.", "kind")
     lag = _gauge("work_lag_seconds", "Wait of the oldest job that is due.", "kind")

@@ -35,12 +35,12 @@ def installation_problems() -> Iterator[Problem]:
         yield Problem("Policy", "The stored policy cannot be read, so no pull can pass.", fix)
     if settings.REDIS_URL and not _redis_answers():
         yield Problem("Redis", "It does not answer.", "Start it, or correct REVIEWHUB_REDIS_URL.")
-    if stalled := health.stalled_work(uses_workers=bool(settings.REDIS_URL)):
+    if stalled := health.stalled_jobs(uses_workers=bool(settings.REDIS_URL)):
         yield stalled
     yield from health.machine_problems()
     yield from health.tracker_problems()
     yield from _unconfirmed_access()
-    for failed in health.failed_work():
+    for failed in health.failed_jobs():
         if failed.repository_id is None:
             yield Problem(failed.doing, failed.cause, _RETRY)
 

@@ -62,7 +62,7 @@ def next_id() -> int | None:
 
 
 def run_next() -> bool:
-    """Whether anything was due."""
+    """Runs the most urgent due job. False if there was none."""
     while candidates := outbox.due_ids(most=8):
         if any(map(run, candidates)):
             return True
@@ -75,14 +75,17 @@ def run_due() -> None:
         pass
 
 
-def run(work_id: int, *, is_spare: bool = False) -> bool:
-    """False if the row is finished, not due or taken. A job's failure is recorded, not raised."""
-    job = outbox.take(work_id, is_spare=is_spare)
+def run(job_id: int, *, is_spare: bool = False) -> bool:
+    """Runs one job, and records its failure instead of raising it.
+
+    False if the job is finished, not due or taken.
+    """
+    job = outbox.take(job_id, is_spare=is_spare)
     if job is None:
         return False
     try:
-        with jobs.kept(job):
-            _do(job)
+        with jobs.renewing_lease(job):
+            _dispatch(job)
     except outbox.LeaseLost:
         pass
     except NotYet as later:
@@ -102,7 +105,7 @@ def run(work_id: int, *, is_spare: bool = False) -> bool:
     return True
 
 
-def _do(job: PendingJob) -> None:
+def _dispatch(job: PendingJob) -> None:
     if job.repository_id is None:
         _SITE_JOBS[job.kind](job)
     elif repository := connected().filter(pk=job.repository_id).first():

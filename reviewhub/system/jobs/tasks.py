@@ -13,7 +13,7 @@ from kombu.exceptions import KombuError
 from redis import RedisError
 
 from reviewhub.config import broker
-from reviewhub.config.celery import RUN_WORK, SCHEDULE_QUEUE, app
+from reviewhub.config.celery import RUN_JOB, SCHEDULE_QUEUE, app
 from reviewhub.core.actions.outbox import LONGEST_JOB_SECONDS
 from reviewhub.system.jobs import runner, schedule
 
@@ -27,11 +27,11 @@ app.conf.update(
 )
 
 
-@app.task(name=RUN_WORK)
-def run_work(work_id: int) -> None:
+@app.task(name=RUN_JOB)
+def run_job(job_id: int) -> None:
     """Ignore the id and run the most urgent due job: Redis has no priorities."""
     with _despite_redis():
-        broker.mark_taken(work_id)
+        broker.mark_taken(job_id)
     if not runner.run_next():
         return
     with _despite_redis():
@@ -59,8 +59,8 @@ def sweep() -> None:
     """Publishes retries, ended leases, and rows whose message was lost."""
     # A message can die with the worker that fetched it, and leave its row marked as queued.
     publish = broker.publish if broker.is_drained() else broker.publish_unless_queued
-    for work_id in runner.due_ids():
-        publish(work_id)
+    for job_id in runner.due_ids():
+        publish(job_id)
     # For a container's health check. Workers take turns at the sweep, so each touches its own.
     (settings.DATA_DIR / f"worker-{socket.gethostname()}").touch()
 

@@ -30,7 +30,7 @@ class Problem:
 
 
 @dataclass(frozen=True, slots=True)
-class FailedWork:
+class FailedJob:
     repository_id: int | None
     kind: str
     cause: str
@@ -46,7 +46,7 @@ class FailedWork:
 class Outage:
     cause: str
     paths: list[str]
-    failed: list[FailedWork]
+    failed: list[FailedJob]
 
     @property
     def jobs(self) -> int:
@@ -60,7 +60,7 @@ class Outage:
 @dataclass(frozen=True, slots=True)
 class RepositoryHealth:
     repository: Repository
-    failed: list[FailedWork]
+    failed: list[FailedJob]
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ class ConnectionHealth:
 
 
 def connections() -> list[ConnectionHealth]:
-    failed = failed_work()
+    failed = failed_jobs()
     found: dict[int, ConnectionHealth] = {}
     for repository in connected().order_by("connection", "path"):
         connection = repository.connection
@@ -123,15 +123,15 @@ def connections() -> list[ConnectionHealth]:
     return list(found.values())
 
 
-def failed_work() -> list[FailedWork]:
+def failed_jobs() -> list[FailedJob]:
     alike = PendingJob.objects.exclude(last_error="").values_list(
         "repository_id", "kind", "last_error"
     )
     rows = alike.annotate(Count("pk"), Min("due_at")).order_by("kind", "last_error")
-    return [FailedWork(*row) for row in rows]
+    return [FailedJob(*row) for row in rows]
 
 
-def stalled_work(*, uses_workers: bool) -> Problem | None:
+def stalled_jobs(*, uses_workers: bool) -> Problem | None:
     now = clock.now()
     is_free = ~PendingJob.is_running(now)
     overdue = PendingJob.objects.filter(
