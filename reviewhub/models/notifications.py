@@ -4,7 +4,7 @@ from reviewhub.config import clock
 from reviewhub.models.fields import Encrypted, choices
 from reviewhub.models.people import Team, User
 from reviewhub.models.pulls import Pull, Revision
-from reviewhub.notifications.domain import Medium, NoticeState, Topic
+from reviewhub.notifications.domain import Medium, NoticeState, NoticeTopic
 
 
 class ChatChannel(models.Model):
@@ -21,7 +21,7 @@ class ChatChannel(models.Model):
 
 class OptOut(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="opt_outs")
-    topic = models.CharField(max_length=16, choices=choices(Topic))
+    topic = models.CharField(max_length=16, choices=choices(NoticeTopic))
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "topic"], name="one_opt_out")]
@@ -31,7 +31,7 @@ class Occasion(models.Model):
     """An event to notify people of. The row prevents a second notification."""
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="occasions")
-    topic = models.CharField(max_length=16, choices=choices(Topic))
+    topic = models.CharField(max_length=16, choices=choices(NoticeTopic))
     # Null for events that are notified once per pull.
     revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
 
@@ -47,7 +47,7 @@ class Occasion(models.Model):
 class Notice(models.Model):
     """One message to one address."""
 
-    topic = models.CharField(max_length=16, choices=choices(Topic))
+    topic = models.CharField(max_length=16, choices=choices(NoticeTopic))
     occasion = models.ForeignKey(Occasion, models.SET_NULL, null=True, related_name="notices")
     pull = models.ForeignKey(Pull, models.CASCADE, null=True, related_name="notices")
     # The Monday of the week that a digest covers.

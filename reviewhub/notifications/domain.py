@@ -26,7 +26,7 @@ _HOSTED = {
 HOSTED_SERVICES = ", ".join(_HOSTED)
 
 
-class Topic(StrEnum):
+class NoticeTopic(StrEnum):
     READY = "ready"
     FIX = "fix"
     DIGEST = "digest"

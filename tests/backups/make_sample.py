@@ -18,7 +18,7 @@ from reviewhub.evidence.actions import contract_files, contracts
 from reviewhub.evidence.queries import contract_signing
 from reviewhub.models import Role
 from reviewhub.notifications.actions import notifications, settings
-from reviewhub.notifications.domain import Topic
+from reviewhub.notifications.domain import NoticeTopic
 from reviewhub.reviews.actions import findings
 from reviewhub.server.backups import key_file
 from reviewhub.server.backups.making import back_up
@@ -92,7 +92,7 @@ def _open_pull(hub, reviewer, lead):
 def _about_the_pull(pull):
     ticket = pull.tickets.create(reference="SAMPLE-1", title="Sample ticket", is_read=True)
     ticket.edits.create(sign_off=pull.human_checks.earliest("pk"), title="Sample, before an edit")
-    pull.occasions.get_or_create(topic=Topic.READY)
+    pull.occasions.get_or_create(topic=NoticeTopic.READY)
     pull.current.commit.members.create(number=pull.number, head_sha=pull.head_sha)
     models.PreviewReading.objects.get_or_create(pull=pull)
     models.BunnyshellEnvironment.objects.create(pull=pull, remote_id="sample")
@@ -127,11 +127,11 @@ def _about_the_site(admin, repository):
     channel = settings.add_channel(
         name="Sample", address="json://127.0.0.1:9", team=team, actor=admin
     )
-    notifications.enqueue_to_channel(channel, Topic.TEST)
+    notifications.enqueue_to_channel(channel, NoticeTopic.TEST)
     resets.make_link(user=admin, actor=admin)
     secret = EncryptedSecrets().encrypt("SAMPLE" * 4)
     Authenticator.objects.create(user=admin, type="totp", data={"secret": secret})
-    admin.opt_outs.create(topic=Topic.DIGEST)
+    admin.opt_outs.create(topic=NoticeTopic.DIGEST)
     admin.linked_accounts.create(issuer="127.0.0.1:9", subject="1", login="sample-admin")
     bunnyshell.save_account(api_url=NOWHERE, token="sample-token", actor=admin)
     tracker = models.Tracker(kind="jira_data_center", web_url=NOWHERE, api_url=NOWHERE)

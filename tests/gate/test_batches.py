@@ -66,7 +66,7 @@ def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
         evaluate_both_ways()
         assert verdicts() == unpaused
 
-        # With nothing new, all that is written is the debt of comments that were never posted.
+        # With nothing new, only jobs for the comments that were never posted are written.
         PendingJob.objects.all().delete()
         with CaptureQueriesContext(connection) as queries:
             in_batches()

@@ -11,7 +11,7 @@ from reviewhub.core.actions.outbox import Job
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries.batch import PullBatch
 from reviewhub.models import ChatChannel, Notice, Occasion, Pull, User
-from reviewhub.notifications.domain import Medium, NoticeState, Topic
+from reviewhub.notifications.domain import Medium, NoticeState, NoticeTopic
 from reviewhub.notifications.queries import messages
 from reviewhub.notifications.queries import notifications as queries
 from reviewhub.reports.actions import recounting
@@ -33,15 +33,17 @@ def enqueue_notices(batch: PullBatch) -> None:
     )
     enforced = [each for each in new if each.pull.repository.is_enforced]
     stored = Pull.objects.only("policy_version", "verdict", "is_queued")
-    before = stored.in_bulk([each.pull_id for each in enforced if each.topic == Topic.READY])
+    before = stored.in_bulk([each.pull_id for each in enforced if each.topic == NoticeTopic.READY])
     for each in enforced:
-        if each.topic == Topic.FIX or not _is_part_of_a_flood(each.pull, before[each.pull_id]):
+        if each.topic == NoticeTopic.FIX or not _is_part_of_a_flood(
+            each.pull, before[each.pull_id]
+        ):
             outbox.enqueue(Job.NOTIFY, f"{OCCASION}:{each.pk}", repository_id=None)
 
 
 def allow_another_fix_notice(pull: Pull) -> None:
     """For a reply to someone who has already answered this revision. The caller holds the lock."""
-    pull.occasions.filter(topic=Topic.FIX, revision=pull.current).delete()
+    pull.occasions.filter(topic=NoticeTopic.FIX, revision=pull.current).delete()
 
 
 @transaction.atomic
@@ -54,9 +56,9 @@ def address_notices(*, occasion: Occasion) -> None:
         occasion.delete()
         return
     for user in queries.audience(occasion.topic, pull):
-        if not (occasion.topic == Topic.FIX and queries.knows_of_fix(user, pull)):
+        if not (occasion.topic == NoticeTopic.FIX and queries.knows_of_fix(user, pull)):
             enqueue_to_person(user, occasion.topic, occasion=occasion)
-    if occasion.topic == Topic.READY:
+    if occasion.topic == NoticeTopic.READY:
         for channel in queries.channels_for(pull):
             enqueue_to_channel(channel, occasion.topic, occasion=occasion)
 
@@ -123,9 +125,9 @@ def _occasions(pull: Pull, batch: PullBatch) -> Iterator[Occasion]:
     if not (is_ready or (batch.findings_to_verify[pull.pk] and queries.is_cleared(pull))):
         return
     if is_ready and queries.is_in_highest_tier(pull):
-        yield Occasion(pull=pull, topic=Topic.READY)
+        yield Occasion(pull=pull, topic=NoticeTopic.READY)
     if any(check.revision_id != pull.revision_id for check in batch.checks[pull.pk]):
-        yield Occasion(pull=pull, topic=Topic.FIX, revision=pull.current)
+        yield Occasion(pull=pull, topic=NoticeTopic.FIX, revision=pull.current)
 
 
 def _is_part_of_a_flood(pull: Pull, before: Pull) -> bool:
@@ -174,7 +176,7 @@ def _enqueue_once() -> None:
     site.save(update_fields=["last_digest_week"])
     for user in messages.readers():
         if messages.has_news(user, week):
-            enqueue_to_person(user, Topic.DIGEST, week=week)
+            enqueue_to_person(user, NoticeTopic.DIGEST, week=week)
     for channel in messages.channels():
         if messages.has_news(channel, week):
-            enqueue_to_channel(channel, Topic.DIGEST, week=week)
+            enqueue_to_channel(channel, NoticeTopic.DIGEST, week=week)

@@ -12,14 +12,14 @@ from reviewhub.core.actions.errors import Refused, cleaned
 from reviewhub.models import ChatChannel, Team, User
 from reviewhub.notifications import domain
 from reviewhub.notifications.actions import notifications
-from reviewhub.notifications.domain import Topic
+from reviewhub.notifications.domain import NoticeTopic
 
 # Addresses are not verified, so tests must not be a way to pester a stranger.
 MOST_TESTS_AN_HOUR = 10
 
 
 @transaction.atomic
-def set_preferences(*, user: User, email: str, unwanted: Collection[Topic]) -> None:
+def set_preferences(*, user: User, email: str, unwanted: Collection[NoticeTopic]) -> None:
     email = checked_email(email)
     if email != user.email:
         User.objects.filter(pk=user.pk).update(email=email)
@@ -69,16 +69,18 @@ def remove_channel(*, channel: ChatChannel, actor: User) -> None:
 
 @transaction.atomic
 def send_test_to_person(*, user: User) -> None:
-    recent = user.notices.filter(topic=Topic.TEST, created_at__gt=clock.now() - timedelta(hours=1))
+    recent = user.notices.filter(
+        topic=NoticeTopic.TEST, created_at__gt=clock.now() - timedelta(hours=1)
+    )
     if recent.count() >= MOST_TESTS_AN_HOUR:
         raise Refused(f"{MOST_TESTS_AN_HOUR} tests were sent in the past hour. Try again later.")
-    if not notifications.enqueue_to_person(user, Topic.TEST):
+    if not notifications.enqueue_to_person(user, NoticeTopic.TEST):
         raise Refused("There is no address to send a test to.")
 
 
 @transaction.atomic
 def send_test_to_channel(*, channel: ChatChannel) -> None:
-    notifications.enqueue_to_channel(channel, Topic.TEST)
+    notifications.enqueue_to_channel(channel, NoticeTopic.TEST)
 
 
 def _checked(address: str) -> str:

@@ -10,7 +10,7 @@ from reviewhub.config import clock
 from reviewhub.core.queries import access, site
 from reviewhub.models import ChatChannel, Notice, ReportEntry, User
 from reviewhub.notifications import domain
-from reviewhub.notifications.domain import Medium, Message, Topic, one_line
+from reviewhub.notifications.domain import Medium, Message, NoticeTopic, one_line
 from reviewhub.reports import queries as reports
 from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.queries import advice
@@ -21,8 +21,14 @@ from reviewhub.reviews.queries import findings
 MOST_CATCHES = 3
 MOST_REPLIES = 5
 _LEADS = {
-    Topic.READY: ("Ready to check", "This pull is in the highest risk tier, and ready to check."),
-    Topic.FIX: ("A fix is back", "New commits arrived since you found a problem. Check it again."),
+    NoticeTopic.READY: (
+        "Ready to check",
+        "This pull is in the highest risk tier, and ready to check.",
+    ),
+    NoticeTopic.FIX: (
+        "A fix is back",
+        "New commits arrived since you found a problem. Check it again.",
+    ),
 }
 
 
@@ -34,7 +40,7 @@ def week_due() -> date | None:
 
 
 def readers() -> QuerySet[User]:
-    return User.objects.filter(is_active=True).exclude(opt_outs__topic=Topic.DIGEST)
+    return User.objects.filter(is_active=True).exclude(opt_outs__topic=NoticeTopic.DIGEST)
 
 
 def channels() -> QuerySet[ChatChannel]:
@@ -84,9 +90,9 @@ def message_for(notice: Notice) -> Message:
     if pull is None:
         lines = ("Notices from ReviewHub will arrive here.",)
         return Message("A test from ReviewHub", lines, f"{settings.BASE_URL}/", opt_out_link)
-    lead, sentence = _LEADS[Topic(notice.topic)]
+    lead, sentence = _LEADS[NoticeTopic(notice.topic)]
     name = one_line(f"{pull.repository.path}#{pull.number} {pull.title}")
-    replies = findings.to_verify(pull) if notice.topic == Topic.FIX else []
+    replies = findings.to_verify(pull) if notice.topic == NoticeTopic.FIX else []
     claims = [
         one_line(f"The agent says that {reply.sha[:8]} fixes: {reply.finding.title}")
         for reply in replies

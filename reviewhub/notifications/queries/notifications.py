@@ -10,7 +10,7 @@ from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.gate.queries.gate import same_diff
 from reviewhub.models import ChatChannel, Notice, Occasion, Pull, User
-from reviewhub.notifications.domain import Medium, NoticeState, Topic
+from reviewhub.notifications.domain import Medium, NoticeState, NoticeTopic
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.queries import findings
@@ -33,7 +33,7 @@ def is_in_highest_tier(pull: Pull) -> bool:
 def still_holds(occasion: Occasion, pull: Pull) -> bool:
     if not pull.repository.is_enforced:
         return False
-    if occasion.topic == Topic.FIX:
+    if occasion.topic == NoticeTopic.FIX:
         is_back = is_ready(pull) or (is_cleared(pull) and bool(findings.to_verify(pull)))
         return is_back and occasion.revision_id == pull.revision_id
     return is_ready(pull) and is_in_highest_tier(pull)
@@ -42,7 +42,10 @@ def still_holds(occasion: Occasion, pull: Pull) -> bool:
 def knows_of_fix(user: User, pull: Pull) -> bool:
     """They were told since the last push, and have submitted no check since."""
     told = user.notices.filter(
-        pull=pull, topic=Topic.FIX, state=NoticeState.SENT, created_at__gt=pull.current.began_at
+        pull=pull,
+        topic=NoticeTopic.FIX,
+        state=NoticeState.SENT,
+        created_at__gt=pull.current.began_at,
     )
     told_at = told.order_by("pk").values_list("created_at", flat=True).last()
     checks = pull.human_checks.filter(reviewer=user)
@@ -68,7 +71,7 @@ def audience(topic: str, pull: Pull, *, only: int | None = None) -> list[User]:
     users = User.objects.filter(is_active=True).exclude(opt_outs__topic=topic)
     if only is not None:
         users = users.filter(pk=only)
-    if topic == Topic.FIX:
+    if topic == NoticeTopic.FIX:
         wanted = list(users.filter(pk__in=awaiting_fix(pull)))
     else:
         others = users.exclude(pk__in=_have_reviewed(pull) | awaiting_fix(pull))

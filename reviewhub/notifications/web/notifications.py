@@ -13,10 +13,10 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, refusals_shown_on, sent, status_for
 from reviewhub.notifications.actions import settings as settings_actions
-from reviewhub.notifications.domain import HOSTED_SERVICES, Topic
+from reviewhub.notifications.domain import HOSTED_SERVICES, NoticeTopic
 from reviewhub.notifications.queries import notifications
 
-_OPTIONAL = (Topic.READY, Topic.FIX, Topic.DIGEST)
+_OPTIONAL = (NoticeTopic.READY, NoticeTopic.FIX, NoticeTopic.DIGEST)
 
 
 class PreferencesForm(forms.Form):

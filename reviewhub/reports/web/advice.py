@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.utils.html import escape
+from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString
 
 from reviewhub.core.domain.tiers import Tier
@@ -141,6 +141,6 @@ def _linked(sentence: Sentence, address: PageAddress) -> SafeString:
         if isinstance(piece, str):
             return escape(piece)
         link = rows_link(address, piece.figure, *piece.parts)
-        return f'<a href="{escape(link)}">{escape(piece.text)}</a>'
+        return format_html('<a href="{}">{}</a>', link, piece.text)
 
     return SafeString("".join(map(html, sentence)))
