@@ -24,6 +24,7 @@
     j: () => reach(step(rows(), 1)?.querySelector(ROW_LINK)),
     k: () => reach(step(rows(), -1)?.querySelector(ROW_LINK)),
     o: () => step(rows(), 0)?.querySelector(ROW_LINK).click(),
+    c: () => step(rows(), 0)?.querySelector(".start-check")?.click(),
     "/": () => reach(one("#filters [type=search]")),
   };
 
@@ -55,6 +56,7 @@
   }
 
   const pullKeys = {
+    c: () => press("#start-check"),
     o: tryIt,
     j: () => enter(step(questions(), 1)),
     k: () => enter(step(questions(), -1)),
@@ -71,8 +73,8 @@
 
   const keys = {
     "?": () => help.showModal(),
-    q: () => location.assign("/"),
-    p: () => location.assign("/reports/"),
+    // The companion stays on its check.
+    ...(one(".companion") ? {} : { q: () => location.assign("/"), p: () => location.assign("/reports/") }),
     ...(one("#rows") && one("#queue") ? queueKeys : {}),
     ...(one("#pull") ? pullKeys : {}),
   };
@@ -94,7 +96,7 @@
   document.addEventListener("focusin", ({ target }) => {
     for (const row of document.querySelectorAll("#rows li")) row.classList.toggle("selected", row.contains(target));
   });
-  one("#show-keys").addEventListener("click", () => help.showModal());
+  one("#show-keys")?.addEventListener("click", () => help.showModal());
 
   // Speech input and some screen readers send single letters, so they can be turned off.
   try {

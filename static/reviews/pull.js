@@ -1,4 +1,4 @@
-// The pull's page: saving answers, timing the check, and refreshing without disturbing it.
+// The pull's page and its companion: saving answers, timing the check, and refreshing without disturbing it.
 (() => {
   const POLL_MS = 4000;
   const TYPING_PAUSE_MS = 500;
@@ -20,33 +20,59 @@
 
   // Time
 
+  // The page, its companion and the queue tell each other when they have the focus. Time is "away"
+  // only while none has it, and is reported by the one window of this pull that had it last.
+  const presence = new BroadcastChannel("reviewhub:presence");
+  const self = { id: Math.random(), pull: root.dataset.pull };
   const isHere = () => document.hasFocus() && !document.hidden;
-  let wasHere = isHere();
+  let focused = null;
+  // The windows of this pull that have had the focus, latest last.
+  let recent = [];
+  let spent = null;
   let since = performance.now();
 
   function takeTime() {
     const now = performance.now();
-    const stretch = { [wasHere ? "focus" : "away"]: (now - since) / 1000 };
+    const seconds = (now - since) / 1000;
     since = now;
-    return new URLSearchParams({ revision: byId("current-revision").value, ...stretch });
+    return spent && byId("check") && new URLSearchParams({ revision: byId("current-revision").value, [spent]: seconds });
   }
 
   function reportTime() {
     const time = takeTime();
-    if (byId("check")) inTurn(() => post(root.dataset.timeUrl, time));
+    if (time) inTurn(() => post(root.dataset.timeUrl, time));
     return sending;
   }
 
-  function notePresence(here) {
-    if (here === wasHere) return;
-    reportTime().then(() => here && refresh());
-    wasHere = here;
+  function notePresence({ id, pull, type }) {
+    if (type === "focus") focused = id;
+    else if (focused === id) focused = null;
+    if (type !== "blur") recent = recent.filter((each) => each !== id);
+    if (type === "focus" && pull === self.pull) recent.push(id);
+    const isAway = focused === null && recent.at(-1) === self.id;
+    const spending = focused === self.id ? "focus" : isAway ? "away" : null;
+    if (spending === spent) return;
+    reportTime().then(() => spending === "focus" && refresh());
+    spent = spending;
   }
 
-  addEventListener("blur", () => notePresence(false));
-  addEventListener("focus", () => notePresence(true));
-  document.addEventListener("visibilitychange", () => notePresence(isHere()));
-  addEventListener("pagehide", () => byId("check") && post(root.dataset.timeUrl, takeTime()));
+  function announce(type) {
+    presence.postMessage({ ...self, type });
+    notePresence({ ...self, type });
+  }
+
+  presence.addEventListener("message", ({ data }) => notePresence(data));
+  for (const type of ["blur", "focus"]) addEventListener(type, () => announce(type));
+  document.addEventListener("visibilitychange", () => announce(isHere() ? "focus" : "blur"));
+  addEventListener("pagehide", () => {
+    const time = takeTime();
+    if (time) post(root.dataset.timeUrl, time);
+    announce("pagehide");
+  });
+  if (isHere()) {
+    spent = "focus";
+    announce("focus");
+  }
 
   // Answers
 
@@ -162,8 +188,12 @@
     // Out of turn, since the page will not be there when its turn comes.
     for (const { form } of unsent.values()) post(byId("check").action, form);
     if (unsent.size && hasFailed) event.preventDefault();
+    if (event.type !== "pagehide") return;
+    // A floating companion cannot ask to stay open, so the tab that opened it takes over.
+    const posts = [...unsent.values()].map(({ form }) => ({ url: byId("check").action, body: `${form}` }));
+    frameElement?.dispatchEvent(new CustomEvent("reviewhub:unsent", { detail: JSON.stringify(posts) }));
   }
-  for (const type of ["beforeunload", "pagehide"]) addEventListener(type, saveOnLeaving);
+  for (const type of ["beforeunload", "pagehide", "reviewhub:closing"]) addEventListener(type, saveOnLeaving);
   root.addEventListener("click", ({ target, pointerType }) => {
     // Arrow keys click a radio too, and must be free to pass over it.
     if (!pointerType || !target.matches(".answers input")) return;

@@ -4,6 +4,7 @@ from django.http import HttpRequest
 
 from reviewhub.forges import queries as forges
 from reviewhub.gate.queries import gate
+from reviewhub.reviews.web.companion import in_companion
 
 _AREAS = {"": "queue", "pulls": "queue", "escapes": "reports", "setup": "settings"}
 
@@ -13,6 +14,7 @@ def site(request: HttpRequest) -> dict[str, object]:
     # Not called here, so only a template that shows the banner pays for the query.
     return {
         "area": _AREAS.get(first, first),
+        "in_companion": in_companion(request),
         "current_pause": gate.current_pause,
         "still_held": forges.still_held,
     }
