@@ -107,7 +107,7 @@ SCRIPTS = dict(
         (
             _in_shop(ShopFeature.BULK_DISCOUNT, "checkout", 186, "claude", 2),
             _in_shop(ShopFeature.REFUNDS, "refunds", 96, "copilot", 5),
-            _in_shop(ShopFeature.CARD_ERRORS, "payments", 24, "codex", 3),
+            _in_shop(ShopFeature.CARD_ERRORS, "payments", 168, "codex", 3),
             _in_shop(ShopFeature.GIFT_NOTE, "gifts", 24, "cursor", 7, has_ticket=False),
             _in_shop(ShopFeature.SEARCH, "search", 36, "claude", 26, _back_with_a_fix),
             _in_shop(ShopFeature.FREE_SHIPPING, "shipping", 30, "copilot", 4, _passed),
@@ -124,7 +124,7 @@ SCRIPTS = dict(
                 _blocked,
             ),
             Script(
-                _small("Cache the product list", "products", 8, SampleProject.SHOP, "cursor"),
+                _small("Cache the product list", "products", 14, SampleProject.SHOP, "cursor"),
                 0.2,
                 _building,
                 ShopFeature.PLAIN,

@@ -49,7 +49,7 @@ def test_a_required_score_holds_then_blocks_then_passes(hub, forge, reviewer):
     assert pull.verdict_reason == "Mutation score is 50% on changed lines: needs 80%"
 
     lower = with_terms(medium={"evidence": ["mutation"], "mutation_threshold": 50})
-    assert [move.after.verdict for move in moves.under(lower).moves] == ["passed"]
+    assert [move.after.verdict for move in moves.under(lower, {}).moves] == ["passed"]
     save_policy(policy=lower, author=None)
     assert (hub.status(number), hub.pull(number).mutation) == ("success", "strong")
 
