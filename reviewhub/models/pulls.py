@@ -138,6 +138,8 @@ class Pull(models.Model):
             ),
             models.Index(fields=["repository", "head_sha"], name="pull_by_head"),
             models.Index(fields=["repository", "state"], name="pull_by_state"),
+            # Finds the last merges, which tiers by share rest on.
+            models.Index(fields=["repository", "state", "ended_at"], name="pull_by_end"),
         ]
 
     def get_absolute_url(self) -> str:

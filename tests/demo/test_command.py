@@ -58,11 +58,12 @@ def test_the_history_has_every_kind_of_ending_and_nothing_in_the_future(demo):
         "print(json.dumps([seen(merged, 'outcome'), seen(merged, 'tier'),"
         " seen(Finding.objects, 'state'), seen(HumanCheck.objects, 'grade'),"
         " seen(Escape.objects, 'state'),"
+        " seen(Pull.objects.filter(state='open', number__in=(201, 202, 203)), 'tier'),"
         " (now() - merged.earliest('opened_at').opened_at).days,"
         " AuditEntry.objects.filter(at__gt=now()).count(), PendingJob.objects.count(),"
         " Pull.objects.filter(revision__commit__status_state='').count()]))"
     )
-    outcomes, tiers, findings, grades, escapes, days, *leftovers = json.loads(facts)
+    outcomes, tiers, findings, grades, escapes, buggy, days, *leftovers = json.loads(facts)
 
     assert outcomes == [
         "bypassed",
@@ -76,6 +77,7 @@ def test_the_history_has_every_kind_of_ending_and_nothing_in_the_future(demo):
     assert findings == ["accepted", "dismissed", "fixed", "open"]
     assert {"none", "opened", "stayed", "ran"} <= set(grades)
     assert escapes == ["confirmed", "suggested"]
+    assert buggy == ["high"]
     assert 170 < days < 190
     assert leftovers == [0, 0, 0]
 

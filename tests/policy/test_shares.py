@@ -10,7 +10,8 @@ from reviewhub.cli.score import score_lines
 from reviewhub.config import clock
 from reviewhub.core.domain.diffs import FileChange
 from reviewhub.core.queries.repositories import connected
-from reviewhub.models import PastPull, PastReading, Pull
+from reviewhub.forges.jobs import connecting
+from reviewhub.models import PastPull, PastReading, PendingJob, Pull
 from reviewhub.policy.actions.policies import save_policy
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
 from reviewhub.policy.domain.change import Change
@@ -140,6 +141,7 @@ def test_new_points_are_ranked_among_pulls_that_get_them_too(hub):
     assert (before.tier, after.tier) == ("medium", "medium")
 
 
+@pytest.mark.postgres
 def test_a_gated_merge_counts_towards_the_30(hub, forge):
     past_pulls(hub, range(500, 529))
     first = hub.ready_pull(files=code(150))
@@ -150,6 +152,13 @@ def test_a_gated_merge_counts_towards_the_30(hub, forge):
 
     second = hub.ready_pull(files={"shop/basket.py": code(150)["shop/cart.py"]})
     assert (hub.pull(first).tier, hub.pull(second).tier) == ("high", "low")
+
+
+def test_connecting_with_a_token_reads_the_past(db, forge):
+    connecting.connect(
+        kind=forge.kind, path=forge.path, web_url=forge.web_url, token=forge.token, mode=None
+    )
+    assert PendingJob.objects.filter(kind="estimate").exists()
 
 
 def test_an_upgrade_reads_the_past_and_places_the_open_pulls_by_it(hub, forge):

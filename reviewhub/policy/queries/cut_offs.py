@@ -1,12 +1,10 @@
 """Where the tiers start in each repository, by its last merged agent pulls."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, F, OuterRef, Window
-from django.db.models.functions import RowNumber
+from django.db.models import Exists, OuterRef
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.models import PastPull, Pull, Repository, ScoreWindow
@@ -61,8 +59,8 @@ def recent(repositories: Iterable[Repository], policy: Policy) -> dict[int, Rece
     }
     scores: dict[int, dict[str, float]] = {key: {} for key in narrowed}
     unscored = []
-    for key, merges in _last_merges(list(narrowed)).items():
-        for merge in merges:
+    for key in narrowed:
+        for merge in _last_merges(key):
             if (number := str(merge.number)) in stored.get(key, ()):
                 scores[key][number] = stored[key][number]
             else:
@@ -77,26 +75,22 @@ def recent(repositories: Iterable[Repository], policy: Policy) -> dict[int, Rece
     }
 
 
-def _last_merges(repository_ids: list[int]) -> dict[int, list[_Merge]]:
-    """Only for repositories that have enough."""
-    gated = Pull.objects.filter(state=PullState.MERGED, revision__is_read=True)
-    also_gated = gated.filter(repository=OuterRef("repository"), number=OuterRef("number"))
+def _last_merges(repository_id: int) -> list[_Merge]:
+    """Empty while there are too few."""
+    gated = Pull.objects.filter(
+        repository=repository_id, state=PullState.MERGED, revision__is_read=True
+    )
+    read = PastPull.objects.filter(repository=repository_id, is_agent_work=True)
     sources = (
         (gated.exclude(agent="").filter(scoring_failure="", ended_at__isnull=False), "ended_at"),
-        (PastPull.objects.filter(~Exists(also_gated), is_agent_work=True), "merged_at"),
+        (read.filter(~Exists(gated.filter(number=OuterRef("number")))), "merged_at"),
     )
-    found = defaultdict(list)
+    merges = []
     for pulls, time in sources:
-        age = Window(RowNumber(), partition_by=F("repository"), order_by=(f"-{time}", "-number"))
-        newest = pulls.filter(repository__in=repository_ids).alias(age=age)
-        rows = newest.filter(age__lte=RECENT_PULLS).values_list("repository", time, "number", "pk")
-        for repository_id, at, number, key in rows:
-            found[repository_id].append(_Merge(at, number, key, pulls.model is Pull))
-    return {
-        key: sorted(merges)[-RECENT_PULLS:]
-        for key, merges in found.items()
-        if len(merges) >= FEWEST_PULLS
-    }
+        rows = pulls.order_by(f"-{time}", "-number").values_list(time, "number", "pk")
+        for at, number, key in rows[:RECENT_PULLS]:
+            merges.append(_Merge(at, number, key, was_gated=pulls.model is Pull))
+    return sorted(merges)[-RECENT_PULLS:] if len(merges) >= FEWEST_PULLS else []
 
 
 def _subjects(merges: list[_Merge], policy: Policy) -> Iterator[tuple[Pull | PastPull, Subject]]:
