@@ -19,6 +19,8 @@ class HumanCheck(models.Model):
     started_at = models.DateTimeField(default=clock.now)
     # Time with the page in focus plus time in the environment.
     seconds = models.FloatField(default=0)
+    # The items whose OK was confirmed from an earlier revision in one press, not given anew.
+    confirmed_keys = models.JSONField(default=list)
 
     # Frozen when it is submitted.
     submitted_at = models.DateTimeField(null=True, db_index=True)

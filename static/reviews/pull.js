@@ -29,13 +29,14 @@
   // The windows of this pull that have had the focus, latest last.
   let recent = [];
   let spent = null;
-  let since = performance.now();
+  let began = performance.now();
+  let since = began;
 
   function takeTime() {
     const now = performance.now();
-    const seconds = (now - since) / 1000;
+    const time = { [spent]: (now - since) / 1000, earlier: (since - began) / 1000 };
     since = now;
-    return spent && byId("check") && new URLSearchParams({ revision: byId("current-revision").value, [spent]: seconds });
+    return spent && byId("check") && new URLSearchParams({ revision: byId("current-revision").value, ...time });
   }
 
   function reportTime() {
@@ -54,6 +55,7 @@
     if (spending === spent) return;
     reportTime().then(() => spending === "focus" && refresh());
     spent = spending;
+    began = since;
   }
 
   function announce(type) {
@@ -232,7 +234,12 @@
   const stateOf = (element) =>
     element.matches("details") ? "open" : element.matches("[type=radio], [type=checkbox]") ? "checked" : "value";
 
-  setInterval(() => (document.hidden ? saveAnswers() : refresh()), POLL_MS);
+  setInterval(() => {
+    if (document.hidden) return saveAnswers();
+    // The companion stays in view during a visit, so it shows the seconds mount up.
+    if (spent === "away" && root.querySelector(".needs-stay")) reportTime();
+    refresh();
+  }, POLL_MS);
 
   root.addEventListener("htmx:confirm", (event) => {
     const { elt, etc, issueRequest } = event.detail;
@@ -286,8 +293,9 @@
 
   // After a decision, go to what is still missing, or to what comes next.
   document.addEventListener("htmx:afterRequest", ({ detail }) => {
-    if (!detail.requestConfig?.elt.matches("#sign-off, #request-changes")) return;
     const missing = "#questions > .question:not(:has(:checked)) input";
+    if (detail.requestConfig?.elt.id === "confirm-earlier") (root.querySelector(missing) ?? byId("sign-off"))?.focus();
+    if (!detail.requestConfig?.elt.matches("#sign-off, #request-changes")) return;
     const isRefusedSignOff = detail.xhr.status === 422 && detail.requestConfig.elt.id === "sign-off";
     if (detail.xhr.status === 200 || isRefusedSignOff) {
       root.querySelector(isRefusedSignOff ? missing : "#next-pull, #back-to-queue")?.focus({ focusVisible: true });

@@ -64,8 +64,9 @@ def test_a_small_push_after_a_long_check_shows_what_changed_and_asks_again(hub, 
     since = since_last_check(page)
     assert f"You signed off on {before[:7]}" in since
     assert "needs a new visit and a new sign-off" in since
-    assert "Raise the limit Files src/auth/limit.py changed src/auth/new.py added To" in since
-    assert since.endswith("To verify The limit is off by one bug")
+    assert since.endswith("Raise the limit Files src/auth/limit.py changed src/auth/new.py added")
+    order = ["The limit is off by one", "Since your last check", "Checklist", "Already settled"]
+    assert sorted(order, key=page.index) == order
     assert "Shorten sessions" not in since
     assert f"/compare/{before}..{hub.forge.head(number)}" in page
     assert page.count('you answered <strong class="was-ok">') == len(reviewer.answers(number))

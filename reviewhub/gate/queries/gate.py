@@ -124,8 +124,12 @@ def posted_decision(pull: Pull, prefix: str = "") -> gate.Decision:
     return replace(decision, reason=prefix + decision.reason)
 
 
+def pauses_in_force() -> QuerySet[Site]:
+    return Site.objects.filter(is_paused=True, paused_until__gt=clock.now())
+
+
 def current_pause() -> Site | None:
-    return Site.objects.filter(is_paused=True, paused_until__gt=clock.now()).first()
+    return pauses_in_force().first()
 
 
 def pause_as_of(moment: datetime) -> Site | None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.template.defaultfilters import pluralize
 
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, hooks, locks
@@ -22,7 +23,7 @@ from reviewhub.models import CheckItem, HumanCheck, Pull, Revision, User
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.actions import claims
 from reviewhub.reviews.domain.findings import FindingState, Severity
-from reviewhub.reviews.queries import checks
+from reviewhub.reviews.queries import checks, last_check
 
 _HOW = {
     Grade.NONE: "without opening the environment",
@@ -103,6 +104,30 @@ def save_answers(
         raise conflict
     if any(replies[key].replaces is not None for key in unasked):
         raise Refused("A question that you answered is no longer on the checklist.")
+
+
+def confirm_earlier(
+    *, pull: Pull, reviewer: User, revision_id: int, replies: Mapping[str, Reply]
+) -> None:
+    """Gives OK to each unanswered question whose last answer, by this reviewer, was OK."""
+    with _submitting(pull, reviewer, revision_id, replies) as pull:
+        if checks.last_submitted(reviewer, pull):
+            raise Refused("You have already sent a check of this revision.")
+        if checks.grade(reviewer, pull) is Grade.NONE:
+            raise NotVisited
+        check = start(pull, reviewer)
+        if conflict := _store_replies(check, replies):
+            raise conflict
+        earlier = pull.human_checks.filter(reviewer=reviewer).exclude(revision=pull.revision_id)
+        answers = last_check.latest_answers(list(earlier))
+        were_ok = [key for key, each in answers.items() if each.answer == Answer.OK]
+        items = check.items.filter(key__in=were_ok, answer="")
+        if keys := list(items.values_list("key", flat=True)):
+            items.update(answer=Answer.OK)
+            check.confirmed_keys += keys
+            check.save(update_fields=["confirmed_keys"])
+            summary = f"confirmed {len(keys)} earlier OK{pluralize(keys)} in one press"
+            audit.record("check.confirmed", summary, actor=reviewer, pull=pull)
 
 
 def sign_off(
@@ -207,6 +232,13 @@ def _store_replies(check: HumanCheck, replies: Mapping[str, Reply]) -> AnswerCon
             reply, conflict = held, conflict or AnswerConflict(item.text)
         item.answer, item.note = reply.answer, reply.note
     CheckItem.objects.bulk_update(items, ["answer", "note"])
+    # An answer that is changed is the reviewer's own again. One that is only sent again is not.
+    confirmed = {*check.confirmed_keys, *(submitted.confirmed_keys if submitted else ())}
+    if confirmed:
+        changed = {item.key for item in items if item.answer != Answer.OK}
+        changed |= {key for key, reply in stored.items() if reply.answer != Answer.OK}
+        check.confirmed_keys = sorted(confirmed - changed)
+        check.save(update_fields=["confirmed_keys"])
     return conflict
 
 

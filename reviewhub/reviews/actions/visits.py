@@ -53,10 +53,17 @@ def report_local_run(*, pull: Pull, reviewer: User, revision_id: int, account: s
 
 
 def record_time(
-    *, pull: Pull, reviewer: User, revision_id: int, focus_seconds: float, away_seconds: float
+    *,
+    pull: Pull,
+    reviewer: User,
+    revision_id: int,
+    focus_seconds: float,
+    away_seconds: float,
+    earlier_seconds: float = 0,
 ) -> None:
-    """Adds what the review page measured since it last reported; `away_seconds` is one absence.
+    """Adds what the review page measured since it last reported.
 
+    `away_seconds` is one absence, or its rest if `earlier_seconds` of it were reported before.
     Before the reviewer's first action there is no check, and nothing is recorded.
     """
     # Most reports come from people who are only looking, and need no lock.
@@ -65,15 +72,18 @@ def record_time(
     with transaction.atomic():
         pull = locks.open_pull(pull, revision_id=revision_id)
         if check := check_queries.started(reviewer, pull):
-            _add_time(check, pull, focus_seconds, away_seconds)
+            _add_time(check, pull, focus_seconds, away_seconds, earlier_seconds)
 
 
-def _add_time(check: HumanCheck, pull: Pull, focus_seconds: float, away_seconds: float) -> None:
+def _add_time(
+    check: HumanCheck, pull: Pull, focus_seconds: float, away_seconds: float, earlier: float
+) -> None:
     reviewer = check.reviewer
     in_environment = _record_absence(pull, reviewer, away_seconds)
     active_seconds = _take_active_seconds(check) if in_environment else 0
     check.seconds += believable_seconds(
-        max(focus_seconds, 0) + counted_absence(in_environment, active_seconds=active_seconds),
+        max(focus_seconds, 0)
+        + counted_absence(in_environment, active_seconds=active_seconds, earlier=earlier),
         elapsed=(clock.now() - check.started_at).total_seconds(),
         already_counted=check.seconds,
     )

@@ -1,5 +1,6 @@
-"""How one revision of a pull differs from an earlier one."""
+"""How one revision of a pull differs from an earlier one, and where a forge shows it."""
 
+import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -41,6 +42,16 @@ def compare_url(kind: ForgeKind, repository_url: str, earlier_sha: str, sha: str
     if kind is ForgeKind.GITLAB:
         return f"{repository_url}/-/compare/{earlier_sha}...{sha}?straight=true"
     return f"{repository_url}/compare/{earlier_sha}..{sha}"
+
+
+def diff_url(kind: ForgeKind, pull_url: str, path: str) -> str:
+    """Each forge names a file's place on the pull's diff by a hash of its path."""
+    if kind is ForgeKind.SAMPLE:
+        return ""
+    algorithm = "sha256" if kind is ForgeKind.GITHUB else "sha1"
+    name = hashlib.new(algorithm, path.encode(), usedforsecurity=False).hexdigest()
+    place = f"diffs#{name}" if kind is ForgeKind.GITLAB else f"files#diff-{name}"
+    return f"{pull_url}/{place}"
 
 
 def _difference(before: FileChange | None, after: FileChange | None) -> Difference | None:

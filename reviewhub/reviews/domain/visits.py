@@ -29,9 +29,12 @@ def believable_seconds(claimed: float, *, elapsed: float, already_counted: float
     return max(0.0, min(claimed, elapsed - already_counted))
 
 
-def counted_absence(seconds: float, *, active_seconds: float) -> float:
-    """Unverified time away is capped. Time that the probe saw is added on top."""
-    return min(seconds, LONGEST_ABSENCE_SECONDS + active_seconds)
+def counted_absence(seconds: float, *, active_seconds: float, earlier: float = 0) -> float:
+    """Unverified time away is capped. Time that the probe saw is added on top.
+
+    `earlier` is how much of the same absence has been counted already.
+    """
+    return min(seconds, max(LONGEST_ABSENCE_SECONDS - earlier, 0) + active_seconds)
 
 
 def best_grade(grades: Iterable[Grade]) -> Grade:

@@ -4,12 +4,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Prefetch, QuerySet
+from django.db.models import Exists, Prefetch, QuerySet
 from django.shortcuts import get_object_or_404
 
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.queries import access
-from reviewhub.models import Finding, FindingReply, HumanCheck, Pull, Revision, Screenshot, User
+from reviewhub.models import (
+    Contract,
+    Finding,
+    FindingReply,
+    HumanCheck,
+    Pull,
+    Revision,
+    Screenshot,
+    User,
+)
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.reviews.domain.findings import FindingState, ReplyState
 
@@ -39,6 +48,9 @@ class ListedFinding:
     may_remove_screenshots: bool
     # Open, and there has been a push since it was last seen.
     is_to_verify: bool
+    # At the top of the page: to verify, or settled since that push, so that it does not jump away.
+    leads: bool
+    may_draft_contract: bool
 
     @property
     def form_name(self) -> str:
@@ -51,6 +63,7 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
         pull.findings.select_related("finder", "resolved_by", "revision")
         .defer("revision__files", "revision__commits", "revision__evidence_summary")
         .prefetch_related(Prefetch("screenshots", without_content()))
+        .annotate(uses_contracts=Exists(Contract.objects.filter(repository=pull.repository_id)))
         .order_by("pk")
     )
     replies = by_finding(findings)
@@ -69,7 +82,9 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
                 needs_reason_to_fix=needs_reason_to_fix(finding, pull),
                 may_set_aside=access.may_set_aside(viewer, finding),
                 may_remove_screenshots=access.may_remove_screenshots(viewer, finding),
-                is_to_verify=_is_to_verify(finding, pull),
+                is_to_verify=finding.is_open and _is_before_push(finding, pull),
+                leads=_leads(finding, pull),
+                may_draft_contract=finding.uses_contracts,
             )
         )
     return listed
@@ -106,9 +121,13 @@ def by_finding(findings: Sequence[Finding]) -> defaultdict[int, list[ListedReply
     return grouped
 
 
-def _is_to_verify(finding: Finding, pull: Pull) -> bool:
-    is_older = finding.revision_id != pull.revision_id
-    return finding.is_open and is_older and finding.sequence < pull.current.sequence
+def _is_before_push(finding: Finding, pull: Pull) -> bool:
+    return finding.revision_id != pull.revision_id and finding.sequence < pull.current.sequence
+
+
+def _leads(finding: Finding, pull: Pull) -> bool:
+    was_open = finding.resolved_at is None or finding.resolved_at >= pull.current.began_at
+    return pull.is_open and was_open and _is_before_push(finding, pull)
 
 
 def _listed(pull: Pull, replies: Sequence[FindingReply]) -> list[ListedReply]:

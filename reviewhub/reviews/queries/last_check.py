@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.models import CheckItem, HumanCheck, Pull, Revision
-from reviewhub.reviews.domain.revision_changes import FileDifference, compare_files, compare_url
+from reviewhub.reviews.domain.revision_changes import (
+    Difference,
+    compare_files,
+    compare_url,
+    diff_url,
+)
 
 MOST_COMMITS = 10
 MOST_FILES = 20
@@ -15,6 +20,14 @@ MOST_FILES = 20
 class NewCommit:
     sha: str
     subject: str
+
+
+@dataclass(frozen=True, slots=True)
+class ChangedFile:
+    path: str
+    difference: Difference
+    # Empty if the pull's diff no longer has it.
+    url: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +45,7 @@ class LastCheck:
     answers: dict[str, EarlierAnswer]
     commits: list[NewCommit]
     commits_left_out: int
-    files: list[FileDifference]
+    files: list[ChangedFile]
     files_left_out: int
     is_same_diff: bool
     # Why the list of files is not the whole story, if it is not.
@@ -62,10 +75,19 @@ def among(checks: list[HumanCheck], pull: Pull) -> LastCheck | None:
     kind = ForgeKind(pull.repository.connection.kind)
     return LastCheck(
         check=check,
-        answers=_answers(checks),
+        answers=latest_answers(checks),
         commits=commits[-MOST_COMMITS:],
         commits_left_out=len(commits[:-MOST_COMMITS]),
-        files=files[:MOST_FILES],
+        files=[
+            ChangedFile(
+                file.path,
+                file.difference,
+                ""
+                if file.difference is Difference.DROPPED
+                else diff_url(kind, pull.web_url, file.path),
+            )
+            for file in files[:MOST_FILES]
+        ],
         files_left_out=len(files[MOST_FILES:]),
         is_same_diff=bool(now.fingerprint) and now.fingerprint == before.fingerprint,
         caveat=_caveat(before, now),
@@ -73,8 +95,8 @@ def among(checks: list[HumanCheck], pull: Pull) -> LastCheck | None:
     )
 
 
-def _answers(checks: list[HumanCheck]) -> dict[str, EarlierAnswer]:
-    """The latest to each question."""
+def latest_answers(checks: list[HumanCheck]) -> dict[str, EarlierAnswer]:
+    """By question key."""
     given = CheckItem.objects.filter(human_check__in=checks).exclude(answer="").order_by("pk")
     rows = given.values_list("key", "answer", "note", "human_check__revision__sha")
     labels = {"ok": "OK", "problem": "Problem", "na": "N/A"}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from reviewhub.core.domain.checks import CheckState, Independence
+from reviewhub.core.domain.checks import Answer, CheckState, Independence
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.core.queries import access
 from reviewhub.intent.domain.intent import Intent
@@ -65,6 +65,17 @@ class OwnCheck:
     @property
     def has_visited(self) -> bool:
         return self.grade is not Grade.NONE
+
+    @property
+    def confirmable(self) -> list[ShownQuestion]:
+        """Unanswered, and OK on an earlier revision."""
+        unanswered = (each for each in self.questions if not each.answer)
+        return [each for each in unanswered if each.earlier and each.earlier.answer == Answer.OK]
+
+    @property
+    def confirmed(self) -> int:
+        check = self.started or self.submitted
+        return len(check.confirmed_keys) if check else 0
 
     @property
     def has_signed_off(self) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
+from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.domain.text import is_web_link
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries import access
@@ -21,6 +22,7 @@ from reviewhub.gate.domain import gate
 from reviewhub.intent.queries import intent
 from reviewhub.models import AuditEntry, Escape, PendingJob, Pull, User
 from reviewhub.policy.queries import policies
+from reviewhub.reviews.domain.revision_changes import diff_url
 from reviewhub.reviews.queries import agent_prompt, claims, findings, own_check, submitted_checks
 from reviewhub.reviews.queries import checks as checks_queries
 from reviewhub.reviews.queries.findings import ListedFinding
@@ -53,8 +55,16 @@ class PullView:
     own: own_check.OwnCheck
     findings: list[ListedFinding]
     submitted: list[SubmittedCheck]
-    failing_jobs: list[PendingJob]
-    timeline: list[TimelineEntry]
+
+    @cached_property
+    def failing_jobs(self) -> list[PendingJob]:
+        return _failing_jobs(self.pull)
+
+    @cached_property
+    def timeline(self) -> list[TimelineEntry]:
+        entries = AuditEntry.objects.filter(pull=self.pull).order_by("-pk")
+        rows = entries.values_list("actor__username", "summary", "at")
+        return [TimelineEntry(*row) for row in rows[:MOST_TIMELINE_ENTRIES]]
 
     @cached_property
     def claim(self) -> object:
@@ -128,8 +138,12 @@ class PullView:
         return any(row.finding.is_open and row.finding.is_blocker for row in self.findings)
 
     @property
-    def to_verify(self) -> list[ListedFinding]:
-        return [row for row in self.findings if row.is_to_verify]
+    def leading_findings(self) -> list[ListedFinding]:
+        return [row for row in self.findings if row.leads]
+
+    @property
+    def other_findings(self) -> list[ListedFinding]:
+        return [row for row in self.findings if not row.leads]
 
     @cached_property
     def agent_prompt(self) -> str:
@@ -143,9 +157,13 @@ class PullView:
             for run in self.pull.current.commit.runs
         ]
 
-    @property
+    @cached_property
     def files(self) -> list[dict[str, object]]:
-        return list(self.pull.current.files[:MOST_FILES])
+        kind = ForgeKind(self.pull.repository.connection.kind)
+        return [
+            {**file, "url": diff_url(kind, self.pull.web_url, file["path"])}
+            for file in self.pull.current.files[:MOST_FILES]
+        ]
 
     @property
     def files_left_out(self) -> int:
@@ -156,8 +174,6 @@ def for_viewer(viewer: User, pull: Pull) -> PullView:
     checks = checks_queries.of_pull(pull, viewer)
     terms = policies.terms_for(pull)
     asked = intent.for_viewer(viewer, pull)
-    entries = AuditEntry.objects.filter(pull=pull).order_by("-pk")
-    timeline = entries.values_list("actor__username", "summary", "at")
     return PullView(
         pull=pull,
         viewer=viewer,
@@ -167,8 +183,6 @@ def for_viewer(viewer: User, pull: Pull) -> PullView:
         own=own_check.for_reviewer(viewer, pull, asked.intent, checks),
         findings=findings.for_viewer(viewer, pull),
         submitted=submitted_checks.among(checks, pull, terms),
-        failing_jobs=_failing_jobs(pull),
-        timeline=[TimelineEntry(*row) for row in timeline[:MOST_TIMELINE_ENTRIES]],
     )
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from django.db.models import Exists, OuterRef
+from django.template.defaultfilters import pluralize
 
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.tiers import Grade, Tier
@@ -91,10 +92,12 @@ def _labels(check: HumanCheck, pull: Pull, standing: list[HumanCheck]) -> list[s
     unnamed = [visit for visit in check.visits.all() if visit.counts and visit.build_unverified]
     is_confirmed = all(visit.build_confirmed for visit in unnamed)
     build = "Build confirmed by a reviewer" if is_confirmed else "Build unverified"
+    confirmed = len(check.confirmed_keys)
     labels = [
         "No environment, not run" if had_nothing_to_open else _GRADES[Grade(check.grade)],
         _INDEPENDENCE.get(independence, ""),
         build if unnamed else "",
+        f"{confirmed} earlier OK{pluralize(confirmed)} confirmed" if confirmed else "",
         "Carried over a clean rebase" if is_carried else "",
     ]
     return [label for label in labels if label]

@@ -33,6 +33,16 @@ def save_answers(request: SignedInRequest, pull: Pull) -> HttpResponse | None:
 
 
 @form_view("decision")
+def confirm_earlier(request: SignedInRequest, pull: Pull) -> None:
+    checks.confirm_earlier(
+        pull=pull,
+        reviewer=request.user,
+        revision_id=fields.required_id(request.POST, "revision"),
+        replies=fields.replies(request.POST),
+    )
+
+
+@form_view("decision")
 def sign_off(request: SignedInRequest, pull: Pull) -> None:
     checks.sign_off(
         pull=pull,
@@ -92,6 +102,7 @@ def set_requester(request: SignedInRequest, pull: Pull) -> None:
 
 urlpatterns = [
     path("pulls/<int:pull_id>/answers/", save_answers, name="pull-answers"),
+    path("pulls/<int:pull_id>/confirm-earlier/", confirm_earlier, name="pull-confirm-earlier"),
     path("pulls/<int:pull_id>/sign-off/", sign_off, name="pull-sign-off"),
     path("pulls/<int:pull_id>/request-changes/", request_changes, name="pull-changes"),
     path("pulls/<int:pull_id>/take/", take, name="pull-take"),

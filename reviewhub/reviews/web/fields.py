@@ -62,6 +62,7 @@ class ResolutionForm(forms.Form):
 class TimeForm(forms.Form):
     focus = _seconds("focus")
     away = _seconds("away")
+    earlier = _seconds("earlier")
 
 
 def cleaned(form: forms.Form) -> dict[str, Any]:

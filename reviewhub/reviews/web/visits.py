@@ -63,6 +63,7 @@ def record_time(request: SignedInRequest, pull_id: int) -> HttpResponse:
             revision_id=fields.required_id(request.POST, "revision"),
             focus_seconds=seconds["focus"] or 0,
             away_seconds=seconds["away"] or 0,
+            earlier_seconds=seconds["earlier"] or 0,
         )
     except Refused as cause:
         return HttpResponse(str(cause), "text/plain; charset=utf-8", status=status_of(cause))

@@ -114,7 +114,9 @@ def _check(check: HumanCheck) -> _Row:
         facts["Best visit"] = _GRADES[check.grade]
         facts["You asked for the change"] = _INDEPENDENCE.get(check.independence, "Not known")
     answers = [
-        f"{_ANSWERS[item.answer]}: {item.text}" + (f" ({item.note})" if item.note else "")
+        f"{_ANSWERS[item.answer]}: {item.text}"
+        + (f" ({item.note})" if item.note else "")
+        + (" (confirmed from an earlier revision)" if item.key in check.confirmed_keys else "")
         for item in check.items.all()
     ]
     quotes: Facts = {"Commit": check.revision.sha[:8], "Tier": check.tier, "Answers": answers}

@@ -12,6 +12,7 @@ ROUTES = [
     Inside(f"POST {PULL}/ran/", PEOPLE, SEEN | {"account": "Ran it; it printed the new limit."}),
     Inside(f"POST {PULL}/time/", PEOPLE, SEEN | {"focus": "1"}),
     Inside(f"POST {PULL}/answers/", PEOPLE, SEEN),
+    Inside(f"POST {PULL}/confirm-earlier/", PEOPLE, SEEN, answers=422),
     Inside(f"POST {PULL}/sign-off/", PEOPLE, SEEN | {"without_visit": "yes"}),
     Inside(f"POST {PULL}/request-changes/", PEOPLE, SEEN),
     Inside(f"POST {PULL}/findings/", PEOPLE, SEEN | {"title": "The total is wrong"}),
