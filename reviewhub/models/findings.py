@@ -20,6 +20,12 @@ class Finding(models.Model):
     # Where the finder last was in the environment, and the errors there, as the probe told.
     page = models.TextField(blank=True, default="")
     errors = models.JSONField(default=list)
+    # What the finder kept of the probe's draft, in the shapes of `reviews.domain.recordings`.
+    # `steps` holds the same steps in words.
+    recorded_steps = models.JSONField(default=list)
+    element = models.JSONField(null=True)
+    window = models.JSONField(null=True)
+    failed_requests = models.JSONField(default=list)
     kind = models.CharField(max_length=16, choices=choices(FindingKind))
     severity = models.CharField(max_length=16, choices=choices(Severity))
     seen_in = models.CharField(max_length=16, choices=choices(SeenIn))
