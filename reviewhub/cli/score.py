@@ -9,14 +9,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
+from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.policy.adapters.change_lines import BadLine, BugLine, ChangeLine, read_line
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
 from reviewhub.policy.domain.authorship import detect
-from reviewhub.policy.domain.change import FileHistory
+from reviewhub.policy.domain.change import Change, FileHistory
 from reviewhub.policy.domain.file_history import record_bug, record_merge
 from reviewhub.policy.domain.policy import Policy, default_policy
 from reviewhub.policy.domain.risk import Assessment, assess
 from reviewhub.policy.domain.shares import RecentScores
+from reviewhub.reviews.domain import diff_items, things, things_to_try
 
 
 def main(argv: Sequence[str]) -> int:
@@ -85,8 +87,22 @@ def _result(line: ChangeLine, agent: str | None, assessment: Assessment) -> str:
             "tier": assessment.tier,
             "priority": assessment.priority,
             "reasons": [asdict(reason) for reason in assessment.reasons],
+            "try": _things_to_try(line.change),
         }
     )
+
+
+def _things_to_try(change: Change) -> list[dict[str, str]]:
+    ticket = Intent(IntentSource.TICKET, (IntentText("", "", change.ticket),))
+    found = [
+        *things_to_try.in_words(change.title, change.body, change.files),
+        *diff_items.drawn_from(change.files),
+    ]
+    every = things_to_try.gather(ticket, f"{change.title} {change.body}", found)
+    return [
+        {"text": each.text, "quote": each.quote, "source": each.source.strip()}
+        for each in things.select(every).shown
+    ]
 
 
 def _refuse(cause: str) -> int:

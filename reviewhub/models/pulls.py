@@ -196,6 +196,8 @@ class Revision(models.Model):
     sequence = models.PositiveIntegerField(default=0)
     # Updated when its sources change, so that scoring, the gate and the page parse no reports.
     evidence_summary = models.JSONField(default=dict, db_column="weighed")
+    # Its things to try, but for a ticket's, as reviews/actions/things.py stores them.
+    things = models.JSONField(default=dict)
     # The cut-offs that it was placed by, and the `basis_of` the policy that they came from.
     tier_starts = models.JSONField(default=list)
     score_deciles = models.JSONField(default=list)

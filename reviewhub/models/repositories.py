@@ -102,6 +102,10 @@ class Repository(models.Model):
     always_posts_findings = models.BooleanField(default=False)
     # Patterns for the statuses that make up the suite; empty to detect them.
     suite_names = models.JSONField(default=list, blank=True)
+    # What to try when a file matches: each has a `pattern`, a `text` and a `page`.
+    path_checks = models.JSONField(default=list, blank=True)
+    # Which page of an environment shows a file: each has a `pattern` and a `page`.
+    path_pages = models.JSONField(default=list, blank=True)
     connected_at = models.DateTimeField(default=clock.now)
     polled_at = models.DateTimeField(null=True)
     # The default branch's head when it was last searched for reverts.

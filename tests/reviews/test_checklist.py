@@ -69,4 +69,4 @@ def test_markup_in_a_criterion_stays_text(hub, forge, reviewer):
 
     page = reviewer.page(hub.ready_pull(body=f"Fixes #{ticket}"))
 
-    assert "Is this met? “A note shows &lt;script&gt;x as typed”" in page
+    assert "Check: “A note shows &lt;script&gt;x as typed”" in page

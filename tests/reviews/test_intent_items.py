@@ -1,10 +1,8 @@
-import json
-
 import pytest
 
 from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.reviews.domain.checklist import Item, combine
-from reviewhub.reviews.domain.intent_items import drawn_from
+from reviewhub.reviews.domain.intent_items import criteria_of, drawn_from
 
 
 def items(body, source=IntentSource.TICKET, title=""):
@@ -75,6 +73,8 @@ def test_a_limit_is_quoted_with_the_values_around_it(phrase, values):
         "See https://example.com/?q=a>10",
         "2024-05-01 10:00:01 ERROR pool exceeds 10 connections",
         'It raises "width must be > 0" and stops',
+        "The toast disappears after 1.5 seconds",
+        "Results come within 300 ms",
         "~~Up to 10 items~~",
         "Search is up to 40% faster",
         "- [x] I have read the contributing guide\n- [ ] Tests pass\n- [ ] Docs are updated",
@@ -101,7 +101,7 @@ def test_what_cannot_be_tried_gives_nothing(body):
     ],
 )
 def test_acceptance_criteria_are_found(body):
-    assert texts(body) == ["Is this met? “The cart shows the saving”"]
+    assert texts(body) == ["Check: “The cart shows the saving”"]
 
 
 @pytest.mark.parametrize(
@@ -113,8 +113,8 @@ def test_each_scenario_is_one_item(layout):
     body += layout.format("**Given** no cart", "**When** I pay", "**Then** I am told")
 
     assert texts(body) == [
-        "Is this met? “Given a cart, when I pay, then it empties”",
-        "Is this met? “Given no cart, when I pay, then I am told”",
+        "Check: “Given a cart, when I pay, then it empties”",
+        "Check: “Given no cart, when I pay, then I am told”",
     ]
 
 
@@ -123,7 +123,7 @@ def test_limits_lead_and_are_asked_once():
 
     assert texts(body, title="Discount when quantity exceeds ten") == [
         "Try 9, 10 and 11 items: “It applies above ten items”",
-        "Is this met? “The saving is shown”",
+        "Check: “The saving is shown”",
     ]
 
 
@@ -136,7 +136,6 @@ def test_a_title_alone_can_give_a_limit():
     [
         (IntentSource.TICKET, "From ticket acme/shop#12"),
         (IntentSource.PASTED, "From the pasted request"),
-        (IntentSource.DESCRIPTION, "From the agent's description"),
     ],
 )
 def test_an_item_names_its_source(source, named):
@@ -144,16 +143,19 @@ def test_an_item_names_its_source(source, named):
 
 
 @pytest.mark.parametrize(
-    "body",
+    ("form", "heading", "criterion"),
     [
-        "- [x] Understand the cart\n- [ ] Fix the remaining failures",
-        "Touches more than 40 files",
-        "## Testing\nChecked with up to 500 rows",
-        "Shows a list if there is at least one",
+        ("- [x] Ich kenne die Regeln des Projekts", "Ziel", "- [ ] Der Gutschein bleibt erhalten"),
+        ("- [x] Поиск по задачам выполнен", "Критерии приёмки", "- Купон остаётся в корзине"),
+        ("- [x] 没有重复的问题\n- [ ] 愿意贡献代码", "需求", "1. 修改数量后优惠券仍然有效"),
+        ("- [x] ค้นหาปัญหาที่มีอยู่แล้ว", "สิ่งที่ต้องการ", "- [ ] คูปองยังคงอยู่ในตะกร้า"),
+        ("- [ ] I have searched the issues", "Tasks", "- [x] The coupon stays applied"),
     ],
 )
-def test_an_agents_account_of_its_work_gives_nothing(body):
-    assert texts(body, IntentSource.DESCRIPTION) == []
+def test_lists_work_in_any_script_and_a_forms_boxes_are_left_out(form, heading, criterion):
+    body = f"### ✔ 1\n\n{form}\n\n### {heading}\n\n{criterion}"
+
+    assert texts(body) == [f"Check: “{criterion.lstrip('-[x] 1.')}”"]
 
 
 def test_a_long_ticket_leaves_room_for_the_next_and_for_a_rule():
@@ -161,12 +163,14 @@ def test_a_long_ticket_leaves_room_for_the_next_and_for_a_rule():
     tickets = (IntentText("a#1", "", long), IntentText("a#2", "", "- [ ] Refunds still work"))
     policy = [Item(f"Question {number}") for number in range(4)]
 
-    checklist = combine(policy, drawn_from(Intent(IntentSource.TICKET, tickets)), [Item("Rule")])
+    asked = criteria_of(Intent(IntentSource.TICKET, tickets))
+
+    checklist = combine(policy, [Item(each.text) for each in asked], [Item("Rule")])
 
     assert len(checklist) == 4 + 12 + 1
     assert [item.text for item in checklist if item.required][4:] == [
-        "Is this met? “Page 0 shows the saving”",
-        "Is this met? “Refunds still work”",
+        "Check: “Page 0 shows the saving”",
+        "Check: “Refunds still work”",
         "Rule",
     ]
 
@@ -175,13 +179,3 @@ def test_a_long_ticket_leaves_room_for_the_next_and_for_a_rule():
 def test_hostile_text_gives_nothing(piece):
     assert texts("up to " + piece * 200_000) == []
     assert texts((piece * 250 + "\n\n") * 200) == []
-
-
-def test_real_descriptions_never_give_a_template_or_a_to_do_list(shared_dir):
-    rows = (shared_dir / "data/risk/authorship.jsonl").read_text().split("\n")
-    bodies = [json.loads(row)["body"] or "" for row in rows if row]
-
-    drawn = [text for body in bodies for text in texts(body, IntentSource.DESCRIPTION)]
-
-    assert drawn
-    assert [text for text in drawn if not text.startswith("Try ")] == []

@@ -22,8 +22,10 @@ _HIDDEN = re.compile(
 )
 _FENCE = re.compile(r"(?:[-*+] )?(`{3,}+(?!.*`)|~{3,}+)(\w*)")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
-_LABEL = re.compile(r"(?:\*\*|__)[^*_]{1,60}(?:\*\*|__):?|[^.:]{1,60}:|acceptance criteria", re.I)
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)]) +(?:\[([ xX])\] +)?")
+_LABEL = re.compile(
+    r"(?:\*\*|__)[^*_]{1,60}(?:\*\*|__):?|[^.:]{1,60}[:：]|acceptance criteria", re.I
+)
+_BULLET = re.compile(r"(?:(?:[-*+•]|\d{1,3}[.)])\s+|・\s*|\d{1,3}[．、）]\s*)(?:\[([ xX])\]\s+)?")
 _LOG = re.compile(
     r"\||\$(?!\d)|>(?!=? ?\d)|\[?\d{4}-\d\d-\d\d[T ]\d|"
     r"\[?\d\d:\d\d:\d\d|at \S+ ?\(|File \"|Traceback|"
@@ -32,11 +34,16 @@ _LOG = re.compile(
 )
 _CODE = re.compile(r"`+([^`]*)`+")
 _CODE_MARKS = re.compile(r"(?<!\S)//|\{$|\);$|\},?$|\) \{| (?:===?|!==?|&&|\|\|) ")
-_NAME = re.compile(r"[\w./@$%-]{1,40}(?:\(\))?")
+_NAME = re.compile(r"(?!.* = )[\w./@$%?=:#+ -]{1,60}(?:\(\))?")
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,200})\]\([^()]{0,1000}\)")
 _MARKUP = re.compile(r"https?://\S+|</?[a-zA-Z][^<>]{0,500}>|\*\*|(?<!\w)__|__(?!\w)")
 _STRUCK = re.compile(r"~~[^~]{1,500}~~")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z\d$€£¥“\"])")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[^\Wa-z]|[$€£¥“\"])|(?<=[。！？])(?=.)"
+)
+# Git and forges wrap a commit's message at 72 columns.
+_WRAPPED = range(68, 100)
+_NEW_THOUGHT = re.compile(r"#|\*\*|(?:Given|When|Then|And|But|The|Acceptance)\b")
 _MOST_COPIED = 2_000_000
 
 
@@ -44,6 +51,7 @@ class Form(Enum):
     HEADING = auto()
     PARAGRAPH = auto()
     BULLET = auto()
+    NUMBERED = auto()
     OPEN_TASK = auto()
     DONE_TASK = auto()
 
@@ -59,7 +67,7 @@ class Passage:
 def passages(markdown: str) -> list[Passage]:
     found: list[Passage] = []
     headings: dict[int, str] = {}
-    is_open = False
+    is_open, previous = False, ""
     for line in _lines(markdown):
         text = line.strip()
         bullet = _BULLET.match(text)
@@ -68,15 +76,17 @@ def passages(markdown: str) -> list[Passage]:
         is_log = _LOG.match(text, bullet.end() if bullet else 0)
         if is_open and not in_list and re.fullmatch(r"={3,}|-{3,}", text):
             text, bullet = f"## {found.pop().text}", None
+        is_wrapped = is_open and not bullet and _was_wrapped(previous, text)
+        previous = line
         if is_code or is_log or _is_bare_code(text) or not any(map(str.isalnum, text)):
             is_open = False
-        elif not bullet and (heading := _heading(text)):
+        elif not (bullet or is_wrapped) and (heading := _heading(text)):
             level, title = heading
             headings = {at: each for at, each in headings.items() if at < level}
             headings[level] = title[:LONGEST_HEADING]
             found.append(Passage(Form.HEADING, title, tuple(headings.values())))
             is_open = False
-        elif is_open and not bullet and _continues(found[-1].text, text):
+        elif is_open and not bullet and _continues(found[-1].text, text, is_wrapped):
             found[-1] = replace(found[-1], text=f"{found[-1].text} {_plain(text)}")
         else:
             words = _plain(text[bullet.end() :] if bullet else text)
@@ -100,21 +110,29 @@ def _is_bare_code(line: str) -> bool:
     return _CODE_MARKS.search(_CODE.sub("", line)) is not None
 
 
-def _continues(before: str, line: str) -> bool:
+def _was_wrapped(previous: str, line: str) -> bool:
+    """Whether the line's first word would not have fitted on the unfinished line before it."""
+    if previous.rstrip().endswith((".", ":", "!", "?")) or _NEW_THOUGHT.match(line):
+        return False
+    return len(previous) + len(line.partition(" ")[0]) in _WRAPPED and len(previous) <= 80
+
+
+def _continues(before: str, line: str, is_wrapped: bool) -> bool:
     """Whether a line is the rest of a wrapped sentence."""
-    return len(before) < LONGEST_LINE and not line.lstrip("*_")[:1].isupper()
+    return len(before) < LONGEST_LINE and (is_wrapped or not line.lstrip("*_")[:1].isupper())
 
 
 def _form(bullet: re.Match[str] | None) -> Form:
     if not bullet:
         return Form.PARAGRAPH
-    return {None: Form.BULLET, " ": Form.OPEN_TASK}.get(bullet[1], Form.DONE_TASK)
+    plain = Form.NUMBERED if bullet[0][0].isdigit() else Form.BULLET
+    return {None: plain, " ": Form.OPEN_TASK}.get(bullet[1], Form.DONE_TASK)
 
 
 def _heading(text: str) -> tuple[int, str] | None:
     if marked := _HEADING.match(text):
-        return len(marked[1]), _plain(marked[2]).strip(": #")
-    return (7, _plain(text).strip(": ")) if _LABEL.fullmatch(text) else None
+        return len(marked[1]), _plain(marked[2]).strip(":： #")
+    return (7, _plain(text).strip(":： ")) if _LABEL.fullmatch(text) else None
 
 
 def _lines(markdown: str) -> Iterator[str]:
@@ -139,7 +157,7 @@ def _unfenced(markdown: str) -> Iterator[str]:
 
 
 def _plain(text: str) -> str:
-    # A name in backticks is part of the sentence; an expression is not.
+    # A name or command in backticks is part of the sentence; an expression is not.
     text = _CODE.sub(lambda code: code[1] if _NAME.fullmatch(code[1]) else GAP, text)
     text = _LINK.sub(lambda link: "" if link[1] else link[2], text)
     text = html.unescape(_MARKUP.sub("", _STRUCK.sub("", text)))

@@ -134,6 +134,10 @@ def may_keep_critical_paths(user: User) -> bool:
     return user.is_lead
 
 
+def may_write_path_checks(user: User) -> bool:
+    return user.is_lead
+
+
 def may_alter_contract(user: User, contract: Contract) -> bool:
     """Edit or retire it. Once it is signed, either can open the gate, as a waiver does."""
     return user.is_lead or not contract.signatures.exists()

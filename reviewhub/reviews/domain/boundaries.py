@@ -45,6 +45,7 @@ _MEASURED = re.compile(
     r"took|spent|wasted|saves|saved|savings|throughput|been|ago|so far|previously)\b",
     re.I,
 )
+_COSMETIC = re.compile(r"\b(?:toast|snackbar|tooltip|animat|fade|debounc|spinner)", re.I)
 _RAISED = re.compile(r"\b(?:raises?|throws?|logs|fails with):? [\"“][^\"”]*", re.I)
 _BEHAVIOUR = re.compile(
     r"\b(?:when\w*|if|once|only|must|should|cannot|can|may|unless|now|(?:allow|reject|refus|"
@@ -113,7 +114,17 @@ def _fits(lead: re.Match[str], amount: Quantity, end: int, strict: bool) -> bool
 def _is_limit(sentence: str, amount: Quantity, end: int, strict: bool) -> bool:
     # "At least one" and "more than zero" mostly mean "some".
     means_some = amount.kind is UnitKind.COUNT and amount.value in (0, 1)
+    if amount.kind is UnitKind.DURATION and _is_fleeting(sentence, amount):
+        return False
     return not (strict and means_some) and _is_amount(sentence, amount, end)
+
+
+def _is_fleeting(sentence: str, amount: Quantity) -> bool:
+    """Nobody can time these by hand, or would gain by it."""
+    unit = amount.unit.lower()
+    if unit == "ms" or unit.startswith("milli"):
+        return True
+    return unit.startswith("s") and (amount.value < 10 or bool(_COSMETIC.search(sentence)))
 
 
 def _is_amount(sentence: str, amount: Quantity, end: int) -> bool:

@@ -74,7 +74,7 @@ def checklist_for(pull: Pull, intent: Intent) -> list[Item]:
     questions = policies.for_pull(pull).checklist
     return combine(
         policy=[Item(question.text, required=question.required) for question in questions],
-        intent=intent_items.drawn_from(intent),
+        intent=[Item(each.text, each.source) for each in intent_items.criteria_of(intent)],
         rules=[Item(question["text"], question["source"]) for question in pull.rule_questions],
         mutants=from_evidence(pull),
     )

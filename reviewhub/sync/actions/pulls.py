@@ -30,6 +30,7 @@ from reviewhub.models.pulls import FORGE_FIELDS
 from reviewhub.policy.actions import file_records, policies, scoring
 from reviewhub.policy.domain.requesters import commit_authors
 from reviewhub.policy.queries.policies import terms_for
+from reviewhub.reviews.actions import things
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +108,7 @@ def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
         revision.cut_offs_basis = previous.cut_offs_basis
     if revision != previous:
         revision.began_at, revision.sequence = clock.now(), pull.next_sequence()
+    things.work_out(pull, revision, diff)
     revision.save()
     if diff is not None:
         lines = RevisionLines(revision_id=revision.pk, compressed=RevisionLines.compress(files))

@@ -5,7 +5,7 @@ from reviewhub.escapes.web import editing as escape_editing
 from reviewhub.escapes.web import importing, pages
 from reviewhub.evidence.web import editing as contract_editing
 from reviewhub.evidence.web import register, signing
-from reviewhub.reviews.web import checks, companion, findings, intent, page, visits
+from reviewhub.reviews.web import checks, companion, findings, intent, page, path_checks, visits
 from reviewhub.sync import web as sync
 from reviewhub.system.web import health
 
@@ -19,6 +19,7 @@ urlpatterns = [
     *findings.urlpatterns,
     *intent.urlpatterns,
     *page.urlpatterns,
+    *path_checks.urlpatterns,
     *companion.urlpatterns,
     path("contracts/", include((_contracts, "contracts"))),
     path("reports/", include("reviewhub.reports.web.urls")),

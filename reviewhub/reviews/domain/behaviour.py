@@ -1,0 +1,132 @@
+"""Telling a sentence about what a user can do from one about code, tests or process."""
+
+import re
+
+from reviewhub.core.domain.prose import GAP
+from reviewhub.reviews.domain import criteria
+
+LONGEST_SENTENCE = 360
+
+_SURFACE = re.compile(
+    r"\b(?:button|link|page|screen|tab|menu|dropdown|modal|dialog|pop-?up|form|field|input|"
+    r"checkbox|toggle|slider|picker|selector|banner|alert|toast|tooltip|badge|icon|sidebar|"
+    r"footer|panel|chart|preview|message|warning|notice|notification|e-?mail|shortcut|keyboard|"
+    r"clipboard|url|command|flag|cli|endpoint|mobile|phone|dark mode|theme|spinner|indicator|"
+    r"dashboard|cart|checkout|login|sign[- ]?(?:in|up)|search|filter|autocomplete|suggestion|"
+    r"textarea|image|photo|video|setting|viewer|editor|progress bar|output|label|card|column)"
+    r"(?:e?s)?\b|(?<!\S)(?:--[a-z]|\?\w+=|/[a-z][\w-]+)|\b(?:ctrl|cmd|shift|alt) ?[+/]",
+    re.I,
+)
+_ACTION = re.compile(
+    r"\b(?:click|tap|press|typ(?=ing|ed)|drag|drop(?!down)|past(?=e|ing)|hover|scroll|swip|select|"
+    r"upload|download|export|shar(?=e\b|ing)|sort|zoom|cop(?=y|ie)|submit|resiz|navigat|redirect|"
+    r"show|display|appear|hid|disabl|render|open|reject|refus|block|prevent|warn|print|remember|"
+    r"persist|sav(?=e|ing)|restor|highlight|enter|stay|expir|reload|refresh|prompt(?=s\b|ing)|"
+    r"edit|delet|cancel|undo|see|view|accept|send|sent|receiv|pa(?=y|id)|crash|visible|play)"
+    r"(?:e|es|s|n|y|ies|ied|den|[a-z]?ed|[a-z]?ing)?\b",
+    re.I,
+)
+_PROMISE = re.compile(
+    r"\b(?:now|no longer|(?:users?|you|admins?|people|customers?) (?:can|to)|lets?|allows?|"
+    r"automatically|when(?:ever)?|if|unless|instead of|by default|should|must|only|cannot)\b",
+    re.I,
+)
+_FEATURE = re.compile(r"\b(?:support(?:s|ed)?|option(?:al)?|parameter|argument|errors?)\b", re.I)
+_NEW_OR_FIXED = re.compile(r"(?:add(?:s|ed)?|new|fix(?:es|ed)?)\b", re.I)
+_IDENTIFIER = re.compile(
+    r"(?<![\w?/=-])(?:[a-z]+(?:[A-Z][a-z]+)+|_?[A-Za-z]+(?:_[A-Za-z0-9]+)+|(?:[A-Z][a-z]+){3,}|"
+    r"[A-Z][a-z]+(?:[A-Z][a-z]+)(?<!Hub)(?<!Lab)(?<!Script)(?<!Tube)(?<!Pal)(?<!Assembly))\b|"
+    r"\.config\b|\w\(\)|\w::\w| = |->|\w\.(?:py|[jt]sx?|rb|go|rs|java|kt|php|cs|css|sh|ya?ml|md|vue)\b",
+    re.A,
+)
+_CODE = re.compile(
+    r"\b(?:refactor\w*|renam\w+|extract(?:ed)? \w+ (?:in)?to|helpers?|functions?|methods?|"
+    r"class(?:es)?|components?|props?|hooks?|handlers?|listeners?|callbacks?|modules?|imports|"
+    r"variables?|constants?|interfaces?|type (?:hints?|safety|definitions?|annotations?|errors?)|"
+    r"typescript|schemas?|migrations?|dependenc\w+|librar(?:y|ies)|packages?|sdk|cdn|wrappers?|"
+    r"logic|implementation|architecture|patterns?|codebase|dead code|unused|docstrings?|docs|"
+    r"documentation|tests?(?! (?:that|with|the|on|in)\b)|specs?|fixtures?|mocks?|"
+    r"stor(?:ies|ybook)|playwright|pytest|eslint|logging|telemetry|"
+    r"css|flexbox|padding|margins?|z-index|\d+px|"
+    r"border\w*|media quer\w+|attributes?|dom|regex\w*|async|middleware|controllers?|"
+    r"state management|backwards?[- ]compat\w+|clean(?:ed)?[- ]?up|simplif\w+|workflows?|"
+    r"meta tag|api instead|reus\w+|boilerplate|utilit\w+|structure|"
+    r"code (?:quality|path|review|to use)|mechanism|configurations?|hard-?coded)\b",
+    re.I,
+)
+_ASIDE = re.compile(
+    r"^\W*(?:previously|before|currently|originally|however|note|because|since|so|but|also see|"
+    r"the (?:problem|issue|bug|error|root cause|old|previous|original)|it was|there (?:was|were)|"
+    r"(?:this|these|that|which) (?:\w+ )?(?:improv|ensur|mak|mad|provid|help|address|keep|mean|"
+    r"caus|prevent|avoid|resolv|fix|allow|enabl|match|follow|reduc|giv|is\b|was|led|result)\w*|"
+    r"keep|kept|maintain\w*|preserv\w+|follow\w*|match\w*|us(?:e[sd]?|ing)|tested|verified|ran|"
+    r"confirmed|we|see|thanks|closes|fixes #|link to|requested by|co-authored|signed-off|"
+    r"generated|merge|address\w*|revert\w*|bump\w*|enables|ensures|"
+    r"creates|fetches|extends|passes|calls|wraps|stores|leverag\w+)\b|"
+    r"\b(?:was|were) (?:not |being )?\w+ing\b|, so\b|\b(?:pr|pull request)\b|"
+    r"\b(?:comprehensive|robust|necessary)\b|"
+    r"\b(?:copilot|devin|coderabbit\w*|claude code|bugbot|"
+    r"follow-?up|future|todo|user experience|consistency|maintainab\w+|readability)\b",
+    re.I,
+)
+_UNFINISHED = re.compile(
+    r"(?:[:,(?]|\b(?:the|an?|to|of|and|or|with|for|from|by|that|like|as|at|via|including))$|"
+    # A link was left out.
+    r"\b(?:visit|open|go to|navigate to) (?:to|and|in)\b",
+    re.I,
+)
+_ENGLISH = re.compile(r"\b(?:the|and|to|of|is|for|with|when|that|add\w*|fix\w*)\b", re.I)
+_OTHER_LATIN = re.compile(
+    r"\b(?:der|das|und|nicht|wird|mit|ein\w{0,2}|les?|des|une?|est|pour|dans|el|los|las|para|que|"
+    r"una?|del|não|uma|ao|il|che|di|het|een|och|att|się|nie|bir|ve|yang|dan|của|và)\b",
+    re.I,
+)
+
+
+def is_english(text: str) -> bool:
+    alphabetic = [each for each in text[:4000] if each.isalpha()]
+    other_script = sum(each > "\u024f" for each in alphabetic)
+    if other_script > len(alphabetic) / 5:
+        return False
+    return len(_OTHER_LATIN.findall(text)) <= len(_ENGLISH.findall(text))
+
+
+def is_whole(text: str) -> bool:
+    """Whether it can be read alone."""
+    if len(text) > LONGEST_SENTENCE or GAP in text or _UNFINISHED.search(text):
+        return False
+    return (
+        "`" not in text and text.count("(") == text.count(")") and criteria.count_words(text) >= 4
+    )
+
+
+def names_code(text: str) -> bool:
+    return bool(_IDENTIFIER.search(text))
+
+
+def is_about_code(text: str) -> bool:
+    return bool(_CODE.search(text)) or criteria.is_about_process(text)
+
+
+def is_aside(text: str) -> bool:
+    """Background, a reason, or the author's note on their own work."""
+    return bool(_ASIDE.search(text))
+
+
+def signs(text: str) -> int:
+    """How much it reads like something to see or do. One sign alone proves little."""
+    surfaces = {found.lower() for found in _SURFACE.findall(text)}
+    actions = {found.lower() for found in _ACTION.findall(text)}
+    return (
+        min(len(surfaces), 2)
+        + min(len(actions), 2)
+        + bool(_PROMISE.search(text))
+        + bool(_FEATURE.search(text) or (surfaces and _NEW_OR_FIXED.match(text)))
+    )
+
+
+def is_stated(text: str) -> bool:
+    """Whether an English sentence states something that a person can try."""
+    if not is_whole(text) or is_aside(text) or is_about_code(text) or names_code(text):
+        return False
+    return signs(text) >= 2
