@@ -28,6 +28,8 @@ except Exception:
         """for row in csv.DictReader(file):
     cursor.execute("UPDATE stock SET count = count + ? WHERE sku = ?", (row["n"], row["sku"]))""",
     ),
+    "templates/gifts.html": (3, '<label for="note">Gift note</label>'),
+    "templates/shipping.html": (18, "<button>Update</button>"),
     "src/prices.py": (9, 'parser.add_argument("--dry-run", action="store_true")'),
 }
 

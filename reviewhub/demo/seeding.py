@@ -11,7 +11,16 @@ from django.db import transaction
 from reviewhub.config import clock
 from reviewhub.config.errors import CannotStart
 from reviewhub.core.actions import enqueue
-from reviewhub.demo import bulk, forge, history, newcomer, open_pulls, past_escapes, team
+from reviewhub.demo import (
+    bulk,
+    forge,
+    history,
+    newcomer,
+    open_pulls,
+    past_escapes,
+    path_checks,
+    team,
+)
 from reviewhub.models import User
 from reviewhub.system.jobs import runner
 
@@ -55,6 +64,7 @@ def _play(say: Callable[[str], None]) -> None:
         if done % _PROGRESS_EVERY == 0:
             say(f"  {done} of {history.PULLS} past pulls")
     past_escapes.play(members, now=now)
+    path_checks.write(members)
     open_pulls.play(members, now=now)
     newcomer.observe(now=now)
     for repository in members.repositories.values():

@@ -220,7 +220,7 @@
       saveAnswers();
     }
     // The visit is recorded by a request in another tab, whose end this page cannot see.
-    if (event.target.matches(".environment")) for (const ms of [250, 700, 1500]) setTimeout(refresh, ms);
+    if (event.target.matches(".environment, #page-opener")) for (const ms of [250, 700, 1500]) setTimeout(refresh, ms);
   });
 
   // Refreshing

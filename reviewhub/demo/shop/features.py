@@ -113,6 +113,9 @@ BRIEFS = {
         ),
         description=(
             "Adds an optional gift note to checkout and shows it on the order.\n\n"
+            "Prompt:\n\n> Let buyers enter a message of up to 200 characters for the card.\n\n"
+            "How to test:\n\n"
+            "- Check that a declined card leaves what you typed in the field\n\n"
             "Tests cover accents, markup, the length limit and a declined card."
         ),
         how_to_see="Write a note, pay, and look for it on the order.",

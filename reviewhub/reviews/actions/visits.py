@@ -11,12 +11,17 @@ from reviewhub.environments import queries as environments
 from reviewhub.models import HumanCheck, Pull, User, Visit
 from reviewhub.policy.queries import policies
 from reviewhub.reviews.actions import checks
+from reviewhub.reviews.domain import pages
 from reviewhub.reviews.domain.visits import believable_seconds, counted_absence
 from reviewhub.reviews.queries import checks as check_queries
 
 
 @transaction.atomic
-def open_environment(*, pull: Pull, reviewer: User, revision_id: int, environment_id: int) -> Visit:
+def open_environment(
+    *, pull: Pull, reviewer: User, revision_id: int, environment_id: int, page: str = ""
+) -> Visit:
+    if page and not pages.is_page(page):
+        raise Refused("That is not a page of the environment.")
     pull = locks.open_pull(pull, revision_id=revision_id)
     offer = environments.find_offer(pull, environment_id)
     if offer is None or not offer.environment.url:
@@ -26,7 +31,7 @@ def open_environment(*, pull: Pull, reviewer: User, revision_id: int, environmen
         human_check=checks.start(pull, reviewer),
         environment=environment,
         environment_name=environment.name,
-        url=environment.url,
+        url=pages.address(environment.url, page) if page else environment.url,
         grade=Grade.OPENED,
         counts=offer.is_on_offer,
         build_unverified=not environment.sha,

@@ -36,7 +36,8 @@ _NEW_OR_FIXED = re.compile(r"(?:add(?:s|ed)?|new|fix(?:es|ed)?)\b", re.I)
 _IDENTIFIER = re.compile(
     r"(?<![\w?/=-])(?:[a-z]+(?:[A-Z][a-z]+)+|_?[A-Za-z]+(?:_[A-Za-z0-9]+)+|(?:[A-Z][a-z]+){3,}|"
     r"[A-Z][a-z]+(?:[A-Z][a-z]+)(?<!Hub)(?<!Lab)(?<!Script)(?<!Tube)(?<!Pal)(?<!Assembly))\b|"
-    r"\.config\b|\w\(\)|\w::\w| = |->|\w\.(?:py|[jt]sx?|rb|go|rs|java|kt|php|cs|css|sh|ya?ml|md|vue)\b",
+    r"\.config\b|\w\(\)|\w::\w| = |->|"
+    r"\w\.(?:py|[jt]sx?|rb|go|rs|java|kt|php|cs|css|sh|ya?ml|md|vue)\b",
     re.A,
 )
 _CODE = re.compile(

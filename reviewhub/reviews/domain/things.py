@@ -1,5 +1,6 @@
 """A thing to try, and which five of a pull's things a reviewer sees first."""
 
+import hashlib
 import re
 import textwrap
 from collections import Counter
@@ -59,6 +60,10 @@ class Thing:
     line: int = 0
     # Where to open the environment, such as "/cart".
     page: str = ""
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(self.text.encode()).hexdigest()[:12]
 
     @property
     def is_criterion(self) -> bool:

@@ -25,6 +25,7 @@ from reviewhub.policy.queries import policies
 from reviewhub.reviews.domain.revision_changes import diff_url
 from reviewhub.reviews.queries import agent_prompt, claims, findings, own_check, submitted_checks
 from reviewhub.reviews.queries import checks as checks_queries
+from reviewhub.reviews.queries import things as things_queries
 from reviewhub.reviews.queries.findings import ListedFinding
 from reviewhub.reviews.queries.submitted_checks import SubmittedCheck
 
@@ -77,6 +78,20 @@ class PullView:
     @cached_property
     def panel(self) -> EvidencePanel:
         return EvidencePanel(self.pull, self.evidence, self.terms)
+
+    @cached_property
+    def things(self) -> things_queries.ThingsToTry | None:
+        if not self.pull.is_open:
+            return None
+        return things_queries.for_viewer(self.pull, self.asked.intent, self.own.questions)
+
+    @cached_property
+    def first_on_offer(self) -> environments.Offer | None:
+        return next((each for each in self.offers if each.is_on_offer), None)
+
+    @property
+    def may_write_path_checks(self) -> bool:
+        return access.may_write_path_checks(self.viewer)
 
     @cached_property
     def escapes(self) -> list[Escape]:

@@ -23,6 +23,7 @@ def open_environment(request: SignedInRequest, pull: Pull) -> HttpResponse:
         reviewer=request.user,
         revision_id=fields.required_id(request.POST, "revision"),
         environment_id=fields.required_id(request.POST, "environment"),
+        page=request.POST.get("page", ""),
     )
     # A redirect to another site would be blocked by `form-action 'self'`.
     context = {"visit": visit, "address": probes.hand_over(visit=visit)}

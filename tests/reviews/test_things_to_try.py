@@ -1,0 +1,163 @@
+import json
+
+import pytest
+
+from reviewhub.cli.score import score_lines
+from reviewhub.policy.domain.policy import default_policy
+from reviewhub.reviews.domain import pages
+
+
+def changed(path, added, removed=""):
+    new, old = added.splitlines(), removed.splitlines()
+    lines = [*(f"-{line}" for line in old), *(f"+{line}" for line in new)]
+    return {"path": path, "patch": "\n".join([f"@@ -5,{len(old)} +5,{len(new)} @@", *lines])}
+
+
+def tried(body="", *files, **fields):
+    line = json.dumps({"id": "1", "body": body, "files": files, **fields}).encode()
+    return json.loads(next(score_lines([line], default_policy())))["try"]
+
+
+def quotes(*arguments, **fields):
+    return [item["quote"] for item in tried(*arguments, **fields)]
+
+
+def test_a_description_gives_its_steps_and_claims_but_not_its_account_of_the_code():
+    items = tried(
+        "## Summary\n- Users can now download an invoice from the order page\n"
+        "- Extracted the InvoiceRow component\n- Added tests for the download button\n"
+        "## How to test\n- [ ] **Empty cart**: Verify that an empty cart shows a hint and a link\n"
+        "- [ ] Run the full test suite\n## Testing\n- Clicked every button on the page"
+    )
+
+    assert [(item["quote"], item["source"]) for item in items] == [
+        ("Verify that an empty cart shows a hint and a link", "A step that the agent left for you"),
+        ("Users can now download an invoice from the order page", "The agent's claim"),
+    ]
+
+
+def test_numbered_steps_are_one_item():
+    [item] = tried("How to test:\n1. Open the cart\n2. Press Empty\n3. See the message")
+
+    assert "Open the cart; Press Empty; See the message" in item["text"]
+
+
+def test_a_quoted_prompt_is_the_request_and_a_bots_note_is_not():
+    [item] = tried(
+        "Prompt:\n\n> Add a button that copies the link. Look at the other tools first.\n\n"
+        "Summary\n\n> [!NOTE]\n> Add a menu that shows the settings page."
+    )
+
+    assert item["quote"] == "Add a button that copies the link."
+    assert item["source"] == "From the request, as quoted by the agent"
+
+
+def test_a_wrapped_sentence_stays_whole():
+    body = "The copy button now shows a message when it is pressed on a page in\nMobile Safari."
+
+    assert quotes(body) == [body.replace("\n", " ")]
+
+
+def test_steps_in_another_script_are_kept():
+    assert quotes("## 確認方法\n- カートで数量を変更して合計を見る") == [
+        "カートで数量を変更して合計を見る"
+    ]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "- [x] Understand the cart\n- [ ] Fix the remaining failures",
+        "Touches more than 40 files",
+        "## Testing\nChecked with up to 500 rows",
+        "Previously the button was hiding the message.",
+        "Move the click handler of the button into a hook",
+    ],
+)
+def test_an_agents_account_of_its_work_gives_nothing(body):
+    assert tried(body) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "added", "named"),
+    [
+        (
+            "ui/Cart.tsx",
+            "<Button\n  onClick={() => go()}\n>\n  Empty cart\n</Button>",
+            "“Empty cart”",
+        ),
+        ("templates/a.html", '<label for="v">VAT number</label>', "“VAT number”"),
+        ("ui/cart.js", "showError('Enter a postcode first');", "“Enter a postcode first”"),
+        ("cli.py", 'parser.add_argument("-n", "--dry-run")', "--dry-run"),
+        ("cli.py", "@app.command()\ndef prune():", "“prune”"),
+        ("app.py", '@app.get("/orders")', "Open /orders"),
+        ("server.js", "router.post('/refunds', refund)", "request to /refunds"),
+        ("app/(shop)/cart/page.tsx", "const a = 1", "Open /cart"),
+    ],
+)
+def test_the_diff_names_what_a_person_can_use(path, added, named):
+    [item] = tried("", changed(path, added))
+
+    assert named in item["text"]
+    assert item["quote"] in f"{path} {added}"
+
+
+def test_what_nobody_mentions_comes_first_and_what_only_moved_is_left_out():
+    added = "<button>Export</button>\n<button>Wipe account</button>\n<button id=a>Print</button>"
+    file = changed("ui/a.vue", added, "<button>Print</button>")
+
+    assert quotes("Users can now export from the menu.", file) == [
+        "<button>Wipe account</button>",
+        "Users can now export from the menu.",
+    ]
+
+
+def test_a_secret_on_a_quoted_line_is_not_shown():
+    items = tried("", changed("cli.py", 'add_argument("--host", default="ftp://a:hunter2@b")'))
+
+    assert "--host" in items[0]["text"]
+    assert "hunter2" not in str(items)
+
+
+def test_a_refactor_says_so_and_names_what_it_touched():
+    [item] = tried("", changed("src/price_list.py", "a = 1"), title="Refactor the sums")
+
+    assert "refactor" in item["text"]
+    assert item["text"].endswith("still works: price list")
+
+
+@pytest.mark.parametrize("piece", ["<button ", "> add ", "a_", "Aa", "- click a page\n", "=>"])
+def test_hostile_text_gives_at_most_five(piece):
+    file = changed("a.tsx", "\n".join([(piece.strip() * 400)[:390]] * 300))
+
+    assert len(tried(piece * 50_000, file, title=piece * 50_000, ticket=piece * 50_000)) <= 5
+
+
+@pytest.mark.parametrize(
+    ("path", "page"),
+    [
+        ("timer.html", "/timer.html"),
+        ("public/help/index.html", "/help/"),
+        ("web/app/(shop)/orders/page.tsx", "/orders"),
+        ("src/pages/index.astro", "/"),
+        ("src/routes/about/+page.svelte", "/about"),
+        ("app/routes/_shop.cart.items.tsx", "/cart/items"),
+        ("app/orders/[id]/page.tsx", ""),
+        ("templates/cart.html", ""),
+        ("src/pages/Cart.tsx", ""),
+    ],
+)
+def test_a_file_names_its_page(path, page):
+    assert pages.page_of(pages.route_of(path)) == page
+
+
+@pytest.mark.parametrize(
+    ("environment", "address"),
+    [
+        ("https://a.test", "https://a.test/cart"),
+        ("https://a.test/pr-7/", "https://a.test/pr-7/cart"),
+        ("https://a.test/start?pass=1", "https://a.test/cart?pass=1"),
+    ],
+)
+def test_a_page_lies_within_its_environment(environment, address):
+    assert pages.address(environment, "/cart") == address
