@@ -65,7 +65,7 @@ _ASIDE = re.compile(
     r"generated|merge|address\w*|revert\w*|bump\w*|enables|ensures|"
     r"creates|fetches|extends|passes|calls|wraps|stores|leverag\w+)\b|"
     r"\b(?:was|were) (?:not |being )?\w+ing\b|, so\b|\b(?:pr|pull request)\b|"
-    r"\b(?:comprehensive|robust|necessary)\b|"
+    r"\b(?:comprehensive|robust|necessary|these|those)\b|"
     r"\b(?:copilot|devin|coderabbit\w*|claude code|bugbot|"
     r"follow-?up|future|todo|user experience|consistency|maintainab\w+|readability)\b",
     re.I,

@@ -9,7 +9,7 @@ from reviewhub.core.domain import prose
 from reviewhub.core.domain.prose import Form, Passage
 from reviewhub.intent.domain.intent import IntentText
 from reviewhub.reviews.domain import behaviour, criteria, intent_items
-from reviewhub.reviews.domain.things import Rank, Thing, letters, quoted, verbatim
+from reviewhub.reviews.domain.things import Rank, Thing, letters, quoted, stems, verbatim
 
 QUOTED_REQUEST = "From the request, as quoted by the agent"
 STEP = "A step that the agent left for you"
@@ -57,7 +57,7 @@ _NOT_BY_HAND = re.compile(
     r"\b(?:test suite|tests|specs?|e2e|playwright|pytest|rspec|jest|vitest|type-?check\w*|mypy|"
     r"(?:npm|pnpm|yarn|bun|make|cargo|go)(?: run)? (?:test|build|install)|compil\w+|codebase|"
     r"migrations?|imports?|references|typescript|code|logic|approach|schema|production|"
-    r"aligns?|documentation|docs|env(?:ironment)? var\w*)\b",
+    r"legal|compliance|cron|aligns?|documentation|docs|env(?:ironment)? var\w*)\b",
     re.I,
 )
 _LABEL = re.compile(r"([^:\"“(]{3,50}?)(?:: | [-–—] )(?=\S)")
@@ -171,7 +171,10 @@ def _claims(title: str, passages: list[Passage], is_english: bool) -> Iterator[T
                 if (values := thing.text.partition(":")[0]) not in tried:
                     tried.add(values)
                     yield replace(thing, rank=Rank.CLAIM)
-    stated = [each for each in (heading, *sentences) if behaviour.is_stated(each)]
+    stated = [each for each in sentences if each != heading and behaviour.is_stated(each)]
+    # The title sums the others up, so beside them it is a repeat.
+    if behaviour.is_stated(heading) and not any(len(stems(heading) & stems(x)) > 1 for x in stated):
+        stated.insert(0, heading)
     yield from map(_claim, sorted(stated, key=lambda each: -min(behaviour.signs(each), 4)))
     # A library has no buttons, and the names in its code are what its users see.
     loose = [each for each in (heading, *sentences) if _may_be_tried(each, each is heading)]

@@ -109,7 +109,8 @@ def _placed(thing: Thing, said: tuple[frozenset[str], str]) -> Thing:
     said_stems, said_letters = said
     own = stems(thing.name)
     if letters(thing.name) in said_letters or 2 * len(own & said_stems) >= max(len(own), 1):
-        return thing
+        # The words that announce a new page already send the reviewer through it.
+        return thing if thing.line else replace(thing, rank=Rank.SPARE)
     return replace(thing, rank=Rank.UNMENTIONED, source=UNMENTIONED)
 
 

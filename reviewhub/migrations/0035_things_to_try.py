@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("reviewhub", "0033_confirmed_answers"),
+        ("reviewhub", "0034_recorded_findings"),
     ]
 
     operations = [
