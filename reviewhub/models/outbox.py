@@ -15,7 +15,7 @@ class PendingJob(models.Model):
 
     kind = models.CharField(max_length=40)
     key = models.CharField(max_length=200)
-    repository = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="work")
+    repository = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="jobs")
     # Incremented each time it is enqueued, so that an event arriving mid-job is not lost.
     enqueue_count = models.PositiveIntegerField(default=1, db_column="owed")
     enqueued_at = models.DateTimeField(default=clock.now, db_column="owed_since")

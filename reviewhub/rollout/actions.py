@@ -53,7 +53,7 @@ def enqueue_missing_readings() -> None:
 def enqueue_rescoring() -> None:
     """Has past pulls scored again, where the policy has changed since."""
     stale = connected().filter(pk__in=queries.outdated().values("repository_id"))
-    for repository in stale.exclude(work__kind=outbox.Job.ESTIMATE):
+    for repository in stale.exclude(jobs__kind=outbox.Job.ESTIMATE):
         _enqueue(repository)
 
 

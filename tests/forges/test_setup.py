@@ -178,7 +178,7 @@ def test_a_github_token_without_the_optional_permissions_says_so_and_works(clien
 
     assert (permission_checks["Read tickets"], permission_checks["Find previews"]) == ("no", "no")
     assert github.gate(github.head(number)).state == "pending"
-    assert not Repository.objects.get().work.exists()
+    assert not Repository.objects.get().jobs.exists()
 
 
 def test_an_address_that_names_no_forge_is_not_guessed_at(client, github):

@@ -160,7 +160,7 @@ def test_a_failure_after_connecting_is_reported_and_the_repository_kept(connect,
     forge.fail_next("GET", "/pulls", status=503, times=3)
     with pytest.raises(CommandError, match=r"Connected, but .*HTTP 503"):
         connect()
-    assert Repository.objects.get().work.exists()
+    assert Repository.objects.get().jobs.exists()
 
 
 @pytest.mark.parametrize(

@@ -78,7 +78,7 @@ def deployments(repository: Repository, pulls: Iterable[Pull]) -> None:
 @transaction.atomic
 def everything(*, repository: Repository) -> None:
     """Enqueues a full resync. Unlike a poll, it reads everything now and ignores back-offs."""
-    outbox.retry_now(repository.work.all())
+    outbox.retry_now(repository.jobs.all())
     poll(repository)
     for pull in repository.pulls.filter(state=PullState.OPEN, tickets__isnull=False).distinct():
         tickets(pull)

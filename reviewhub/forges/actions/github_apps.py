@@ -204,7 +204,7 @@ def _withdraw_all_but(connection: Connection, kept: Sequence[RepositoryFacts]) -
         repository = locks.repository(stale.pk)
         repository.removed_at, repository.is_withdrawn = clock.now(), True
         repository.save(update_fields=["removed_at", "is_withdrawn"])
-        repository.work.all().delete()
+        repository.jobs.all().delete()
         summary = f"the GitHub App lost access to {repository.full_name}"
         audit.record("repository.removed", summary, repository=repository)
     return len(lost)

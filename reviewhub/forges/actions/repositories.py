@@ -172,7 +172,7 @@ def remove_repository(*, repository: Repository, actor: User) -> None:
     repository = connected_repository(repository)
     repository.removed_at = clock.now()
     repository.save(update_fields=["removed_at"])
-    repository.work.all().delete()
+    repository.jobs.all().delete()
     forget_unused_token(repository.connection)
     summary = f"removed {repository.full_name}"
     audit.record("repository.removed", summary, actor=actor, repository=repository)

@@ -13,28 +13,28 @@ from reviewhub.rollout.domain.estimates import Tally, weekly_loads
 
 
 @dataclass(frozen=True, slots=True)
-class PastWork:
+class ReplayedPull:
     subject: Subject
     checks_every_pull: bool
 
 
-def gated_tier(work: PastWork, policy: Policy, cut_offs: Mapping[str, CutOffs]) -> Tier | None:
+def gated_tier(pull: ReplayedPull, policy: Policy, cut_offs: Mapping[str, CutOffs]) -> Tier | None:
     """None where the gate would not have looked at it. `policy` is narrowed to its repository."""
-    placed = place(work.subject, policy, cut_offs.get(work.subject.change.repository))
-    return placed.tier if placed.origin.agent or work.checks_every_pull else None
+    placed = place(pull.subject, policy, cut_offs.get(pull.subject.change.repository))
+    return placed.tier if placed.origin.agent or pull.checks_every_pull else None
 
 
 def checks_by_tier(
-    merged: Iterable[PastWork], policy: Policy, cut_offs: Mapping[str, CutOffs]
+    merged: Iterable[ReplayedPull], policy: Policy, cut_offs: Mapping[str, CutOffs]
 ) -> dict[str, float]:
     """Samples count at their expected rate. `cut_offs` are by repository."""
     narrowed: dict[str, Policy] = {}
     pulls: Counter[tuple[str, str]] = Counter()
-    for work in merged:
-        name = work.subject.change.repository
+    for pull in merged:
+        name = pull.subject.change.repository
         if name not in narrowed:
             narrowed[name] = policy.for_repository(name)
-        if tier := gated_tier(work, narrowed[name], cut_offs):
+        if tier := gated_tier(pull, narrowed[name], cut_offs):
             pulls[name, tier.name] += 1
     checks: dict[str, float] = {}
     for (name, tier_name), count in pulls.items():

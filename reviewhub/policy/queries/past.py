@@ -16,7 +16,7 @@ from reviewhub.policy.domain import replay
 from reviewhub.policy.domain.authorship import detect
 from reviewhub.policy.domain.placement import Origin, Subject
 from reviewhub.policy.domain.policy import Policy
-from reviewhub.policy.domain.replay import PastWork
+from reviewhub.policy.domain.replay import ReplayedPull
 from reviewhub.policy.domain.shares import CutOffs
 from reviewhub.policy.queries import cut_offs, policies
 from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, standing_bugs
@@ -32,13 +32,13 @@ _FEWEST_DAYS = 7
 @dataclass(frozen=True, slots=True)
 class Catch:
     finding: Finding | Escape
-    work: PastWork
+    pull: ReplayedPull
     tier_now: Tier | None
 
 
 @dataclass(frozen=True, slots=True)
 class Replay:
-    merged: tuple[PastWork, ...]
+    merged: tuple[ReplayedPull, ...]
     checks_now: dict[str, float]
     # One per pull: its first.
     catches: tuple[Catch, ...]
@@ -150,10 +150,10 @@ def _placed(
     starts: Mapping[str, CutOffs],
     choice: _Choice,
 ) -> tuple[Catch, ...]:
-    works = _as_it_was([(bug.pull, revision) for bug, revision in bugs], policy, choice)
+    replayed = _as_it_was([(bug.pull, revision) for bug, revision in bugs], policy, choice)
     return tuple(
-        Catch(bug, work, replay.gated_tier(work, _narrowed(policy, work.subject), starts))
-        for (bug, _), work in zip(bugs, works, strict=True)
+        Catch(bug, pull, replay.gated_tier(pull, _narrowed(policy, pull.subject), starts))
+        for (bug, _), pull in zip(bugs, replayed, strict=True)
     )
 
 
@@ -163,19 +163,21 @@ def _narrowed(policy: Policy, subject: Subject) -> Policy:
 
 def _as_it_was(
     revisions: Sequence[tuple[Pull, Revision]], policy: Policy, choice: _Choice
-) -> list[PastWork]:
-    works = []
+) -> list[ReplayedPull]:
+    replayed = []
     for (pull, _), subject in zip(revisions, as_they_were(revisions, choice.patterns), strict=True):
         origin = subject.origin
         # A mark that a signal explains is left for each policy to find; any other stays.
         if detect(subject.change, _narrowed(policy, subject).agents):
             origin = Origin(agent_cleared=origin.agent_cleared)
-        works.append(PastWork(replace(subject, origin=origin), pull.repository.checks_every_pull))
-    return works
+        replayed.append(
+            ReplayedPull(replace(subject, origin=origin), pull.repository.checks_every_pull)
+        )
+    return replayed
 
 
-def _only_read(choice: _Choice) -> list[PastWork]:
+def _only_read(choice: _Choice) -> list[ReplayedPull]:
     return [
-        PastWork(subject, pull.repository_id in choice.checking_every_pull)
+        ReplayedPull(subject, pull.repository_id in choice.checking_every_pull)
         for pull, subject in only_read(dict(choice.read), choice.patterns)
     ]

@@ -101,8 +101,8 @@ def _misses(
 ) -> tuple[Miss, ...]:
     misses = []
     for catch in catches:
-        policy = draft.for_repository(catch.work.subject.change.repository)
-        tier = replay.gated_tier(catch.work, policy, starts)
+        policy = draft.for_repository(catch.pull.subject.change.repository)
+        tier = replay.gated_tier(catch.pull, policy, starts)
         if not _is_checked(tier):
             misses.append(Miss(catch.finding, tier, is_new=_is_checked(catch.tier_now)))
     return tuple(sorted(misses, key=lambda miss: not miss.is_new))

@@ -7,14 +7,14 @@ from string import Template
 
 from reviewhub.rollout.domain import backtest_figures as wording
 from reviewhub.rollout.domain.backtest import PastChange
-from reviewhub.rollout.domain.backtest_figures import Figures
+from reviewhub.rollout.domain.backtest_figures import BacktestFigures
 
 MOST_BUGS_LISTED = 25
 # The plot's place in the chart's view box.
 _LEFT, _TOP, _WIDTH, _HEIGHT = 64, 28, 616, 300
 
 
-def render(figures: Figures, *, name: str, notes: Sequence[str]) -> str:
+def render(figures: BacktestFigures, *, name: str, notes: Sequence[str]) -> str:
     page = files("reviewhub.rollout.adapters").joinpath("history_page.html").read_text("utf-8")
     return Template(page).substitute(
         name=escape(name),
@@ -26,7 +26,7 @@ def render(figures: Figures, *, name: str, notes: Sequence[str]) -> str:
     )
 
 
-def _chart(figures: Figures) -> str:
+def _chart(figures: BacktestFigures) -> str:
     parts, start = [], 0.0
     for index, tier in enumerate(figures.tiers):
         share = tier.changes.value or 0
@@ -66,7 +66,7 @@ def _curve(changes: Sequence[PastChange], bugs: int) -> str:
     return f"M{_x(0)} {_y(0)}{''.join(steps)}H{_x(1)}"
 
 
-def _latest_bugs(figures: Figures) -> str:
+def _latest_bugs(figures: BacktestFigures) -> str:
     rows = [
         (f"{change.sha[:8]} {change.title}", change.tier, f"{fix.sha[:8]} {fix.title}")
         for change in sorted(figures.by_risk, key=lambda change: change.at, reverse=True)

@@ -26,7 +26,7 @@ class TierFigures:
 
 
 @dataclass(frozen=True, slots=True)
-class Figures:
+class BacktestFigures:
     agents_only: bool
     # The same changes in two orders, each with the first to be checked first.
     by_risk: Sequence[PastChange]
@@ -46,7 +46,7 @@ class Figures:
         return "agent change" if self.agents_only else "change"
 
 
-def figures_of(backtest: Backtest, *, now: datetime) -> Figures | None:
+def figures_of(backtest: Backtest, *, now: datetime) -> BacktestFigures | None:
     """None if no change was placed."""
     placed = [change for change in backtest.changes if change.tier]
     if not placed:
@@ -66,10 +66,10 @@ def figures_of(backtest: Backtest, *, now: datetime) -> Figures | None:
     lately = (Tally(each.tier, 1, each.minutes) for each in placed if end - each.at <= weeks * WEEK)
     checks = sum(load.checks for load in weekly_loads(lately, backtest.policy, weeks=weeks))
     recent = sum(now - change.at < timedelta(days=RECENT_DAYS) for change in placed)
-    return Figures(backtest.agents_only, by_risk, by_size, tiers, checks, weeks, recent)
+    return BacktestFigures(backtest.agents_only, by_risk, by_size, tiers, checks, weeks, recent)
 
 
-def findings(figures: Figures) -> list[str]:
+def findings(figures: BacktestFigures) -> list[str]:
     top, bottom = figures.tiers[0], figures.tiers[-1]
     checks = f"{figures.checks_a_week:,.{0 if figures.checks_a_week >= 10 else 1}f}"
     span = "week" if round(figures.weeks) == 1 else f"{figures.weeks:.0f} weeks"
@@ -88,7 +88,7 @@ def findings(figures: Figures) -> list[str]:
     ]
 
 
-def cautions(figures: Figures) -> list[str]:
+def cautions(figures: BacktestFigures) -> list[str]:
     notes = []
     if not figures.agents_only:
         notes.append("Few commits declare an agent, so every change is treated as agent work.")
@@ -110,7 +110,7 @@ def cautions(figures: Figures) -> list[str]:
     return notes
 
 
-def tier_rows(figures: Figures) -> list[tuple[str, ...]]:
+def tier_rows(figures: BacktestFigures) -> list[tuple[str, ...]]:
     """The first is the heading."""
     rows = [
         (
@@ -122,7 +122,7 @@ def tier_rows(figures: Figures) -> list[tuple[str, ...]]:
     return [("Tier", f"{figures.noun.capitalize()}s", "Bugs", "Bugs, ranking by size"), *rows]
 
 
-def as_document(figures: Figures) -> dict[str, object]:
+def as_document(figures: BacktestFigures) -> dict[str, object]:
     return {
         "agents_only": figures.agents_only,
         "changes": len(figures.by_risk),

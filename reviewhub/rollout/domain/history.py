@@ -17,7 +17,7 @@ from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.risk import assess
 from reviewhub.policy.domain.shares import RecentScores
 from reviewhub.rollout.domain import backtest_figures
-from reviewhub.rollout.domain.backtest_figures import Figures
+from reviewhub.rollout.domain.backtest_figures import BacktestFigures
 
 UNDATED = "undated"
 NOT_PULLS = (
@@ -69,7 +69,7 @@ class HistorySummary:
         self.files: dict[str, FileHistory] = {}
         self.renames = Renames()
         # None where the clone lacks what a backtest needs.
-        self.figures: Figures | None = None
+        self.figures: BacktestFigures | None = None
         self._recent = RecentScores()
         # By short sha, the paths that reverting the commit would count a bug for.
         self._to_blame: dict[str, tuple[str, ...]] = {}

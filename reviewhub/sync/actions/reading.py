@@ -142,6 +142,6 @@ def _note_lost_events(locked: Repository, listed: Sequence[PullFacts]) -> None:
     if locked.has_working_webhook is False:
         return
     keys = {f"{locked.pk}:{number}" for number in queries.unannounced_numbers(locked, listed)}
-    if keys and keys - set(locked.work.filter(kind=Job.READ_PULL).values_list("key", flat=True)):
+    if keys and keys - set(locked.jobs.filter(kind=Job.READ_PULL).values_list("key", flat=True)):
         locked.has_working_webhook = False
         locked.save(update_fields=["has_working_webhook"])

@@ -204,8 +204,8 @@ def _arrivals() -> dict[str, object]:
         "repository": repository,
         "pulls": pulls[:PULLS_SHOWN],
         "pull_count": pulls.count(),
-        "is_reading": repository.polled_at is None or repository.work.exists(),
-        "failing": repository.work.exclude(last_error="").first(),
+        "is_reading": repository.polled_at is None or repository.jobs.exists(),
+        "failing": repository.jobs.exclude(last_error="").first(),
     }
 
 
