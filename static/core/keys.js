@@ -33,7 +33,7 @@
   const questions = () => shown("fieldset.question:enabled");
   const unanswered = () => questions().find((question) => !question.querySelector(":checked"));
   const current = () => document.activeElement.closest("fieldset.question") ?? unanswered();
-  const enter = (question) => reach(question?.querySelector(":checked") ?? question?.querySelector("input"));
+  const enter = (question) => reach(question?.querySelector(":checked") ?? question?.querySelector("[type=radio]"));
 
   function answer(value, then) {
     const question = current();

@@ -1,6 +1,7 @@
 // What the companion adds to pull.js: it stays on its check, whatever is pressed in it.
 (() => {
   const root = document.getElementById("pull");
+  document.documentElement.style.colorScheme = top.document.documentElement.style.colorScheme;
 
   document.addEventListener("click", (event) => {
     const link = event.target.closest("a[href]:not([hx-get], [hx-post])");

@@ -5,6 +5,7 @@
   const presence = new BroadcastChannel("reviewhub:presence");
   const post = (url, body) =>
     fetch(url, { method: "POST", body, headers: { ...JSON.parse(document.body.getAttribute("hx-headers")), "HX-Request": "true" } });
+  const showOutcome = (detail) => document.dispatchEvent(new CustomEvent("reviewhub:autosave", { detail }));
   let popUp;
   let frame;
 
@@ -15,7 +16,8 @@
     frame.title = floating.document.title = "ReviewHub companion";
     frame.style.cssText = "position: fixed; inset: 0; width: 100%; height: 100%; border: 0";
     floating.document.documentElement.lang = "en";
-    floating.document.documentElement.style.colorScheme = "light dark";
+    // Chromium's floating window is dark whatever the tab is, so the companion is told.
+    floating.document.documentElement.style.colorScheme = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
     frame.addEventListener("load", () => floating.document.hasFocus() && frame.contentWindow.focus());
     frame.addEventListener("reviewhub:unsent", ({ detail }) => adopt(JSON.parse(detail)));
     floating.addEventListener("focus", () => floating.setTimeout(() => frame.contentWindow.focus()));
@@ -42,9 +44,10 @@
       if (companion.location.href !== address) companion.location.replace(address);
       return companion.top.focus();
     }
-    // The pull's page does all that the companion does, and can say what is wrong.
     if (companion?.location.href === "about:blank") companion.top.close();
-    location.assign(pull);
+    // The pull's page does all that the companion does, and can say what is wrong.
+    if (reply || !companion) location.assign(pull);
+    else showOutcome({ status: 0, hasFailed: true });
   }
 
   document.addEventListener("click", ({ target }) => {
@@ -65,7 +68,7 @@
   async function deliver(each) {
     const { status } = await post(each.url, new URLSearchParams(each.body)).catch(() => ({ status: 0 }));
     const hasFailed = ![204, 404, 409, 422].includes(status);
-    document.dispatchEvent(new CustomEvent("reviewhub:autosave", { detail: { status, hasFailed } }));
+    showOutcome({ status, hasFailed });
     if (hasFailed) setTimeout(deliver, RETRY_MS, each);
     else adopted.delete(each);
   }

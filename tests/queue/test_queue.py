@@ -261,3 +261,15 @@ def test_search_ignores_the_case_of_any_letter(hub, reviewer):
     hub.ready_pull(title="Überweisung (SEPA)")
 
     assert titles(reviewer, q="überweisung") == ["Überweisung (SEPA)"]
+
+
+def test_a_phone_shows_the_filters_that_are_on_and_offers_the_rest(live_server, hub, page):
+    hub.ready_pull()
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto(f"{live_server.url}/?verdict=waiting")
+
+    expect(page.get_by_label("Verdict")).to_be_in_viewport(ratio=1)
+    expect(page.get_by_label("Tier")).to_be_hidden()
+    expect(page.get_by_role("button", name="Start check")).to_be_hidden()
+    page.get_by_text("More filters").click()
+    expect(page.get_by_label("Tier")).to_be_in_viewport(ratio=1)

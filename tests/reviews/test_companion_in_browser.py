@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from reviewhub.models import HumanCheck
+from reviewhub.models import HumanCheck, Visit
 from tests.browsing import signed_in
 from tests.forges.loopback import LoopbackServer, Response
+from tests.reviews.test_answers_in_browser import push, radio, saved, stored, ticks
 from tests.reviews.test_browser import answer_all, button
 
 STRICT = {"Content-Type": "text/html", "Content-Security-Policy": "default-src 'none'"}
@@ -74,3 +75,86 @@ def test_a_clean_check_from_the_queue_never_returns_to_its_tab(
     assert hub.pull(number).human_checks.get().grade == "opened"
     assert hub.pull(other).human_checks.get().state == "started"
     assert tab.evaluate("window.isSamePage")
+
+
+@pytest.fixture
+def both(live_server, hub, number, tab):
+    """The pull's page, with the companion floating above it."""
+    tab.goto(live_server.url + hub.pull(number).get_absolute_url())
+    return start_check(tab)
+
+
+def test_page_and_companion_share_answers_and_a_push_carries_none_over(hub, number, tab, both):
+    _, companion = both
+    radio(companion, "Problem").check()
+    expect(radio(tab, "Problem")).to_be_checked()
+    radio(tab, "OK").check()
+    expect(radio(companion, "OK")).to_be_checked()
+
+    old = push(hub, number)
+    companion.get_by_role("link", name="Check the new commit").click()
+
+    expect(ticks(companion)).to_have_count(0)
+    expect(companion.locator(".companion-heading")).to_be_visible()
+    assert stored() == stored(human_check__revision=old) == [("ok", "")]
+
+
+def test_an_answer_outlives_an_ended_session_and_the_closing_of_the_companion(tab, both):
+    window, companion = both
+    session = tab.context.cookies()
+    tab.context.clear_cookies(name="reviewhub_session")
+    radio(companion, "OK").check()
+    expect(companion.get_by_text("Not saved yet")).to_be_visible()
+    expect(companion.get_by_text("Your session has ended")).to_be_visible()
+    expect(saved(companion)).to_be_hidden()
+
+    with window.expect_event("close"):
+        tab.evaluate("documentPictureInPicture.window.close()")
+    assert stored() == []
+    tab.context.add_cookies(session)
+
+    expect(radio(tab, "OK")).to_be_checked()
+    assert stored() == [("ok", "")]
+
+
+def test_the_tab_asks_before_it_takes_a_half_written_finding_with_it(tab, both):
+    _, companion = both
+    companion.get_by_label("What went wrong").fill("Ten mugs")
+    asked = []
+    tab.once("dialog", lambda dialog: (asked.append(dialog.type), dialog.dismiss()))
+
+    tab.locator("#to-queue").click(no_wait_after=True)
+    tab.evaluate("0")
+
+    assert asked == ["beforeunload"]
+    expect(companion.get_by_label("What went wrong")).to_have_value("Ten mugs")
+
+
+def test_time_is_in_the_environment_once_and_only_while_neither_has_the_focus(
+    live_server, hub, reviewer, number, tab
+):
+    address = live_server.url + hub.pull(number).get_absolute_url()
+    companion = tab.context.new_page()
+    tab.clock.install(time=0)
+    tab.goto(address)
+    companion.goto(f"{address}companion/")
+    tab.clock.pause_at(600)
+    reviewer.visit(number)
+    hub.wait(seconds=3600)
+
+    def focus(leaving, entering, seconds):
+        for window, event in ((leaving, "blur"), (entering, "focus")):
+            if window:
+                window.evaluate(f"dispatchEvent(new Event('{event}'))")
+        # The windows hear of each other in real time.
+        tab.wait_for_timeout(500)
+        tab.clock.fast_forward(seconds * 1000)
+
+    focus(tab, companion, 100)
+    focus(companion, None, 7)
+    focus(None, tab, 100)
+    focus(tab, None, 5)
+    focus(None, companion, 0)
+
+    expect(companion.locator("#visits")).to_contain_text("for 12 s")
+    assert Visit.objects.get().away_seconds == pytest.approx(12, abs=0.5)
