@@ -1,6 +1,9 @@
 """The companion, floating or as a pop-up, beside a preview that allows nothing."""
 
+from datetime import timedelta
+
 import pytest
+from django.db.models import F
 from playwright.sync_api import expect
 
 from reviewhub.models import HumanCheck, Visit
@@ -140,7 +143,8 @@ def test_time_is_in_the_environment_once_and_only_while_neither_has_the_focus(
     companion.goto(f"{address}companion/")
     tab.clock.pause_at(600)
     reviewer.visit(number)
-    hub.wait(seconds=3600)
+    # The server believes no more time than its own clock has seen.
+    Visit.objects.update(opened_at=F("opened_at") - timedelta(hours=1))
 
     def focus(leaving, entering, seconds):
         for window, event in ((leaving, "blur"), (entering, "focus")):

@@ -1,5 +1,7 @@
 """After a fix: the findings lead, and one press confirms one's own earlier OKs."""
 
+import re
+
 import pytest
 
 from reviewhub.models import AuditEntry, CheckItem
@@ -84,3 +86,29 @@ def test_the_findings_lead_for_everyone_and_stay_put_once_fixed(hub, reviewer, l
     hub.forge.push(number, {"src/auth/more.py": "a = 1\n"})
     hub.make_ready(number)
     assert not leads(reviewer)
+
+
+@pytest.mark.parametrize(
+    ("before", "seen", "now", "opens"),
+    [
+        ("https://a.example", "/cart", "https://b.example", "https://b.example/cart"),
+        ("https://a.example/1/", "/1/cart", "https://a.example/2/", "https://a.example/2/cart"),
+        ("https://a.example", "//other.example/", "https://a.example", None),
+    ],
+)
+def test_a_finding_opens_its_page_in_the_new_build(hub, reviewer, before, seen, now, opens):
+    number = hub.ready_pull()
+    hub.deploy(number, url=before)
+    reviewer.visit(number)
+    reviewer.report(number, steps="Add ten mugs")
+    hub.pull(number).findings.update(page=seen)
+    hub.forge.push(number)
+    hub.make_ready(number)
+    environment = hub.deploy(number, url=now)
+
+    lead, _, _ = reviewer.page(number).partition("Since your last check")
+
+    assert "Add ten mugs" in lead
+    offered = re.findall(r'name="page" value="(.*?)"', lead)
+    replies = [reviewer.post(number, "open", environment=environment.pk, page=p) for p in offered]
+    assert [reply.context["address"] for reply in replies] == ([opens] if opens else [])

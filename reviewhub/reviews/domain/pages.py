@@ -53,7 +53,26 @@ def is_page(page: str) -> bool:
 def address(environment_url: str, page: str) -> str:
     """Scheme and host are always the environment's. A folder in its address is the site's root."""
     base, wanted = urlsplit(environment_url), urlsplit(quote(page, safe="/?#&=%+:@,"))
-    root = base.path.removesuffix("/") if base.path.endswith("/") else ""
     # The environment's own query may be what lets the reviewer in.
     query = "&".join(filter(None, (base.query, wanted.query)))
-    return urlunsplit((base.scheme, base.netloc, root + wanted.path, query, wanted.fragment))
+    return urlunsplit(
+        (base.scheme, base.netloc, _root(environment_url) + wanted.path, query, wanted.fragment)
+    )
+
+
+def within(environment_url: str, path: str, *, visited: list[str]) -> str:
+    """The page for a whole path that was seen at one of the `visited` addresses, or nothing.
+
+    Some hosts give each commit a folder of its own, so the root may have had another name then.
+    """
+    depth = _root(environment_url).count("/")
+    for url in (environment_url, *visited):
+        root = "/".join(urlsplit(url).path.split("/")[: depth + 1])
+        if path.startswith(f"{root}/") and is_page(page := path.removeprefix(root)):
+            return page
+    return ""
+
+
+def _root(environment_url: str) -> str:
+    path = urlsplit(environment_url).path
+    return path.removesuffix("/") if path.endswith("/") else ""

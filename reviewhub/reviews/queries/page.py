@@ -20,8 +20,9 @@ from reviewhub.evidence.queries import self_tests
 from reviewhub.evidence.queries.pull_panel import EvidencePanel
 from reviewhub.gate.domain import gate
 from reviewhub.intent.queries import intent
-from reviewhub.models import AuditEntry, Escape, PendingJob, Pull, User
+from reviewhub.models import AuditEntry, Escape, HumanCheck, PendingJob, Pull, User
 from reviewhub.policy.queries import policies
+from reviewhub.reviews.domain import pages
 from reviewhub.reviews.domain.revision_changes import diff_url
 from reviewhub.reviews.queries import agent_prompt, claims, findings, own_check, submitted_checks
 from reviewhub.reviews.queries import checks as checks_queries
@@ -53,6 +54,7 @@ class PullView:
     terms: Tier | None
     asked: intent.ViewedIntent
     offers: list[environments.Offer]
+    checks: list[HumanCheck]
     own: own_check.OwnCheck
     findings: list[ListedFinding]
     submitted: list[SubmittedCheck]
@@ -152,9 +154,14 @@ class PullView:
     def has_open_blocker(self) -> bool:
         return any(row.finding.is_open and row.finding.is_blocker for row in self.findings)
 
-    @property
-    def leading_findings(self) -> list[ListedFinding]:
-        return [row for row in self.findings if row.leads]
+    @cached_property
+    def leading_findings(self) -> list[tuple[ListedFinding, str]]:
+        """Each with its page in the environment that is on offer now, if that is known."""
+        offer = self.first_on_offer
+        url = offer.environment.url if offer else ""
+        visited = [visit.url for check in self.checks for visit in check.visits.all()]
+        leading = (row for row in self.findings if row.leads)
+        return [(row, pages.within(url, row.finding.page, visited=visited)) for row in leading]
 
     @property
     def other_findings(self) -> list[ListedFinding]:
@@ -195,6 +202,7 @@ def for_viewer(viewer: User, pull: Pull) -> PullView:
         terms=terms,
         asked=asked,
         offers=[each for each in environments.offers(pull) if each.standing is not Standing.NONE],
+        checks=checks,
         own=own_check.for_reviewer(viewer, pull, asked.intent, checks),
         findings=findings.for_viewer(viewer, pull),
         submitted=submitted_checks.among(checks, pull, terms),
