@@ -72,6 +72,13 @@ def test_it_counts_once_a_lead_confirms_it_and_only_the_repositorys_people_see_i
     assert reviewer.client.get(address).status_code == 404
 
 
+def test_an_import_after_a_byte_order_mark_is_still_an_import(hub):
+    merge(hub, "Total the cart", {"src/Cart.cs": "\ufeffusing Shop.Tax;\nvar total = 1;\n"})
+    merge(hub, "Fix the build", {"src/Cart.cs": "\ufeffusing Shop.Money;\nvar total = 1;\n"})
+
+    assert found() == []
+
+
 def test_a_secret_that_the_fix_took_out_is_not_kept(hub):
     merge(hub, "Call the bank", {FILE: 'password = "sample-words"\n'})
     merge(hub, "Fix a leak", {FILE: "password = settings.BANK\n"})

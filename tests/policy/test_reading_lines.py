@@ -33,6 +33,7 @@ FIRES = {
     "secrets": [
         ("a.ts", 'localStorage.setItem("token", reply.token);'),
         ("a.py", 'headers = {"Authorization": f"Bearer {token}"}'),
+        ("a.ts", "await saveToken(user, reply.token);"),
         ("A.java", "this.accessToken = reply.body();"),
         ("a.php", "$hash = password_hash($typed, PASSWORD_DEFAULT);"),
     ],
@@ -41,6 +42,8 @@ FIRES = {
         ("a.py", "if not request.user.is_staff:"),
         ("A.kt", "@PreAuthorize(\"hasRole('ADMIN')\")"),
         ("A.cs", "[AllowAnonymous]"),
+        ("a.go", "if order.OwnerID != user.ID {"),
+        ("a.py", "if order.user != request.user:"),
         ("a.rb", "skip_before_action :authenticate_user!"),
         ("a.go", 'http.Error(w, "not yours", http.StatusForbidden)'),
         ("a.rs", "return Err(StatusCode::FORBIDDEN);"),
@@ -49,6 +52,7 @@ FIRES = {
     "money": [
         ("a.py", "each = price // count"),
         ("a.ts", "const due = item.unitPrice * quantity;"),
+        ("A.java", "BigDecimal due = price.multiply(count);"),
         ("a.rb", "Stripe::Refund.create(charge: id)"),
     ],
     "raw-sql": [
@@ -64,6 +68,7 @@ FIRES = {
     "shell-call": [
         ("a.py", "subprocess.run(command, shell=True)"),
         ("a.rs", 'let out = Command::new("sh").arg(text).output()?;'),
+        ("a.rb", "out = `convert #{path}`"),
         ("A.cs", "Process.Start(name);"),
         ("a.sh", "curl -s $URL | sh"),
     ],
@@ -78,6 +83,7 @@ FIRES = {
         ("A.java", "} catch (IOException e) {\n}"),
         ("a.js", "save().catch(() => {});"),
         ("a.go", "if err != nil {\n\treturn nil\n}"),
+        ("a.go", "_ = tx.Commit()"),
         ("a.rb", "rescue => e\nend"),
     ],
     "time-zones": [
@@ -118,6 +124,8 @@ def test_a_rule_finds_its_line(rule, path, code):
         ("a.tsx", '<input type="password" />\n<b>{formatPrice(price)}</b>'),
         ("a.py", 'label = _("Password")\ncolour_token = "#000080"'),
         ("app.yml", "token: ${{ secrets.DEPLOY }}\nmax_token: 12800000"),
+        ("a.go", "_ = file.Close()\n_ = unused"),
+        ("a.js", "const text = `convert ${path}`;"),
         ("tests/test_a.py", "subprocess.run(command)"),
         ("docs/a.md", "subprocess.run(command)"),
         ("dist/a.min.js", "el.innerHTML = note"),
@@ -197,6 +205,12 @@ def test_a_bad_pattern_is_refused_with_its_cause(pattern, cause):
         read_policy(text.encode())
 
 
+def test_a_word_boundary_that_toml_turned_into_a_backspace_is_refused():
+    text = b"[[rules]]\nname='a'\nreason='A'\npoints=1\n" + rb'when.changed_lines=["\bledger"]'
+    with pytest.raises(PolicyError, match="single quotes"):
+        read_policy(text)
+
+
 def score(patch):
     line = json.dumps({"id": "1", "files": [{"path": "shop/views.py", "patch": patch}]})
     return json.loads(next(score_lines([line.encode()], default_policy())))
@@ -209,6 +223,11 @@ def test_score_quotes_the_line_of_a_patch(ending):
     (quote,) = result["reasons"][0]["quotes"]
     assert (quote["path"], quote["line"], quote["text"]) == ("shop/views.py", 8, "@login_required")
     assert (quote["is_removed"], result["tier"]) == (True, "medium")
+
+
+def test_a_byte_order_mark_changes_nothing():
+    for line in ("@login_required", "# os.system(command)"):
+        assert score(f"@@ -0,0 +1 @@\n+\ufeff{line}") == score(f"@@ -0,0 +1 @@\n+{line}")
 
 
 def test_score_refuses_a_patch_that_is_not_hunks():

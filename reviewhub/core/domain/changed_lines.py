@@ -71,7 +71,12 @@ def number_lines(
 ) -> tuple[ChangedLines, bool]:
     """The lines that are within the limits, and whether anything was left out."""
     next_numbers = {"+": iter(numbers), "-": iter(old_numbers)}
-    changed = [line.removesuffix("\r") for line in signed if line.startswith(("+", "-"))]
+    # A byte order mark would hide how a file's first line starts.
+    changed = [
+        line[0] + line[1:].removeprefix("\ufeff").removesuffix("\r")
+        for line in signed
+        if line.startswith(("+", "-"))
+    ]
     kept = tuple(
         ChangedLine(line[0] == "+", next(next_numbers[line[0]], 0), line[1 : LONGEST_LINE + 1])
         for line in changed[:MOST_LINES]

@@ -100,6 +100,7 @@ SIGNS = (
         r"(?i:\b(jwt|jsonwebtoken|bcrypt|argon2|hmac|keyring|keytar)\.\w+\()|\bJwts\.|\bFernet\("
         r"|\b(createHmac|password_(hash|verify)|(check|make|set)_password|has_secure_password)\b"
         r"|(?i:(storage\.setItem|cookies?\.set|set_?cookie)\(.*(token|secret|jwt)\b)"
+        r"|(?i:\b(save|store|persist|revoke|rotate)_?(token|secret|credential)s?\()"
         r"|(?i:env)\w*(\.\w+)?[.(\[][\"']?[A-Z_]*(SECRET|_TOKEN|PASSWORD|API_KEY)\b",
     ),
     Sign(
@@ -126,6 +127,12 @@ SIGNS = (
         r"|\.(admin|owner|staff|superuser)\?"
         r"|(?i:(user|member|membership|account|session)\??(\.|->)role) *(!=|==|in |not in ))",
     ),
+    # Whether it is the user's own.
+    Sign(
+        Topic.PERMISSIONS,
+        r"(?i)\b(if|unless)\b.*(\.|->)(owner|user|author|tenant)(_?id)? !==? "
+        r"\$?(\w+(\.|->))?(current_?)?user\b",
+    ),
     # Turning someone away.
     Sign(
         Topic.PERMISSIONS,
@@ -147,6 +154,8 @@ SIGNS = (
         rf"""({_SUM})["']?[\])]* ([-+*/]=?|//) [\w($@]|[\w)\]] ([-+*/]=?|//) [\w.($@>]*({_SUM})""",
         unless=r"""["'`] \+ |\+ ["'`]""",
     ),
+    # Decimal types have methods in place of operators.
+    Sign(Topic.MONEY, rf"({_SUM})(\(\))?\.(multiply|divide|subtract|times|minus|plus|Mul|Div)\("),
     Sign(
         Topic.MONEY,
         r"(?i:\b(stripe|braintree|paypal|adyen)(\.|::|->)\w+(\.|::|->)[\w.:>-]+\()"
@@ -193,6 +202,7 @@ SIGNS = (
         unless=r"\b(def|function) ",
         only_in=("rb", "rake", "php", "js", "mjs", "cjs", "ts"),
     ),
+    Sign(Topic.SHELL_CALL, r"(^|= )`[^`]+`", only_in=("rb", "rake"), reads_strings=True),
     Sign(Topic.SHELL_CALL, r"\bCommand::new\(", unless=r"clap|\.about\(", only_in=("rs",)),
     # A script is all shell calls, so only running text as code is worth a word.
     Sign(Topic.SHELL_CALL, r"^eval |\b(curl|wget) .*\| *(sudo )?(ba)?sh\b", only_in=_SHELL),
@@ -244,6 +254,7 @@ SIGNS = (
         r"|^_ = err$|\bErr\(_\w*\) => (\{\s*\}|\(\))|\berror_reporting\(0\)"
         r"|(?i:\bwhen others then null)",
     ),
+    Sign(Topic.SWALLOWED_ERROR, r"^_ = [\w.]+\(", unless=r"Close|Rollback", only_in=("go",)),
     Sign(Topic.SWALLOWED_ERROR, r"\)\.ok\(\);$", unless="^let |=", only_in=("rs",)),
     Sign(Topic.SWALLOWED_ERROR, r"\|\| *(true|:)$|^set \+e\b", only_in=_SHELL),
     # Converting between zones, or dropping one. Asking for the time in UTC is neither.

@@ -19,6 +19,11 @@ _MOST_MEMORY = 64 << 20
 @lru_cache(maxsize=256)
 def line_matcher(pattern: str) -> Any:
     """Raises ValueError for a pattern that is malformed, too large or true of every line."""
+    if "\b" in pattern:
+        raise ValueError(
+            "between double quotes \\b is a backspace, so the pattern would match nothing; "
+            "put it between single quotes"
+        )
     options = re2.Options()
     options.log_errors, options.never_capture = False, True
     try:
