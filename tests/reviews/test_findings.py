@@ -116,8 +116,8 @@ def test_each_question_suggests_a_fitting_kind(hub, reviewer):
 
     kinds = re.findall(r'data-kind="(\w+)"[^>]*>\s*<legend>(\w+)', page)
 
-    assert [kind for kind, _ in kinds[:4]] == ["intent", "edge_case", "feel", "integration"]
-    assert {("edge_case", "Try"), ("intent", "Is")} <= set(kinds[4:])
+    assert [kind for kind, _ in kinds[2:6]] == ["intent", "edge_case", "feel", "integration"]
+    assert kinds[:2] == [("edge_case", "Try"), ("intent", "Check")]
 
 
 def test_pushes_and_screenshots_add_no_queries(hub, reviewer):
