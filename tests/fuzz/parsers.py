@@ -31,7 +31,7 @@ from reviewhub.intent.domain import references, ticket_keys
 from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.policy.adapters import change_lines, policy_file
 from reviewhub.policy.domain import declarations
-from reviewhub.reviews.domain import intent_items
+from reviewhub.reviews.domain import description_items, intent_items
 from reviewhub.rollout.adapters import git_log
 from reviewhub.rollout.domain import estimates
 from tests.fuzz import samples
@@ -73,8 +73,8 @@ def preview_comment(body):
 
 
 def checklist(text):
-    for source in (IntentSource.TICKET, IntentSource.DESCRIPTION):
-        intent_items.drawn_from(Intent(source, (IntentText("SHOP-1", text[:80], text),)))
+    intent_items.drawn_from(Intent(IntentSource.TICKET, (IntentText("SHOP-1", text[:80], text),)))
+    description_items.drawn_from(text[:80], text)
 
 
 def mentions(text):

@@ -48,7 +48,7 @@ _WORDS = {
     FindingKind.EDGE_CASE: r"edge cases?|boundar(y|ies)|^try|sent twice",
     FindingKind.FEEL: r"feels?|usable|confusing|as a new user",
     FindingKind.INTEGRATION: r"real system|integrat\w+|migrations?|dependenc(y|ies)|CI|still work",
-    FindingKind.INTENT: r"meant|asked for|criteri(on|a)|is this met",
+    FindingKind.INTENT: r"meant|asked for|criteri(on|a)|is this met|^check(?=:)",
 }
 
 

@@ -55,7 +55,7 @@ def from_team(checks: Iterable[Mapping[str, str]], paths: Sequence[str]) -> Iter
     """Each check has a `pattern`, a `text` and a `page`."""
     for check in checks:
         if path := next(filter(path_matcher((check["pattern"],)), paths), ""):
-            source = f"Your team's check for {check['pattern']}"
+            source = "Your team's check"
             yield Thing(check["text"], path, source, Rank.TEAM_CHECK, path=path, page=check["page"])
 
 
@@ -80,7 +80,8 @@ def gather(
     by_path: dict[str, str] = {}
     for entry in mapped:
         for path in filter(path_matcher((entry["pattern"],)), paths):
-            by_path.setdefault(path, entry["page"])
+            if kind_of(path) is not FileKind.TEST:
+                by_path.setdefault(path, entry["page"])
     named = (thing.page for thing in things if thing.name and thing.path not in by_path)
     changed = list(dict.fromkeys(filter(None, (*by_path.values(), *named))))
     said = _said(intent, description)
