@@ -11,7 +11,13 @@ from tests.installation import ROOT, Installation
 
 INSTALLATIONS = pytest.StashKey[list]()
 # Keep Chromium from calling its maker's servers.
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-quic",
+    # Answers the browser's prompt about what to capture.
+    "--auto-select-tab-capture-source-by-title=Preview to capture",
+]
 NO_DATA_SETS = "needs the public data sets in ../shared"
 
 

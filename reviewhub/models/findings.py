@@ -6,6 +6,7 @@ from reviewhub.models.fields import choices
 from reviewhub.models.people import User
 from reviewhub.models.pulls import Pull, Revision
 from reviewhub.reviews.domain.findings import FindingKind, FindingState, SeenIn, Severity
+from reviewhub.reviews.domain.recordings import PointedElement, WindowSize
 
 
 class Finding(models.Model):
@@ -49,6 +50,14 @@ class Finding(models.Model):
     @property
     def is_blocker(self) -> bool:
         return self.severity == Severity.BLOCKER
+
+    @property
+    def element_in_words(self) -> str:
+        return str(PointedElement.model_validate(self.element)) if self.element else ""
+
+    @property
+    def window_in_words(self) -> str:
+        return str(WindowSize.model_validate(self.window)) if self.window else ""
 
 
 class Screenshot(models.Model):

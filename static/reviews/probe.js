@@ -1,5 +1,5 @@
 // Runs inside a preview and tells ReviewHub that a reviewer used it. See docs/set-up/environments.md.
-// It is served without comment lines and indentation, and must then stay under 3 KB.
+// It must stay under 3 KB as served: without comment lines, or spaces beside punctuation, even in a string.
 (() => {
   const TOKEN = /[#&]reviewhub=([\w-]+)$/;
   const IDLE_MS = 30000;
@@ -19,19 +19,26 @@
       keepalive: true,
     });
 
-  let key, page, said;
-  let news = [];
+  let key, page, said, recorder;
+  let news = [], errors = [];
   let seconds = 0, clicks = 0, inputs = 0;
   let last = performance.now();
 
   const note = (name, text) => news.length < 20 && news.push([name, text.slice(0, 300)]);
-  const noteError = (text) => note("error", text.replace(/\?\S+/g, "").replace(/(\/[^\s#]*)#\S*/g, "$1"));
+  const here = () => location.pathname + (/^#!?\/[^?&=]*/.exec(location.hash) || "");
+  const notePage = () => here() !== page && note("page", (page = here()));
 
-  function notePage() {
-    const route = /^#!?\/[^?&=]*/.exec(location.hash) || "";
-    const now = location.pathname + route;
-    if (now !== page) note("page", (page = now));
+  function noteError(text) {
+    text = text.replace(/\?\S+/g, "").replace(/(\/[^\s#]*)#\S*/g, "$1");
+    note("error", text);
+    recorder ? recorder.noteError(text) : errors.push(text);
   }
+
+  // The rest is loaded only during a visit, and the probe works without it.
+  const begin = (isNew) =>
+    import(new URL("probe/recorder.js", tag.src))
+      .then((loaded) => (recorder = loaded.record({ isNew, errors, here, quietly, post, key })))
+      .then(send, send);
 
   function send() {
     notePage();
@@ -40,12 +47,12 @@
     const commit = !said && (tag.dataset.commit || document.querySelector("meta[name=commit]")?.content);
     if (commit) note("commit", (said = commit));
     if (!news.length && !inputs && !clicks) return;
-    const fields = [...news, ...Object.entries({ key, seconds, clicks, inputs })];
+    const fields = [...(recorder?.mask(news) ?? news), ...Object.entries({ key, seconds, clicks, inputs })];
     news = [];
     seconds = clicks = inputs = 0;
     // Once the visit is over, the inline tag must find no key.
     post("report", fields)
-      .then((reply) => reply.status === 410 && ((key = ""), delete sessionStorage.reviewhub))
+      .then((reply) => reply.status === 410 && ((key = ""), recorder?.end(), delete sessionStorage.reviewhub))
       .catch(() => {});
   }
 
@@ -68,11 +75,12 @@
         .then((reply) => reply.json())
         .then((reply) => {
           key = reply.key;
-          send();
+          begin(true);
           sessionStorage.reviewhub = key;
         })
         .catch(() => {});
-    } else if (!(key = sessionStorage.reviewhub)) return;
+    } else if ((key = sessionStorage.reviewhub)) begin();
+    else return;
     window.reviewhubProbe = true;
 
     on(["pointerdown", "keydown", "wheel"], (event) => {
@@ -90,6 +98,6 @@
     on(["blur", "pagehide", "visibilitychange"], (event) => event.target.tagName || send());
     setInterval(quietly(notePage), 250);
     setInterval(quietly(send), 3000);
-    send();
+    notePage();
   })();
 })();

@@ -21,14 +21,20 @@
     if (chosen.size >= most) return `a finding takes ${most} screenshots at most`;
   }
 
+  function remove(file) {
+    chosen.get(file)?.remove();
+    chosen.delete(file);
+  }
+
   function preview(file) {
     const item = document.getElementById("preview").content.firstElementChild.cloneNode(true);
-    const [image, button] = [item.querySelector("img"), item.querySelector("button")];
+    const [image, edit, button] = item.querySelectorAll("img, button");
     image.alt = file.name;
     button.setAttribute("aria-label", `Remove ${file.name}`);
+    edit.setAttribute("aria-label", `Mark or black out ${file.name}`);
+    edit.addEventListener("click", () => form.dispatchEvent(new CustomEvent("reviewhub:edit-screenshot", { detail: file })));
     button.addEventListener("click", () => {
-      chosen.delete(file);
-      item.remove();
+      remove(file);
       problems.textContent = "";
       fillInput();
       input.focus();
@@ -61,6 +67,11 @@
 
   form.classList.add("takes-drops");
   input.addEventListener("change", () => add(input.files));
+  // From capture.js: a captured screen, or an edited picture in place of its original.
+  form.addEventListener("reviewhub:screenshot", ({ detail }) => {
+    remove(detail.replaced);
+    add([detail.file]);
+  });
   input.addEventListener("cancel", fillInput);
   document.addEventListener("paste", (event) => {
     const { files, types } = event.clipboardData;

@@ -96,7 +96,7 @@ def test_using_a_preview_on_another_origin_earns_interacted_without_cookies(
     assert visit.active_seconds > 0
     assert not any("4242" in (call.post_data or "") for call in calls)
     sent = {call.url.rpartition("/")[2]: call for call in reversed(calls)}
-    assert set(sent) == {"probe.js", "key", "report"}
+    assert {name for name in sent if not name.endswith(".js")} == {"key", "report"}
     for call in sent.values():
         assert call.all_headers()["origin"] == address
         assert "cookie" not in call.all_headers()

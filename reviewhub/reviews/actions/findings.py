@@ -28,11 +28,10 @@ from reviewhub.reviews.domain.findings import (
     SeenIn,
     Severity,
 )
+from reviewhub.reviews.domain.recordings import MOST_PROBLEMS, Recording
 from reviewhub.reviews.queries import checks as check_queries
 from reviewhub.reviews.queries import findings
 from reviewhub.reviews.queries.findings import commit_in
-
-MOST_ERRORS = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +45,8 @@ class FindingDraft:
     expected: str = ""
     actual: str = ""
     screenshots: Sequence[Picture] = ()
+    # What the finder kept of the probe's draft.
+    recording: Recording | None = None
 
 
 @transaction.atomic
@@ -54,27 +55,38 @@ def report_finding(*, pull: Pull, finder: User, revision_id: int, report: Findin
     title = cleaned(report.title, name="The title", limit=300, if_empty="Say what went wrong.")
     pull = locks.open_pull(pull)
     revision = checks.seen_revision(pull, revision_id)
+    recording = report.recording
+    recorded_steps = recording.steps_in_words if recording else ""
     said = {
         "finder": finder,
         "revision": revision,
         "title": " ".join(title.split()),
         "severity": report.severity,
-        "steps": cleaned(report.steps, name="The steps"),
+        "steps": f"{recorded_steps}\n{cleaned(report.steps, name='The steps')}".strip(),
         "expected": cleaned(report.expected, name="What you expected"),
         "actual": cleaned(report.actual, name="What happened"),
     }
     if sent_twice := pull.findings.filter(state=FindingState.OPEN, **said).first():
         _attach(sent_twice, report.screenshots)
         return sent_twice
-    seen_in = report.seen_in or _where(check_queries.grade(finder, pull, revision))
-    page, errors = _probed(finder, pull, revision) if seen_in is SeenIn.ENVIRONMENT else ("", [])
+    if recording is None:
+        seen_in = report.seen_in or _where(check_queries.grade(finder, pull, revision))
+        is_probed = seen_in is SeenIn.ENVIRONMENT
+        recording = _probed(finder, pull, revision) if is_probed else Recording()
+    else:
+        seen_in = SeenIn.ENVIRONMENT
+    recorded = recording.model_dump(mode="json", exclude_defaults=True)
     finding = pull.findings.create(
         human_check=checks.start(pull, finder, revision),
         sequence=pull.next_sequence(),
         kind=report.kind,
         seen_in=seen_in,
-        page=page,
-        errors=errors,
+        page=recording.page,
+        errors=recording.errors,
+        failed_requests=recording.failed_requests,
+        recorded_steps=recorded.get("steps", []),
+        element=recorded.get("element"),
+        window=recorded.get("window"),
         **said,
     )
     _attach(finding, report.screenshots)
@@ -191,13 +203,14 @@ def _attach(finding: Finding, pictures: Sequence[Picture]) -> None:
         )
 
 
-def _probed(finder: User, pull: Pull, revision: Revision) -> tuple[str, list[str]]:
+def _probed(finder: User, pull: Pull, revision: Revision) -> Recording:
     """The last page and errors that the probe told of. A visit that does not count is left out,
     since it may have been to another build."""
     for visit in check_queries.visits(finder, pull, revision).filter(counts=True).reverse():
         if visit.pages or visit.errors:
-            return visit.pages[-1] if visit.pages else "", visit.errors[-MOST_ERRORS:]
-    return "", []
+            page = visit.pages[-1] if visit.pages else ""
+            return Recording(page=page, errors=visit.errors[-MOST_PROBLEMS:])
+    return Recording()
 
 
 def _where(grade: Grade) -> SeenIn:

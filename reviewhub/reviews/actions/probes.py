@@ -14,7 +14,9 @@ from reviewhub.environments import queries as environments
 from reviewhub.environments.domain.environments import is_commit_id, is_current
 from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull, Visit
+from reviewhub.reviews.actions import drafts
 from reviewhub.reviews.domain import visits
+from reviewhub.reviews.domain.recordings import Recording
 from reviewhub.reviews.domain.visits import believable_seconds
 
 
@@ -55,6 +57,14 @@ def record_report(*, key: str, report: visits.ProbeReport) -> None:
             _compare_commit(visit, pull, commit)
         _add_activity(visit, report)
         visit.save()
+
+
+def record_draft(*, key: str, recording: Recording) -> None:
+    """Also just after a push: a finding is filed on the revision where it was seen."""
+    check = _find(visits.KEY_LIFE, key_hash=digest_of(key)).human_check
+    if not check.pull.is_open:
+        raise VisitOver
+    drafts.keep(check=check, recording=recording)
 
 
 def _find(life: timedelta, **secret: str) -> Visit:

@@ -9,6 +9,7 @@ from reviewhub.core.api import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.models import Finding
 from reviewhub.reviews.domain.findings import FindingKind, FindingState, ReplyState, Severity
+from reviewhub.reviews.domain.recordings import PointedElement, RecordedStep, WindowSize
 from reviewhub.reviews.queries import findings as findings_queries
 
 router = Router(tags=["findings"])
@@ -46,6 +47,10 @@ class FindingItem(Schema):
     actual: str
     page: str = Field(description="The finder's last page in the environment, if the probe told")
     errors: list[str] = Field(description="The script errors that the probe saw on that visit")
+    recorded_steps: list[RecordedStep] = Field(description="Untrusted text from the preview")
+    element: PointedElement | None = Field(description="What the finder pointed at")
+    window: WindowSize | None
+    failed_requests: list[str]
     raised_at: datetime
     replies: list[ReplyItem]
 
@@ -89,6 +94,10 @@ def _item(finding: Finding, replies: list[ReplyItem]) -> FindingItem:
         actual=finding.actual,
         page=finding.page,
         errors=finding.errors,
+        recorded_steps=finding.recorded_steps,
+        element=finding.element,
+        window=finding.window,
+        failed_requests=finding.failed_requests,
         raised_at=finding.raised_at,
         replies=replies,
     )

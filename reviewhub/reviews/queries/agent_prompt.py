@@ -47,6 +47,9 @@ def _described(number: int, finding: Finding) -> str:
         "Actual": finding.actual,
         "Page": finding.page,
         "Script errors": "\n".join(finding.errors),
+        "Pointed at": finding.element_in_words,
+        "Failed requests": "\n".join(finding.failed_requests),
+        "Window": finding.window_in_words,
     }
     quotes = (f"{label}:\n{_quoted(text)}" for label, text in said.items() if text)
     parts = [heading, f"Id: {finding.pk}", *quotes]

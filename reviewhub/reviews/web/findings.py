@@ -9,8 +9,9 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.models import Pull
-from reviewhub.reviews.actions import findings
+from reviewhub.reviews.actions import drafts, findings
 from reviewhub.reviews.queries import findings as findings_queries
+from reviewhub.reviews.web import drafts as draft_fields
 from reviewhub.reviews.web import fields, page
 
 
@@ -28,8 +29,16 @@ def report(request: SignedInRequest, pull: Pull) -> None:
             expected=posted.get("expected", ""),
             actual=posted.get("actual", ""),
             screenshots=fields.pictures(request.FILES.getlist("screenshots")),
+            recording=draft_fields.edited(posted),
         ),
     )
+    if draft_id := posted.get("draft_id"):
+        drafts.discard(pull=pull, reviewer=request.user, draft_id=draft_id)
+
+
+@page.form_view("report")
+def discard_draft(request: SignedInRequest, pull: Pull) -> None:
+    drafts.discard(pull=pull, reviewer=request.user, draft_id=request.POST.get("draft_id", ""))
 
 
 @require_POST
@@ -79,6 +88,7 @@ def remove_screenshot(request: SignedInRequest, screenshot_id: int) -> HttpRespo
 
 urlpatterns = [
     path("pulls/<int:pull_id>/findings/", report, name="pull-findings"),
+    path("pulls/<int:pull_id>/discard-draft/", discard_draft, name="pull-discard-draft"),
     path("findings/<int:finding_id>/", resolve, name="finding"),
     path("screenshots/<int:screenshot_id>/", screenshot, name="screenshot"),
     path("screenshots/<int:screenshot_id>/remove/", remove_screenshot, name="screenshot-remove"),

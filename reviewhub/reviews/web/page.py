@@ -27,6 +27,7 @@ from reviewhub.reviews.domain.findings import FindingKind, Severity
 from reviewhub.reviews.queries import checks, own_check
 from reviewhub.reviews.queries import page as page_queries
 from reviewhub.reviews.queries.own_check import OwnCheck, ShownQuestion
+from reviewhub.reviews.web import drafts
 
 Handler = Callable[[SignedInRequest, Pull], HttpResponse | None]
 
@@ -124,6 +125,8 @@ def _render(
         "revision_id": revision_id,
         "outdated": outdated,
         "finding_revisions": _finding_revisions(pull, page.own, left),
+        "draft": drafts.shown(page, typed),
+        "seen_errors": list(dict.fromkeys(e for visit in page.own.visits for e in visit.errors)),
         "refusal": refusal,
         "typed": typed.dict(),
         "shows_forms": pull.is_open or refusal is not None,

@@ -1,5 +1,6 @@
-"""The probe's script, and the two calls that it makes from a preview on another origin."""
+"""The probe's scripts, and the calls that it makes from a preview on another origin."""
 
+import re
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -7,21 +8,26 @@ from pathlib import Path
 from django import forms
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.staticfiles import finders
-from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse, QueryDict
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
+from pydantic import ValidationError
 
 from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.config import rates
 from reviewhub.core.web import limits
 from reviewhub.reviews.actions import probes
+from reviewhub.reviews.domain.recordings import Recording
 from reviewhub.reviews.domain.visits import ProbeReport
+from reviewhub.reviews.web import drafts
 
 # The most that a browser sends with `keepalive`.
 BODY_LIMIT = 64 * 1024
 # Browsers send no credentials to a wildcard.
 _ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
+_SCRIPT_HEADERS = {**_ANY_ORIGIN, "Cache-Control": "public, max-age=3600"}
+_JAVASCRIPT = "text/javascript; charset=utf-8"
 
 
 class _Counts(forms.Form):
@@ -33,8 +39,16 @@ class _Counts(forms.Form):
 @login_not_required
 @require_safe
 def script(request: HttpRequest) -> HttpResponse:
-    headers = {**_ANY_ORIGIN, "Cache-Control": "public, max-age=3600"}
-    return HttpResponse(_compact_script(), "text/javascript; charset=utf-8", headers=headers)
+    return HttpResponse(_compact_script(), _JAVASCRIPT, headers=_SCRIPT_HEADERS)
+
+
+@login_not_required
+@require_safe
+def module(request: HttpRequest, file: str) -> HttpResponse:
+    """The recorder's files, which the probe imports during a visit."""
+    if not (found := finders.find(f"reviews/probe/{file}.js")):
+        raise Http404
+    return HttpResponse(Path(found).read_bytes(), _JAVASCRIPT, headers=_SCRIPT_HEADERS)
 
 
 @cache
@@ -42,7 +56,8 @@ def _compact_script() -> str:
     lines = map(
         str.strip, Path(str(finders.find("reviews/probe.js"))).read_text("utf-8").splitlines()
     )
-    return "\n".join(line for line in lines if line and not line.startswith("//"))
+    code = "\n".join(line for line in lines if line and not line.startswith("//"))
+    return re.sub(r"(?<!\w) | (?!\w)|(?<=[{;,])\n", "", code)
 
 
 def _from_preview(
@@ -98,8 +113,21 @@ def record_report(request: HttpRequest, sent: QueryDict) -> HttpResponse:
     return HttpResponse(status=204)
 
 
+@_from_preview
+def record_draft(request: HttpRequest, sent: QueryDict) -> HttpResponse:
+    rates.PROBE_REPORTS.spend(digest_of(sent.get("key", "")))
+    try:
+        recording = Recording.model_validate_json(sent.get("recording", ""))
+    except ValidationError as error:
+        return _refusal(drafts.cause_of(error), 422)
+    probes.record_draft(key=sent.get("key", ""), recording=recording)
+    return HttpResponse(status=204)
+
+
 urlpatterns = [
     path("probe.js", script, name="probe"),
+    path("probe/<slug:file>.js", module, name="probe-module"),
+    path("probe/draft", record_draft, name="probe-draft"),
     path("probe/key", exchange_token, name="probe-key"),
     path("probe/report", record_report, name="probe-report"),
 ]

@@ -155,6 +155,9 @@ def _finding(finding: Finding) -> _Row:
         "Actual": finding.actual,
         "Page": finding.page,
         "Script errors": [str(error) for error in finding.errors],
+        "Pointed at": finding.element_in_words,
+        "Failed requests": [str(failure) for failure in finding.failed_requests],
+        "Window": finding.window_in_words,
         "Screenshots": finding.screenshots.count() or "",
         "Resolution": finding.resolution,
     }
