@@ -135,6 +135,7 @@
     const { width, height } = picture;
     Object.assign(canvas, { width, height });
     [original, boxes, cursor] = [file, [], { x: 0, y: 0, width: Math.ceil(width / 5), height: Math.ceil(height / 5) }];
+    editor.querySelector("[value=black]").checked = true;
     editor.showModal();
     draw();
     report();
