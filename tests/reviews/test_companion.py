@@ -34,6 +34,18 @@ def test_the_press_starts_one_check_and_none_after_a_sign_off(hub, reviewer):
     assert HumanCheck.objects.get().state == "signed_off"
 
 
+def test_a_pull_that_has_ended_offers_no_check(hub, reviewer):
+    number = hub.ready_pull()
+    assert "Start check" in reviewer.get("/").text
+    hub.forge.merge(number)
+    hub.sync()
+
+    reviewer.post(number, "start")
+
+    assert "Start check" not in reviewer.get("/?state=merged").text
+    assert not HumanCheck.objects.exists()
+
+
 def test_an_absence_reported_in_parts_still_adds_ten_minutes_at_most(hub, reviewer):
     number = hub.ready_pull()
     reviewer.visit(number)

@@ -30,6 +30,7 @@ class QueueRow(NamedTuple):
     repository_id: int
     number: int
     title: str
+    state: str
     agent: str
     requester: str
     is_draft: bool

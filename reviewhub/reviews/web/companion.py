@@ -26,7 +26,7 @@ def in_companion(request: HttpRequest) -> bool:
 
 # A Picture-in-Picture window cannot be given an address, so it holds this page in a frame.
 @xframe_options_sameorigin
-@csp_replace({"frame-ancestors": [SELF]})
+@csp_replace({"frame-ancestors": [SELF]})  # type: ignore[arg-type]
 def show(request: SignedInRequest, pull_id: int) -> HttpResponse:
     return page.show(request, pull_id)
 

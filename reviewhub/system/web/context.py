@@ -25,10 +25,10 @@ def site(request: HttpRequest) -> dict[str, object]:
     }
 
 
-def _frame(request: HttpRequest) -> dict[str, bool]:
+def _frame(request: HttpRequest) -> dict[str, object]:
     """What the page's frame shows only when it is in use, in one query."""
     viewer = User.objects.filter(pk=request.user.pk or 0)
     rows = viewer.values(
         is_paused=Exists(gate.pauses_in_force()), has_contracts=Exists(Contract.objects.all())
     )
-    return next(iter(rows), {})
+    return dict(rows.first() or {})
