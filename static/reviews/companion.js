@@ -21,6 +21,9 @@
   document.addEventListener("submit", ({ target }) => target.method === "post" && (target.target = "_blank"));
   document.addEventListener("click", ({ target }) => target.closest("#close-companion") && top.close());
 
+  // Brings the form's button into view with its field.
+  document.getElementById("title")?.addEventListener("input", ({ target }) => target.scrollIntoView({ block: "nearest" }));
+
   function keepTypedFinding(event) {
     const fields = [...document.querySelectorAll("#title, #report textarea, #screenshots")];
     if (fields.some((field) => field.value.trim())) event.preventDefault();

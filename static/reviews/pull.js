@@ -294,7 +294,8 @@
   // After a press, go to what is still missing, or to what comes next.
   document.addEventListener("htmx:afterRequest", ({ detail }) => {
     const missing = "#questions > .question:not(:has(:checked)) input";
-    if (detail.requestConfig?.elt.id === "catch-up") byId("to-verify-heading")?.focus();
+    // Once keepPlace has run, or it would scroll back.
+    if (detail.requestConfig?.elt.id === "catch-up") queueMicrotask(() => byId("to-verify-heading")?.focus());
     if (detail.requestConfig?.elt.id === "confirm-earlier") (root.querySelector(missing) ?? byId("sign-off"))?.focus();
     if (!detail.requestConfig?.elt.matches("#sign-off, #request-changes")) return;
     const isRefusedSignOff = detail.xhr.status === 422 && detail.requestConfig.elt.id === "sign-off";

@@ -102,6 +102,20 @@ def test_page_and_companion_share_answers_and_a_push_carries_none_over(hub, numb
     assert stored() == stored(human_check__revision=old) == [("ok", "")]
 
 
+def test_after_a_fix_the_companion_goes_to_the_finding(hub, number, both):
+    window, companion = both
+    window.set_viewport_size({"width": 380, "height": 640})
+    companion.get_by_label("What went wrong").fill("Ten mugs")
+    button(companion, "Report finding").click()
+    expect(companion.get_by_role("heading", name="Ten mugs")).to_be_visible()
+    push(hub, number)
+
+    companion.get_by_role("link", name="Check the new commit").click()
+
+    expect(companion.get_by_role("heading", name="Is it fixed?")).to_be_in_viewport()
+    expect(button(companion, "Mark fixed")).to_be_in_viewport()
+
+
 def test_an_answer_outlives_an_ended_session_and_the_closing_of_the_companion(tab, both):
     window, companion = both
     session = tab.context.cookies()
