@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
 
 from reviewhub.reports.domain.answers import LEADS_ONLY
 from reviewhub.reports.domain.statistics import Rate
@@ -11,7 +10,8 @@ from reviewhub.reports.domain.statistics import Rate
 Value = str | int | float | None
 
 
-class Cell(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Cell:
     # Of a rate, only its count: `words` has all of it.
     text: str
     value: Value = None
@@ -19,6 +19,7 @@ class Cell(NamedTuple):
     rate: Rate | None = None
     # The rows of a rate's denominator.
     of_link: str = ""
+    is_numeric: bool = True
 
     @property
     def words(self) -> str:
@@ -46,7 +47,8 @@ class Holds(Enum):
     RATES = auto()
 
 
-class Column(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Column:
     label: str
     holds: Holds = Holds.NUMBERS
 
@@ -70,10 +72,6 @@ class Table:
     note: str = ""
     download: str = ""
 
-    @property
-    def rows_with_columns(self) -> list[list[tuple[Column, Cell]]]:
-        return [list(zip(self.columns, row, strict=True)) for row in self.rows]
-
     def lines(self) -> Iterator[list[Value]]:
         """For a spreadsheet: the header first, and each part of a rate in a column of its own."""
         header: list[Value] = []
@@ -92,7 +90,7 @@ class Table:
 
 
 def text(words: str) -> Cell:
-    return Cell(words, words)
+    return Cell(words, words, is_numeric=False)
 
 
 def count(number: int, link: str) -> Cell:
