@@ -65,6 +65,80 @@ def test_steps_in_another_script_are_kept():
 
 
 @pytest.mark.parametrize(
+    ("body", "wanted"),
+    [
+        ("用户现在可以导出订单列表。\n\n- 重构了订单服务的结构", "用户现在可以导出订单列表。"),
+        ("- 型定義を別のファイルに移動\n- 検索結果を価格順に並べる", "検索結果を価格順に並べる"),
+        (
+            "Das Passwort ist jetzt mit einem Klick sichtbar.\r\n\r\n- Tests für das Feld ergänzt",
+            "Das Passwort ist jetzt mit einem Klick sichtbar.",
+        ),
+        (
+            "Теперь фильтр не пропадает.\n\n- Новые тесты для фильтра каталога",
+            "Теперь фильтр не пропадает.",
+        ),
+    ],
+)
+def test_other_languages_give_their_claims_but_not_their_account_of_the_code(body, wanted):
+    assert quotes(body) == [wanted]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "parse_date now returns None for a blank string",
+        "Exit with status 2 if the file is malformed",
+        "Add Table.to_csv() to write rows to disk",
+        "A KeyError is raised when the name is unknown",
+    ],
+)
+def test_a_library_gives_what_its_callers_get_but_not_its_insides(claim):
+    assert quotes(f"- _split_words now returns a tuple\n- {claim}\n- Tests now pass") == [claim]
+
+
+def test_a_fix_gives_the_symptom_in_place_of_its_title():
+    body = "## Problem\nThe second page returned the first rows again.\n## Fix\nA sum was off."
+
+    [item] = tried(body, title="Fix paging")
+
+    assert item["quote"] == "The second page returned the first rows again."
+    assert "old bug" in item["text"]
+
+
+def test_steps_that_showed_a_bug_are_not_given_as_what_should_happen():
+    [item] = tried("## To reproduce\n1. Open the cart\n2. Press Pay\n3. See an empty page")
+
+    assert item["text"].startswith("Check that these steps no longer show the bug")
+
+
+@pytest.mark.parametrize(
+    ("block", "line"),
+    [
+        ("sh\n$ pip install shop\n$ shop prune --days 30\nDone", "shop prune --days 30"),
+        ("python\nimport shop\nshop.prune(days=30)", "shop.prune(days=30)"),
+    ],
+)
+def test_an_example_of_use_is_there_to_be_run(block, line):
+    assert quotes(f"## Usage\n```{block}\n```") == [line]
+    assert quotes(f"## Testing\n```{block}\n```") == []
+
+
+def test_lines_that_open_with_an_emoji_and_a_label_are_read_apart():
+    body = "💡 What: Added a button that clears the search\n🎯 Why: Users had to select the field"
+
+    assert quotes(body) == ["Added a button that clears the search"]
+
+
+def test_a_quoted_issues_title_does_not_run_into_its_text():
+    body = (
+        "<summary>Original prompt</summary>\n\n> <issue_title>Dates</issue_title>\n"
+        "> <issue_description>The form should accept a blank date.</issue_description>"
+    )
+
+    assert quotes(body) == ["The form should accept a blank date."]
+
+
+@pytest.mark.parametrize(
     "body",
     [
         "- [x] Understand the cart\n- [ ] Fix the remaining failures",
@@ -89,6 +163,9 @@ def test_an_agents_account_of_its_work_gives_nothing(body):
         ("templates/a.html", '<label for="v">VAT number</label>', "“VAT number”"),
         ("ui/cart.js", "showError('Enter a postcode first');", "“Enter a postcode first”"),
         ("cli.py", 'parser.add_argument("-n", "--dry-run")', "--dry-run"),
+        ("main.go", 'cmd.Flags().BoolVarP(&all, "all-hosts", "a", false, "")', "--all-hosts"),
+        ("src/main.rs", "#[arg(short, long)]\npub dry_run: bool,", "--dry-run"),
+        ("cli.js", ".option('depth', { type: 'number' })", "--depth"),
         ("cli.py", "@app.command()\ndef prune():", "“prune”"),
         ("app.py", '@app.get("/orders")', "Open /orders"),
         ("server.js", "router.post('/refunds', refund)", "request to /refunds"),
@@ -126,7 +203,9 @@ def test_a_refactor_says_so_and_names_what_it_touched():
     assert item["text"].endswith("still works: price list")
 
 
-@pytest.mark.parametrize("piece", ["<button ", "> add ", "a_", "Aa", "- click a page\n", "=>"])
+@pytest.mark.parametrize(
+    "piece", ["<button ", "> add ", "a_", "Aa", "- click a page\n", "```\n", "=>"]
+)
 def test_hostile_text_gives_at_most_five(piece):
     file = changed("a.tsx", "\n".join([(piece.strip() * 400)[:390]] * 300))
 

@@ -34,12 +34,15 @@ _LOG = re.compile(
 )
 _CODE = re.compile(r"`+([^`]*)`+")
 _CODE_MARKS = re.compile(r"(?<!\S)//|\{$|\);$|\},?$|\) \{| (?:===?|!==?|&&|\|\|) ")
-_NAME = re.compile(r"(?!.* = )[\w./@$%?=:#+ -]{1,60}(?:\(\))?")
+_NAME = re.compile(r"(?!.*(?: = |\|\|))[\w./@$%?=:#+~|,\"' -]{1,80}(?:\([\w./=:,\"' -]{0,50}\))?")
+# Some agents open each line with an emoji, in place of a bullet.
+_EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
 _LINK = re.compile(r"(!?)\[([^\[\]]{0,200})\]\([^()]{0,1000}\)")
 _MARKUP = re.compile(r"https?://\S+|</?[a-zA-Z][^<>]{0,500}>|\*\*|(?<!\w)__|__(?!\w)")
 _STRUCK = re.compile(r"~~[^~]{1,500}~~")
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[^\Wa-z]|[$€£¥“\"])|(?<=[。！？])(?=.)"
+    r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[^\Wa-z]|[$€£¥“\"]|\w{1,40}(?:\(\)|_))|"
+    r"(?<=[。！？])(?=.)"
 )
 # Git and forges wrap a commit's message at 72 columns.
 _WRAPPED = range(68, 100)
@@ -119,6 +122,8 @@ def _was_wrapped(previous: str, line: str) -> bool:
 
 def _continues(before: str, line: str, is_wrapped: bool) -> bool:
     """Whether a line is the rest of a wrapped sentence."""
+    if _EMOJI.match(line):
+        return False
     return len(before) < LONGEST_LINE and (is_wrapped or not line.lstrip("*_")[:1].isupper())
 
 

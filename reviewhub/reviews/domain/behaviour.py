@@ -49,6 +49,7 @@ _CODE = re.compile(
     r"documentation|tests?(?! (?:that|with|the|on|in)\b)|specs?|fixtures?|mocks?|"
     r"stor(?:ies|ybook)|playwright|pytest|eslint|logging|telemetry|"
     r"css|flexbox|padding|margins?|z-index|\d+px|"
+    r"arrays?|byte-\w+|"
     r"border\w*|media quer\w+|attributes?|dom|regex\w*|async|middleware|controllers?|"
     r"state management|backwards?[- ]compat\w+|clean(?:ed)?[- ]?up|simplif\w+|workflows?|"
     r"meta tag|api instead|reus\w+|boilerplate|utilit\w+|structure|"
@@ -63,7 +64,8 @@ _ASIDE = re.compile(
     r"keep|kept|maintain\w*|preserv\w+|follow\w*|match\w*|us(?:e[sd]?|ing)|tested|verified|ran|"
     r"confirmed|we|see|thanks|closes|fixes #|link to|requested by|co-authored|signed-off|"
     r"generated|merge|address\w*|revert\w*|bump\w*|enables|ensures|"
-    r"creates|fetches|extends|passes|calls|wraps|stores|leverag\w+)\b|"
+    r"creates|fetches|extends|passes|calls|wraps?|stores|leverag\w+|"
+    r"parse|iterate|memoi[sz]\w+)\b|"
     r"\b(?:was|were) (?:not |being )?\w+ing\b|, so\b|\b(?:pr|pull request)\b|"
     r"\b(?:comprehensive|robust|necessary|these|those)\b|"
     r"\b(?:copilot|devin|coderabbit\w*|claude code|bugbot|"
@@ -80,6 +82,56 @@ _ENGLISH = re.compile(r"\b(?:the|and|to|of|is|for|with|when|that|add\w*|fix\w*)\
 _OTHER_LATIN = re.compile(
     r"\b(?:der|das|und|nicht|wird|mit|ein\w{0,2}|les?|des|une?|est|pour|dans|el|los|las|para|que|"
     r"una?|del|não|uma|ao|il|che|di|het|een|och|att|się|nie|bir|ve|yang|dan|của|và)\b",
+    re.I,
+)
+# What a caller of a library, a command or an API can observe.
+_OUTCOME = re.compile(
+    r"\b(?:return|rais|throw|accept|reject|exit|print|emit|yield|ignor|skip|preserv|keep|respect|"
+    r"honou?r|retr(?=y|ie)|wait|warn|overrid|infer|detect|includ|omit|fail|work|pass|support|"
+    r"default(?=s? to)|fall(?=s? back)|time(?=s? out)|be (?:set|used|given|configured))"
+    r"(?:e|es|s|y|ies|ied|p?ed)?\b",
+    re.I,
+)
+_CHANGED = re.compile(r"\b(?:now|no longer)\b", re.I)
+_CONDITION = re.compile(r"\b(?:when(?:ever)?|if|unless|instead of|rather than|can)\b", re.I)
+_OFFERED = re.compile(
+    r"(?:add|introduc|expos|implement|new)\w{0,3} (?:\S+ ){0,4}?"
+    r"(?:[\w.]+\(\) (?:to|for|that|which)|"
+    r"(?:option|parameter|argument|flag|setting|(?:sub)?command|endpoint|environment variable)s?"
+    r" \w+)\b",
+    re.I,
+)
+_INSIDES = re.compile(
+    r"(?<![\w-])_[a-z]|\w\.(?:py|[jt]sx?|rb|go|rs|java|kt|php|cs|md)\b|"
+    r"\b(?:tests?|specs?|mocks?|fixtures?|snapshots?|docs|document\w*|docstrings?|comments|"
+    r"refactor\w*|renam\w+|helpers?|internal\w*|private|imports?|logic|logging|wrappers?|"
+    r"components?|props?|hooks?|typ(?:e (?:hint|error|check|annotation)\w*|ing)|mypy|"
+    r"to use|signatures?|implementation|backwards?[- ]compat\w+|existing|unchanged)\b",
+    re.I,
+)
+_LEANS_BACK = re.compile(r"\W*(?:it|they|this|that|which|both|also)\b", re.I)
+_SYMPTOM = re.compile(
+    # "Raised the limit" and "an error is raised" tell of the change itself.
+    r"\b(?:(?<=\S )(?<! is )(?<! are )(?<! be )(?<! now )(?<! the )(?:raised|returned|printed)|"
+    r"crashed|threw|failed (?:to|with|when|on|if)|hung|froze|broke|showed|caus(?:ed|ing)|"
+    r"(?:would|could) (?:crash|fail|hang|raise|throw|return)|(?:did|could)(?: not|n't)|"
+    r"(?:was|were) (?:\w+ly )?(?:not|never|being|ignored|dropped|lost|missing|\w+ing))\b",
+    re.I,
+)
+# Chinese, Japanese, Korean, Russian, German and the Romance languages.
+_FOREIGN_CODE = re.compile(
+    r"重[构構]|[测測][试試]|函[数數]|组件|模块|依赖|文档|注释|代码|类型定义|重命名|"
+    r"リファクタ|テスト|関数|型定義|コンポーネント|モジュール|依存|ドキュメント|共通化|"
+    r"리팩[터토]|테스트|함수|컴포넌트|의존성|"
+    r"рефактор|\bтест|компонент|модул|зависимост|документаци|переименова|"
+    r"refa[ck]?tor|\btest(?:s|es|ing)?\b|hilfsfunktion|[ck]ompon[ae]nt|composant|\bm[oó]dul|"
+    r"abhängigkeit|d[eé]pend[aeê]nc|do[ck]umenta[tcç]|umbenannt|\bpruebas\b",
+    re.I,
+)
+_FOREIGN_PROMISE = re.compile(
+    r"现在|現在|可以|不再|支持|新增|修复|ように(?:なり|し)|でき(?:る|ます)|追加し|修正し|"
+    r"이제|수 있|추가|수정|теперь|больше не|можно|добавлен|исправлен|"
+    r"\b(?:jetzt|nun|nicht mehr|können|maintenant|désormais|ahora|ya no|agora|permite?)\b",
     re.I,
 )
 
@@ -131,3 +183,38 @@ def is_stated(text: str) -> bool:
     if not is_whole(text) or is_aside(text) or is_about_code(text) or names_code(text):
         return False
     return signs(text) >= 2
+
+
+def is_stated_abroad(text: str, *, is_listed: bool) -> bool:
+    """The same for other languages, where few words are known and a list is the best sign."""
+    if not is_whole(text) or names_code(text) or is_foreign_code(text):
+        return False
+    return is_listed or bool(_FOREIGN_PROMISE.search(text))
+
+
+def is_foreign_code(text: str) -> bool:
+    return bool(_FOREIGN_CODE.search(text))
+
+
+def signs_for_a_caller(text: str) -> int:
+    """A library has no buttons, and the names in its code are what its users see."""
+    if not _is_outward(text) or is_aside(text) or _SYMPTOM.search(text):
+        return 0
+    if _OFFERED.match(text):
+        return 2
+    has_outcome, is_changed = bool(_OUTCOME.search(text)), bool(_CHANGED.search(text))
+    if not (has_outcome or is_changed):
+        return 0
+    return has_outcome + is_changed + bool(_CONDITION.search(text))
+
+
+def is_symptom(text: str) -> bool:
+    """Whether it tells what went wrong before a fix."""
+    if is_about_code(text) or _CHANGED.search(text):
+        return False
+    return _is_outward(text) and bool(_SYMPTOM.search(text))
+
+
+def _is_outward(text: str) -> bool:
+    is_inward = _INSIDES.search(text) or criteria.is_about_process(text)
+    return is_whole(text) and not (is_inward or _LEANS_BACK.match(text))

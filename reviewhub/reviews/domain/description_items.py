@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from reviewhub.core.domain import prose
 from reviewhub.core.domain.prose import Form, Passage
 from reviewhub.intent.domain.intent import IntentText
-from reviewhub.reviews.domain import behaviour, criteria, intent_items
+from reviewhub.reviews.domain import behaviour, criteria, examples, intent_items
 from reviewhub.reviews.domain.things import Rank, Thing, letters, quoted, stems, verbatim
 
 QUOTED_REQUEST = "From the request, as quoted by the agent"
@@ -17,6 +17,7 @@ CLAIM = "The agent's claim"
 MOST_OF_A_KIND = 10
 _MOST_PASSAGES = 400
 _MOST_JOINED = 7
+_MOST_FOR_A_CALLER = 2
 # With this many, the claims mostly say the same again.
 _ENOUGH_STEPS = 3
 
@@ -33,6 +34,7 @@ _FOR_A_PERSON = re.compile(
     r"how (?:to|can (?:\w+ ){1,2}|do (?:\w+ ){1,2}) ?(?:manually )?(?:test|verify|try|check|use)|"
     r"for (?:a )?(?:human|reviewer)|test(?:ing)? (?:plan|steps|instructions|checklist)|\bqa\b|"
     r"(?:steps?|things|what) to (?:test|verify|try|check)|^\W*to (?:test|verify|try)|try it|"
+    r"to reproduce|repro(?:duction)? steps|"
     r"manual (?:test|verif|check)|(?:verification|validation) steps|review(?:er\S*)? checklist|"
     r"確認(?:方法|手順)|テスト(?:方法|手順)|動作確認|如何(?:测试|验证)|(?:测试|验证)(?:步骤|方法|计划)|"
     r"(?:테스트|확인) 방법|как (?:про|проте)(?:верить|стировать)|c[oó]mo (?:probar|testar)|"
@@ -43,7 +45,14 @@ _NO_CLAIMS = re.compile(
     r"\b(?:tests?|testing|tested|verif\w+|validation|results?|performance|impact|notes?|diagram|"
     r"technical|implementation|internal|files?|problem|cause|background|motivation|why|before|"
     r"context|refactor\w*|chores?|docs|documentation|checklist|future|next steps|references?|"
-    r"reproduce|limitations?|risks?|benefits|dependencies|code quality)\b",
+    r"reproduce|limitations?|risks?|benefits|dependencies|code quality|measurement)\b|"
+    r"背景|原因|[测測][试試]|テスト|테스트|тест|причин|hintergrund|ursache",
+    re.I,
+)
+_PROBLEM = re.compile(r"\b(?:problem|bug|issue|motivation|why|background|before)\b", re.I)
+_INLINE_HEADING = re.compile(
+    r"\W*(what|why|impact|measurement|verification|risk|problem|(?:root )?cause|solution|fix|"
+    r"before|after|result|accessibility|testing|tests): ",
     re.I,
 )
 _DOES = re.compile(
@@ -57,6 +66,7 @@ _NOT_BY_HAND = re.compile(
     r"\b(?:test suite|tests|specs?|e2e|playwright|pytest|rspec|jest|vitest|type-?check\w*|mypy|"
     r"(?:npm|pnpm|yarn|bun|make|cargo|go)(?: run)? (?:test|build|install)|compil\w+|codebase|"
     r"migrations?|imports?|references|typescript|code|logic|approach|schema|production|"
+    r"database|sql|props?|"
     r"legal|compliance|cron|aligns?|documentation|docs|env(?:ironment)? var\w*)\b",
     re.I,
 )
@@ -64,8 +74,10 @@ _LABEL = re.compile(r"([^:\"“(]{3,50}?)(?:: | [-–—] )(?=\S)")
 _LEAD_IN = re.compile(r"(?:when|if|after|once)\b.*:$", re.I)
 _PREFIX = re.compile(r"^\W*(?:\[[^\]]{1,20}\] ?|[a-z]{2,10}(?:\([^()]{1,40}\))?!?: )+", re.I)
 _NUMBER = re.compile(r" ?\([#!]\d+\)$")
-_OPENING = re.compile(r"^(?:this (?:pr|pull request|change|commit|mr|update) (?:also )?)", re.I)
+_OPENING = re.compile(r"^this (?:pr|pull request|change|commit|mr|update) (?:also )?(\w)", re.I)
 _FIX = re.compile(r"(?:fix|resolv|correct)(?:e[sd]?|s|ed)?\b", re.I)
+_IS_A_FIX = re.compile(r"\b(?:fix|bug|resolv|correct|prevent|handl|avoid|stop)", re.I)
+_NAMES_ITS_API = re.compile(r"[Aa]dd \w+[._]\w.* (?:method|function|option|parameter)s?\b")
 _GIVES = re.compile(r"(?:add|allow|support|enable|implement|introduce|show|let)(?:s|e?d)?\b", re.I)
 _NAVIGATES = re.compile(r"(?:go|navigate|open|visit|log in|sign in|start|run)\b", re.I)
 _REMOVAL = re.compile(r"(?:remov|delet|drop|retir)(?:e[sd]?|s|ped)?\b", re.I)
@@ -86,7 +98,12 @@ def drawn_from(title: str, body: str) -> list[Thing]:
     if len(steps) >= _ENOUGH_STEPS:
         claims = (replace(claim, rank=Rank.SPARE) for claim in claims)
     source = letters(f"{title} {body}")
-    found = (thing for kind in (requested, steps, claims) for thing in islice(kind, MOST_OF_A_KIND))
+    shown = (
+        Thing(f"Run the example and check the result: {quoted(line)}", line, CLAIM, Rank.CLAIM)
+        for line in examples.telling_lines(body)
+    )
+    kinds = (requested, steps, islice(shown, 1), claims)
+    found = (thing for kind in kinds for thing in islice(kind, MOST_OF_A_KIND))
     exact = (replace(thing, quote=verbatim(thing.quote, source)) for thing in found)
     return [thing for thing in exact if letters(thing.quote)]
 
@@ -99,7 +116,8 @@ def _prompts(body: str) -> Iterator[str]:
         if is_quote:
             text = "\n".join(line.removeprefix(">").removeprefix(" ") for line in lines).strip()
             if not text.startswith("[!") and (_PROMPT_LABEL.search(before) or _ASKS.match(text)):
-                yield text
+                # Copilot quotes an issue with its title in a tag.
+                yield text.replace("</issue_title>", "\n\n")
         elif any(lines):
             before = next(line for line in reversed(lines) if line)[:200]
 
@@ -118,9 +136,19 @@ def _steps(passages: list[Passage], is_english: bool) -> Iterator[Thing]:
         if is_sequence and (walk := _walk_through(section, is_english)):
             yield walk
             continue
+        if _shows_the_bug(section[0]):
+            continue
+        listed = 0
         for passage in section:
             if text := _step(passage, is_english):
-                yield Thing(text, text, STEP, Rank.STEP)
+                # A paragraph after a list sums it up.
+                is_summary = passage.form is Form.PARAGRAPH and listed >= _ENOUGH_STEPS
+                yield Thing(text, text, STEP, Rank.SPARE if is_summary else Rank.STEP)
+                listed += passage.form is not Form.PARAGRAPH
+
+
+def _shows_the_bug(passage: Passage) -> bool:
+    return "repro" in passage.headings[-1].lower()
 
 
 def _walk_through(section: list[Passage], is_english: bool) -> Thing | None:
@@ -131,7 +159,10 @@ def _walk_through(section: list[Passage], is_english: bool) -> Thing | None:
     if is_english and not (_DOES.match(steps[0]) and behaviour.signs(" ".join(steps)) >= 2):
         return None
     text = "; ".join(steps)
-    return Thing(f"Follow the steps: {quoted(text)}", text, STEP, Rank.STEP)
+    action = "Check that these steps no longer show the bug"
+    if not _shows_the_bug(section[0]):
+        action = "Follow the steps"
+    return Thing(f"{action}: {quoted(text)}", text, STEP, Rank.STEP)
 
 
 def _step(passage: Passage, is_english: bool) -> str:
@@ -142,7 +173,9 @@ def _step(passage: Passage, is_english: bool) -> str:
         return "" if passage.form is Form.PARAGRAPH or _NOT_BY_HAND.search(text) else text
     label = _LABEL.match(text)
     if label and _DOES.match(rest := text[label.end() :]) and criteria.count_words(rest) > 5:
-        text = rest
+        # A label that gives an order of its own may be what the rest leans on.
+        is_needed = _DOES.match(label[1]) and not stems(label[1]) & stems(rest)
+        text = text if is_needed else rest
     if _NOT_BY_HAND.search(passage.text):
         return ""
     signs = behaviour.signs(text)
@@ -155,11 +188,14 @@ def _step(passage: Passage, is_english: bool) -> str:
 
 
 def _claims(title: str, passages: list[Passage], is_english: bool) -> Iterator[Thing]:
+    passages = [_under_its_label(each) for each in passages]
     sentences = list(_sentences(passages, is_english))
-    if not is_english:
-        yield from (_claim(x) for x in sentences if not behaviour.names_code(x))
-        return
     heading = "" if _UPKEEP.match(title) else _NUMBER.sub("", _PREFIX.sub("", title[:300]))
+    if not is_english:
+        yield from map(_claim, sentences)
+        if not sentences and behaviour.is_stated_abroad(heading, is_listed=True):
+            yield replace(_claim(heading), rank=Rank.SPARE)
+        return
     if behaviour.is_about_code(heading):
         # A title often joins the change to the tidying that came with it.
         heading = re.split(r"[,;] | and ", heading)[0]
@@ -172,14 +208,59 @@ def _claims(title: str, passages: list[Passage], is_english: bool) -> Iterator[T
                     tried.add(values)
                     yield replace(thing, rank=Rank.CLAIM)
     stated = [each for each in sentences if each != heading and behaviour.is_stated(each)]
+    stated.sort(key=lambda each: -min(behaviour.signs(each), 4))
+    found = [_claim(each) for each in stated] or _for_a_caller(title, sentences, passages)
     # The title sums the others up, so beside them it is a repeat.
-    if behaviour.is_stated(heading) and not any(len(stems(heading) & stems(x)) > 1 for x in stated):
-        stated.insert(0, heading)
-    yield from map(_claim, sorted(stated, key=lambda each: -min(behaviour.signs(each), 4)))
-    # A library has no buttons, and the names in its code are what its users see.
+    is_apart = len(stated) == 1 and len(stems(heading) & stems(stated[0])) <= 1
+    if behaviour.is_stated(heading) and (is_apart or not found):
+        found.insert(0, _claim(heading))
+    yield from found
     loose = [each for each in (heading, *sentences) if _may_be_tried(each, each is heading)]
-    if loose and not stated:
+    if loose and not found:
         yield replace(_claim(max(loose, key=behaviour.signs)), rank=Rank.SPARE)
+
+
+def _for_a_caller(title: str, sentences: list[str], passages: list[Passage]) -> list[Thing]:
+    """For a change with nothing to see: what its callers get now, and what went wrong before."""
+    if _UPKEEP.match(title):
+        return []
+    best = sorted(sentences, key=behaviour.signs_for_a_caller, reverse=True)[:_MOST_FOR_A_CALLER]
+    found = [_claim(each) for each in best if behaviour.signs_for_a_caller(each) >= 2]
+    if found or not _IS_A_FIX.search(title[:300]):
+        return found
+    told = (
+        sentence
+        for each in passages
+        if each.form is not Form.HEADING and (_may_claim(each) or _tells_the_problem(each))
+        for sentence in prose.sentences(each.text)
+    )
+    return [
+        Thing(f"Try to make the old bug happen: {quoted(words)}", words, CLAIM, Rank.CLAIM)
+        for words in islice(filter(behaviour.is_symptom, told), 1)
+    ]
+
+
+def _tells_the_problem(passage: Passage) -> bool:
+    return any(map(_PROBLEM.search, passage.headings[-1:]))
+
+
+def _under_its_label(passage: Passage) -> Passage:
+    """A line that opens with "Why:" is read as if it stood under that heading."""
+    if not (label := _INLINE_HEADING.match(passage.text)):
+        return passage
+    return replace(
+        passage, text=passage.text[label.end() :], headings=(*passage.headings, label[1])
+    )
+
+
+def _may_claim(passage: Passage) -> bool:
+    is_elsewhere = (
+        _is_for_a_person(passage)
+        or criteria.is_in_template_section(passage)
+        or any(_NO_CLAIMS.search(each) for each in passage.headings[-2:] if len(each) < 40)
+    )
+    # An agent's task list is its own plan of work.
+    return not is_elsewhere and passage.form not in (Form.HEADING, Form.OPEN_TASK, Form.DONE_TASK)
 
 
 def _may_be_tried(text: str, is_title: bool) -> bool:
@@ -189,34 +270,31 @@ def _may_be_tried(text: str, is_title: bool) -> bool:
     if not (is_change or is_title):
         return False
     signs = behaviour.signs(text) + (is_title and is_change)
+    if is_title and (_NAMES_ITS_API.match(text) or behaviour.signs_for_a_caller(text)):
+        return True
     if behaviour.is_about_code(text):
         return signs >= 3
     return signs >= (1 if is_title and not behaviour.names_code(text) else 2)
 
 
 def _sentences(passages: list[Passage], is_english: bool) -> Iterator[str]:
-    """Those that may say what the product does. In other languages, only the items of lists."""
+    """Those that may say what the product does."""
     lead_in = ""
     for passage in passages:
         if passage.form is Form.PARAGRAPH or passage.form is Form.HEADING:
             last = prose.sentences(passage.text)[-1]
             lead_in = last if _LEAD_IN.match(last) else ""
-        is_elsewhere = (
-            _is_for_a_person(passage)
-            or criteria.is_in_template_section(passage)
-            or any(_NO_CLAIMS.search(each) for each in passage.headings[-2:] if len(each) < 40)
-        )
-        # An agent's task list is its own plan of work.
-        if is_elsewhere or passage.form in (Form.HEADING, Form.OPEN_TASK, Form.DONE_TASK):
+        if not _may_claim(passage):
             continue
-        if lead_in and passage.form is not Form.PARAGRAPH:
+        is_listed = passage.form is not Form.PARAGRAPH
+        if lead_in and is_listed:
             yield f"{lead_in} {passage.text}"
-        elif is_english or passage.form is not Form.PARAGRAPH:
+        else:
             for sentence in prose.sentences(passage.text):
                 if len(sentence) <= behaviour.LONGEST_SENTENCE and (
-                    is_english or behaviour.is_whole(sentence)
+                    is_english or behaviour.is_stated_abroad(sentence, is_listed=is_listed)
                 ):
-                    yield _NUMBER.sub("", _OPENING.sub("", sentence))
+                    yield _NUMBER.sub("", _OPENING.sub(lambda found: found[1].upper(), sentence))
 
 
 def _claim(words: str) -> Thing:
@@ -228,4 +306,4 @@ def _claim(words: str) -> Thing:
         action = "Try it in a phone-sized window"
     else:
         action = "Try it and see whether this holds"
-    return Thing(f"{action}: {quoted(words[0].upper() + words[1:])}", words, CLAIM, Rank.CLAIM)
+    return Thing(f"{action}: {quoted(words)}", words, CLAIM, Rank.CLAIM)

@@ -55,9 +55,21 @@ _PATTERNS = tuple(
         (_Kind.COMMAND, r"\bUse: ", r"Use: \s?\"(?P<name>[a-z][\w-]{1,40})"),
         (
             _Kind.FLAG,
-            r"\b(?:add_argument|[oO]ption|addOption|Parameter|opts\.on)\(",
+            r"\b(?:add_argument|[oO]ption|addOption|Parameter|opts\.on)\((?![\"'][\w-]+., \{)",
             r"[^()]{1,20}\([^()]{0,60}?[\"' ](?P<name>--[a-z][\w-]{1,40})",
         ),
+        # Go's flag and cobra, Rust's clap, and yargs name a flag without its dashes.
+        (
+            _Kind.FLAG,
+            r"(?:\bflag|Flags\(\))\.(?:String|Bool|Int|Uint|Float|Duration)\w{0,12}\(",
+            r"[^.]+\.\w+\((?:&[\w.]+, )?\"(?P<name>[a-z][\w-]{1,40})\"",
+        ),
+        (
+            _Kind.FLAG,
+            r"#\[(?:arg|clap)\((?:short[^,]{0,8}, )?long\b",
+            r"[^\]]{0,30}?long(?: = \"|[^\]]{0,200}\] (?:pub )?)(?P<name>[a-z][\w-]{1,40})[\":]",
+        ),
+        (_Kind.FLAG, r"\.option\([\"'][a-z]", r"\.option\(.(?P<name>[\w-]{2,40})[\"'], \{"),
         (_Kind.ROUTE, r"\.route\(", rf"\.route\({_PATH}, methods=.[\"'](?!GET)"),
         (_Kind.PAGE, rf"{_ROUTER}(?:get|GET|Get|route)\(|@GetMapping\(", rf"[^(]+\(\s?{_PATH}"),
         (_Kind.PAGE, r"<Route\b", rf"<Route\b[^<>]{{0,100}}?path={_PATH}"),
@@ -89,7 +101,7 @@ _PATTERNS = tuple(
     )
 )
 _ANY_START = re.compile("|".join(start.pattern for _, start, _ in _PATTERNS))
-_COMMENT = re.compile(r"#|//|/?\*|<!--")
+_COMMENT = re.compile(r"#(?!\[)|//|/?\*|<!--")
 _EVERYDAY = re.compile(
     r"\W*(?:cancel|close|ok|back|done|yes|no|dismiss|--help)\W*|\w+ing(?:\.\.\.|…)", re.I
 )
@@ -173,9 +185,13 @@ def _thing(path: str, seen: _Sighting, route: str) -> Thing | None:
     name = html.unescape(seen.name)
     if seen.kind is _Kind.PAGE:
         name = route = "/" + name.removeprefix("/")
+    if seen.kind is _Kind.FLAG and not name.startswith("--"):
+        name = "--" + name.replace("_", "-")
     # Only what stands before a mask or a replaced character is the line's own text.
     quote = re.split(rf"{re.escape(MASK)}|\ufffd", quote)[0]
     text, page = seen.kind.value.format(name), pages.page_of(route)
+    if seen.kind is _Kind.FLAG:
+        text += f" (it is declared in {path})"
     if not any(map(str.isalnum, quote)):
         quote = path
     return Thing(text, quote, SOURCE, Rank.IN_DIFF, name, path, seen.line.number, page)

@@ -16,6 +16,7 @@ from reviewhub.reviews.domain.things import Rank, Thing, letters, stems
 UNMENTIONED = "From the diff, and not mentioned in the request or description"
 _REFACTOR = re.compile(
     r"^\W*(?:(?:chore|style)(?:\([^()]{0,40}\))?: )?(?:refactor\w*|tidy|clean ?up|reorgani[sz]e|"
+    r"(?:refaktor|рефактор|重[构構]|リファクタ|리팩[터토])\w*|"
     r"restructure|deduplicate|consolidate|extract \S+ (?:\S+ ){0,3}(?:in)?to|"
     r"remove (?:\S+ )?(?:unused|dead|legacy|obsolete|deprecated))\b",
     re.I,
@@ -39,7 +40,9 @@ def in_words(title: str, body: str, files: Sequence[FileChange]) -> list[Thing]:
         return []
     things = description_items.drawn_from(title, body)
     said = _REFACTOR.search(title[:300]) or _NO_CHANGE.search(body[:MOST_CHARACTERS])
-    paths = (file.path for file in (diff_items.product_files(files) if said else ()))
+    own = diff_items.product_files(files) if said else []
+    # A file that only lost lines may hold nothing that is left to try.
+    paths = (file.path for file in sorted(own, key=lambda file: not file.additions))
     touched = list(dict.fromkeys(_part(path) for path in paths if not _STORAGE.search(path)))
     if not (said and touched):
         return things
