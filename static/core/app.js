@@ -87,4 +87,6 @@
     if (button) copy(button);
     for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
   });
+  // The tab may hold a half-typed finding, which is not for the next person who signs in.
+  document.querySelector("form[action$='/logout/']")?.addEventListener("submit", () => sessionStorage.clear());
 })();

@@ -6,7 +6,7 @@ import pytest
 from django.db.models import F
 from playwright.sync_api import expect
 
-from reviewhub.models import HumanCheck, Visit
+from reviewhub.models import Finding, HumanCheck, Visit
 from tests.browsing import signed_in
 from tests.forges.loopback import LoopbackServer, Response
 from tests.reviews.test_answers_in_browser import push, radio, saved, stored, ticks
@@ -125,8 +125,7 @@ def test_an_answer_outlives_an_ended_session_and_the_closing_of_the_companion(ta
     expect(companion.get_by_text("Your session has ended")).to_be_visible()
     expect(saved(companion)).to_be_hidden()
 
-    with window.expect_event("close"):
-        tab.evaluate("documentPictureInPicture.window.close()")
+    close(tab, window)
     assert stored() == []
     tab.context.add_cookies(session)
 
@@ -145,6 +144,42 @@ def test_the_tab_asks_before_it_takes_a_half_written_finding_with_it(tab, both):
 
     assert asked == ["beforeunload"]
     expect(companion.get_by_label("What went wrong")).to_have_value("Ten mugs")
+
+
+def close(tab, window):
+    with window.expect_event("close"):
+        tab.evaluate("documentPictureInPicture.window.close()")
+
+
+def test_a_half_written_finding_outlives_the_companion_and_keeps_its_commit(hub, number, tab, both):
+    window, companion = both
+    companion.get_by_label("What went wrong").fill("Ten mugs")
+    companion.get_by_label("Severity").select_option("Bug")
+    close(tab, window)
+    old = push(hub, number)
+    hub.deploy(number)
+
+    window, companion = start_check(tab)
+    expect(companion.get_by_text("You typed this before the last push")).to_be_visible()
+    button(companion, "Report finding").click()
+    expect(companion.get_by_role("heading", name="Ten mugs")).to_be_visible()
+
+    assert Finding.objects.get(revision=old).severity == "bug"
+    close(tab, window)
+    expect(start_check(tab)[1].get_by_label("What went wrong")).to_be_empty()
+
+
+def test_signing_out_forgets_a_half_written_finding(tab, both):
+    window, companion = both
+    companion.get_by_label("What went wrong").fill("Ten mugs")
+    close(tab, window)
+    assert "Ten mugs" in tab.evaluate("JSON.stringify(sessionStorage)")
+
+    tab.locator(".menu > summary").click()
+    with tab.expect_navigation():
+        button(tab, "Sign out").click()
+
+    assert tab.evaluate("sessionStorage.length") == 0
 
 
 def test_time_is_in_the_environment_once_and_only_while_neither_has_the_focus(

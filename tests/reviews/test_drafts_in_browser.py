@@ -261,6 +261,17 @@ def test_a_field_that_was_ever_a_password_is_never_read(tab):
     expect(tab.locator("#draft")).not_to_contain_text("Save")
     button(tab, "Discard the draft").click()
     expect(tab.locator("#draft")).to_be_hidden()
+    expect(button(tab, "Report finding")).to_be_focused()
+
+
+@pytest.mark.parametrize("typed", ["on", "王伟"])
+def test_a_short_typed_value_is_masked_in_an_error_and_the_rest_stays_readable(tab, typed):
+    app = open_preview(tab, tab)
+    follow(app, "Cart")
+    app.get_by_label("Coupon").fill(typed)
+    button(app, "Apply").click()
+
+    expect(tab.locator(".seen-errors li")).to_have_text("Error: No coupon …", timeout=15_000)
 
 
 def test_what_is_blacked_out_is_not_in_the_upload(tab, axe):  # noqa: F811

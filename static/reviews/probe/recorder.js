@@ -10,12 +10,15 @@ const MOST_STEPS = 50;
 const MOST_PROBLEMS = 10;
 const LONGEST_TEXT = 300;
 const MOST_BYTES = 60000;
-// Masking "10" or "yes" would garble messages, and hide nothing.
-const SHORTEST_MASKED = 4;
 const CONTROLS = /^(button|link|checkbox|radio|switch|tab|menuitem\w*|option|treeitem|combobox)$/;
 const FIELDS = "textarea, select, input:not([type=submit], [type=button], [type=reset], [type=image])";
 
 const cut = (text) => [...text].slice(0, LONGEST_TEXT).join("").replace(/\p{Surrogate}/gu, "");
+// A short value such as "10" or "in" is masked as a word only, or it would garble the words around it.
+function patternOf(value) {
+  const text = value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return new RegExp(/^\w{1,3}$/.test(value) ? `(?<![a-z\\d])${text}(?![a-z\\d])` : text, "gi");
+}
 const targetOf = (event) => event.composedPath()[0];
 
 // `probe` has: isNew, errors (those seen so far), here(), quietly(task), post(path, fields) and key.
@@ -27,6 +30,8 @@ export function record(probe) {
   let notes = (!probe.isNew && load()) || { steps: [], errors: [], requests: [], passwords: [] };
   // Of this page load: the field that each step was typed in.
   const typedIn = new WeakMap();
+  // Since the last report: what fields held on the way to their present values.
+  const passing = new Set();
   let pressed;
   let lastStepAt = -Infinity;
   let isEntering = false;
@@ -84,6 +89,7 @@ export function record(probe) {
   function noteInput(field) {
     const last = notes.steps.at(-1);
     const change = changeOf(field);
+    if (change.action === "fill") passing.add(change.value);
     if (typedIn.get(last) === field && last.action === change.action) Object.assign(last, change);
     else add({ ...change, locator: locate(field) });
     typedIn.set(notes.steps.at(-1), field);
@@ -177,8 +183,13 @@ export function record(probe) {
     noteError: (text) => noteProblem("errors", text),
     // For what is sent without being asked for: a page may repeat what was typed in an error or a path.
     mask(news) {
-      const typed = notes.steps.filter(({ action, value }) => action === "fill" && value.length >= SHORTEST_MASKED);
-      const hide = (text, { value }) => text.replaceAll(value, "…").replaceAll(encodeURIComponent(value), "…");
+      const typed = [...passing, ...notes.steps.filter(({ action }) => action === "fill").map(({ value }) => value)]
+        .map((value) => value.trim())
+        .filter((value) => /[\p{L}\p{N}]|.{4}/u.test(value))
+        .flatMap((value) => [value, encodeURIComponent(value)])
+        .sort((one, other) => other.length - one.length);
+      passing.clear();
+      const hide = (text, value) => text.replace(patternOf(value), "…");
       return news.map(([name, text]) => [name, name === "commit" ? text : typed.reduce(hide, text)]);
     },
     end() {
