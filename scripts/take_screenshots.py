@@ -1,4 +1,4 @@
-"""Photographs the queue, a check and the report of a fresh demo, for the manual."""
+"""Photographs the queue, a check, the companion and the report of a fresh demo, for the manual."""
 
 import shutil
 import sys
@@ -28,6 +28,9 @@ def main() -> None:
         expect(page.get_by_role("button", name="Open preview")).to_be_visible()
         _save(page, "check", height=1300)
 
+        page.goto(f"{page.url}companion/")
+        _save(page, "companion", width=380, height=840)
+
         page.goto("/reports/")
         _save(page, "report", height=962)
 
@@ -42,8 +45,8 @@ def _sign_in(page: Page) -> None:
     expect(hide_guide).to_have_count(0)
 
 
-def _save(page: Page, name: str, *, height: int) -> None:
-    page.set_viewport_size({"width": WIDTH, "height": height})
+def _save(page: Page, name: str, *, height: int, width: int = WIDTH) -> None:
+    page.set_viewport_size({"width": width, "height": height})
     page.mouse.move(0, 0)
     page.wait_for_load_state()
     path = ROOT / "docs/images" / f"{name}.png"
