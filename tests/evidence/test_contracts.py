@@ -172,7 +172,7 @@ def test_a_catch_becomes_a_draft(hub, register, reviewer):
     reviewer.visit(number)
     finding = reviewer.report(number, "Ten get <b>a discount</b>", expected="Ten pay in full")
     address = f"{register}new/?finding={finding.pk}"
-    assert address in reviewer.page(number)
+    assert address not in reviewer.page(number), "The repository uses no contracts yet"
 
     offered = {**reviewer.get(address).context["form"].initial, "kind": "property"}
     refused = reviewer.client.post(address, {**offered, "file": "../outside.py"})
@@ -191,6 +191,8 @@ def test_a_catch_becomes_a_draft(hub, register, reviewer):
     assert "from hypothesis import" in page
     assert "needs a file and a test name" in read(reviewer, f"{draft.get_absolute_url()}sign/")
     assert "Already drafted from this finding" in reviewer.get(address).text
+    another = reviewer.report(number, "Eleven pay in full")
+    assert f"{register}new/?finding={another.pk}" in reviewer.page(number)
 
 
 @pytest.fixture
