@@ -53,7 +53,7 @@ def check_the_page(lead):
     page = lead.get("/reports/").text
 
     def cell(name):
-        found = re.search(rf'<th scope="row">{name}</th><td[^>]*>(.*?)</td>', page)
+        found = re.search(rf'<th scope="row">{name}</th>\s*<td[^>]*>(.*?)</td>', page)
         assert found, name
         return found[1]
 

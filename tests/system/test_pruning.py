@@ -7,7 +7,7 @@ from django.core.cache import cache
 from django.db import connection
 
 from reviewhub.config import clock
-from reviewhub.models import Delivery, Notice, PendingJob, StoredReply
+from reviewhub.models import Delivery, Notice, PendingJob, RevisionLines, StoredReply
 from reviewhub.system.actions import maintenance
 from reviewhub.system.jobs import schedule
 from reviewhub.system.queries import health
@@ -21,7 +21,8 @@ def prune():
 
 
 def everything_else():
-    kept = set(apps.get_app_config("reviewhub").get_models()) - {Delivery, Notice, StoredReply}
+    pruned = {Delivery, Notice, RevisionLines, StoredReply}
+    kept = set(apps.get_app_config("reviewhub").get_models()) - pruned
     return {model: list(model.objects.order_by("pk").values()) for model in kept}
 
 
@@ -64,6 +65,7 @@ def test_only_what_nobody_needs_is_pruned(hub, forge, reviewer, monkeypatch):
     prune()
 
     assert everything_else() == before
+    assert RevisionLines.objects.get().revision == hub.pull(still_open).current
     assert set(Delivery.objects.values_list("pk", flat=True)) == unread
     assert set(Notice.objects.all()) == needed
     assert not Session.objects.exists()
