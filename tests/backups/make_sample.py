@@ -115,6 +115,7 @@ def _about_the_repository(repository):
     models.PastReading.objects.create(**here, since=now)
     models.PastPull.objects.create(**here, number=900, merged_at=now, failure="Sample failure")
     models.StoredSetupCheck.objects.create(**here, document={}, checked_at=now)
+    models.ScoreWindow.objects.create(**here, scale="sample", scores={"900": 12.5})
 
 
 def _about_the_site(admin, repository):
