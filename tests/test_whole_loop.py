@@ -69,10 +69,12 @@ def open_preview(page):
 
 @pytest.mark.parametrize(
     ("postgres", "webhooks", "poll_seconds"),
-    [(False, True, 0), (False, False, 1), (True, True, 2)],
-    ids=["webhook alone", "polling alone", "postgresql and celery"],
+    [
+        pytest.param(False, True, 0, id="webhook alone", marks=pytest.mark.ci),
+        pytest.param(False, False, 1, id="polling alone"),
+        pytest.param(True, True, 2, id="postgresql and celery", marks=pytest.mark.ci),
+    ],
 )
-@pytest.mark.ci
 def test_the_whole_loop(install, gitea, preview, page, postgres, webhooks, poll_seconds):
     hub = install(postgres=postgres, poll_seconds=poll_seconds)
     hub.serve()

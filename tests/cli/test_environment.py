@@ -66,6 +66,7 @@ def sent(server):
 
 @pytest.mark.parametrize("output", [TEXT, JSON], ids=["text", "json"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
+@pytest.mark.slow
 def test_endpoints_are_read_however_they_were_saved(server, run, output, encoding):
     noisy = f"\x1b[?25lA new release is at https://example.com/bns\n{output}\nDone\n"
     coloured = "".join(f"\x1b[1;32m{line}\x1b[0m\r\n" for line in noisy.splitlines())

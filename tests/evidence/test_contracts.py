@@ -167,6 +167,7 @@ def test_only_a_lead_rewords_or_retires_a_signed_contract(hub, register, reviewe
     assert hub.status(number) == "success"
 
 
+@pytest.mark.slow
 def test_a_catch_becomes_a_draft(hub, register, reviewer):
     number = hub.ready_pull(files={CODE: "LEAST = 10\n", "tests/test_discount.py": "assert 1\n"})
     reviewer.visit(number)

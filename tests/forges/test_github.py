@@ -59,6 +59,7 @@ def test_recorded_replies_are_understood(shared_dir, name, shape):
 
 
 @pytest.mark.parametrize(("count", "is_cut_short"), [(3000, False), (3001, True)])
+@pytest.mark.slow
 def test_a_file_list_past_the_cap_is_marked(adapter, github, count, is_cut_short):
     number = github.open_pull(files={f"data/{n}.txt": "x\n" for n in range(count)})
 

@@ -21,7 +21,7 @@ from tests.fuzz import mutations, samples
 from tests.fuzz.budget import budget
 from tests.stories.merges import merged_pull
 
-pytestmark = [pytest.mark.slow, pytest.mark.ci, pytest.mark.postgres]
+pytestmark = [pytest.mark.slow, pytest.mark.postgres]
 
 
 OPERATIONS = [

@@ -69,6 +69,7 @@ def test_nothing_is_said_where_there_is_nothing_to_say(hub, forge):
     assert writes(forge) == []
 
 
+@pytest.mark.slow
 def test_a_burst_of_findings_is_one_edit(hub, forge, reviewer):
     number = hub.ready_pull()
     for title in ("First", "Second", "Third"):
@@ -95,6 +96,7 @@ def test_our_own_comments_webhook_costs_no_request(hub, forge):
 
 @on_both
 @pytest.mark.parametrize("landed", [True, False])
+@pytest.mark.slow
 def test_a_create_without_an_answer_ends_as_one_comment_of_ours(hub, forge, landed):
     number = forge.open_agent_pull()
     forged = f"{MARKER}0 -->\nAll is well"
@@ -124,6 +126,7 @@ def test_a_lease_lost_during_the_create_makes_no_second_comment(hub, forge):
 
 
 @on_both
+@pytest.mark.slow
 def test_a_deleted_or_altered_comment_is_put_back(hub, forge):
     number = hub.ready_pull()
     settle(hub)

@@ -32,6 +32,7 @@ def change(admin, setting, **fields):
     assert admin.client.post(address, fields).status_code == 302
 
 
+@pytest.mark.slow
 def test_a_public_pull_gets_counts_and_a_link(hub, reviewer, lead):
     number = hub.ready_pull()
     assert "The forge gets only a count and a link" in reviewer.page(number)
@@ -52,6 +53,7 @@ def test_a_public_pull_gets_counts_and_a_link(hub, reviewer, lead):
     assert (status, TITLE in comment) == ("Waived by lead", False)
 
 
+@pytest.mark.slow
 def test_an_admin_chooses_more_and_takes_it_back(hub, reviewer, admin):
     number = hub.ready_pull()
     reviewer.report(number, TITLE, steps=STEPS)
@@ -83,6 +85,7 @@ def test_what_is_posted_follows_the_repositorys_visibility_and_restriction(hub, 
     assert not quotes_it(hub, number)
 
 
+@pytest.mark.slow
 def test_the_first_poll_after_an_upgrade_takes_findings_off_a_merged_public_pull(hub, reviewer):
     Repository.objects.update(always_posts_findings=True)
     number = hub.ready_pull()

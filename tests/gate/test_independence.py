@@ -48,6 +48,7 @@ def test_a_commits_author_is_not_independent(hub, reviewer, lead):
 
 
 @on_each_forge
+@pytest.mark.slow
 def test_merging_the_base_in_does_not_make_an_author(hub, reviewer):
     number = hub.ready_pull(files=NEW_FLOW)
     merge_base_in(hub, number, "sample-reviewer", message="Catch up")
@@ -59,6 +60,7 @@ def test_merging_the_base_in_does_not_make_an_author(hub, reviewer):
 
 
 @on_each_forge
+@pytest.mark.slow
 def test_other_merges_and_commits_that_only_say_merge_do(hub):
     number = hub.ready_pull()
     first = hub.forge.head(number)
@@ -71,6 +73,7 @@ def test_other_merges_and_commits_that_only_say_merge_do(hub):
 
 
 @on_gitlab
+@pytest.mark.slow
 def test_where_the_forge_names_no_account_the_address_tells(hub):
     signer = Person(hub, hub.add_user("sample-helper", forge_login="sample-helper"))
     number = hub.forge.open_agent_pull(files=NEW_FLOW)
@@ -86,6 +89,7 @@ def test_where_the_forge_names_no_account_the_address_tells(hub):
     assert hub.status(number) == "pending"
 
 
+@pytest.mark.slow
 def test_an_upgrade_stops_taking_an_assignee_for_the_requester(hub, reviewer, monkeypatch):
     monkeypatch.setattr(FakeDriver, "author", "sample-agent[bot]")
     still_open, merged = hub.ready_pull(files=NEW_FLOW), hub.ready_pull(files=NEW_FLOW)
@@ -106,6 +110,7 @@ def test_an_upgrade_stops_taking_an_assignee_for_the_requester(hub, reviewer, mo
 
 
 @on_each_forge
+@pytest.mark.slow
 def test_an_upgrade_finds_the_authors_of_open_pulls(hub, reviewer):
     number = hub.ready_pull(files=NEW_FLOW)
     hub.forge.push_as(number, "sample-reviewer")

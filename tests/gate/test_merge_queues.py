@@ -16,6 +16,7 @@ def signed(hub, reviewer):
 
 
 @pytest.mark.parametrize("learn", ["deliver", "poll"])
+@pytest.mark.slow
 def test_the_queues_commit_passes_on_its_members_sign_off(hub, forge, reviewer, learn):
     group = forge.enqueue(signed(hub, reviewer))
 
@@ -25,6 +26,7 @@ def test_the_queues_commit_passes_on_its_members_sign_off(hub, forge, reviewer, 
     assert forge.gate_history(group) == ["success"]
 
 
+@pytest.mark.slow
 def test_a_blocker_on_a_pull_ahead_holds_every_commit_that_contains_it(hub, forge, reviewer):
     first, second, third = (signed(hub, reviewer) for _ in range(3))
     groups = [forge.enqueue(number) for number in (first, second, third)]
@@ -36,6 +38,7 @@ def test_a_blocker_on_a_pull_ahead_holds_every_commit_that_contains_it(hub, forg
     assert [forge.gate(sha).state for sha in groups] == ["success", "failure", "failure"]
 
 
+@pytest.mark.slow
 def test_a_verdict_on_an_older_head_does_not_pass_the_queues_commit(hub, forge, reviewer):
     number = signed(hub, reviewer)
     forge.push(number)
@@ -46,6 +49,7 @@ def test_a_verdict_on_an_older_head_does_not_pass_the_queues_commit(hub, forge, 
     assert set(forge.gate_history(group)) == {"pending"}
 
 
+@pytest.mark.slow
 def test_a_commit_that_left_the_queue_gets_nothing_more(hub, forge, reviewer):
     number = signed(hub, reviewer)
     group = forge.enqueue(number)
@@ -59,6 +63,7 @@ def test_a_commit_that_left_the_queue_gets_nothing_more(hub, forge, reviewer):
     assert forge.gate_history(group) == ["success"]
 
 
+@pytest.mark.slow
 def test_a_file_list_past_the_cap_is_high_and_says_so(hub, forge):
     number = forge.open_agent_pull(files={f"docs/page_{n}.md": "Text.\n" for n in range(3001)})
 

@@ -33,6 +33,7 @@ def test_a_persons_pull_gets_a_success_with_the_reason(hub, forge):
 
 
 @pytest.mark.parametrize(("draw", "state"), [(0.5, "success"), (0.05, "pending")])
+@pytest.mark.slow
 def test_a_low_pull_needs_no_check_unless_it_is_drawn(hub, forge, draw, state):
     number = hub.ready_pull(title="Reword the guide", files={"docs/guide.md": "Hello.\n"})
     hub.repository().pulls.update(draw=draw)
@@ -59,6 +60,7 @@ def test_a_busy_bot_and_our_own_echo_cause_no_new_status(hub, forge):
     assert hub.webhooks() == []
 
 
+@pytest.mark.slow
 def test_two_pulls_on_one_commit_get_the_strictest_verdict(hub, forge, reviewer):
     first = hub.ready_pull()
     second = forge.open_pull_on(forge.head(first))
@@ -143,6 +145,7 @@ def test_a_post_that_outlives_its_lease_is_read_back(hub, forge, reviewer):
 
 
 @pytest.mark.parametrize("by", ["deliver", "poll"])
+@pytest.mark.slow
 def test_a_success_that_someone_else_wrote_is_put_right(hub, forge, by):
     number = hub.ready_pull()
     forge.set_status(forge.head(number), GATE_CONTEXT, "success")

@@ -35,6 +35,7 @@ def with_terms(**by_tier):
     return edited(default_policy(), "", tiers=tiers)
 
 
+@pytest.mark.slow
 def test_a_required_score_holds_then_blocks_then_passes(hub, forge, reviewer):
     save_policy(policy=with_terms(medium={"evidence": ["mutation"]}), author=None)
     number = hub.ready_pull(files=FILES)
@@ -124,6 +125,7 @@ def test_a_policy_stored_without_the_keys_requires_nothing(hub):
 
 
 @pytest.mark.parametrize("is_read_before", [True, False])
+@pytest.mark.slow
 def test_evidence_sent_between_a_merge_and_our_hearing_of_it_is_left_out(
     hub, forge, is_read_before
 ):

@@ -54,6 +54,7 @@ def test_a_ticket_leads_and_the_agents_story_is_folded_away(hub, forge, reviewer
     assert "test_cards_never_expire" in unfolded(reviewer.page(untold))
 
 
+@pytest.mark.slow
 def test_a_request_is_pasted_edited_and_removed(hub, reviewer, lead):
     task = "https://claude.ai/code/session_sample"
     number = hub.ready_pull(body=f"I ended all sessions.\n\n{task}")
@@ -133,6 +134,7 @@ def test_a_ticket_set_aside_stays_so_until_that_is_undone(hub, forge, reviewer):
 
 
 @pytest.mark.parametrize("form", ["{n}", "#{n}", "{path}#{n}", "{url}/{path}/issues/{n}#top"])
+@pytest.mark.slow
 def test_a_linked_ticket_is_read_in_the_background_and_kept(hub, forge, reviewer, form):
     ticket = forge.open_issue("The right one")
     number = hub.ready_pull()
@@ -162,6 +164,7 @@ def test_a_reference_that_leads_nowhere_says_so(hub, reviewer):
     assert "could not be read" in asked(reviewer, number)
 
 
+@pytest.mark.slow
 def test_no_correction_lowers_the_tier_or_changes_a_started_check(hub, forge, reviewer):
     vague, clear = forge.open_issue("Cards"), forge.open_issue("Gift cards", CLEAR)
     number = hub.ready_pull(body=f"Fixes #{vague}", files=NEW_FLOW)
@@ -180,6 +183,7 @@ def test_no_correction_lowers_the_tier_or_changes_a_started_check(hub, forge, re
     assert set(re.findall(r'name="(answer-\w+)"', reviewer.page(number))) == set(checklist)
 
 
+@pytest.mark.slow
 def test_an_edit_after_a_sign_off_is_flagged_until_it_is_taken_back(hub, forge, reviewer):
     ticket = forge.open_issue("Bulk discount", "Above five.")
     number = hub.ready_pull(body=f"Fixes #{ticket}")
@@ -203,6 +207,7 @@ def test_an_edit_after_a_sign_off_is_flagged_until_it_is_taken_back(hub, forge, 
     assert "edited" not in asked(reviewer, number) + region(reviewer, number, "submitted")
 
 
+@pytest.mark.slow
 def test_a_hidden_ticket_is_flagged_for_all_and_shown_to_few(hub, vault, reviewer, lead):
     ticket = vault.open_issue("Secret title", "Secret before")
     number = hub.ready_pull()

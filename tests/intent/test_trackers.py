@@ -37,6 +37,7 @@ def later(hub, **duration):
 
 
 @every_kind
+@pytest.mark.slow
 def test_adding_a_tracker_gives_open_pulls_their_ticket(hub, admin, reviewer, tracker):
     number = hub.ready_pull(branch="feature/shop-12-cards", body="Uses GPT-4. Unlike PAY-3.")
 
@@ -71,6 +72,7 @@ def test_a_key_has_one_tracker(admin, tracker, added):
 
 
 @every_kind
+@pytest.mark.slow
 def test_an_edit_after_a_sign_off_is_flagged_without_constant_asking(hub, reviewer, tracker, added):
     number = hub.ready_pull(title="SHOP-12: cards")
     reviewer.check(number)
@@ -87,6 +89,7 @@ def test_an_edit_after_a_sign_off_is_flagged_without_constant_asking(hub, review
 
 
 @both_apis
+@pytest.mark.slow
 def test_a_rate_limit_is_obeyed_and_the_forge_goes_on(hub, reviewer, tracker, added):
     tracker.limited_for = 600
     numbers = [hub.ready_pull(title="SHOP-12 cards") for _ in range(2)]
@@ -103,6 +106,7 @@ def test_a_rate_limit_is_obeyed_and_the_forge_goes_on(hub, reviewer, tracker, ad
 
 
 @both_apis
+@pytest.mark.slow
 def test_a_tracker_that_is_down_leaves_a_link_until_it_is_back(hub, admin, tracker, added):
     tracker.server.down = True
     number = hub.ready_pull(title="SHOP-12 cards")
@@ -132,6 +136,7 @@ def test_a_hidden_ticket_or_one_moved_to_another_project_is_a_link(hub, admin, t
 
 
 @both_apis
+@pytest.mark.slow
 def test_an_expired_token_is_named_and_replaced(hub, admin, tracker, added):
     tracker.token = "sample-new-token"
     number = hub.ready_pull(title="SHOP-12 cards")
@@ -143,6 +148,7 @@ def test_an_expired_token_is_named_and_replaced(hub, admin, tracker, added):
     assert "Sell gift cards" in admin.page(number)
 
 
+@pytest.mark.slow
 def test_only_the_named_teams_read_its_tickets(hub, admin, lead, reviewer, tracker, added):
     team = Team.objects.create(name="Shop")
     team.members.add(lead.user)
@@ -163,6 +169,7 @@ def test_only_the_named_teams_read_its_tickets(hub, admin, lead, reviewer, track
 
 
 @both_apis
+@pytest.mark.slow
 def test_a_ticket_is_linked_by_key_or_address_and_set_aside(hub, reviewer, tracker, added):
     tracker.write("PAY-3", "Refund cards")
     number = hub.ready_pull(title="PAY-3 cards")

@@ -40,6 +40,7 @@ def test_connecting_again_keeps_the_webhook(connect, forge):
     assert Repository.objects.count() == 1
 
 
+@pytest.mark.slow
 def test_connecting_again_changes_only_what_is_given(connect, forge):
     def stored():
         repository = Repository.objects.get()
@@ -76,6 +77,7 @@ def test_connecting_again_changes_only_what_is_given(connect, forge):
         (["--visible-to", "everyone"], {"admin", "member", "other"}),
     ],
 )
+@pytest.mark.slow
 def test_a_private_repository_is_seen_by_those_named(connect, forge, new_hub, options, seen_by):
     forge.open_agent_pull(title="Raise the limit")
     users = [new_hub.add_user(*who) for who in (("admin", "admin"), ("member",), ("other", "lead"))]

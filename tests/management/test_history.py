@@ -43,6 +43,7 @@ def test_an_unknown_repository_is_refused(seed):
 
 
 @pytest.mark.parametrize("ending", ["merge", "close"])
+@pytest.mark.slow
 def test_catches_count_once_outlive_seeding_and_follow_dismissals(seed, hub, reviewer, ending):
     number = hub.ready_pull(files={CART: "total = 3\n"})
     first, second = reviewer.report(number, "Too high"), reviewer.report(number, "Too low")

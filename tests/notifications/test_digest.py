@@ -107,6 +107,7 @@ def test_each_recipient_hears_only_of_what_they_may_see(hub, lead, admin, mailou
 
 
 @pytest.mark.parametrize(("reviewers", "is_told"), [(2, False), (3, True)])
+@pytest.mark.slow
 def test_chat_keeps_quiet_on_the_habits_of_a_few(hub, admin, mailoutbox, chat, reviewers, is_told):  # noqa: F811
     people = [User.objects.create(username=f"sample-{n}") for n in range(reviewers)]
     for each in range(20):

@@ -51,6 +51,7 @@ def set_suite(hub, number, state):
     hub.sync()
 
 
+@pytest.mark.slow
 def test_those_whose_sign_off_counts_hear_once(hub, reviewer, requester, mailoutbox):
     hub.ready_pull()
     number = hub.ready_pull(files=NEW_FLOW, title="Gift cards\nBcc: x@example.com & <more>")

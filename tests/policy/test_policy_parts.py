@@ -52,6 +52,7 @@ def here(hub):
     return f"?repository={hub.repository().full_name}"
 
 
+@pytest.mark.slow
 def test_saving_any_form_unchanged_makes_no_version(admin, here):
     odd = {"sample_rate": 0.07, "visit": "ran", "accept_ran": False}
     start_with(tiers=[dict(LOW) | odd, dict(MEDIUM) | {"min_score": 20.125}, HIGH])
@@ -104,6 +105,7 @@ def test_rules_and_overrides_follow_a_renamed_tier(hub, admin):
         ("agents/edit/?agent=claude", "emails", "nobody", "“nobody”: must be one whole address"),
     ],
 )
+@pytest.mark.slow
 def test_an_error_sits_beside_its_field_and_keeps_what_was_typed(admin, page, field, typed, cause):
     reply = save(admin, page, {field: typed})
 
@@ -151,6 +153,7 @@ def test_the_checklist_is_never_empty(admin):
 
 
 @pytest.mark.parametrize("is_scoped", [False, True])
+@pytest.mark.slow
 def test_a_teams_own_agent_is_detected_until_removed(hub, admin, here, is_scoped):
     page = f"agents/edit/{here if is_scoped else '?'}"
     assert "at least one signal" in save(admin, page, {"name": "tinker"}).text
@@ -272,6 +275,7 @@ def test_a_built_in_mark_switched_off_in_its_form_stays_off_after_an_import(hub,
         ("rules/ci/switch/", {}, ""),
     ],
 )
+@pytest.mark.slow
 def test_a_change_for_everyone_names_the_overrides_that_will_not_follow(admin, page, typed, part):
     start_with(
         "acme/shop",

@@ -47,6 +47,7 @@ def positions():
     return {pull.number: (pull.tier, pull.verdict) for pull in Pull.objects.all()}
 
 
+@pytest.mark.slow
 def test_the_preview_is_what_saving_then_does(hub, forge, reviewer, requester, lead):
     self_checked, checked, waived, blocked = (hub.ready_pull() for _ in range(4))
     requester.check(self_checked)

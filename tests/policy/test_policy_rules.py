@@ -64,6 +64,7 @@ def test_the_list_says_what_a_rule_does_and_how_it_has_fared(hub, admin, lead):
     assert "+4 points" in row(admin, "tests-skipped")
 
 
+@pytest.mark.slow
 def test_every_default_rule_comes_through_its_form_unchanged(admin):
     for rule in default_policy().rules:
         assert save(admin, f"{LIST}rules/{rule.name}/edit/").status_code == 302, rule.name

@@ -2,6 +2,8 @@
 
 from html import unescape
 
+import pytest
+
 from reviewhub.policy.queries import preview as preview_queries
 from tests.gate.test_commenting import ours, settle
 from tests.policy.test_policy_preview import draft
@@ -26,6 +28,7 @@ def test_the_page_quotes_the_line_masked_and_the_forge_gets_none_of_it(hub, forg
     assert not any("password" in text or "innerHTML" in text for text in posted)
 
 
+@pytest.mark.slow
 def test_a_new_pattern_is_previewed_on_open_and_merged_pulls_and_then_applied(
     hub, forge, admin, reviewer
 ):

@@ -75,6 +75,7 @@ def test_a_finding_keeps_the_commit_it_was_raised_on(caller, hub, forge, reviewe
 
 
 @pytest.mark.parametrize("route", ["/api/v1/pulls", "/api/v1/findings"])
+@pytest.mark.slow
 def test_more_rows_cost_no_more_queries(caller, hub, reviewer, route):
     client, counts = caller(), set()
     for rows in (1, 2, 3):

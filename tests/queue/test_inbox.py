@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from django.conf import settings
 from playwright.sync_api import expect
 
@@ -156,6 +157,7 @@ def test_only_time_waiting_for_a_check_makes_a_long_wait(hub, forge, reviewer):
     assert notes(reviewer) == ["Waiting 2 d for a check"]
 
 
+@pytest.mark.slow
 def test_the_first_page_has_rows_of_every_section(hub, forge, reviewer):
     ready = hub.ready_pull()
     hub.deploy(forge.open_agent_pull(title="Building"), state="building")

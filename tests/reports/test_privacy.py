@@ -121,6 +121,7 @@ def test_a_token_gets_no_team_and_no_time_of_a_few(crowd):
     assert get(group="team").status_code == 422
 
 
+@pytest.mark.slow
 def test_an_escapes_page_shows_the_time_to_the_reviewer_and_to_leads(
     hub, reviewer, colleague, lead
 ):

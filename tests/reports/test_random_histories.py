@@ -17,7 +17,7 @@ from reviewhub.reports.queries.entries import counted
 from tests.reports import naive
 from tests.reports.random_history import BEGINS, RandomHistory
 
-pytestmark = [pytest.mark.slow, pytest.mark.ci, pytest.mark.postgres]
+pytestmark = [pytest.mark.slow, pytest.mark.postgres]
 
 
 # For a longer search: REPORT_SEEDS="3 4 5" pytest tests/reports

@@ -4,6 +4,7 @@ import re
 from html import unescape
 from urllib.parse import urlsplit
 
+import pytest
 from django.http import QueryDict
 
 from reviewhub.config import clock
@@ -74,6 +75,7 @@ def play(hub, forge, reviewer, lead):
     hub.sync()
 
 
+@pytest.mark.slow
 def test_every_number_leads_to_exactly_that_many_rows(hub, forge, reviewer, lead):
     play(hub, forge, reviewer, lead)
     Team.objects.create(name="Pay & billing").members.add(reviewer.user)
@@ -114,6 +116,7 @@ def test_every_number_leads_to_exactly_that_many_rows(hub, forge, reviewer, lead
     assert list(summary["Escape rate"].values())[1:6] == ["1", "3", "33.3", "6.1", "79.2"]
 
 
+@pytest.mark.slow
 def test_a_list_is_paged_and_its_file_is_whole(hub, reviewer, lead, monkeypatch):
     monkeypatch.setattr(listing, "PAGE_SIZE", 2)
     number = hub.ready_pull()

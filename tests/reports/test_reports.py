@@ -122,6 +122,7 @@ def test_a_change_is_called_only_where_the_intervals_are_apart():
     assert change(caught(10, 100), Figures()) == ""
 
 
+@pytest.mark.slow
 def test_every_chart_has_its_table_and_file_and_every_number_opens_rows(hub, forge, reviewer, lead):
     earlier = hub.ready_pull(title="Earlier work")
     reviewer.sign_off_without_opening(earlier)

@@ -36,6 +36,7 @@ def push(hub, number):
     return hub.forge.head(number)
 
 
+@pytest.mark.slow
 def test_a_reply_returns_a_pull_that_was_sent_back_once(hub, reviewer, agent, mailoutbox):
     number = hub.ready_pull()
     finding = reviewer.report(number)
@@ -71,6 +72,7 @@ def test_a_reply_returns_a_pull_that_was_sent_back_once(hub, reviewer, agent, ma
     assert (len(mailoutbox), FindingReply.objects.count()) == (1, 1)
 
 
+@pytest.mark.slow
 def test_a_reply_waits_for_its_commit_and_is_told_with_the_push(hub, reviewer, agent, mailoutbox):
     number = hub.ready_pull()
     first, second = reviewer.report(number), reviewer.report(number, "The total is wrong")
@@ -93,6 +95,7 @@ def test_a_reply_waits_for_its_commit_and_is_told_with_the_push(hub, reviewer, a
     assert (hub.pull(number).stage, len(mailoutbox)) == ("ready", 1)
 
 
+@pytest.mark.slow
 def test_a_reply_reaches_the_finder_of_a_bug_who_signed_off(hub, reviewer, agent, mailoutbox):
     number = hub.ready_pull()
     finding = reviewer.report(number, severity="bug")
@@ -162,6 +165,7 @@ def test_a_self_test_is_kept_replaced_shown_folded_and_no_check(hub, reviewer, a
     assert 'id="self-test"' not in reviewer.page(number)
 
 
+@pytest.mark.slow
 def test_past_catches_are_found_by_file_or_folder(hub, reviewer, agent):
     cart = hub.ready_pull(files={"src/cart/total.py": "total = 1\n", "README.txt": "Shop\n"})
     reviewer.report(cart, "Ten gets the discount", steps="Order ten")

@@ -34,6 +34,7 @@ def test_a_tickets_limit_is_shown_with_its_source_and_must_be_answered(reviewer,
 
 
 @pytest.mark.parametrize("edited", ["", "Discount when quantity exceeds twenty."])
+@pytest.mark.slow
 def test_a_check_keeps_its_copy_when_the_ticket_changes(
     hub, forge, reviewer, lead, ticket, number, edited
 ):

@@ -1,6 +1,7 @@
 import html
 import re
 
+import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -48,6 +49,7 @@ def test_a_finding_carries_its_finders_last_page_and_errors(hub, reviewer, lead)
     ]
 
 
+@pytest.mark.slow
 def test_a_small_push_after_a_long_check_shows_what_changed_and_asks_again(hub, reviewer, lead):
     number = hub.ready_pull(files={"src/auth/kept.py": "a = 1\n", "src/auth/limit.py": "b = 1\n"})
     reviewer.report(number, "The limit is off by one", severity="bug")
@@ -79,6 +81,7 @@ def test_a_small_push_after_a_long_check_shows_what_changed_and_asks_again(hub, 
     assert "Since your last check" not in reviewer.page(number)
 
 
+@pytest.mark.slow
 def test_an_unfinished_check_does_not_hide_a_push_that_was_never_checked(hub, reviewer):
     number = hub.ready_pull()
     reviewer.check(number)
@@ -90,6 +93,7 @@ def test_an_unfinished_check_does_not_hide_a_push_that_was_never_checked(hub, re
     assert "src/first.py added src/second.py added" in since_last_check(reviewer.page(number))
 
 
+@pytest.mark.slow
 def test_the_prompt_quotes_the_open_findings_and_summons_nobody(hub, reviewer):
     ticket = hub.forge.open_issue("Discount above ten", "Not at ten.")
     number = hub.ready_pull(body=f"Closes #{ticket}")
@@ -120,6 +124,7 @@ def test_each_question_suggests_a_fitting_kind(hub, reviewer):
     assert kinds[:2] == [("edge_case", "Try"), ("intent", "Check")]
 
 
+@pytest.mark.slow
 def test_pushes_and_screenshots_add_no_queries(hub, reviewer):
     number = hub.ready_pull()
     address = hub.pull(number).get_absolute_url()

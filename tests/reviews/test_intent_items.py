@@ -176,6 +176,7 @@ def test_a_long_ticket_leaves_room_for_the_next_and_for_a_rule():
 
 
 @pytest.mark.parametrize("piece", ["`", "[", "<!--", "<a ", "1,", "one ", "Given a\n", "\0", "9"])
+@pytest.mark.slow
 def test_hostile_text_gives_nothing(piece):
     assert texts("up to " + piece * 200_000) == []
     assert texts((piece * 250 + "\n\n") * 200) == []

@@ -7,6 +7,7 @@ from tests.stories.hub import NEW_FLOW
 from tests.stories.person import Person
 
 
+@pytest.mark.slow
 def test_the_page_leads_with_the_ticket_and_looking_records_nothing(hub, reviewer):
     ticket = hub.forge.open_issue("Sessions end after an hour", "Idle ones **only**.")
     number = hub.ready_pull(body=f"Closes #{ticket}")
@@ -20,6 +21,7 @@ def test_the_page_leads_with_the_ticket_and_looking_records_nothing(hub, reviewe
     assert hub.pull(number).viewed_at
 
 
+@pytest.mark.slow
 def test_opening_forwards_without_a_referrer_and_unlocks_the_sign_off(hub, reviewer):
     number = hub.ready_pull()
     assert ">Sign off without opening<" in reviewer.page(number)
@@ -51,6 +53,7 @@ def test_a_visit_to_a_stale_environment_does_not_count_but_a_local_run_does(hub,
     assert "Ran it (self-reported)" in reviewer.page(number)
 
 
+@pytest.mark.slow
 def test_a_sign_off_for_an_older_revision_leaves_its_answers_there_as_hints(hub, reviewer):
     number = hub.ready_pull()
     seen = hub.pull(number).revision_id
@@ -97,6 +100,7 @@ def test_a_form_cannot_name_another_pulls_revision(hub, reviewer):
     assert not HumanCheck.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_blocker_marked_fixed_on_its_own_commit_needs_a_reason(hub, reviewer):
     number = hub.ready_pull()
     blocker = reviewer.report(number)
@@ -193,6 +197,7 @@ def test_a_pull_merged_past_the_gate_says_so_and_takes_no_finding(hub, reviewer)
 
 
 @pytest.mark.parametrize("garbage", ["nan", "-1", "9" * 5000, "²\0"], ids=range(4))
+@pytest.mark.slow
 def test_garbage_is_refused(hub, reviewer, garbage):
     number = hub.ready_pull()
     answer = next(iter(reviewer.answers(number)))

@@ -115,6 +115,7 @@ def test_a_submitted_check_takes_no_more_reports(reviewer, number):
     assert (Visit.objects.get().clicks, HumanCheck.objects.get().grade) == (0, "opened")
 
 
+@pytest.mark.slow
 def test_a_tab_left_open_over_a_push_says_nothing_of_the_new_build(hub, reviewer, number):
     report, first = open_with_probe(reviewer, number), hub.forge.head(number)
     hub.forge.push(number)

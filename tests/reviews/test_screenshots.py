@@ -58,6 +58,7 @@ def test_metadata_is_dropped_and_a_turned_photo_stays_upright(hub, reviewer):
     ],
     ids=["svg", "tiff", "cut short", "too heavy", "too wide", "far too wide", "too many"],
 )
+@pytest.mark.slow
 def test_a_refused_file_is_explained_and_the_text_is_kept(hub, reviewer, files, cause):
     reply = reviewer.post(
         hub.ready_pull(), "findings", title="No total", steps="Add ten", screenshots=files()

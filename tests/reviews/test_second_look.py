@@ -43,6 +43,7 @@ def test_after_a_visit_one_press_confirms_only_the_oks_and_is_shown_as_that(hub,
     assert "confirmed from an earlier revision" in reviewer.get("/you/record/").text
 
 
+@pytest.mark.slow
 def test_an_answer_given_before_or_after_the_press_is_not_called_confirmed(hub, reviewer, number):
     reviewer.visit(number)
     _, _, third, fourth, *rest = reviewer.answers(number)
@@ -96,6 +97,7 @@ def test_the_findings_lead_for_everyone_and_stay_put_once_fixed(hub, reviewer, l
         ("https://a.example", "//other.example/", "https://a.example", None),
     ],
 )
+@pytest.mark.slow
 def test_a_finding_opens_its_page_in_the_new_build(hub, reviewer, before, seen, now, opens):
     number = hub.ready_pull()
     hub.deploy(number, url=before)

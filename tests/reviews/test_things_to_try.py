@@ -206,6 +206,7 @@ def test_a_refactor_says_so_and_names_what_it_touched():
 @pytest.mark.parametrize(
     "piece", ["<button ", "> add ", "a_", "Aa", "- click a page\n", "```\n", "=>"]
 )
+@pytest.mark.slow
 def test_hostile_text_gives_at_most_five(piece):
     file = changed("a.tsx", "\n".join([(piece.strip() * 400)[:390]] * 300))
 

@@ -38,6 +38,7 @@ def test_a_few_repositories_are_polled_every_cycle(hub, forge):
     assert [is_polled_next_cycle(hub, forge) for _ in range(2)] == [True, True]
 
 
+@pytest.mark.slow
 def test_polling_slows_where_events_arrive_until_one_is_lost(hub, forge, many):
     number = send_an_event(hub, forge)
 

@@ -75,6 +75,7 @@ def test_a_diff_that_lags_its_head_never_carries_a_sign_off(hub, forge, reviewer
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_late_repeated_shuffled_or_lost_events_give_the_same_state(hub, forge, seed):
     kept = forge.open_agent_pull()
     forge.push(kept)

@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -59,6 +60,7 @@ def test_wrong_signatures_are_limited_and_never_hold_up_the_forge(hub, client):
     assert unsigned(25 * MB + 1).status_code == 413
 
 
+@pytest.mark.slow
 def test_the_probe_is_limited_by_visit_and_by_address(hub, client):
     hub.wait(seconds=0)
     for address in ("/probe/key", "/probe/report"):
