@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull
@@ -70,11 +70,16 @@ class OpenPulls:
         """Read at one moment, so a pull that is moving cannot show in two sections."""
         by_section: dict[Section, list[QueueRow]] = {section: [] for section, _ in runs}
         # The ids come from an index, so only the rows shown are read from the table.
-        order, shown = ORDERINGS[self.filters.order], Q(pk__in=[])
+        order, parts = ORDERINGS[self.filters.order], []
         for section, part in runs:
-            ids = self._in(section).order_by(*order).values("pk")
-            shown |= Q(pk__in=ids[part.start : part.stop])
-        for row in _rows(Pull.objects.filter(shown).order_by(*order)):
+            ids = self._in(section).order_by(*order).values("pk")[part.start : part.stop]
+            # Wrapped, since SQLite allows no LIMIT in the parts of a union.
+            parts.append(Pull.objects.filter(pk__in=ids).values("pk"))
+        if not parts:
+            return by_section
+        # With OR in place of a union, PostgreSQL would scan the whole table.
+        shown = parts[0].union(*parts[1:], all=True)
+        for row in _rows(Pull.objects.filter(pk__in=shown).order_by(*order)):
             section = Section.YOURS if row.id in self.your_turn else _SECTION_OF[row.stage]
             by_section[section].append(row)
         return by_section
