@@ -64,6 +64,8 @@ def of_pull(pull: Pull, viewer: User | None = None) -> list[HumanCheck]:
 
 def items(checks: list[HumanCheck]) -> dict[int, list[CheckItem]]:
     """By check."""
+    if not checks:
+        return {}
     by_check: dict[int, list[CheckItem]] = {check.pk: [] for check in checks}
     for item in CheckItem.objects.filter(human_check__in=list(by_check)).order_by("pk"):
         by_check[item.human_check_id].append(item)

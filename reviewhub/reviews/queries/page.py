@@ -204,7 +204,8 @@ def for_viewer(viewer: User, pull: Pull) -> PullView:
         offers=[each for each in environments.offers(pull) if each.standing is not Standing.NONE],
         checks=checks,
         own=own_check.for_reviewer(viewer, pull, asked.intent, checks),
-        findings=findings.for_viewer(viewer, pull),
+        # Every finding belongs to a check, and most pulls that are opened have none yet.
+        findings=findings.for_viewer(viewer, pull) if checks else [],
         submitted=submitted_checks.among(checks, pull, terms),
     )
 
