@@ -28,7 +28,7 @@ class Requester:
 def find_requester(change: Change, agents: Sequence[AgentSignals]) -> Requester | None:
     """None when no forge login is known: a wrong guess would pass a self-check as independent."""
     index = index_signals(tuple(agents))
-    if _is_person(change.author_login, agents):
+    if _is_person(change.author_login, index):
         return Requester(change.author_login, "opened the pull")
     detection = detect(change, agents)
     if detection is None:
@@ -38,7 +38,7 @@ def find_requester(change: Change, agents: Sequence[AgentSignals]) -> Requester 
         ("is named in the description", _named(change.body, phrases)),
         ("co-authored the agent's commit", _first_coauthors(change, index)),
     ):
-        people = {login.lower(): login for login in logins if _is_person(login, agents)}
+        people = {login.lower(): login for login in logins if _is_person(login, index)}
         if len(people) == 1:
             return Requester(people.popitem()[1], source)
     return None
@@ -54,10 +54,9 @@ def commit_authors(commits: Iterable[CommitInfo]) -> list[str]:
     return sorted({name.lower() for name in names if name})
 
 
-def _is_person(login: str, agents: Sequence[AgentSignals]) -> bool:
+def _is_person(login: str, index: SignalIndex) -> bool:
     """An agent that is switched off is still no person."""
-    own_logins = {each.lower() for agent in agents for each in agent.logins}
-    return bool(login) and not is_bot(login) and login.lower() not in own_logins
+    return bool(login) and not is_bot(login) and login.lower() not in index.all_logins
 
 
 def _named(body: str, phrases: Sequence[str]) -> Iterator[str]:

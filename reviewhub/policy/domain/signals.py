@@ -120,6 +120,7 @@ class SignalIndex:
     """Dictionaries lead from a lower-case entry to its agent; lists hold (agent, entry)."""
 
     def __init__(self, agents: Sequence[AgentSignals]) -> None:
+        self.all_logins = {entry.lower() for agent in agents for entry in agent.logins}
         agents = [agent for agent in agents if agent.enabled]
         # Reversed, so that the earlier table keeps an entry that two of them list.
         self.logins = {e.lower(): a.name for a in reversed(agents) for e in a.logins}
