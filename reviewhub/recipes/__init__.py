@@ -1,0 +1,1 @@
+"""Environments that ReviewHub starts itself: their recipes, and the jobs given to runners."""

@@ -1,0 +1,64 @@
+"""What a runner and the server say to each other.
+
+A runner sends a heartbeat every second, and at once when a job changes. The reply lists every job
+that it should have; it removes all others. So a lost message or a killed runner heals by itself.
+"""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, Field
+
+from reviewhub.recipes.domain.recipe import Recipe
+
+LOG_CHARACTERS = 64_000
+
+
+class RunnerJobState(StrEnum):
+    BUILDING = "building"
+    READY = "ready"
+    FAILED = "failed"
+
+
+class RunnerJob(BaseModel):
+    """One commit to build and serve. Its files are at GET /runner/jobs/ID/source, as a tar.gz."""
+
+    id: int
+    sha: str
+    # The first label of its host name. The runner adds its own domain.
+    label: str
+    # Builds share cached layers only if this is the same.
+    cache_scope: str
+    recipe: Recipe
+    secrets: dict[str, str] = Field(default={}, repr=False)
+    # Signs the tickets that admit a browser to this job alone.
+    admission_key: str = Field(repr=False)
+    # The probe's address, or empty if the pages get none.
+    probe_url: str = ""
+
+
+class RunnerJobReport(BaseModel):
+    id: int
+    state: RunnerJobState
+    # The end of the log, with secrets masked. Left out while it is unchanged.
+    log: str | None = Field(default=None, max_length=LOG_CHARACTERS)
+    # Since the last admitted request; 0 while a request or WebSocket is open.
+    idle_seconds: float = Field(default=0, ge=0)
+
+
+class RunnerHeartbeat(BaseModel):
+    """POST /runner/heartbeat"""
+
+    # Tells apart the runners that share a token, and stays the same across restarts.
+    runner_id: str = Field(pattern=r"^[a-z0-9]{8,32}$")
+    name: str = Field(max_length=100)
+    # Such as http://*.localhost:8100 or https://*.previews.example.net
+    address: str = Field(max_length=255)
+    capacity: int = Field(ge=0, le=200)
+    engine: str = Field(max_length=100)
+    # The limits that this engine cannot enforce, a sentence each.
+    unenforced: list[str] = Field(default=[], max_length=20)
+    jobs: list[RunnerJobReport] = Field(default=[], max_length=400)
+
+
+class RunnerAssignments(BaseModel):
+    jobs: list[RunnerJob]
