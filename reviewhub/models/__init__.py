@@ -25,6 +25,7 @@ from reviewhub.models.pulls import (
     RevisionLines,
     VerdictHistory,
 )
+from reviewhub.models.recipes import RecipeProposal, RecipeSecret, RecipeVersion
 from reviewhub.models.report_entries import ReportEntry, ReportTally
 from reviewhub.models.repositories import (
     Connection,
@@ -80,6 +81,9 @@ __all__ = [
     "PreviewRules",
     "Pull",
     "PullComment",
+    "RecipeProposal",
+    "RecipeSecret",
+    "RecipeVersion",
     "ReportEntry",
     "ReportTally",
     "Repository",

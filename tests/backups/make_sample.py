@@ -112,6 +112,11 @@ def _about_the_repository(repository):
     repository.commenters.create(login="sample-bot", link_label="Sample preview")
     repository.connection.replies.create(key="sample", compressed_body=files.EVERY_BYTE)
     models.PreviewRules.objects.create(**here, names=["preview"])
+    models.RecipeVersion.objects.create(**here, number=1, document={"kind": "static"}, is_on=False)
+    secret = models.RecipeSecret(**here, name="SAMPLE_KEY")
+    secret.value = "sample-secret"
+    secret.save()
+    models.RecipeProposal.objects.create(**here, read_at=now)
     models.PastReading.objects.create(**here, since=now)
     models.PastPull.objects.create(**here, number=900, merged_at=now, failure="Sample failure")
     models.StoredSetupCheck.objects.create(**here, document={}, checked_at=now)
