@@ -1,0 +1,1 @@
+"""Serves each environment on its own host name, to those who pressed Open."""
