@@ -34,6 +34,8 @@ class RunnerJob(BaseModel):
     admission_key: str = Field(repr=False)
     # The probe's address, or empty if the pages get none.
     probe_url: str = ""
+    # The merge base, whose pages are marked as such.
+    is_before: bool = False
 
 
 class RunnerJobReport(BaseModel):

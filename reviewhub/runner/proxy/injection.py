@@ -22,10 +22,11 @@ BEFORE_STYLE = """html::after {
 HEAD_BYTES = 256 * 1024
 
 _POLICY = "Content-Security-Policy"
-_ATTRIBUTES = r"""(?:[^<>"']|"[^"]*+"|'[^']*+')*+"""
+# Bounded, so that a page of unclosed tags cannot stall the proxy.
+_ATTRIBUTES = r"""(?:[^<>"']|"[^"]*"|'[^']*'){0,200}"""
 # Tags go after these, so the doctype stays first and the charset stays near the start.
 _OPENING = re.compile(
-    rf"(?:\xef\xbb\xbf|\ufeff)?(?:\s|<!--.*?-->|<(?:!doctype|\?xml|html|head|meta)\b{_ATTRIBUTES}>)*+",
+    rf"(?:\xef\xbb\xbf|\ufeff)?(?:\s|<!--.*?-->|<(?:!doctype|\?xml|html|head|meta)\b{_ATTRIBUTES}>)*",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 _WHOLE_PAGE = re.compile(r"<(?:!doctype|html)\b", re.IGNORECASE)
