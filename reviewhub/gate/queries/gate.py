@@ -124,12 +124,16 @@ def posted_decision(pull: Pull, prefix: str = "") -> gate.Decision:
     return replace(decision, reason=prefix + decision.reason)
 
 
-def pauses_in_force() -> QuerySet[Site]:
-    return Site.objects.filter(is_paused=True, paused_until__gt=clock.now())
+def is_paused() -> bool:
+    return _pauses_in_force().exists()
 
 
 def current_pause() -> Site | None:
-    return pauses_in_force().first()
+    return _pauses_in_force().first()
+
+
+def _pauses_in_force() -> QuerySet[Site]:
+    return Site.objects.filter(is_paused=True, paused_until__gt=clock.now())
 
 
 def pause_as_of(moment: datetime) -> Site | None:

@@ -2,7 +2,9 @@
 
 import re
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
+from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -15,6 +17,11 @@ from reviewhub.intent.queries import tickets
 from reviewhub.intent.queries.tickets import ViewedTicket
 from reviewhub.models import AuditEntry, HumanCheck, Pull, Ticket, TicketEdit
 from reviewhub.policy.domain.change import Reason, file_name
+
+
+class Paste(NamedTuple):
+    pk: int
+    at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,10 +55,11 @@ class ViewedIntent:
         )
 
     @cached_property
-    def last_paste(self) -> AuditEntry | None:
+    def last_paste(self) -> Paste | None:
         """The latest change to the pasted request, which may be its removal."""
         events = (Correction.REQUEST_PASTED, Correction.REQUEST_REMOVED)
-        return AuditEntry.objects.filter(pull=self.pull, event__in=events).order_by("pk").last()
+        changes = AuditEntry.objects.filter(pull=self.pull.pk, event__in=events)
+        return max((Paste(*row) for row in changes.values_list("pk", "at")), default=None)
 
     @cached_property
     def edits(self) -> list[ViewedEdit]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import F, QuerySet
+from django.db.models import F, QuerySet, prefetch_related_objects
 
 from reviewhub.core.queries import access
 from reviewhub.core.queries.repositories import connected
@@ -31,7 +31,9 @@ class ViewedTicket:
 
 
 def for_viewer(viewer: access.Viewer, pull: Pull) -> list[ViewedTicket]:
-    tickets = list(pull.tickets.select_related("linked_by", "dismissed_by").order_by("pk"))
+    tickets = list(Ticket.objects.filter(pull=pull.pk).order_by("pk"))
+    corrected = [ticket for ticket in tickets if ticket.linked_at or ticket.dismissed_at]
+    prefetch_related_objects(corrected, "linked_by", "dismissed_by")
     visible = _visible_homes(viewer, pull, tickets)
     readable = set()
     if any(ticket.tracker_id for ticket in tickets):

@@ -112,11 +112,10 @@ def matching(repository_ids: Collection[int], filters: QueueFilters) -> QuerySet
 
 def troubles(names: Mapping[int, Named]) -> list[tuple[str, str]]:
     """Repositories whose work keeps failing, with a cause. One failure is often just a race."""
-    failing = PendingJob.objects.filter(repository__in=names, failures__gte=2).exclude(
-        last_error=""
-    )
-    causes = failing.values_list("repository_id").annotate(Max("last_error"))[:_MOST_TROUBLES]
-    return [(names[pk].name, cause) for pk, cause in causes]
+    failing = PendingJob.objects.filter(failures__gte=2)
+    causes = dict(failing.values_list("repository_id").annotate(Max("last_error")))
+    found = [(each.name, causes[pk]) for pk, each in names.items() if causes.get(pk)]
+    return found[:_MOST_TROUBLES]
 
 
 def _mentions(word: str) -> Q:

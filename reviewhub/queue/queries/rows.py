@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Count, QuerySet
@@ -50,17 +51,15 @@ class QueueRow(NamedTuple):
     commit_authors: list[str]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class OpenPulls:
     repository_ids: list[int]
     filters: QueueFilters
     your_turn: list[int]
 
     def counts(self) -> dict[Section, int]:
-        by_stage = Counter(dict(self._matching().values_list("stage").annotate(Count("pk"))))
-        yours = Counter(
-            self._matching().filter(pk__in=self.your_turn).values_list("stage", flat=True)
-        )
+        by_stage = Counter(dict(self._matching.values_list("stage").annotate(Count("pk"))))
+        yours = Counter(stage for _, stage in self._yours)
         counts = dict.fromkeys(Section, 0) | {Section.YOURS: yours.total()}
         for stage, count in (by_stage - yours).items():
             counts[_SECTION_OF[stage]] += count
@@ -68,30 +67,38 @@ class OpenPulls:
 
     def rows(self, *runs: Run) -> dict[Section, list[QueueRow]]:
         """Read at one moment, so a pull that is moving cannot show in two sections."""
-        by_section: dict[Section, list[QueueRow]] = {section: [] for section, _ in runs}
+        by_section: dict[Section, list[QueueRow]] = {section: [] for section in Section}
         # The ids come from an index, so only the rows shown are read from the table.
-        order, parts = ORDERINGS[self.filters.order], []
-        for section, part in runs:
-            ids = self._in(section).order_by(*order).values("pk")[part.start : part.stop]
-            # Wrapped, since SQLite allows no LIMIT in the parts of a union.
-            parts.append(Pull.objects.filter(pk__in=ids).values("pk"))
-        if not parts:
-            return by_section
-        # With OR in place of a union, PostgreSQL would scan the whole table.
-        shown = parts[0].union(*parts[1:], all=True)
-        for row in _rows(Pull.objects.filter(pk__in=shown).order_by(*order)):
+        ids = [pk for section, part in runs for pk in self._ids(section, part)]
+        rows = {row.id: row for row in _rows(Pull.objects.filter(pk__in=ids))}
+        for row in (rows[pk] for pk in dict.fromkeys(ids)):
             section = Section.YOURS if row.id in self.your_turn else _SECTION_OF[row.stage]
             by_section[section].append(row)
-        return by_section
+        return {section: by_section[section] for section, _ in runs}
 
+    @cached_property
     def _matching(self) -> QuerySet[Pull]:
         return matching(self.repository_ids, self.filters)
 
-    def _in(self, section: Section) -> QuerySet[Pull]:
+    @cached_property
+    def _in_order(self) -> QuerySet[Pull]:
+        return self._matching.order_by(*ORDERINGS[self.filters.order])
+
+    @cached_property
+    def _yours(self) -> list[tuple[int, str]]:
+        """The id and stage of each, in order."""
+        if not self.your_turn:
+            return []
+        return list(self._in_order.filter(pk__in=self.your_turn).values_list("pk", "stage"))
+
+    def _ids(self, section: Section, part: range) -> list[int]:
         if section is Section.YOURS:
-            return self._matching().filter(pk__in=self.your_turn)
+            return [pk for pk, _ in self._yours[part.start : part.stop]]
         stages = [stage for stage, its_section in _SECTION_OF.items() if its_section is section]
-        return self._matching().filter(stage__in=stages).exclude(pk__in=self.your_turn)
+        pulls = self._in_order.filter(stage__in=stages)
+        if self.your_turn:
+            pulls = pulls.exclude(pk__in=self.your_turn)
+        return list(pulls.values_list("pk", flat=True)[part.start : part.stop])
 
 
 def ended(pulls: QuerySet[Pull], part: slice) -> list[QueueRow]:

@@ -8,6 +8,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from reviewhub.config import clock
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.web.filters import age
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import ReviewerState, Stage, is_long_wait
@@ -36,15 +37,24 @@ class RowNote(NamedTuple):
     tone: Tone
 
 
-@dataclass(frozen=True, slots=True)
-class QueueLine:
-    row: QueueRow
+class QueueLine(NamedTuple):
+    """All that a row shows, and nothing else: it is the key of the row's cached markup."""
+
+    id: int
+    title: str
     reference: str
     people: str
+    tier: str
     score: str
     reasons: str
+    suite: str
+    environment: str
+    verdict: str
+    verdict_reason: str
     minutes: int
     age: str
+    is_draft: bool
+    may_start: bool
     notes: list[RowNote]
 
 
@@ -53,13 +63,21 @@ def lines_for(rows: Iterable[QueueRow], reader: QueueViewer) -> list[QueueLine]:
     for row in rows:
         name, host = reader.repositories[row.repository_id]
         line = QueueLine(
-            row=row,
+            id=row.id,
+            title=row.title,
             reference=f"{name}#{row.number}",
             people=" for ".join(filter(None, (row.agent, row.requester))),
+            tier=row.tier,
             score=f"{row.score:.0f}" if row.tier else "",
             reasons=_DRAWN if row.is_drawn else _top_reasons(row.reasons),
+            suite=row.suite,
+            environment=row.environment,
+            verdict=row.verdict,
+            verdict_reason=row.verdict_reason,
             minutes=round(row.effort_minutes),
             age=age(row.opened_at),
+            is_draft=row.is_draft,
+            may_start=row.state == PullState.OPEN and row.stage != Stage.DONE,
             notes=list(notes_on(row, reader.inbox, host=host, now=now)),
         )
         lines.append(line)

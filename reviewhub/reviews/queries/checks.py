@@ -1,5 +1,7 @@
 """A pull's checks, and the checklist that a new one would start with."""
 
+from operator import attrgetter
+
 from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 
 from reviewhub.core.domain.tiers import Grade
@@ -47,12 +49,12 @@ def grade(reviewer: User, pull: Pull, revision: Revision | None = None) -> Grade
 
 def of_pull(pull: Pull, viewer: User | None = None) -> list[HumanCheck]:
     """Oldest first, with their visits. Reviewers and the viewer are given their identities."""
-    checks = list(
-        pull.human_checks.select_related("reviewer", "revision")
-        .defer("revision__files", "revision__commits", "revision__evidence_summary")
-        .prefetch_related(Prefetch("visits", Visit.objects.order_by("pk")))
-        .order_by("pk")
+    found = pull.human_checks.select_related("reviewer", "revision").defer(
+        "revision__files", "revision__commits", "revision__evidence_summary", "revision__things"
     )
+    # Django takes longer to compile an ordering of this many columns than Python takes to sort.
+    checks = sorted(found, key=attrgetter("pk"))
+    prefetch_related_objects(checks, Prefetch("visits", Visit.objects.order_by("pk")))
     reviewers = {check.reviewer_id: check.reviewer for check in checks}
     if viewer:
         reviewers[viewer.pk] = viewer

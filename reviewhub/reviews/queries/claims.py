@@ -15,7 +15,7 @@ class ViewedClaims:
     viewer: User
     pull: Pull
     is_mine: bool
-    others: list[Involvement]
+    others: list[str]
     lasts_minutes = CLAIM_LASTS.seconds // 60
 
     @cached_property
@@ -28,6 +28,5 @@ def live() -> QuerySet[Involvement]:
 
 
 def for_page(viewer: User, pull: Pull) -> ViewedClaims:
-    claims = live().filter(pull=pull).select_related("reviewer").order_by("pk")
-    others = [claim for claim in claims if claim.reviewer_id != viewer.pk]
-    return ViewedClaims(viewer, pull, is_mine=len(others) < len(claims), others=others)
+    names = set(live().filter(pull=pull.pk).values_list("reviewer__username", flat=True))
+    return ViewedClaims(viewer, pull, viewer.username in names, sorted(names - {viewer.username}))

@@ -6,8 +6,6 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Q
-
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.domain.text import is_web_link
 from reviewhub.core.domain.tiers import Tier
@@ -60,7 +58,7 @@ class PullView:
     submitted: list[SubmittedCheck]
 
     @cached_property
-    def failing_jobs(self) -> list[PendingJob]:
+    def failing_jobs(self) -> list[tuple[str, str]]:
         return _failing_jobs(self.pull)
 
     @cached_property
@@ -210,9 +208,9 @@ def for_viewer(viewer: User, pull: Pull) -> PullView:
     )
 
 
-def _failing_jobs(pull: Pull) -> list[PendingJob]:
-    posting = Q(kind="post_status", key=str(pull.current.commit_id))
-    reading = Q(kind="read_pull", key=f"{pull.repository_id}:{pull.number}")
-    return list(
-        PendingJob.objects.filter(posting | reading).exclude(last_error="").order_by("kind")
-    )
+def _failing_jobs(pull: Pull) -> list[tuple[str, str]]:
+    """The kind of each, and its cause."""
+    # The two kinds' keys differ in form, so neither can match the other's.
+    keys = (str(pull.current.commit_id), f"{pull.repository_id}:{pull.number}")
+    jobs = PendingJob.objects.filter(kind__in=("post_status", "read_pull"), key__in=keys)
+    return sorted((kind, cause) for kind, cause in jobs.values_list("kind", "last_error") if cause)
