@@ -90,8 +90,10 @@ class ComposeService:
     checkout_mounts: tuple[ComposeMount, ...] = ()
 
 
-def parse_compose(text: str, variables: Mapping[str, str]) -> tuple[ComposeService, ...]:
-    """In starting order. `${NAME}` is filled in from `variables` and from nowhere else."""
+def parse_compose(
+    text: str, variables: Mapping[str, str], secrets: Mapping[str, str] | None = None
+) -> tuple[ComposeService, ...]:
+    """In starting order. `${NAME}` is filled in from the arguments and from nowhere else."""
     document = _keys(compose_yaml.load(text), ("services", "volumes", "version", "name"))
     with _under("volumes"):
         volumes = _mapping(document.get("volumes"))
@@ -106,8 +108,8 @@ def parse_compose(text: str, variables: Mapping[str, str]) -> tuple[ComposeServi
         services = {}
         for name, keys in given.items():
             with _under(_name(name)):
-                filled = _filled(_keys(keys, SERVICE_KEYS), variables)
-                services[name] = _service(name, _mapping(filled), volumes, variables)
+                own = _keys(keys, SERVICE_KEYS)
+                services[name] = _service(name, own, volumes, variables, secrets or {})
         return _in_starting_order(services)
 
 
@@ -125,8 +127,22 @@ def _under(key: str) -> Iterator[None]:
 
 
 def _service(
-    name: str, keys: dict[str, Value], volumes: Collection[str], variables: Mapping[str, str]
+    name: str,
+    keys: dict[str, Value],
+    volumes: Collection[str],
+    variables: Mapping[str, str],
+    secrets: Mapping[str, str],
 ) -> ComposeService:
+    with _under("environment"):
+        known = {**variables, **secrets}
+        environment = _assignments(_filled(keys.pop("environment", None), known), known)
+    # Every user of the runner's machine can read a process's arguments.
+    if exposed := compose_yaml.names_without_default(keys) & secrets.keys():
+        raise InvalidRecipe(
+            f"{min(exposed)} is a secret, so it can stand only under environment. "
+            "A shell command can read it from there as $$NAME."
+        )
+    keys = _mapping(_filled(keys, variables))
     with _under("build"):
         build = _build(keys["build"], variables) if "build" in keys else None
     with _under("image"):
@@ -138,8 +154,6 @@ def _service(
         command = _arguments(keys.get("command"))
     with _under("entrypoint"):
         entrypoint = _arguments(keys.get("entrypoint"))
-    with _under("environment"):
-        environment = _assignments(keys.get("environment"), variables)
     with _under("working_dir"):
         working_dir = container_path(_text(keys["working_dir"])) if "working_dir" in keys else ""
     with _under("user"):
