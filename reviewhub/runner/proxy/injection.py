@@ -20,6 +20,11 @@ BEFORE_STYLE = """html::after {
   font: 600 14px/1.4 system-ui, sans-serif; pointer-events: none;
 }"""
 HEAD_BYTES = 256 * 1024
+# An app's service worker would otherwise answer the next Open itself, with its cached page.
+_WORKER_BYPASS = (
+    b'addEventListener("fetch",e=>new URL(e.request.url).pathname.startsWith("/.reviewhub/")'
+    b"&&e.stopImmediatePropagation());"
+)
 
 _POLICY = "Content-Security-Policy"
 # Bounded, so that a page of unclosed tags cannot stall the proxy.
@@ -43,6 +48,8 @@ class Injection:
     nonce: str = field(default_factory=lambda: secrets.token_urlsafe(16))
 
     def applies_to(self, request: web.BaseRequest, status: int, content_type: str) -> bool:
+        if _is_service_worker(request):
+            return status == 200
         return (
             bool(self.job.probe_url or self.job.is_before)
             and content_type == "text/html"
@@ -78,6 +85,8 @@ class Injection:
                 headers.add(name, ", ".join(map(self._widen, policies.split(","))))
 
     def _rewrite_head(self, head: bytes, request: web.BaseRequest, charset: str) -> bytes:
+        if _is_service_worker(request):
+            return _WORKER_BYPASS + head
         encoding = _encoding_of(head, charset)
         whole = len(head) if encoding == "latin-1" else len(head) // 2 * 2
         text = head[:whole].decode(encoding, "surrogatepass")
@@ -130,6 +139,10 @@ class Injection:
         if self.job.is_before:
             allow("style-src", self.origin + BEFORE_STYLESHEET)
         return "; ".join(" ".join([name, *sources]) for name, sources in directives.items())
+
+
+def _is_service_worker(request: web.BaseRequest) -> bool:
+    return request.headers.get("Service-Worker") == "script"
 
 
 def _is_navigation(request: web.BaseRequest) -> bool:
