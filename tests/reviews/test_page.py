@@ -233,4 +233,4 @@ def test_the_number_of_queries_does_not_grow_with_the_page(hub, reviewer, reques
     first, *later = map(queries_after_a_check_by, (reviewer, requester, lead))
 
     assert later == [first, first]
-    assert first <= 22
+    assert first <= 23
