@@ -36,6 +36,8 @@ class BearerToken(HttpBearer):
 class ApiBearerToken(BearerToken):
     def authenticate(self, request: HttpRequest, token: str) -> ApiToken | None:
         found = super().authenticate(request, token)
+        if found and access.may_run_jobs(found):
+            raise HttpError(403, "A `runner` token reaches its own jobs, and nothing else.")
         if found and not access.may_call_api(found):
             raise HttpError(403, "A `metrics` token reads /metrics, and nothing else.")
         return found

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import datetime
+from typing import IO
 
 from django.db.models import QuerySet
 
@@ -84,6 +85,14 @@ class SampleForge:
 
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         return FILES.get(path)
+
+    def download_archive(
+        self, repository: RepositoryRef, sha: str, into: IO[bytes], *, most_bytes: int
+    ) -> None:
+        raise NotFound("The sample forge keeps no files.")
+
+    def merge_base(self, repository: RepositoryRef, pull: PullFacts) -> str:
+        return MAIN_SHA
 
     def commit_report(self, repository: RepositoryRef, sha: str) -> CommitReport:
         commit = _commit(repository, sha)

@@ -48,10 +48,15 @@ def offers_for_each(pulls: Sequence[Pull]) -> dict[int, list[Offer]]:
     announced = Environment.objects.filter(repository=pulls[0].repository_id, number__in=by_number)
     for each in announced.select_related("repository__preview_rules").order_by("name"):
         # The domains may have been restricted since it was announced.
-        if rules_of(each.repository).allows(each.url):
+        if is_allowed(each):
             pull = by_number[each.number]
             found[pull.pk].append(offer(each, pull))
     return {pk: sorted(its, key=lambda each: not each.matters) for pk, its in found.items()}
+
+
+def is_allowed(environment: Environment) -> bool:
+    """An admin's rules are for what others announce, not for the recipe's own."""
+    return environment.is_from_recipe or rules_of(environment.repository).allows(environment.url)
 
 
 def find_offer(pull: Pull, environment_id: int) -> Offer | None:
@@ -66,7 +71,8 @@ def head_shas(pull: Pull) -> tuple[str, str]:
 def offer(environment: Environment, pull: Pull) -> Offer:
     state = EnvironmentState(environment.state)
     found = standing(state, runs=environment.runs, head_shas=head_shas(pull))
-    return Offer(environment, found, rules_of(environment.repository).matters(environment.name))
+    is_named = rules_of(environment.repository).matters(environment.name)
+    return Offer(environment, found, is_named or environment.is_from_recipe)
 
 
 def outranks(environment: Environment, *, host: str, name: str, url: str) -> bool:
@@ -89,7 +95,17 @@ def overall(pull_offers: list[Offer]) -> Standing:
 
 
 def allow_local_run(pull_offers: list[Offer]) -> bool:
+    """One that a recipe can start rules it out, until a start has failed."""
+    if any(
+        each.environment.is_from_recipe and each.standing is Standing.STOPPED
+        for each in pull_offers
+    ):
+        return False
     return overall(pull_offers) not in (Standing.ON_OFFER, Standing.BUILDING)
+
+
+def is_any_on_offer(pull_offers: list[Offer]) -> bool:
+    return any(each.is_on_offer or each.environment.is_startable for each in pull_offers)
 
 
 def rules_of(repository: Repository) -> Rules:

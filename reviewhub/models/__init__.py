@@ -35,6 +35,13 @@ from reviewhub.models.repositories import (
     StoredReply,
     StoredSetupCheck,
 )
+from reviewhub.models.runners import (
+    ArchivePart,
+    CommitArchive,
+    EnvironmentJob,
+    ForkApproval,
+    Runner,
+)
 from reviewhub.models.sign_in import LinkedAccount, SignInProvider
 from reviewhub.models.site import Site
 from reviewhub.models.tickets import Ticket, TicketEdit
@@ -43,6 +50,7 @@ from reviewhub.models.trackers import Tracker
 
 __all__ = [
     "ApiToken",
+    "ArchivePart",
     "AuditEntry",
     "BunnyshellAccount",
     "BunnyshellEnvironment",
@@ -50,18 +58,21 @@ __all__ = [
     "CheckItem",
     "Commenter",
     "Commit",
+    "CommitArchive",
     "Connection",
     "Contract",
     "CriticalPath",
     "DefaultHead",
     "Delivery",
     "Environment",
+    "EnvironmentJob",
     "Escape",
     "FileRecord",
     "FileVersion",
     "Finding",
     "FindingReply",
     "ForgeIdentity",
+    "ForkApproval",
     "GitHubApp",
     "HumanCheck",
     "InstallationState",
@@ -90,6 +101,7 @@ __all__ = [
     "Revision",
     "RevisionLines",
     "Role",
+    "Runner",
     "Scope",
     "ScoreWindow",
     "Screenshot",

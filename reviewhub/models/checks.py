@@ -21,6 +21,8 @@ class HumanCheck(models.Model):
     seconds = models.FloatField(default=0)
     # The items whose OK was confirmed from an earlier revision in one press, not given anew.
     confirmed_keys = models.JSONField(default=list)
+    # When the reviewer last opened the merge base.
+    before_opened_at = models.DateTimeField(null=True)
 
     # Frozen when it is submitted.
     submitted_at = models.DateTimeField(null=True, db_index=True)

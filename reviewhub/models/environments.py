@@ -29,6 +29,8 @@ class Environment(models.Model):
     # The preview host whose status or comment announced it, and a digest of what that said.
     host = models.CharField(max_length=16, blank=True, default="")
     announcement = models.CharField(max_length=64, blank=True, default="")
+    # Stopped, but a reviewer can have it started from its recipe.
+    is_startable = models.BooleanField(default=False)
     # The reviewer who typed it in.
     added_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
 
@@ -36,6 +38,10 @@ class Environment(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["repository", "number", "name"], name="one_environment")
         ]
+
+    @property
+    def is_from_recipe(self) -> bool:
+        return self.source == EnvironmentSource.RECIPE
 
     @property
     def runs(self) -> str:

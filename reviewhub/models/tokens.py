@@ -12,6 +12,7 @@ class Scope(StrEnum):
     CI = "ci"
     AGENT = "agent"
     METRICS = "metrics"
+    RUNNER = "runner"
 
 
 class ApiToken(models.Model):

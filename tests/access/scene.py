@@ -142,6 +142,7 @@ class Scene:
             Caller.CI_TOKEN_FOR_ANOTHER_REPOSITORY: (Scope.CI, self.other, False),
             Caller.CI_TOKEN_FOR_UNRESTRICTED_REPOSITORIES: (Scope.CI, None, False),
             Caller.METRICS_TOKEN: (Scope.METRICS, None, False),
+            Caller.RUNNER_TOKEN: (Scope.RUNNER, None, True),
             Caller.REVOKED_TOKEN: (Scope.CI, None, True),
         }
         made = {

@@ -22,6 +22,7 @@ class Caller(Enum):
     CI_TOKEN_FOR_ANOTHER_REPOSITORY = auto()
     CI_TOKEN_FOR_UNRESTRICTED_REPOSITORIES = auto()
     METRICS_TOKEN = auto()
+    RUNNER_TOKEN = auto()
     REVOKED_TOKEN = auto()
     # Has nothing but a webhook's signature.
     FORGE = auto()

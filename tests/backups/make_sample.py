@@ -21,7 +21,7 @@ from reviewhub.notifications.actions import notifications, settings
 from reviewhub.notifications.domain import NoticeTopic
 from reviewhub.reviews.actions import findings
 from reviewhub.server.backups import key_file
-from reviewhub.server.backups.making import back_up
+from reviewhub.server.backups.making import LEFT_OUT, back_up
 from reviewhub.server.backups.schema import Schema
 from tests.backups import files
 from tests.installation import ROOT
@@ -53,7 +53,7 @@ def test_make_a_sample_backup(hub, forge, reviewer, lead, admin, settings):
     path = files.KEPT / f"sample-{Schema.of_database().migrations[-1][:4]}.zip"
     made = back_up(path, with_key=True)
 
-    assert [name for name, table in made.tables.items() if not table.rows] == []
+    assert {name for name, table in made.tables.items() if not table.rows} == LEFT_OUT
     text = str(files.tables(path))
     assert str(ROOT) not in text
     assert str(settings.DATA_DIR) not in text
@@ -94,6 +94,7 @@ def _about_the_pull(pull):
     ticket.edits.create(sign_off=pull.human_checks.earliest("pk"), title="Sample, before an edit")
     pull.occasions.get_or_create(topic=NoticeTopic.READY)
     pull.current.commit.members.create(number=pull.number, head_sha=pull.head_sha)
+    pull.fork_approvals.create(sha=pull.head_sha, lead=pull.waivers.get().lead)
     models.PreviewReading.objects.get_or_create(pull=pull)
     models.BunnyshellEnvironment.objects.create(pull=pull, remote_id="sample")
     pull.repository.self_tests.create(

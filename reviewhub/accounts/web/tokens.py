@@ -31,6 +31,10 @@ class TokenForm(forms.Form):
             (Scope.CI, "ci: as read, plus send environments, evidence and escapes"),
             (Scope.AGENT, "agent: read pulls and findings, post self-tests and replies"),
             (Scope.METRICS, "metrics: /metrics for Prometheus, and nothing else"),
+            (
+                Scope.RUNNER,
+                "runner: build and serve the commits that it is given, with their secrets",
+            ),
         ],
         coerce=Scope,
         initial=Scope.READ,

@@ -56,6 +56,10 @@ class Job(StrEnum):
     END_PAUSE = "end_pause"
     TRACE_FIX = "trace_fix"
     READ_PUSHES = "read_pushes"
+    SCHEDULE_ENVIRONMENTS = "schedule_environments"
+    FOLLOW_RECIPE = "follow_recipe"
+    FIND_COMMIT = "find_commit"
+    FETCH_ARCHIVE = "fetch_archive"
     # These values are stored in rows and backups, so they differ from their names.
     REEVALUATE_REPOSITORY = "judge_repository"
     SUMMARISE_EVIDENCE = "weigh_repository"
@@ -67,7 +71,13 @@ class Job(StrEnum):
 _ON_THE_FORGE = (Job.POLL_REPOSITORY, Job.READ_PULL, Job.READ_COMMIT, Job.POST_STATUS)
 # A poll asks again for each pull that differs, but for only a few commits.
 _RETRIED_TOGETHER = (Job.POST_STATUS, Job.READ_COMMIT)
-_LOCAL = (Job.READ_DELIVERY, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
+_LOCAL = (
+    Job.READ_DELIVERY,
+    Job.END_PAUSE,
+    Job.REEVALUATE_REPOSITORY,
+    Job.SUMMARISE_EVIDENCE,
+    Job.SCHEDULE_ENVIRONMENTS,
+)
 # Backfills and the search for escapes have the lowest priority.
 _LAST = (Job.ESTIMATE, Job.TRACE_FIX, Job.READ_PUSHES)
 _NEVER_STARVED = (*_LAST, Job.RECOUNT_DAYS)

@@ -56,6 +56,10 @@ class RateLimited(ForgeError):
         self.is_guess = is_guess
 
 
+class TooLarge(ForgeError):
+    pass
+
+
 class HeadMoved(ForgeError):
     """The pull changed while its diff was being read."""
 

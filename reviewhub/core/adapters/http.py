@@ -4,9 +4,10 @@ import json
 import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Protocol, TypeVar
+from typing import IO, Any, Protocol, TypeVar
 from urllib.parse import urlsplit
 
 import httpx
@@ -16,6 +17,7 @@ from reviewhub.core.adapters.errors import (
     ForgeError,
     ForgeRefused,
     ForgeUnavailable,
+    TooLarge,
     error_for_reply,
     error_for_transport,
     not_an_api,
@@ -28,6 +30,7 @@ TIMEOUT_SECONDS = 20.0
 MAX_REPLY_BYTES = 20 * 1024 * 1024
 MAX_PAGES = 200
 MAX_REDIRECTS = 3
+DOWNLOAD_SECONDS = 180
 Shape = TypeVar("Shape")
 Params = Mapping[str, str | int]
 _PUBLIC_HOSTS = frozenset({"github.com", "www.github.com"})
@@ -86,7 +89,7 @@ NO_CACHE = NoCache()
 
 
 class ForgeClient:
-    """Talks to one host only, so the token can reach no other."""
+    """Sends the token to one host only."""
 
     def __init__(
         self,
@@ -160,6 +163,48 @@ class ForgeClient:
                 # A forge behind a proxy links to its public address. Only the position is used.
                 url = reply.url.copy_with(query=url.query)
         raise ForgeError(f"The list at {path!r} has more than {max_pages} pages.")
+
+    def download(
+        self, path: str, into: IO[bytes], *, most_bytes: int, params: Params | None = None
+    ) -> None:
+        """Follows a redirect to another host, such as object storage, with none of our headers."""
+        url = self._url(path, params)
+        try:
+            for _ in range(MAX_REDIRECTS + 1):
+                request = self._download_request(url)
+                with closing(self._client.send(request, stream=True)) as response:
+                    if not response.has_redirect_location:
+                        return self._save(response, into, most_bytes)
+                    url = _resolved(url, response.headers["location"])
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise error_for_transport(url, error) from None
+        raise ForgeError(f"{url.netloc.decode()} keeps redirecting. Check the forge's URL.")
+
+    def _download_request(self, url: httpx.URL) -> httpx.Request:
+        # GitLab refuses an archive to some other values of Accept.
+        headers = {"Accept": "*/*", "User-Agent": USER_AGENT}
+        if self._is_own(url):
+            return self._client.build_request("GET", url, headers=headers)
+        if url.scheme not in ("https", self._api_url.scheme):
+            raise ForgeError(
+                f"{self._api_url.netloc.decode()} redirects to an address without TLS."
+            )
+        return httpx.Request("GET", url, headers=headers)
+
+    def _save(self, response: httpx.Response, into: IO[bytes], most_bytes: int) -> None:
+        url, status, host = response.url, response.status_code, response.url.netloc.decode()
+        if status != 200 and self._is_own(url):
+            body = next(response.iter_bytes(4096), b"")
+            raise error_for_reply(url, status, response.headers, body, token=self._token)
+        if status != 200:
+            raise ForgeUnavailable(f"{host} answered a download with HTTP {status}.")
+        deadline, size = time.monotonic() + DOWNLOAD_SECONDS, 0
+        for chunk in response.iter_bytes():
+            size += into.write(chunk)
+            if size > most_bytes:
+                raise TooLarge(f"The file from {host} is over {most_bytes:,} bytes.")
+            if time.monotonic() > deadline:
+                raise ForgeUnavailable(f"{host} is answering too slowly.")
 
     def _url(self, path: str, params: Params | None = None) -> httpx.URL:
         try:

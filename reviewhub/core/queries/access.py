@@ -21,11 +21,7 @@ def repositories(viewer: Viewer) -> QuerySet[Repository]:
     """Removed ones too, since their history stays."""
     everything = Repository.objects.all()
     if isinstance(viewer, ApiToken):
-        if not may_call_api(viewer):
-            return everything.none()
-        if viewer.repository_id:
-            return everything.filter(pk=viewer.repository_id)
-        return everything if viewer.reaches_all else everything.filter(is_restricted=False)
+        return reach_of(viewer) if may_call_api(viewer) else everything.none()
     if isinstance(viewer, ChatChannel):
         if viewer.team_id:
             return everything.filter(teams=viewer.team_id)
@@ -36,6 +32,14 @@ def repositories(viewer: Viewer) -> QuerySet[Repository]:
     return everything.filter(
         Q(is_restricted=False) | Q(pk__in=through_a_team.values("repository_id"))
     )
+
+
+def reach_of(token: ApiToken) -> QuerySet[Repository]:
+    """The repositories that it was made for, whatever its scope lets it do there."""
+    everything = Repository.objects.all()
+    if token.repository_id:
+        return everything.filter(pk=token.repository_id)
+    return everything if token.reaches_all else everything.filter(is_restricted=False)
 
 
 def repository_ids(viewer: Viewer) -> list[int]:
@@ -73,7 +77,11 @@ def contract_or_404(viewer: Viewer, contract_id: int) -> Contract:
 
 
 def may_call_api(token: ApiToken) -> bool:
-    return token.scope != Scope.METRICS
+    return token.scope not in (Scope.METRICS, Scope.RUNNER)
+
+
+def may_run_jobs(token: ApiToken) -> bool:
+    return token.scope == Scope.RUNNER
 
 
 def may_read_reports(token: ApiToken) -> bool:
@@ -112,6 +120,10 @@ def may_administer(user: User) -> bool:
 
 def may_overrule(user: User) -> bool:
     """Waive a check, clear the agent mark, or change the requester."""
+    return user.is_lead
+
+
+def may_approve_forks(user: User) -> bool:
     return user.is_lead
 
 

@@ -10,6 +10,7 @@ from reviewhub.environments import queries
 from reviewhub.environments.domain.deployments import is_app_link, is_dashboard
 from reviewhub.environments.domain.environments import (
     READ_SOURCES,
+    RECIPE_ENVIRONMENT,
     EnvironmentSource,
     EnvironmentState,
     is_commit_id,
@@ -35,6 +36,8 @@ def announce_environment(
     """An empty `url` keeps the address already known."""
     name = " ".join(cleaned(name, name="The name", limit=100, if_empty="Give it a name.").split())
     url, sha = url.strip(), sha.strip().lower()
+    if name == RECIPE_ENVIRONMENT:
+        raise Refused(f"The name “{name}” is kept for a recipe's environment. Choose another.")
     if url and not is_web_link(url):
         raise Refused("The url must be a whole http:// or https:// address.")
     if sha and not is_commit_id(sha):

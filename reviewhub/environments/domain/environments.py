@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 
 SHORTEST_SHA = 7
+# The name of the one that comes from the repository's recipe.
+RECIPE_ENVIRONMENT = "this change"
 _COMMIT_ID = re.compile(r"[0-9a-f]{7,64}")
 
 
@@ -24,6 +26,7 @@ class EnvironmentSource(StrEnum):
     HOST_API = "host_api"
     TEMPLATE = "template"
     REVIEWER = "reviewer"
+    RECIPE = "recipe"
 
 
 # Worked out anew whenever a pull's statuses or comments are read.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Protocol
+from typing import IO, Any, Protocol
 
 from reviewhub.core.adapters.errors import ForgeError
 from reviewhub.core.adapters.http import NO_CACHE, ReplyCache
@@ -75,6 +75,14 @@ class Forge(Protocol):
 
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         """None if the commit has no file there."""
+
+    def download_archive(
+        self, repository: RepositoryRef, sha: str, into: IO[bytes], *, most_bytes: int
+    ) -> None:
+        """Writes the commit's files as a tar.gz, or raises TooLarge."""
+
+    def merge_base(self, repository: RepositoryRef, pull: PullFacts) -> str:
+        """Where the head left its base branch. `pull` comes from `pull`, not from a list."""
 
     def commit_report(self, repository: RepositoryRef, sha: str) -> CommitReport: ...
 

@@ -20,7 +20,10 @@ class RunnerJobState(StrEnum):
 
 
 class RunnerJob(BaseModel):
-    """One commit to build and serve. Its files are at GET /runner/jobs/ID/source, as a tar.gz."""
+    """One commit to build and serve. Its files are at GET /runner/jobs/ID/source, as a tar.gz.
+
+    The archive has no top folder. Every start of a commit is a new job.
+    """
 
     id: int
     sha: str
@@ -44,7 +47,7 @@ class RunnerJobReport(BaseModel):
     # The end of the log, with secrets masked. Left out while it is unchanged.
     log: str | None = Field(default=None, max_length=LOG_CHARACTERS)
     # Since the last admitted request; 0 while a request or WebSocket is open.
-    idle_seconds: float = Field(default=0, ge=0)
+    idle_seconds: float = Field(default=0, ge=0, allow_inf_nan=False)
 
 
 class RunnerHeartbeat(BaseModel):

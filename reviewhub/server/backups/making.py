@@ -15,6 +15,14 @@ from reviewhub.server.backups import archive, credentials, key_file, rows, schem
 from reviewhub.server.backups.archive import ArchivedTable, Manifest
 from reviewhub.server.backups.schema import Schema
 
+# Running environments and their commits' files, which are made again after a restore.
+LEFT_OUT = {
+    "reviewhub_archivepart",
+    "reviewhub_commitarchive",
+    "reviewhub_environmentjob",
+    "reviewhub_runner",
+}
+
 
 def back_up(path: Path, *, with_key: bool) -> Manifest:
     """Migrates nothing, so a later version can back up a database before upgrading it."""
@@ -46,7 +54,7 @@ def back_up(path: Path, *, with_key: bool) -> Manifest:
             tables={
                 name: ArchivedTable(
                     columns=rows.columns(model),
-                    rows=writer.add_rows(name, rows.read(model)),
+                    rows=writer.add_rows(name, () if name in LEFT_OUT else rows.read(model)),
                     last_id=rows.last_id(model),
                 )
                 for name, model in models.items()

@@ -18,6 +18,7 @@ _FILLED_BY_STARTING = {
     "reviewhub_cache",
     "reviewhub_invitation",
     "reviewhub_policyversion",
+    "reviewhub_runner",
     "reviewhub_site",
     "reviewhub_work",
 }

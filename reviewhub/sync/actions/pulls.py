@@ -30,6 +30,7 @@ from reviewhub.models.pulls import FORGE_FIELDS
 from reviewhub.policy.actions import file_records, policies, scoring
 from reviewhub.policy.domain.requesters import commit_authors
 from reviewhub.policy.queries.policies import terms_for
+from reviewhub.recipes.actions import jobs as recipe_jobs
 from reviewhub.reviews.actions import things
 
 
@@ -70,6 +71,7 @@ def record_pull(
         audit.record("pull.reopened", "Reopened", pull=pull)
     if pull.state == PullState.MERGED or (was_open and not pull.is_open):
         end(pull)
+    recipe_jobs.follow(pull)
     gate.refresh(pull, rescore=True)
     if pull.state == PullState.MERGED:
         suggestions.suggest_after_merge(pull)

@@ -26,13 +26,16 @@ from reviewhub.models import (
     Pull,
     PullComment,
     RevisionLines,
+    Runner,
     StoredReply,
     User,
 )
 from reviewhub.notifications.domain import NoticeState
+from reviewhub.recipes.actions import jobs as recipe_jobs
 
 BATCH = 200
 DELIVERIES_KEPT_FOR = timedelta(days=7)
+RUNNERS_KEPT_FOR = timedelta(days=7)
 NOTICES_KEPT_FOR = timedelta(days=90)
 # As far back as the policy preview looks.
 LINES_KEPT_FOR = timedelta(days=90)
@@ -53,6 +56,8 @@ def resume(*, made_at: datetime) -> None:
     for repository in connected():
         # Reading a commit puts right a status that was posted after the backup.
         enqueue.everything(repository=repository)
+        if repository.recipe_versions.exists():
+            recipe_jobs.enqueue_follow(repository)
         if repository.is_enforced:
             for pull in repository.pulls.filter(state=PullState.OPEN).iterator(100):
                 _mark_comment_unknown(pull, since=made_at)
@@ -74,6 +79,9 @@ def prune_some() -> bool:
         _delete_batch(notices.filter(created_at__lt=now - NOTICES_KEPT_FOR)),
         _delete_batch(StoredReply.objects.filter(used_at__lt=now - connections.KEPT_FOR)),
         _delete_batch(Session.objects.filter(expire_date__lt=now)),
+        _delete_batch(
+            Runner.objects.exclude(token=None).filter(seen_at__lt=now - RUNNERS_KEPT_FOR)
+        ),
         _prune_lines(),
         _prune_cache(),
     ]

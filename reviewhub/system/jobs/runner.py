@@ -17,6 +17,7 @@ from reviewhub.intent.jobs import tickets
 from reviewhub.models import PendingJob, Repository
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.notifications import jobs as notifications
+from reviewhub.recipes.jobs import environments as recipe_environments
 from reviewhub.reports import jobs as reports
 from reviewhub.rollout.jobs import estimates
 from reviewhub.sync import jobs as sync
@@ -29,6 +30,7 @@ _SITE_JOBS: dict[str, Callable[[PendingJob], None]] = {
     Job.READ_INSTALLATIONS: github_apps.read_installations,
     Job.END_PAUSE: statuses.end_pause,
     Job.RECOUNT_DAYS: reports.recount_days,
+    Job.SCHEDULE_ENVIRONMENTS: recipe_environments.schedule,
 }
 _REPOSITORY_JOBS: dict[str, Callable[[PendingJob, Repository], None]] = {
     Job.POLL_REPOSITORY: sync.poll_repository,
@@ -50,6 +52,9 @@ _REPOSITORY_JOBS: dict[str, Callable[[PendingJob, Repository], None]] = {
     Job.ESTIMATE: estimates.estimate,
     Job.TRACE_FIX: escapes.trace_fix,
     Job.READ_PUSHES: escapes.read_pushes,
+    Job.FOLLOW_RECIPE: recipe_environments.follow_recipe,
+    Job.FIND_COMMIT: recipe_environments.find_commit,
+    Job.FETCH_ARCHIVE: recipe_environments.fetch_archive,
 }
 
 

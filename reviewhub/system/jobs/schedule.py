@@ -8,12 +8,14 @@ from django.conf import settings
 
 from reviewhub.forges.actions import github_apps, setup_checks
 from reviewhub.notifications.actions import notifications
+from reviewhub.recipes.actions import scheduling
 from reviewhub.sync import jobs as sync
 from reviewhub.system.actions import maintenance
 
 # Installations change seldom, and an App without a webhook is read on return from GitHub.
 POLLS_PER_READ_OF_INSTALLATIONS = 10
 DIGEST_SECONDS = 300
+ENVIRONMENT_SECONDS = 10
 PRUNE_SECONDS = 900
 SETUP_SECONDS = 300
 # What is left waits for the next run.
@@ -38,6 +40,7 @@ def periodic() -> list[Periodic]:
         ),
         Periodic("digest", DIGEST_SECONDS, notifications.enqueue_digests),
         Periodic("setup", SETUP_SECONDS, setup_checks.enqueue_checks),
+        Periodic("environments", ENVIRONMENT_SECONDS, scheduling.enqueue_if_due),
         Periodic("prune", PRUNE_SECONDS, prune),
     ]
     return [each for each in everything if each.seconds > 0]

@@ -3,10 +3,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice, takewhile
-from typing import Any
+from typing import IO, Any
 from urllib.parse import quote
 
-from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
+from reviewhub.core.adapters.errors import (
+    ForgeError,
+    ForgeRefused,
+    ForgeUnavailable,
+    HeadMoved,
+    NotFound,
+)
 from reviewhub.core.adapters.http import MAX_PAGES, ForgeClient
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
@@ -130,6 +136,18 @@ class GiteaForge(IssueComments):
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         route = contents_route(repository_route(repository.path), path)
         return read_file(self._client, route, sha)
+
+    def download_archive(
+        self, repository: RepositoryRef, sha: str, into: IO[bytes], *, most_bytes: int
+    ) -> None:
+        route = f"{repository_route(repository.path)}/archive/{sha}.tar.gz"
+        self._client.download(route, into, most_bytes=most_bytes)
+
+    def merge_base(self, repository: RepositoryRef, pull: PullFacts) -> str:
+        commits = self._commits(repository, pull.number)
+        if not pull.base_sha or self._merge_base_trails(repository, pull, commits):
+            raise ForgeUnavailable(f"Gitea has not compared {repository.path}#{pull.number} yet.")
+        return pull.base_sha
 
     def commit_report(self, repository: RepositoryRef, sha: str) -> CommitReport:
         statuses = self._latest_statuses(repository, sha)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice, takewhile
+from typing import IO
 from urllib.parse import quote
 
 from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
@@ -138,6 +139,18 @@ class GitHubForge(IssueComments):
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         route = contents_route(repository_route(repository.path), path)
         return read_file(self._client, route, sha)
+
+    def download_archive(
+        self, repository: RepositoryRef, sha: str, into: IO[bytes], *, most_bytes: int
+    ) -> None:
+        route = f"{repository_route(repository.path)}/tarball/{sha}"
+        self._client.download(route, into, most_bytes=most_bytes)
+
+    def merge_base(self, repository: RepositoryRef, pull: PullFacts) -> str:
+        # The pull's own base commit is a tip of that branch. Only the first page lists the files.
+        route = f"{repository_route(repository.path)}/compare/{pull.base_sha}...{pull.head_sha}"
+        reply = self._client.get(route, {"per_page": 1, "page": 2})
+        return reply.read(replies.MERGE_BASE).sha
 
     def commit_report(self, repository: RepositoryRef, sha: str) -> CommitReport:
         statuses = self._statuses(repository, sha)

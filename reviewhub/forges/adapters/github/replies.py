@@ -1,6 +1,6 @@
 """The parts of GitHub's replies about repositories and pulls that we read."""
 
-from pydantic import AwareDatetime, BaseModel, TypeAdapter
+from pydantic import AliasPath, AwareDatetime, BaseModel, Field, TypeAdapter
 
 from reviewhub.core.domain.forge_facts import PullFacts, PullState
 from reviewhub.core.domain.text import Text
@@ -66,3 +66,12 @@ class Pull(BaseModel):
 
 PULL = TypeAdapter(Pull)
 PULLS = TypeAdapter(list[Pull])
+
+
+class MergeBase(BaseModel):
+    sha: str = Field(
+        validation_alias=AliasPath("merge_base_commit", "sha"), pattern=r"^[0-9a-f]{40,64}$"
+    )
+
+
+MERGE_BASE = TypeAdapter(MergeBase)

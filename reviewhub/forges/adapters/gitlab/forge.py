@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from typing import IO
 from urllib.parse import quote
 
-from reviewhub.core.adapters.errors import ForgeError, NotFound
+from reviewhub.core.adapters.errors import ForgeError, ForgeUnavailable, NotFound
 from reviewhub.core.adapters.http import ForgeClient
 from reviewhub.core.domain.diffs import Diff
 from reviewhub.core.domain.forge_facts import (
@@ -113,6 +114,17 @@ class GitLabForge:
     def file(self, repository: RepositoryRef, sha: str, path: str) -> FileContent | None:
         route = f"/projects/{repository.external_id}/repository/files/{quote(path, safe='')}"
         return read_file(self._client, route, sha)
+
+    def download_archive(
+        self, repository: RepositoryRef, sha: str, into: IO[bytes], *, most_bytes: int
+    ) -> None:
+        route = f"/projects/{repository.external_id}/repository/archive.tar.gz"
+        self._client.download(route, into, most_bytes=most_bytes, params={"sha": sha})
+
+    def merge_base(self, repository: RepositoryRef, pull: PullFacts) -> str:
+        if not pull.base_sha:
+            raise ForgeUnavailable(f"GitLab has not compared {repository.path}!{pull.number} yet.")
+        return pull.base_sha
 
     def commit_report(self, repository: RepositoryRef, sha: str) -> CommitReport:
         return self._pipelines(repository).report(sha)

@@ -1,0 +1,45 @@
+"""The routes that a runner calls. Only a `runner` token reaches them."""
+
+from django.http import HttpRequest, StreamingHttpResponse
+from ninja import Path, Router
+from ninja.errors import HttpError
+
+from reviewhub.accounts.api import BearerToken, Number, TokenRequest
+from reviewhub.core.api import FAILURES, Failure
+from reviewhub.core.queries import access
+from reviewhub.models import ApiToken
+from reviewhub.recipes.actions import runners
+from reviewhub.recipes.domain.protocol import RunnerAssignments, RunnerHeartbeat
+from reviewhub.recipes.queries import archives, jobs
+
+
+class RunnerBearerToken(BearerToken):
+    def authenticate(self, request: HttpRequest, token: str) -> ApiToken | None:
+        found = super().authenticate(request, token)
+        if found and not access.may_run_jobs(found):
+            raise HttpError(403, "This needs a token of scope `runner`.")
+        return found
+
+
+router = Router(auth=RunnerBearerToken(), tags=["Runners"])
+
+
+@router.post("/runner/heartbeat", response={200: RunnerAssignments, FAILURES: Failure})
+def heartbeat(request: TokenRequest, body: RunnerHeartbeat) -> RunnerAssignments:
+    """Reports on a runner's jobs, and returns every job that it should have."""
+    given = runners.record_heartbeat(token=request.auth, heartbeat=body)
+    return RunnerAssignments(jobs=jobs.assignments(given))
+
+
+@router.get(
+    "/runner/jobs/{job_id}/source",
+    response={FAILURES: Failure},
+    openapi_extra={"responses": {200: {"description": "OK", "content": {"application/gzip": {}}}}},
+)
+def source(request: TokenRequest, job_id: Path[Number]) -> StreamingHttpResponse:
+    """The files of a job's commit, as a tar.gz."""
+    job = jobs.given_to(request.auth).filter(pk=job_id).first()
+    if job is None or job.archive is None:
+        raise HttpError(404, "No such job is given to this token.")
+    headers = {"Content-Length": str(job.archive.size), "Cache-Control": "no-store"}
+    return StreamingHttpResponse(archives.content(job.archive), "application/gzip", headers=headers)

@@ -1,0 +1,97 @@
+"""Reading environment jobs: for a page, for a runner, and for the server's own proxy."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils.crypto import salted_hmac
+
+from reviewhub.core.queries import access
+from reviewhub.models import ApiToken, EnvironmentJob, Pull, Repository, Runner
+from reviewhub.recipes.domain.protocol import RunnerJob
+from reviewhub.recipes.domain.scheduling import JobState, Purpose
+from reviewhub.recipes.queries.recipes import secrets_of
+
+SHOWN_LINES = 40
+SHOWN_CHARACTERS = 4000
+
+
+@dataclass(frozen=True, slots=True)
+class PullJobs:
+    head: EnvironmentJob
+    before: EnvironmentJob | None
+
+    @property
+    def note(self) -> str:
+        return self.head.recipe_version.recipe.note
+
+    @property
+    def log_end(self) -> str:
+        return end_of(self.head.log)
+
+
+def of_pull(pull: Pull) -> PullJobs | None:
+    jobs = {job.purpose: job for job in pull.environment_jobs.select_related("recipe_version")}
+    return PullJobs(jobs[Purpose.HEAD], jobs.get(Purpose.BEFORE)) if Purpose.HEAD in jobs else None
+
+
+def end_of(log: str) -> str:
+    return "\n".join(log.rstrip()[-SHOWN_CHARACTERS:].splitlines()[-SHOWN_LINES:])
+
+
+def latest_trial(repository: Repository) -> EnvironmentJob | None:
+    trials = repository.environment_jobs.filter(purpose=Purpose.TRIAL)
+    return trials.select_related("recipe_version").first()
+
+
+def awaits_approval(pull: Pull) -> bool:
+    return pull.is_fork and not pull.fork_approvals.filter(sha=pull.head_sha).exists()
+
+
+def given_to(token: ApiToken) -> QuerySet[EnvironmentJob]:
+    """The reach is checked again, since a repository may have been restricted meanwhile."""
+    reached = access.reach_of(token).filter(removed_at=None)
+    return _with_files().filter(runner__token=token, repository__in=reached)
+
+
+def assignments(jobs: list[EnvironmentJob]) -> list[RunnerJob]:
+    trusted = {job.repository_id for job in jobs if not job.is_fork}
+    secrets = {repository_id: secrets_of(repository_id) for repository_id in trusted}
+    return [assignment(job, {} if job.is_fork else secrets[job.repository_id]) for job in jobs]
+
+
+def assignment(job: EnvironmentJob, secrets: Mapping[str, str] | None = None) -> RunnerJob:
+    return RunnerJob(
+        id=job.pk,
+        sha=job.sha,
+        label=job.label,
+        cache_scope=f"fork-{job.label}" if job.is_fork else f"repository-{job.repository_id}",
+        recipe=job.recipe_version.recipe,
+        secrets=dict(secrets or {}),
+        admission_key=admission_key(job),
+        probe_url=f"{settings.BASE_URL}/probe.js" if job.purpose == Purpose.HEAD else "",
+        is_before=job.purpose == Purpose.BEFORE,
+    )
+
+
+def admission_key(job: EnvironmentJob) -> str:
+    return salted_hmac("admission", job.label, algorithm="sha256").hexdigest()
+
+
+def static_job(label: str) -> EnvironmentJob | None:
+    return _static().filter(label=label).first()
+
+
+def static_labels() -> set[str]:
+    return set(_static().values_list("label", flat=True))
+
+
+def _static() -> QuerySet[EnvironmentJob]:
+    server = Runner.objects.filter(token=None)
+    return _with_files().filter(runner__in=server, state=JobState.READY)
+
+
+def _with_files() -> QuerySet[EnvironmentJob]:
+    jobs = EnvironmentJob.objects.filter(archive__size__gt=0).defer("log").order_by("pk")
+    return jobs.select_related("recipe_version", "pull", "archive")
