@@ -32,7 +32,7 @@ class ListenAddress:
         return f"http://{self.link_host}:{self.port}"
 
 
-def find_free(host: str, port: int) -> ListenAddress:
+def find_free(host: str, port: int, option: str = "--port") -> ListenAddress:
     """Refuses a busy port, which granian would share silently. Port 0 means any free one."""
     if not 0 <= port <= 65535:
         raise CannotStart(f"The port must be between 0 and 65535, not {port}.")
@@ -54,7 +54,7 @@ def find_free(host: str, port: int) -> ListenAddress:
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise CannotStart(
-                f"Port {port} is already in use. Pick another with --port."
+                f"Port {port} is already in use. Pick another with {option}."
             ) from error
         raise CannotStart(f"Cannot listen on {host}:{port}: {error.strerror}.") from error
 

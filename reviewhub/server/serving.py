@@ -9,7 +9,7 @@ from granian.log import LogLevels
 
 from reviewhub.accounts.queries.setup import has_admin
 from reviewhub.config import data_dir, logs, variables
-from reviewhub.server import database, static_files, web_process
+from reviewhub.server import database, static_address, static_files, web_process
 from reviewhub.server.address import ListenAddress, find_free, use_for_links
 from reviewhub.system.actions import setup
 
@@ -22,6 +22,7 @@ def serve(*, host: str, port: int, say: Callable[[str], None]) -> None:
     get_resolver().check()
     address = find_free(host, port)
     use_for_links(address)
+    static = static_address.choose(address)
     data_dir.remember_base_url(settings.DATA_DIR, settings.BASE_URL)
     for line in _greeting(address):
         say(line)
@@ -36,7 +37,7 @@ def serve(*, host: str, port: int, say: Callable[[str], None]) -> None:
         # This replaces its own handlers, which write raw text to standard output.
         log_dictconfig=logs.configuration(),
         workers_kill_timeout=web_process.GRACE_SECONDS + 3,
-    ).serve(target_loader=partial(web_process.load, address), wrap_loader=False)
+    ).serve(target_loader=partial(web_process.load, address, static), wrap_loader=False)
 
 
 def _greeting(address: ListenAddress) -> list[str]:

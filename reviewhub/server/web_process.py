@@ -15,6 +15,7 @@ from django.utils.module_loading import import_string
 
 from reviewhub.config import heartbeat, logs
 from reviewhub.server.address import ListenAddress, use_for_links
+from reviewhub.server.static_address import StaticAddress
 
 # Longer than one call to a forge may take, and shorter than the 30 s that Compose waits.
 GRACE_SECONDS = 25
@@ -22,11 +23,12 @@ GRACE_SECONDS = 25
 WEB_THREADS = 4
 
 
-def load(address: ListenAddress) -> Callable[..., Any]:
+def load(address: ListenAddress, static: StaticAddress | None) -> Callable[..., Any]:
     # Where processes are spawned and not forked, nothing that the parent set is here.
     use_for_links(address)
     application: Any = get_wsgi_application()
-    # This loads the models, so it has to wait until Django is set up.
+    # These load the models, so they have to wait until Django is set up.
+    from reviewhub.server import static_sites
     from reviewhub.server.buffering import BufferedRequests
 
     logs.capture_strays()
@@ -34,6 +36,7 @@ def load(address: ListenAddress) -> Callable[..., Any]:
     threading.Thread(target=_end_with_parent, name="parent-watch", daemon=True).start()
     for name in settings.STARTED_WITH_SERVER:
         import_string(name)()
+    static_sites.start(static)
     threading.Thread(target=_run_background_work, name="background-work").start()
     # With no bound on the queue, a thread never waits for a client that is slow to read.
     return BufferedRequests(WSGIMiddleware(application, WEB_THREADS, send_queue_size=0))
