@@ -18,6 +18,8 @@ x-reviewhub: &reviewhub
     REVIEWHUB_REDIS_URL: redis://redis:6379/0
     REVIEWHUB_EMAIL_URL: ${REVIEWHUB_EMAIL_URL:-}
     REVIEWHUB_POLL_SECONDS: ${REVIEWHUB_POLL_SECONDS:-}
+    REVIEWHUB_STATIC_ADDRESS: ${REVIEWHUB_STATIC_ADDRESS:-}
+    REVIEWHUB_STATIC_PORT: ${REVIEWHUB_STATIC_PORT:-8101}
   volumes:
     - data:/data
 
@@ -32,7 +34,10 @@ services:
     <<: *reviewhub
     command: [reviewhub, serve, --host, 0.0.0.0, --port, "8000"]
     # On loopback, for a reverse proxy to reach.
-    ports: ["${REVIEWHUB_BIND:-127.0.0.1}:${REVIEWHUB_PORT:-8000}:8000"]
+    ports:
+      - "${REVIEWHUB_BIND:-127.0.0.1}:${REVIEWHUB_PORT:-8000}:8000"
+      # Static sites. Links name the port, so it is the same inside.
+      - "${REVIEWHUB_BIND:-127.0.0.1}:${REVIEWHUB_STATIC_PORT:-8101}:${REVIEWHUB_STATIC_PORT:-8101}"
     depends_on:
       postgres: {condition: service_healthy}
       redis: {condition: service_healthy}

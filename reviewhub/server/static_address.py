@@ -1,5 +1,6 @@
 """Where `serve` provides static recipes that have no build."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -18,7 +19,6 @@ _PORT = "REVIEWHUB_STATIC_PORT"
 @dataclass(frozen=True)
 class StaticAddress:
     ip: str
-    # 0 means any free one.
     port: int
     # What browsers use. Empty for names under localhost.
     wildcard: str = ""
@@ -33,9 +33,16 @@ def choose(web: ListenAddress) -> StaticAddress | None:
         return None
     given = variables.text(_PORT)
     if not given and not wildcard:
-        # A fixed port would stop a second server on this machine.
-        return StaticAddress("127.0.0.1", 0)
+        return StaticAddress("127.0.0.1", _spare_port(web.port))
     given = given or str(DEFAULT_PORT)
     if not given.isdecimal() or not 0 < int(given) <= 65535 or int(given) == web.port:
         raise CannotStart(f"{_PORT} must be a port other than ReviewHub's own, not {given!r}.")
     return StaticAddress(web.ip, find_free(web.ip, int(given), option=_PORT).port, wildcard)
+
+
+def _spare_port(web_port: int) -> int:
+    """The same after a restart, so that open tabs go on working, and another for each server."""
+    if (usual := 20_000 + web_port % 10_000) != web_port:
+        with suppress(CannotStart):
+            return find_free("127.0.0.1", usual).port
+    return find_free("127.0.0.1", 0).port

@@ -21,8 +21,12 @@ def chosen(settings, monkeypatch):
     return with_settings
 
 
-def test_on_one_machine_any_free_port_will_do(chosen):
-    assert chosen("http://127.0.0.1:8000") == StaticAddress("127.0.0.1", 0)
+def test_on_one_machine_the_port_stays_the_same_unless_it_is_taken(chosen):
+    usual = chosen(WEB.url)
+
+    assert chosen(WEB.url) == usual
+    with socket.create_server(("127.0.0.1", usual.port)):
+        assert chosen(WEB.url).port != usual.port
 
 
 def test_a_team_is_not_sent_to_localhost(chosen):
