@@ -8,6 +8,7 @@ pytest_plugins = [
     "tests.databases",
     "tests.services",
     "tests.forges.fixtures",
+    "tests.runner.podman",
     "tests.stories.fixtures",
     "tests.stories.api_callers",
 ]

@@ -3,7 +3,7 @@
 import pytest
 
 # Each of these starts other programs.
-SLOW_FIXTURES = {"chromium", "first_start", "gitea_server", "install"}
+SLOW_FIXTURES = {"chromium", "first_start", "gitea_server", "install", "podman"}
 
 
 # Before `-m` selects.

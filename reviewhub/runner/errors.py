@@ -1,0 +1,2 @@
+class JobFailed(Exception):
+    """Says why, in a sentence for the end of the job's log."""

@@ -1,0 +1,124 @@
+"""A pytest plugin: real Podman with a store of its own, and images made from this machine's files."""
+
+import os
+import re
+import shutil
+import subprocess
+import tarfile
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+PROGRAMS = ("podman", "runc", "slirp4netns", "busybox")
+PYTHON = "/usr/bin/python3"
+# These also work in a virtual machine that has no systemd and no overlay file system. With
+# slirp4netns, a container that may reach anything changes none of the machine's firewall rules,
+# and finds the machine's loopback at HOST.
+CONTAINERS_CONF = """
+[containers]
+default_ulimits = ["nofile=1024:1024", "nproc=1024:1024"]
+netns = "slirp4netns"
+[network]
+network_config_dir = "{0}/networks"
+[engine]
+runtime = "runc"
+cgroup_manager = "cgroupfs"
+events_logger = "file"
+tmp_dir = "{0}/tmp"
+network_cmd_options = ["allow_host_loopback=true"]
+"""
+STORAGE_CONF = '[storage]\ndriver = "vfs"\ngraphroot = "{0}/store"\nrunroot = "{0}/run"\n'
+HOST = "10.0.2.2"
+LIST_MODULES = """
+import asyncio, encodings.idna, sys
+print(*{getattr(m, name, None) or "" for m in sys.modules.values() for name in ("__file__", "__cached__")})
+"""
+
+
+class Podman:
+    image = "localhost/busybox"
+    relay_image = "localhost/python"
+
+    def __init__(self, directory):
+        self.directory = directory
+        (directory / "containers.conf").write_text(CONTAINERS_CONF.format(directory))
+        (directory / "storage.conf").write_text(STORAGE_CONF.format(directory))
+        self.env = {
+            "CONTAINERS_CONF": str(directory / "containers.conf"),
+            "CONTAINERS_STORAGE_CONF": str(directory / "storage.conf"),
+            "REVIEWHUB_RELAY_IMAGE": self.relay_image,
+        }
+        self._base = {
+            self._import(self.image, _add_busybox),
+            self._import(self.relay_image, _add_python),
+        }
+
+    def run(self, *arguments):
+        return _output("podman", *arguments, env=os.environ | self.env)
+
+    def leftovers(self):
+        """Every container, volume, network and image but those that it started with."""
+        images = self.run("images", "--all", "--quiet", "--no-trunc").split()
+        networks = self.run("network", "ls", "--quiet").split()
+        return [
+            *self.run("ps", "--all", "--external", "--format={{.Names}}").split(),
+            *self.run("volume", "ls", "--quiet").split(),
+            *(network for network in networks if network != "podman"),
+            *(image for image in images if image not in self._base),
+        ]
+
+    def _import(self, name, fill):
+        archive = self.directory / "image.tar"
+        with tarfile.open(archive, "w", dereference=True) as files:
+            folder = tarfile.TarInfo("tmp")
+            folder.type, folder.mode = tarfile.DIRTYPE, 0o1777
+            files.addfile(folder)
+            fill(files)
+        return self.run("import", "--quiet", "--change=ENV=PATH=/bin:/usr/bin", archive, name)
+
+
+def _output(*command, env=None):
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def _add_busybox(files):
+    files.add(shutil.which("busybox"), "bin/busybox")
+    for name in set(_output("busybox", "--list").split()) - {"busybox"}:
+        link = tarfile.TarInfo(f"bin/{name}")
+        link.type, link.linkname = tarfile.SYMTYPE, "busybox"
+        files.addfile(link)
+
+
+def _add_python(files):
+    """Only what the relay imports, since this store copies an image for each container."""
+    modules = _output(PYTHON, "-I", "-S", "-c", LIST_MODULES).split()
+    # Without ssl, which asyncio can do without.
+    modules = [path for path in modules if "ssl." not in path or "sslproto" in path]
+    programs = [PYTHON, *(path for path in modules if path.endswith(".so"))]
+    libraries = re.findall(r"(/\S+) \(0x", _output("ldd", *programs))
+    for path in {PYTHON, *modules, *libraries}:
+        if Path(path).exists():
+            files.add(path)
+
+
+@contextmanager
+def private_podman():
+    # Not pytest's folder: Podman refuses a long path.
+    with tempfile.TemporaryDirectory(prefix="podman-", ignore_cleanup_errors=True) as directory:
+        podman = Podman(Path(directory))
+        try:
+            yield podman
+        finally:
+            podman.run("rm", "--all", "--force", "--time=0")
+
+
+@pytest.fixture(scope="session")
+def podman():
+    if missing := [name for name in (*PROGRAMS, PYTHON) if not shutil.which(name)]:
+        pytest.skip(f"needs {', '.join(missing)} (Debian's busybox-static has the right busybox)")
+    with private_podman() as podman:
+        yield podman
