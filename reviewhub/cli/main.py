@@ -10,6 +10,7 @@ from reviewhub.config.version import VERSION
 COMMANDS = {
     "demo": "Try it on sample data, with a small shop to check",
     "serve": "Serve the pages and the API, and do the background work",
+    "runner": "Build and serve pulls' environments, with Docker or Podman",
     "connect": "Add a repository and read its open pulls",
     "sync": "Read every repository once and finish the pending jobs",
     "doctor": "Check the installation and its connections, and name each fix",
@@ -35,6 +36,7 @@ WITHOUT_DATABASE = {
     ("evidence",): "reviewhub.cli.evidence",
     ("history",): "reviewhub.cli.history",
     ("mcp",): "reviewhub.cli.mcp",
+    ("runner",): "reviewhub.cli.runner",
     ("score",): "reviewhub.cli.score",
     ("policy", "validate"): "reviewhub.cli.validate_policy",
 }

@@ -15,16 +15,21 @@ class ServerError(CannotStart):
     """One line that names the cause. `reviewhub` prints it and exits with 1."""
 
 
+def credentials() -> tuple[str, str]:
+    """The server's address, and the token."""
+    base_url, token = variables.base_url(), variables.text("REVIEWHUB_TOKEN")
+    if not base_url:
+        raise ServerError("Set REVIEWHUB_BASE_URL to the address of the ReviewHub server.")
+    if not token:
+        raise ServerError("Set REVIEWHUB_TOKEN to an API token; `token add` makes one.")
+    if not all("!" <= character <= "~" for character in token):
+        raise ServerError("REVIEWHUB_TOKEN holds spaces or unusual characters. Copy it again.")
+    return base_url, token
+
+
 class ServerClient:
     def __init__(self) -> None:
-        self._base_url = variables.base_url()
-        self._token = variables.text("REVIEWHUB_TOKEN")
-        if not self._base_url:
-            raise ServerError("Set REVIEWHUB_BASE_URL to the address of the ReviewHub server.")
-        if not self._token:
-            raise ServerError("Set REVIEWHUB_TOKEN to an API token; `token add` makes one.")
-        if not all("!" <= character <= "~" for character in self._token):
-            raise ServerError("REVIEWHUB_TOKEN holds spaces or unusual characters. Copy it again.")
+        self._base_url, self._token = credentials()
 
     def call(self, method: str, path: str, **content: Any) -> Any:
         """Returns the reply's JSON. `path` follows /api/v1; `content` is as httpx takes it."""

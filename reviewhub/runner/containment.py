@@ -70,7 +70,8 @@ async def check(engine: Engine) -> tuple[Engine, list[str]]:
     except JobFailed as error:
         raise CannotStart(
             f"{engine.description} cannot run {engine.relay_image}: {log.text[-400:]}{error} "
-            "If that image is out of reach, set REVIEWHUB_RELAY_IMAGE to any with Python 3.11 or later."
+            "If that image is out of reach, set REVIEWHUB_RELAY_IMAGE to any that has "
+            "Python 3.11 or later."
         ) from None
     finally:
         await engine.remove_containers(label)

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 from asyncio.subprocess import DEVNULL, PIPE, STDOUT, Process
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -172,15 +172,13 @@ class Engine:
         if volumes := (await self.run("volume", "ls", *filters)).split():
             await self.run("volume", "rm", "--force", *volumes)
 
-    async def remove_images(self, label: str) -> None:
-        """Layers that another image still needs are kept."""
+    async def remove_images(self, label: str, only: Collection[str] | None = None) -> None:
+        """`only` names the tags to remove. Layers that another image needs are kept."""
         tags = await self.run("images", f"--filter=label={label}", "--format={{.Repository}}")
         # Someone's own image may be built on one of ours, and so carry its labels.
-        if ours := {tag for tag in tags.split() if tag.startswith(self.image_prefix)}:
-            await self.run("rmi", *sorted(ours))
-        await self.prune(label)
-
-    async def prune(self, label: str) -> None:
+        ours = {tag for tag in tags.split() if tag.startswith(self.image_prefix)}
+        if unwanted := ours if only is None else ours.intersection(only):
+            await self.run("rmi", *sorted(unwanted))
         await self.run("image", "prune", "--force", f"--filter=label={label}")
 
     @property

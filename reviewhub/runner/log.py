@@ -13,8 +13,7 @@ _TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]|[\x00-\x08\x0b-\x1f\x7f]")
 
 class JobLog:
     def __init__(self, secrets: Iterable[str] = (), echo: Callable[[str], None] | None = None):
-        # Output is masked a line at a time.
-        self._secrets = [line for secret in secrets for line in secret.splitlines() if line.strip()]
+        self._secrets = list(secrets)
         self._echo = echo
         self.text = ""
 

@@ -52,18 +52,10 @@ def services_of(job: RunnerJob) -> list[ComposeService]:
 
 def _compose_services(job: RunnerJob) -> tuple[ComposeService, ...]:
     recipe = job.recipe
-    altered = {name: f"{value}x" for name, value in job.secrets.items()}
     try:
-        services = parse_compose(recipe.compose, recipe.variables | job.secrets)
-        twins = parse_compose(recipe.compose, recipe.variables | altered)
+        services = parse_compose(recipe.compose, recipe.variables, job.secrets)
     except InvalidRecipe as fault:
         raise JobFailed(f"The Compose file cannot be used: {fault}") from None
-    for service, twin in zip(services, twins, strict=True):
-        if replace(service, environment={}) != replace(twin, environment={}):
-            raise JobFailed(
-                f"{service.name} uses a secret outside `environment`, where a list of processes or "
-                "an image would show it. Put it there, and write $$NAME in a shell command."
-            )
     if recipe.service not in (service.name for service in services):
         raise JobFailed(f"The Compose file has no service “{recipe.service}”.")
     return services

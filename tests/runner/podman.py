@@ -1,4 +1,4 @@
-"""A pytest plugin: real Podman with a store of its own, and images made from this machine's files."""
+"""A pytest plugin: real Podman with a store of its own, and images made from local files."""
 
 import os
 import re
@@ -33,7 +33,8 @@ STORAGE_CONF = '[storage]\ndriver = "vfs"\ngraphroot = "{0}/store"\nrunroot = "{
 HOST = "10.0.2.2"
 LIST_MODULES = """
 import asyncio, encodings.idna, sys
-print(*{getattr(m, name, None) or "" for m in sys.modules.values() for name in ("__file__", "__cached__")})
+for module in list(sys.modules.values()):
+    print(getattr(module, "__file__", None) or "", getattr(module, "__cached__", None) or "")
 """
 
 

@@ -1,0 +1,224 @@
+"""Keeps the jobs that each heartbeat's reply lists, and removes all others."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reviewhub.recipes.domain.protocol import (
+    RunnerHeartbeat,
+    RunnerJob,
+    RunnerJobReport,
+    RunnerJobState,
+)
+from reviewhub.runner.engine import Engine
+from reviewhub.runner.environment import Environment
+from reviewhub.runner.errors import JobFailed
+from reviewhub.runner.proxy.server import Proxy
+from reviewhub.runner.proxy.static import StaticFiles
+from reviewhub.runner.proxy.upstream import Upstream
+from reviewhub.runner.server_api import ServerApi, ServerAway
+
+logger = logging.getLogger(__name__)
+
+HEARTBEAT_SECONDS = 1
+# A push ends the old job a little before the new one, which wants its layers, is listed.
+CACHE_SECONDS = 30
+# The server stops idle environments. While it is away, the runner does, after this long.
+ABANDONED_SECONDS = 3600
+# So that a heartbeat stays within the server's limit on a body.
+_MOST_LOGS = 5
+
+
+@dataclass
+class _Assignment:
+    job: RunnerJob
+    environment: Environment
+    task: asyncio.Task[None] = field(init=False)
+    state: RunnerJobState = RunnerJobState.BUILDING
+    target: Upstream | StaticFiles | None = None
+    # What the server is known to have.
+    told: tuple[RunnerJobState, str] | None = None
+
+    @property
+    def has_news(self) -> bool:
+        # A ready service's log changes with every request.
+        if self.told and self.told[0] is self.state is RunnerJobState.READY:
+            return False
+        return self.told != (self.state, self.environment.log.text)
+
+
+class Reconciler:
+    def __init__(
+        self,
+        *,
+        engine: Engine,
+        server: ServerApi,
+        proxy: Proxy,
+        identity: RunnerHeartbeat,
+        directory: Path,
+        cache_seconds: float = CACHE_SECONDS,
+    ) -> None:
+        self._engine, self._server, self._proxy = engine, server, proxy
+        self._identity, self._directory = identity, directory
+        self._cache_seconds = cache_seconds
+        self._assignments: dict[int, _Assignment] = {}
+        self._removals: set[asyncio.Task[None]] = set()
+        self._changed = asyncio.Event()
+        self._stopping = asyncio.Event()
+        # Held while images are removed, so that no build starts on one of them.
+        self._images = asyncio.Lock()
+
+    async def run(self) -> None:
+        """Until it is cancelled or refused. It then removes every job."""
+        heard_at, complaint = time.monotonic(), None
+        try:
+            while True:
+                self._changed.clear()
+                try:
+                    await self._beat()
+                except ServerAway as error:
+                    if complaint != str(error):
+                        logger.warning("%s Trying again.", error)
+                    complaint = str(error)
+                    if time.monotonic() - heard_at > ABANDONED_SECONDS:
+                        self._remove_idle()
+                else:
+                    if complaint != "":
+                        logger.info("Taking jobs from %s.", self._server.base_url)
+                    heard_at, complaint = time.monotonic(), ""
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(HEARTBEAT_SECONDS):
+                        await self._changed.wait()
+        finally:
+            self._stopping.set()
+            for job_id in list(self._assignments):
+                self._remove(job_id)
+            await asyncio.gather(*self._removals)
+
+    async def _beat(self) -> None:
+        waiting = [each for each in self._assignments.values() if each.has_news]
+        waiting.sort(key=lambda each: each.state is RunnerJobState.BUILDING)
+        news = {
+            each.job.id: (each.state, each.environment.log.text) for each in waiting[:_MOST_LOGS]
+        }
+        reports = [
+            RunnerJobReport(
+                id=job_id,
+                # A new state waits for its log, which says why.
+                state=(news.get(job_id) or each.told or (RunnerJobState.BUILDING,))[0],
+                log=news[job_id][1] if job_id in news else None,
+                idle_seconds=self._proxy.idle_seconds(job_id),
+            )
+            for job_id, each in self._assignments.items()
+        ]
+        reply = await self._server.heartbeat(self._identity.model_copy(update={"jobs": reports}))
+        for job_id, told in news.items():
+            self._assignments[job_id].told = told
+        for job_id in self._assignments.keys() - {job.id for job in reply.jobs}:
+            self._remove(job_id)
+        for job in reply.jobs:
+            self._keep(job)
+
+    def _keep(self, job: RunnerJob) -> None:
+        if assignment := self._assignments.get(job.id):
+            assignment.job = job
+            if assignment.target:
+                self._proxy.add(job, assignment.target)
+            return
+        logger.info("Job %s: building %s.", job.id, job.sha[:7])
+        assignment = _Assignment(job, Environment(self._engine, job, self._directory))
+        assignment.task = asyncio.create_task(self._work_on(assignment))
+        self._assignments[job.id] = assignment
+
+    async def _work_on(self, assignment: _Assignment) -> None:
+        environment, job_id = assignment.environment, assignment.job.id
+        try:
+            await self._start(environment)
+            if environment.socket:
+                assignment.target = Upstream(environment.socket)
+            elif environment.folder:
+                is_app = bool(assignment.job.recipe.build)
+                assignment.target = StaticFiles(environment.folder, is_app=is_app)
+            if assignment.target:
+                self._proxy.add(assignment.job, assignment.target)
+            self._report(assignment, RunnerJobState.READY)
+            await environment.watch()
+        except JobFailed as error:
+            environment.log.say(str(error))
+        except Exception as error:
+            # Such as a full disk. One job's fault must not end the others.
+            logger.exception("Job %s met a fault of the runner.", job_id)
+            environment.log.say(f"The runner failed ({type(error).__name__}). Its log says more.")
+        assignment.target = None
+        self._proxy.remove(job_id)
+        self._report(assignment, RunnerJobState.FAILED)
+        with suppress(JobFailed):
+            await environment.stop()
+
+    async def _start(self, environment: Environment) -> None:
+        archive = self._directory / f"{environment.job.id}.tar.gz"
+        try:
+            while True:
+                with suppress(ServerAway):
+                    await self._server.download(environment.job.id, archive)
+                    break
+                await asyncio.sleep(HEARTBEAT_SECONDS)
+            async with self._images:
+                pass
+            await environment.start(archive)
+        finally:
+            archive.unlink(missing_ok=True)
+
+    def _report(self, assignment: _Assignment, state: RunnerJobState) -> None:
+        logger.info("Job %s: %s.", assignment.job.id, state)
+        assignment.state = state
+        self._changed.set()
+
+    def _remove_idle(self) -> None:
+        for job_id in list(self._assignments):
+            if self._proxy.idle_seconds(job_id) > ABANDONED_SECONDS:
+                self._remove(job_id)
+
+    def _remove(self, job_id: int) -> None:
+        assignment = self._assignments.pop(job_id)
+        assignment.task.cancel()
+        self._proxy.remove(job_id)
+        removal = asyncio.create_task(self._clean_up(assignment))
+        self._removals.add(removal)
+        removal.add_done_callback(self._removals.discard)
+
+    async def _clean_up(self, assignment: _Assignment) -> None:
+        await asyncio.wait([assignment.task])
+        # The engine may be restarting. What is still there at exit goes at the next start.
+        while True:
+            try:
+                await assignment.environment.stop()
+                logger.info("Job %s: removed.", assignment.job.id)
+                await self._remove_images(assignment.environment)
+                return
+            except (JobFailed, OSError) as error:
+                logger.warning("Job %s could not be removed: %s", assignment.job.id, error)
+                if await self._stops_within(30):
+                    return
+
+    async def _remove_images(self, ended: Environment) -> None:
+        wait = self._cache_seconds
+        while ended.images and not await self._stops_within(wait):
+            wait = HEARTBEAT_SECONDS
+            async with self._images:
+                peers = [
+                    each
+                    for each in self._assignments.values()
+                    if each.environment.scope_label == ended.scope_label
+                ]
+                if all(each.state is not RunnerJobState.BUILDING for each in peers):
+                    await self._engine.remove_images(ended.scope_label, only=ended.images)
+                    return
+
+    async def _stops_within(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._stopping.wait(), seconds)
+        return self._stopping.is_set()
