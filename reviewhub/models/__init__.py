@@ -47,6 +47,7 @@ from reviewhub.models.site import Site
 from reviewhub.models.tickets import Ticket, TicketEdit
 from reviewhub.models.tokens import ApiToken, Scope
 from reviewhub.models.trackers import Tracker
+from reviewhub.models.try_links import Transcript, TryLink
 
 __all__ = [
     "ApiToken",
@@ -115,6 +116,8 @@ __all__ = [
     "Ticket",
     "TicketEdit",
     "Tracker",
+    "Transcript",
+    "TryLink",
     "Upload",
     "User",
     "VerdictHistory",

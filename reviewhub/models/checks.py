@@ -63,11 +63,13 @@ class CheckItem(models.Model):
 
 class Visit(models.Model):
     human_check = models.ForeignKey(HumanCheck, models.CASCADE, related_name="visits")
-    # Null for a local run.
+    # Null for a local run or copy.
     environment = models.ForeignKey(Environment, models.SET_NULL, null=True, related_name="visits")
     environment_name = models.CharField(max_length=100, blank=True)
     url = models.TextField(blank=True)
     grade = models.CharField(max_length=16, choices=choices(Grade))
+    # `reviewhub try` served it on the reviewer's machine.
+    is_local_copy = models.BooleanField(default=False)
     # False when the environment was not on offer.
     counts = models.BooleanField()
     # The environment named no commit, so its build was taken on trust.

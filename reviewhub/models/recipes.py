@@ -51,7 +51,7 @@ class RecipeProposal(models.Model):
     """The recipes that the default branch's files suggest."""
 
     repository = models.OneToOneField(Repository, models.CASCADE, related_name="recipe_proposal")
-    # Each has a `reason` and a `recipe`, the likeliest first.
+    # `ProposedRecipe`s, the likeliest first.
     candidates = models.JSONField(default=list, blank=True)
     failure = models.TextField(blank=True)
     # Null while the branch is being read.

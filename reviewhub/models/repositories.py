@@ -91,6 +91,8 @@ class Repository(models.Model):
     checks_every_pull = models.BooleanField(default=False)
     # Whether its previews load probe.js, and so are handed a visit token.
     uses_probe = models.BooleanField(default=False)
+    # Whether its newest recipe is on, so that a pull's page need not ask.
+    uses_recipe = models.BooleanField(default=False)
     # As the forge last said; null until it has been asked.
     is_private = models.BooleanField(null=True)
     # Whether an admin has said who may see it.

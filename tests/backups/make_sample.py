@@ -95,6 +95,7 @@ def _about_the_pull(pull):
     pull.occasions.get_or_create(topic=NoticeTopic.READY)
     pull.current.commit.members.create(number=pull.number, head_sha=pull.head_sha)
     pull.fork_approvals.create(sha=pull.head_sha, lead=pull.waivers.get().lead)
+    models.Transcript.objects.create(visit=models.Visit.objects.latest("pk"), text="$ sample")
     models.PreviewReading.objects.get_or_create(pull=pull)
     models.BunnyshellEnvironment.objects.create(pull=pull, remote_id="sample")
     pull.repository.self_tests.create(
@@ -113,7 +114,11 @@ def _about_the_repository(repository):
     repository.commenters.create(login="sample-bot", link_label="Sample preview")
     repository.connection.replies.create(key="sample", compressed_body=files.EVERY_BYTE)
     models.PreviewRules.objects.create(**here, names=["preview"])
-    models.RecipeVersion.objects.create(**here, number=1, document={"kind": "static"}, is_on=False)
+    version = repository.recipe_versions.create(number=1, document={"kind": "static"}, is_on=False)
+    check = models.HumanCheck.objects.filter(pull__repository=repository).earliest("pk")
+    models.TryLink.objects.create(
+        revision=check.revision, reviewer=check.reviewer, recipe_version=version
+    )
     secret = models.RecipeSecret(**here, name="SAMPLE_KEY")
     secret.value = "sample-secret"
     secret.save()

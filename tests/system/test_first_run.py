@@ -42,6 +42,7 @@ def test_from_the_printed_link_to_a_gated_gitea_pull(install, gitea, gitea_serve
     page.get_by_label("Forge login (optional)").fill("sample-reviewer")
     press(page, "Make an invitation link")
     invitation = page.get_by_label("Invitation link").input_value()
+    press(page, "Next: previews")
     press(page, "Next: the gate")
 
     for button in ("Require the status", "Add the webhook"):

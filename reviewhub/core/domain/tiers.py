@@ -12,15 +12,17 @@ class Grade(StrEnum):
     OPENED = "opened"
     STAYED = "stayed"
     INTERACTED = "interacted"
-    # Self-reported, so it stands outside the order of the others.
+    # A local run stands outside the order of the others. It is self-reported, or has a transcript.
     RAN = "ran"
+    RAN_RECORDED = "ran_recorded"
 
     @property
     def strength(self) -> int:
-        return _STRENGTH[self]
+        return _WEAKEST_FIRST.index(self)
 
 
-_STRENGTH = {Grade.NONE: 0, Grade.RAN: 1, Grade.OPENED: 2, Grade.STAYED: 3, Grade.INTERACTED: 4}
+LOCAL_RUNS = (Grade.RAN, Grade.RAN_RECORDED)
+_WEAKEST_FIRST = (Grade.NONE, *LOCAL_RUNS, Grade.OPENED, Grade.STAYED, Grade.INTERACTED)
 
 
 class Required(StrEnum):
@@ -47,6 +49,7 @@ class Tier(BaseModel):
     # The lowest grade of visit that a sign-off needs.
     visit: Grade = Grade.NONE
     accept_ran: bool = True
+    require_recorded: bool = False
     # Where no sign-off is needed, the share of pulls held to the next tier that needs one.
     sample_rate: float = Field(default=0, ge=0, le=1)
     # The mutation score, in percent, from which a suite counts as strong.
@@ -58,9 +61,16 @@ class Tier(BaseModel):
     def _once_each_in_order(cls, kinds: tuple[Required, ...]) -> tuple[Required, ...]:
         return tuple(kind for kind in Required if kind in kinds)
 
+    @field_validator("visit")
+    @classmethod
+    def _not_a_label(cls, grade: Grade) -> Grade:
+        if grade is Grade.RAN_RECORDED:
+            raise ValueError("choose another grade, and set require_recorded = true")
+        return grade
+
     def accepts(self, grade: Grade) -> bool:
         if self.visit is Grade.NONE:
             return True
-        if grade is Grade.RAN:
-            return self.accept_ran
+        if grade in LOCAL_RUNS:
+            return self.accept_ran and (grade is Grade.RAN_RECORDED or not self.require_recorded)
         return grade.strength >= self.visit.strength

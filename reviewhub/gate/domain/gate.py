@@ -197,7 +197,8 @@ def members(entries: Sequence[QueueEntry]) -> dict[str, list[int]]:
 
 
 def _visit(terms: Tier) -> str:
-    or_locally = " or, if none is up, a local run" if terms.accept_ran else ""
+    run = "a recorded run" if terms.require_recorded else "a local run"
+    or_locally = f" or, if none is up, {run}" if terms.accept_ran else ""
     return _VISITS[terms.visit] + or_locally
 
 

@@ -31,6 +31,7 @@ top_share: once 30 merged agent pulls are known, the tier and those above it tak
 the repository's last 200, the riskiest, instead of starting at min_score.
 visit: the grade that a sign-off needs: none, opened, stayed or interacted.
 accept_ran: whether running it locally will do when there is no environment.
+require_recorded: whether that run needs a transcript from `reviewhub try`.
 sample_rate: the share of pulls held to the next tier that needs a sign-off.
 mutation_threshold: the mutation score, in percent, that counts as strong.
 evidence: what must pass: tests, mutation, analysis, contracts, behaviour, self_test.""",

@@ -101,6 +101,7 @@ class TierForm(RowForm):
     sample_percent = forms.DecimalField(label="Sample, %", min_value=0, max_value=100, initial=0)
     independent = forms.BooleanField(label="Independent of the requester", required=False)
     accept_ran = forms.BooleanField(label="A local run will do", required=False, initial=True)
+    require_recorded = forms.BooleanField(label="Only if it is recorded", required=False)
     evidence = ticks("Must pass before a merge", _EVIDENCE)
     mutation_threshold = forms.FloatField(
         label="Mutation threshold, %",

@@ -29,7 +29,9 @@ def load(text: str) -> Value:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InvalidRecipe(f"Line {line} is not valid YAML: {error.problem}.") from None
-    except (yaml.YAMLError, ValueError):
+    except InvalidRecipe:
+        raise
+    except (yaml.YAMLError, ValueError, OverflowError):
         raise InvalidRecipe("The Compose file holds a character that YAML forbids.") from None
     value = _plain(root, 0, count()) if root else None
     if sum(map(len, texts(value))) > _EXPANDED_CHARACTERS:

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from reviewhub.accounts.api import TokenRequest, visible_repository
 from reviewhub.core.api import FAILURES, Failure
-from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.core.queries import access, site
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports import queries
@@ -101,7 +101,7 @@ def _spot_checks(report: Report) -> SpotChecksItem:
     hides_hasty = report.figures.withheld.covers(Figure.HASTY_SIGN_OFFS)
     recent_bypasses = report.recent_merges.get(Outcome.BYPASSED, 0)
     return SpotChecksItem(
-        sign_offs_without_visit=count(Figure.OPEN_RATE, Grade.NONE, Grade.RAN),
+        sign_offs_without_visit=count(Figure.OPEN_RATE, Grade.NONE, *LOCAL_RUNS),
         hasty_sign_offs=None if hides_hasty else count(Figure.HASTY_SIGN_OFFS),
         bypasses=count(Figure.MERGES, Outcome.BYPASSED) + recent_bypasses,
         waivers=count(Figure.WAIVERS),

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.reports.domain.advice import (
     FEWEST_CASES,
     FEWEST_PULLS_WITH_CATCHES,
@@ -14,7 +14,7 @@ from reviewhub.reports.domain.advice import (
 from reviewhub.reports.domain.figures import ADVICE_DAYS, Caught, Figure
 from reviewhub.reports.domain.sentences import Counted, Sentence, duration, fraction, share, so_many
 
-_TIMED_GRADES = tuple(grade for grade in Grade if grade is not Grade.RAN)
+_TIMED_GRADES = tuple(grade for grade in Grade if grade not in LOCAL_RUNS)
 
 
 @dataclass(frozen=True, slots=True)

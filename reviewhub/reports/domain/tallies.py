@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
-from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.domain.tiers import LOCAL_RUNS
 from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.report import RISKIEST_PERCENTS, Figures, Riskiest, TierRecord
 from reviewhub.reports.domain.statistics import Rate
@@ -49,7 +49,7 @@ class Sum:
         )
 
     def record(self, tier: str) -> TierRecord:
-        timed = _by_value(each for each in self.tallies[Figure.CHECKS] if each[0] != Grade.RAN)
+        timed = _by_value(each for each in self.tallies[Figure.CHECKS] if each[0] not in LOCAL_RUNS)
         figures = Figures(self._counts(), self._check_seconds())
         return TierRecord(tier, figures, sum(timed.values()), median(timed))
 

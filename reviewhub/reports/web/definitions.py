@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain.figures import (
     COUNTED_LATER,
@@ -158,7 +158,7 @@ _HEADINGS: dict[tuple[Figure, frozenset[str]], str] = {
     (Figure.CATCHES, frozenset({Caught.CONFIRMED})): "Confirmed catches",
     (Figure.CATCHES, frozenset({Caught.UNCONFIRMED})): "Catches not yet confirmed",
     (Figure.OPEN_RATE, frozenset(OPENED_GRADES)): "Sign-offs after a visit",
-    (Figure.OPEN_RATE, frozenset({Grade.NONE, Grade.RAN})): "Sign-offs without a visit",
+    (Figure.OPEN_RATE, frozenset({Grade.NONE, *LOCAL_RUNS})): "Sign-offs without a visit",
     (Figure.MERGES, frozenset({Outcome.BYPASSED})): "Bypasses",
     (Figure.SAMPLE, frozenset(DRAWN)): "Pulls drawn at random",
     (Figure.SAMPLE, frozenset(UNCHECKED)): "Pulls merged unchecked",

@@ -1,13 +1,15 @@
 from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.gate.domain.stages import Outcome
-from reviewhub.reports.domain.figures import Caught, Sampled
+from reviewhub.reports.domain.figures import Caught, Figure, Sampled
+from reviewhub.reports.domain.report import Figures
 from reviewhub.reviews.domain.findings import FindingKind, SeenIn, Severity
 
 GRADES: dict[str, str] = {
     Grade.INTERACTED: "Opened and used",
     Grade.STAYED: "Opened and stayed",
     Grade.OPENED: "Opened",
+    Grade.RAN_RECORDED: "Ran it (recorded)",
     Grade.RAN: "Ran it (self-reported)",
     Grade.NONE: "Not opened",
 }
@@ -50,3 +52,9 @@ SAMPLED: dict[str, str] = {
     Sampled.DRAWN_ESCAPED: "Drawn, no catch, with an escape",
     Sampled.UNCHECKED_ESCAPED: "Not checked, with an escape",
 }
+
+
+def grades_in(figures: Figures) -> dict[str, str]:
+    """Recorded runs take no room where there are none."""
+    has_recorded = figures.count(Figure.OPEN_RATE, Grade.RAN_RECORDED)
+    return {key: name for key, name in GRADES.items() if has_recorded or key != Grade.RAN_RECORDED}

@@ -8,7 +8,7 @@ from django.db import transaction
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, enqueue, hooks, locks
 from reviewhub.core.actions.errors import NotAllowed, Refused, cleaned
-from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.core.queries import access
 from reviewhub.environments.domain.environments import is_commit_id
 from reviewhub.gate.actions import gate
@@ -214,7 +214,9 @@ def _probed(finder: User, pull: Pull, revision: Revision) -> Recording:
 
 
 def _where(grade: Grade) -> SeenIn:
-    return {Grade.NONE: SeenIn.CODE, Grade.RAN: SeenIn.LOCAL}.get(grade, SeenIn.ENVIRONMENT)
+    if grade in LOCAL_RUNS:
+        return SeenIn.LOCAL
+    return SeenIn.CODE if grade is Grade.NONE else SeenIn.ENVIRONMENT
 
 
 def _require_could_fix(sha: str, finding: Finding, pull: Pull) -> None:

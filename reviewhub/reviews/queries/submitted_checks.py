@@ -22,6 +22,7 @@ _GRADES = {
     Grade.STAYED: "Stayed",
     Grade.INTERACTED: "Interacted",
     Grade.RAN: "Ran it (self-reported)",
+    Grade.RAN_RECORDED: "Ran it (recorded)",
 }
 _INDEPENDENCE = {
     Independence.INDEPENDENT: "Independent",

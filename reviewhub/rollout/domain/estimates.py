@@ -81,7 +81,8 @@ def tier_obstacles(
             )
         if tier.visit in (Grade.NONE, Grade.RAN):
             continue
-        way_round = " A reported local run would do." if tier.accept_ran else ""
+        run = "recorded" if tier.require_recorded else "reported"
+        way_round = f" A {run} local run would do." if tier.accept_ran else ""
         if not has_environments:
             lack = f"{needs} a visit, and no environment has been seen."
             yield Obstacle(lack + way_round, is_certain=not way_round)

@@ -28,10 +28,12 @@ from reviewhub.models import (
     RevisionLines,
     Runner,
     StoredReply,
+    TryLink,
     User,
 )
 from reviewhub.notifications.domain import NoticeState
 from reviewhub.recipes.actions import jobs as recipe_jobs
+from reviewhub.recipes.domain.try_links import KEY_LIFE
 
 BATCH = 200
 DELIVERIES_KEPT_FOR = timedelta(days=7)
@@ -82,6 +84,7 @@ def prune_some() -> bool:
         _delete_batch(
             Runner.objects.exclude(token=None).filter(seen_at__lt=now - RUNNERS_KEPT_FOR)
         ),
+        _delete_batch(TryLink.objects.filter(created_at__lt=now - KEY_LIFE)),
         _prune_lines(),
         _prune_cache(),
     ]

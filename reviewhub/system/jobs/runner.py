@@ -18,6 +18,7 @@ from reviewhub.models import PendingJob, Repository
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.notifications import jobs as notifications
 from reviewhub.recipes.jobs import environments as recipe_environments
+from reviewhub.recipes.jobs import proposals
 from reviewhub.reports import jobs as reports
 from reviewhub.rollout.jobs import estimates
 from reviewhub.sync import jobs as sync
@@ -50,6 +51,7 @@ _REPOSITORY_JOBS: dict[str, Callable[[PendingJob, Repository], None]] = {
     Job.START_ENVIRONMENT: environments.start_environment,
     Job.CHECK_SETUP: forge_setup.check_setup,
     Job.ESTIMATE: estimates.estimate,
+    Job.PROPOSE_RECIPES: proposals.propose_recipes,
     Job.TRACE_FIX: escapes.trace_fix,
     Job.READ_PUSHES: escapes.read_pushes,
     Job.FOLLOW_RECIPE: recipe_environments.follow_recipe,

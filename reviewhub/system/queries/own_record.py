@@ -21,6 +21,7 @@ _GRADES = {
     "stayed": "Stayed in the environment",
     "interacted": "Used the environment",
     "ran": "Ran it yourself",
+    "ran_recorded": "Ran it yourself, recorded",
 }
 _CHECKS = {"started": "Started a check", "signed_off": "Signed off"}
 _ANSWERS = {"ok": "OK", "problem": "Problem", "na": "Does not apply", "": "Not answered"}
@@ -135,6 +136,7 @@ def _visit(visit: Visit) -> _Row:
         "Environment": visit.environment_name,
         "Address": visit.url,
         "Your account of it": visit.account,
+        "Transcript": visit.transcript.text if visit.grade == "ran_recorded" else "",
         "Pages": [str(page) for page in visit.pages],
         "Script errors": [str(error) for error in visit.errors],
         "Commit that the page named": visit.probe_sha,

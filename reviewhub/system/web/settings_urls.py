@@ -6,6 +6,7 @@ from reviewhub.forges.web import github_apps
 from reviewhub.intent import web as intent
 from reviewhub.notifications.web import channels
 from reviewhub.policy.web import agents, checklist, overrides, rules, tiers, versions
+from reviewhub.recipes.web import settings as recipes
 from reviewhub.reports.web import settings
 from reviewhub.rollout import web as rollout
 from reviewhub.sync import web as sync
@@ -19,6 +20,7 @@ urlpatterns = [
     *rollout.urlpatterns,
     *connections.urlpatterns,
     *previews.urlpatterns,
+    *recipes.urlpatterns,
     *github_apps.urlpatterns,
     path("github-app/webhook/", sync.receive_for_app, name="github_app_webhook"),
     *bunnyshell.urlpatterns,

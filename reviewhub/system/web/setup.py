@@ -29,6 +29,8 @@ from reviewhub.forges.web import forge_panel
 from reviewhub.forges.web.forge_panel import panel_for
 from reviewhub.forges.web.repository_forms import OptionalAudienceForm, token_field
 from reviewhub.models import Mode
+from reviewhub.recipes.queries import recipes
+from reviewhub.recipes.web.settings import overview
 from reviewhub.system.actions import setup as setup_actions
 from reviewhub.system.actions.setup import say_who_reviews
 
@@ -49,12 +51,14 @@ class SetupStep:
 
 def steps() -> list[SetupStep]:
     if not setup.has_admin():
-        return _steps(admin=False, repository=False, reviewers=False, gate=False)
+        return _steps(admin=False, repository=False, reviewers=False, previews=False, gate=False)
     repository = setup.newest_repository()
     return _steps(
         admin=True,
         repository=repository is not None,
         reviewers=setup.has_company() or setup.self_check_will_do(),
+        previews=repository is not None
+        and bool(recipes.current_recipe(repository) or recipes.hosted_environment(repository)),
         gate=repository is not None
         and setup.setup_check_of(repository).is_required is CheckResult.YES,
     )
@@ -94,6 +98,14 @@ def first_admin(request: HttpRequest) -> HttpResponse:
     except Refused as refusal:
         form.add_error(None, str(refusal))
     return show_step(request, "admin", form=form)
+
+
+def previews(request: SignedInRequest) -> HttpResponse:
+    repository = setup.newest_repository()
+    if repository is None:
+        return show_step(request, "previews")
+    hosted = recipes.hosted_environment(repository)
+    return show_step(request, "previews", hosted=hosted, **overview(request, repository))
 
 
 def gate(request: SignedInRequest) -> HttpResponse:
@@ -225,6 +237,7 @@ urlpatterns = [
     admin_path("reviewers/", invite, READ + WRITE, name="reviewers"),
     admin_path("reviewers/login/", link_own_login, WRITE, name="own_login"),
     admin_path("reviewers/policy/", change_who_reviews, WRITE, name="who_reviews"),
+    admin_path("previews/", previews, READ, name="previews"),
     admin_path("gate/", gate, READ + WRITE, name="gate"),
     admin_path("gate/pulls/", arrivals, READ, name="arrivals"),
 ]

@@ -21,6 +21,7 @@ ROUTES = [
     Route("POST /setup/reviewers/", ADMINS, {"role": "admin"}),
     Route("POST /setup/reviewers/login/", ADMINS, {"login": "sample-other"}),
     Route("POST /setup/reviewers/policy/", ADMINS, {"others_review": "no"}),
+    Route("GET /setup/previews/", ADMINS),
     Route("GET /setup/gate/", ADMINS),
     Route("POST /setup/gate/", ADMINS, {"do": "check", "repository": "{repository_id}"}),
     Route("GET /setup/gate/pulls/", ADMINS),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import partial
 
-from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain.figures import ESCAPE_DAYS, Figure
 from reviewhub.reports.domain.report import Figures, Report
@@ -20,7 +20,7 @@ def grades(report: Report, link: Link) -> Chart:
         report.figures,
         link,
         Figure.OPEN_RATE,
-        labels.GRADES,
+        labels.grades_in(report.figures),
         title="Sign-offs by visit grade",
         meaning="Grades show diligence. They do not stop a determined cheat.",
         if_empty="Nobody signed off with an environment on offer in this period.",
@@ -123,6 +123,6 @@ def _parts(
     parts = []
     for part, name in names.items():
         rate = figures.rate(figure, part)
-        is_other = figure is Figure.OPEN_RATE and part in (Grade.RAN, Grade.NONE)
+        is_other = figure is Figure.OPEN_RATE and part in (*LOCAL_RUNS, Grade.NONE)
         parts.append(Strip(name, rate, wording.fraction(rate), link(figure, part), None, is_other))
     return Chart(title, meaning, [Drawing(strips.bars(title, parts))], if_empty)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain.figures import HASTY_SECONDS, Caught, Figure, Grouping
 from reviewhub.reports.domain.report import Group
@@ -58,7 +58,7 @@ def spot_checks(source: Source) -> Table:
         source.links.but(merged="any").to(Figure.MERGES, Outcome.BYPASSED),
     )
     found = {
-        "Sign-offs without a visit": whole.count(Figure.OPEN_RATE, Grade.NONE, Grade.RAN),
+        "Sign-offs without a visit": whole.count(Figure.OPEN_RATE, Grade.NONE, *LOCAL_RUNS),
         f"Sign-offs in under {HASTY_SECONDS} seconds": whole.count(Figure.HASTY_SIGN_OFFS),
         "Bypasses": bypasses,
         "Waivers": whole.count(Figure.WAIVERS),
