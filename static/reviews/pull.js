@@ -31,10 +31,12 @@
   let spent = null;
   let began = performance.now();
   let since = began;
+  // From a press of Before to the end of the absence that follows it.
+  let isInBefore = false;
 
   function takeTime() {
     const now = performance.now();
-    const time = { [spent]: (now - since) / 1000, earlier: (since - began) / 1000 };
+    const time = { [spent]: (now - since) / 1000, earlier: (since - began) / 1000, before: isInBefore };
     since = now;
     return spent && byId("check") && new URLSearchParams({ revision: byId("current-revision").value, ...time });
   }
@@ -54,6 +56,7 @@
     const spending = focused === self.id ? "focus" : isAway ? "away" : null;
     if (spending === spent) return;
     reportTime().then(() => spending === "focus" && refresh());
+    if (spent === "away") isInBefore = false;
     spent = spending;
     began = since;
   }
@@ -219,6 +222,7 @@
       isTouched = true;
       saveAnswers();
     }
+    if (event.target.matches(".environment, #page-opener")) isInBefore = event.submitter?.id === "before";
     // The visit is recorded by a request in another tab, whose end this page cannot see.
     if (event.target.matches(".environment, #page-opener")) for (const ms of [250, 700, 1500]) setTimeout(refresh, ms);
   });

@@ -1,3 +1,4 @@
+import io
 import socket
 import threading
 from contextlib import ExitStack, closing
@@ -132,3 +133,17 @@ def test_a_malformed_url_is_refused(url):
 def test_a_token_that_cannot_be_a_header_is_refused():
     with pytest.raises(ForgeRefused, match="Copy it again"):
         ForgeClient("https://git.example", token="one\ntwo")
+
+
+def test_a_download_follows_a_redirect_to_another_host_without_the_token(serve):
+    storage = LoopbackServer(lambda request: Response(200, str(request.headers).encode()))
+    _, client = serve(
+        Response(302, headers={"Location": storage.url}), token_header="PRIVATE-TOKEN"
+    )
+    echoed = io.BytesIO()
+
+    client.download("/archive", echoed, most_bytes=1000)
+    storage.stop()
+
+    assert b"User-Agent: ReviewHub" in echoed.getvalue()
+    assert TOKEN.encode() not in echoed.getvalue()

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
 from tests.forges import gitea_shapes as shapes
+from tests.forges.archives import archive_response
 from tests.forges.git_diff import blob_hash, git_diff
 from tests.forges.loopback import Response, json_response
 from tests.forges.state import Status
@@ -35,6 +36,7 @@ class GiteaLayer:
             ("GET", r"/git/refs/pull/(\d+)/head", self._pull_ref),
             ("GET", r"/branches/(.+)", self._branch),
             ("GET", r"/commits", self._history),
+            ("GET", r"/archive/(\w+)\.tar\.gz", self._archive),
             ("GET", r"/contents/(.+)", self._contents),
             ("GET", r"/issues/(\d+)", self._issue),
             ("GET", r"/issues/(\d+)/comments", self._comments),
@@ -96,6 +98,9 @@ class GiteaLayer:
 
     def _repository(self, request, repository):
         return json_response(shapes.repository(repository, self.public_url))
+
+    def _archive(self, request, repository, sha):
+        return archive_response(repository.commits[sha], repository.path.partition("/")[2])
 
     def _pulls(self, request, repository):
         wanted = request.query.get("state", "open")

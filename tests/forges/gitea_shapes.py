@@ -50,7 +50,7 @@ def pull(repo, item, listed=False):
             "label": item.branch,
             "ref": item.branch if tip else f"refs/pull/{item.number}/head",
             "sha": head.sha,
-            "repo_id": repo.id,
+            "repo_id": repo.id + item.is_fork,
         },
         "base": {
             "label": item.base,

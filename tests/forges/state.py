@@ -71,6 +71,7 @@ class Pull(Issue):
     merge_base: Commit
     labels: tuple[str, ...] = ()
     draft: bool = False
+    is_fork: bool = False
     state: PullState = PullState.OPEN
     ended_at: datetime | None = None
     merge_sha: str = ""

@@ -1,5 +1,6 @@
 """What every forge adapter must do, on real Gitea and on each fake."""
 
+import io
 import json
 from contextlib import closing
 from dataclasses import replace
@@ -7,7 +8,7 @@ from datetime import timedelta
 
 import pytest
 
-from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound
+from reviewhub.core.adapters.errors import ForgeError, ForgeRefused, HeadMoved, NotFound, TooLarge
 from reviewhub.core.domain.diffs import FileStatus
 from reviewhub.core.domain.forge_facts import (
     CommitReport,
@@ -22,7 +23,9 @@ from reviewhub.core.domain.forge_facts import (
 )
 from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters.registry import webhooks_for
+from reviewhub.recipes.adapters.archives import repack
 from tests.forges.adapters import open_adapter
+from tests.forges.archives import files_in
 from tests.forges.gitea_server import wait_until
 from tests.forges.loopback import LoopbackServer, Response
 
@@ -66,6 +69,26 @@ def test_a_branchs_commits_come_newest_first(adapter, driver):
     assert (newest.sha, older.sha) == (second, first)
     assert newest.message.strip() == "Second\n\nWith a body."
     assert newest.committed_at >= older.committed_at
+
+
+def test_a_pulls_files_come_as_an_archive_and_its_merge_base_is_named(adapter, driver):
+    long_path = f"{'folder/' * 20}größe.txt"
+    base = driver.add_branch("main", {"index.html": "Old"})
+    number = driver.open_pull(files={"index.html": "New", long_path: "Long"})
+    driver.add_branch("main", {"later.txt": "Later"})
+    head = driver.push(number)
+    wait_until(lambda: adapter.pull(driver.ref, number).head_sha == head, "the push")
+    fetched, repacked = io.BytesIO(), io.BytesIO()
+
+    adapter.download_archive(driver.ref, head, fetched, most_bytes=10**6)
+    repack(io.BytesIO(fetched.getvalue()), repacked)
+
+    files = files_in(repacked.getvalue())
+    assert (files["index.html"], files[long_path]) == (b"New", b"Long")
+    assert "later.txt" not in files
+    assert adapter.merge_base(driver.ref, adapter.pull(driver.ref, number)) == base
+    with pytest.raises(TooLarge):
+        adapter.download_archive(driver.ref, head, io.BytesIO(), most_bytes=10)
 
 
 def test_a_repository_is_found_or_the_cause_is_named(adapter, driver):

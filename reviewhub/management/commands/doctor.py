@@ -5,6 +5,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 from django.db import connection as database
 
+from reviewhub.recipes.queries import runners
 from reviewhub.system.jobs import doctor
 from reviewhub.system.queries import health
 from reviewhub.system.queries.health import ConnectionHealth, Problem
@@ -16,6 +17,11 @@ class Command(BaseCommand):
     def handle(self, **options: Any) -> None:
         self.stdout.write(f"Installation, on {database.display_name}")
         broken = self._report(doctor.installation_problems())
+        for runner in runners.known():
+            self.stdout.write(
+                f"Runner {runner.name}: {runner.engine}, at {runner.address}, "
+                f"last seen {_when(runner.seen_at)}"
+            )
         for state in health.connections():
             self.stdout.write(_summary(state))
             broken += self._report(doctor.connection_problems(state))

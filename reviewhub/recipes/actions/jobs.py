@@ -128,6 +128,10 @@ def enter(job: EnvironmentJob, page: str = "/") -> str:
     return entrance_url(fresh.origin, admission_key=key, page=page, now=clock.now())
 
 
+def enter_head(pull: Pull, page: str) -> str:
+    return enter(_jobs_of(pull).head, page)
+
+
 def _jobs_of(pull: Pull) -> queries.PullJobs:
     if jobs := queries.of_pull(pull):
         return jobs

@@ -1,5 +1,6 @@
 """Reading environment jobs: for a page, for a runner, and for the server's own proxy."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from reviewhub.recipes.queries.recipes import secrets_of
 
 SHOWN_LINES = 40
 SHOWN_CHARACTERS = 4000
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +32,10 @@ class PullJobs:
     def log_end(self) -> str:
         return end_of(self.head.log)
 
+    @property
+    def last_line(self) -> str:
+        return self.log_end.rpartition("\n")[2]
+
 
 def of_pull(pull: Pull) -> PullJobs | None:
     jobs = {job.purpose: job for job in pull.environment_jobs.select_related("recipe_version")}
@@ -37,7 +43,8 @@ def of_pull(pull: Pull) -> PullJobs | None:
 
 
 def end_of(log: str) -> str:
-    return "\n".join(log.rstrip()[-SHOWN_CHARACTERS:].splitlines()[-SHOWN_LINES:])
+    end = _COLOUR_CODE.sub("", log).rstrip()[-SHOWN_CHARACTERS:]
+    return "\n".join(end.splitlines()[-SHOWN_LINES:])
 
 
 def latest_trial(repository: Repository) -> EnvironmentJob | None:

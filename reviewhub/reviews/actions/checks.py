@@ -14,7 +14,6 @@ from reviewhub.core.domain.checks import Answer, CheckState, Independence
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.core.queries import access
 from reviewhub.environments import queries as environments
-from reviewhub.environments.domain.environments import Standing
 from reviewhub.evidence.actions import commits
 from reviewhub.gate.actions import gate
 from reviewhub.gate.queries.gate import open_blockers
@@ -270,7 +269,7 @@ def _submit(
     check.state, check.submitted_at, check.sequence = state, clock.now(), pull.next_sequence()
     check.tier, check.grade, check.independence = pull.tier, grade, independence
     was_visited = grade.strength >= Grade.OPENED.strength
-    is_on_offer = environments.overall(environments.offers(pull)) is Standing.ON_OFFER
+    is_on_offer = environments.is_any_on_offer(environments.offers(pull))
     check.had_environment = was_visited or is_on_offer
     check.intent_digest = intent.for_viewer(check.reviewer, pull).intent.digest
     check.save()

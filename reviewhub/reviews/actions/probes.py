@@ -4,6 +4,7 @@ import secrets
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q
 
 from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.config import clock
@@ -11,11 +12,12 @@ from reviewhub.core.actions import audit, locks
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.environments import queries as environments
-from reviewhub.environments.domain.environments import is_commit_id, is_current
+from reviewhub.environments.domain.environments import EnvironmentSource, is_commit_id, is_current
 from reviewhub.gate.actions import gate
 from reviewhub.models import Environment, Pull, Visit
+from reviewhub.recipes.actions import jobs as recipe_jobs
 from reviewhub.reviews.actions import drafts
-from reviewhub.reviews.domain import visits
+from reviewhub.reviews.domain import pages, visits
 from reviewhub.reviews.domain.recordings import Recording
 from reviewhub.reviews.domain.visits import believable_seconds
 
@@ -27,8 +29,13 @@ class VisitOver(Refused):
 
 def hand_over(*, visit: Visit) -> str:
     """Returns the address to send the reviewer to, with a token only where the probe is on."""
-    if not visit.human_check.pull.repository.uses_probe:
-        return visit.url
+    pull = visit.human_check.pull
+    if visit.environment and visit.environment.is_from_recipe:
+        return recipe_jobs.enter_head(pull, pages.within_site(_with_token(visit)))
+    return _with_token(visit) if pull.repository.uses_probe else visit.url
+
+
+def _with_token(visit: Visit) -> str:
     token = secrets.token_urlsafe(32)
     Visit.objects.filter(pk=visit.pk).update(token_hash=digest_of(token))
     return visits.with_token(visit.url, token)
@@ -53,7 +60,9 @@ def record_report(*, key: str, report: visits.ProbeReport) -> None:
         if not pull.is_open or pull.revision_id != visit.human_check.revision_id:
             raise VisitOver
         # Builds made outside CI often say "dev" or "unknown", which proves nothing.
-        if is_commit_id(commit := report.commit.strip().lower()):
+        commit = report.commit.strip().lower()
+        # A recipe's build is our own, so what its page says of itself changes nothing.
+        if is_commit_id(commit) and not (visit.environment and visit.environment.is_from_recipe):
             _compare_commit(visit, pull, commit)
         _add_activity(visit, report)
         visit.save()
@@ -69,10 +78,11 @@ def record_draft(*, key: str, recording: Recording) -> None:
 
 def _find(life: timedelta, **secret: str) -> Visit:
     live = Visit.objects.filter(
+        Q(human_check__pull__repository__uses_probe=True)
+        | Q(environment__source=EnvironmentSource.RECIPE),
         opened_at__gt=clock.now() - life,
         human_check__submitted_at=None,
         human_check__reviewer__is_active=True,
-        human_check__pull__repository__uses_probe=True,
     )
     if visit := live.select_related("human_check__pull").filter(**secret).first():
         return visit

@@ -1,5 +1,7 @@
 """Recording a reviewer's visits to an environment, and their duration."""
 
+import math
+
 from django.db import transaction
 from django.db.models import F
 
@@ -48,7 +50,7 @@ def report_local_run(*, pull: Pull, reviewer: User, revision_id: int, account: s
     account = cleaned(account, name="Your account", if_empty="Write what you ran and what you saw.")
     pull = locks.open_pull(pull, revision_id=revision_id)
     if not environments.allow_local_run(environments.offers(pull)):
-        raise Refused("An environment is ready or building, so open that instead.")
+        raise Refused("An environment is ready, building or can be started, so open that instead.")
     visit, is_new = Visit.objects.get_or_create(
         human_check=checks.start(pull, reviewer), grade=Grade.RAN, account=account, counts=True
     )
@@ -65,6 +67,7 @@ def record_time(
     focus_seconds: float,
     away_seconds: float,
     earlier_seconds: float = 0,
+    was_in_before: bool = False,
 ) -> None:
     """Adds what the review page measured since it last reported.
 
@@ -77,29 +80,40 @@ def record_time(
     with transaction.atomic():
         pull = locks.open_pull(pull, revision_id=revision_id)
         if check := check_queries.started(reviewer, pull):
-            _add_time(check, pull, focus_seconds, away_seconds, earlier_seconds)
+            if was_in_before or _may_be_in_before(check):
+                # Of an absence, only what the probe saw in the pull's own environment counts.
+                active = _take_active_seconds(check, most=max(away_seconds, 0))
+                away = _record_absence(pull, reviewer, active)
+            else:
+                away = _record_absence(pull, reviewer, away_seconds)
+                active = _take_active_seconds(check) if away else 0
+            counted = counted_absence(away, active_seconds=active, earlier=earlier_seconds)
+            _add_time(check, max(focus_seconds, 0) + counted)
 
 
-def _add_time(
-    check: HumanCheck, pull: Pull, focus_seconds: float, away_seconds: float, earlier: float
-) -> None:
-    reviewer = check.reviewer
-    in_environment = _record_absence(pull, reviewer, away_seconds)
-    active_seconds = _take_active_seconds(check) if in_environment else 0
-    check.seconds += believable_seconds(
-        max(focus_seconds, 0)
-        + counted_absence(in_environment, active_seconds=active_seconds, earlier=earlier),
-        elapsed=(clock.now() - check.started_at).total_seconds(),
-        already_counted=check.seconds,
-    )
+def _may_be_in_before(check: HumanCheck) -> bool:
+    """Its tab may still be open. Without a working probe, pressing Open again has to settle it."""
+    if check.before_opened_at is None:
+        return False
+    last = check.visits.order_by("pk").last()
+    return last is None or bool(last.pages) or last.opened_at <= check.before_opened_at
+
+
+def _add_time(check: HumanCheck, claimed: float) -> None:
+    elapsed = (clock.now() - check.started_at).total_seconds()
+    check.seconds += believable_seconds(claimed, elapsed=elapsed, already_counted=check.seconds)
     check.save(update_fields=["seconds"])
 
 
-def _take_active_seconds(check: HumanCheck) -> float:
+def _take_active_seconds(check: HumanCheck, most: float = math.inf) -> float:
     """The probe's active time since the last absence, so that no second is counted twice."""
-    seconds = sum(visit.active_seconds - visit.credited_seconds for visit in check.visits.all())
-    check.visits.update(credited_seconds=F("active_seconds"))
-    return seconds
+    taken = 0.0
+    for visit in check.visits.filter(active_seconds__gt=F("credited_seconds")):
+        seconds = min(visit.active_seconds - visit.credited_seconds, most - taken)
+        visit.credited_seconds += seconds
+        visit.save(update_fields=["credited_seconds"])
+        taken += seconds
+    return taken
 
 
 def _record_absence(pull: Pull, reviewer: User, claimed: float) -> float:

@@ -4,7 +4,7 @@ from ninja import Schema
 
 from reviewhub.core.domain.forge_facts import PullState, Suite
 from reviewhub.environments.api import EnvironmentItem
-from reviewhub.environments.queries import rules_of
+from reviewhub.environments.queries import is_allowed
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.models import Environment, Pull
 
@@ -40,7 +40,7 @@ def _environments_of(pulls: list[Pull]) -> dict[tuple[int, int], list[Environmen
     )
     by_pull = defaultdict(list)
     for each in candidates.order_by("name"):
-        if not each.url or rules_of(each.repository).allows(each.url):
+        if is_allowed(each):
             by_pull[each.repository_id, each.number].append(EnvironmentItem.of(each))
     return by_pull
 

@@ -73,6 +73,16 @@ def within(environment_url: str, path: str, *, visited: list[str]) -> str:
     return ""
 
 
+def within_site(url: str) -> str:
+    """The address without its scheme and host."""
+    return urlunsplit(urlsplit(url)._replace(scheme="", netloc=""))
+
+
+def last_page(opened_url: str, seen: list[str]) -> str:
+    """Where a visit has got to: the page that the probe saw last, or else the one opened."""
+    return next(filter(is_page, [*reversed(seen), within_site(opened_url)]), "/")
+
+
 def _root(environment_url: str) -> str:
     path = urlsplit(environment_url).path
     return path.removesuffix("/") if path.endswith("/") else ""

@@ -20,6 +20,7 @@ from reviewhub.gate.domain import gate
 from reviewhub.intent.queries import intent
 from reviewhub.models import AuditEntry, Escape, HumanCheck, PendingJob, Pull, User
 from reviewhub.policy.queries import policies
+from reviewhub.recipes.queries import jobs as job_queries
 from reviewhub.reviews.domain import pages
 from reviewhub.reviews.domain.revision_changes import diff_url
 from reviewhub.reviews.queries import agent_prompt, claims, findings, own_check, submitted_checks
@@ -88,6 +89,22 @@ class PullView:
     @cached_property
     def first_on_offer(self) -> environments.Offer | None:
         return next((each for each in self.offers if each.is_on_offer), None)
+
+    @property
+    def has_recipe_environment(self) -> bool:
+        return any(each.environment.is_from_recipe for each in self.offers)
+
+    @cached_property
+    def recipe_jobs(self) -> job_queries.PullJobs | None:
+        return job_queries.of_pull(self.pull)
+
+    @property
+    def has_probe(self) -> bool:
+        return self.pull.repository.uses_probe or self.has_recipe_environment
+
+    @property
+    def may_approve_forks(self) -> bool:
+        return access.may_approve_forks(self.viewer)
 
     @property
     def may_write_path_checks(self) -> bool:

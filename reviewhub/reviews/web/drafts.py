@@ -35,7 +35,7 @@ class ShownDraft:
 def shown(page: PullView, typed: QueryDict) -> ShownDraft | None:
     """`typed` is a form that came back refused, whose edits must not be lost."""
     # Only a visit with the probe makes a draft, so other pages are spared the query.
-    if not (page.pull.repository.uses_probe and (page.own.visits or page.own.previous)):
+    if not (page.has_probe and (page.own.visits or page.own.previous)):
         return None
     draft = drafts.own(reviewer_id=page.viewer.pk, pull_id=page.pull.pk)
     if draft is None:

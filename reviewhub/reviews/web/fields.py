@@ -63,6 +63,7 @@ class TimeForm(forms.Form):
     focus = _seconds("focus")
     away = _seconds("away")
     earlier = _seconds("earlier")
+    before = forms.BooleanField(required=False)
 
 
 def cleaned(form: forms.Form) -> dict[str, Any]:

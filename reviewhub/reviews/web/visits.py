@@ -26,7 +26,12 @@ def open_environment(request: SignedInRequest, pull: Pull) -> HttpResponse:
         page=request.POST.get("page", ""),
     )
     # A redirect to another site would be blocked by `form-action 'self'`.
-    context = {"visit": visit, "address": probes.hand_over(visit=visit)}
+    context = {
+        "address": probes.hand_over(visit=visit),
+        "name": visit.environment_name,
+        "url": visit.url,
+        "does_not_count": not visit.counts,
+    }
     response = render(request, "reviews/forward.html", context)
     response["Referrer-Policy"] = "no-referrer"
     return response
@@ -65,6 +70,7 @@ def record_time(request: SignedInRequest, pull_id: int) -> HttpResponse:
             focus_seconds=seconds["focus"] or 0,
             away_seconds=seconds["away"] or 0,
             earlier_seconds=seconds["earlier"] or 0,
+            was_in_before=seconds["before"],
         )
     except Refused as cause:
         return HttpResponse(str(cause), "text/plain; charset=utf-8", status=status_of(cause))

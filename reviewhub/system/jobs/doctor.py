@@ -12,6 +12,7 @@ from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.forges.domain import is_this_machine_only
 from reviewhub.forges.jobs import forge_setup
 from reviewhub.policy.queries import policies
+from reviewhub.recipes.queries import runners
 from reviewhub.system.queries import administration, health
 from reviewhub.system.queries.health import ConnectionHealth, Problem, RepositoryHealth
 
@@ -39,6 +40,7 @@ def installation_problems() -> Iterator[Problem]:
         yield stalled
     yield from health.machine_problems()
     yield from health.tracker_problems()
+    yield from health.runner_problems(runners.known())
     yield from _unconfirmed_access()
     for failed in health.failed_jobs():
         if failed.repository_id is None:

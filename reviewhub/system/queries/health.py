@@ -13,8 +13,9 @@ from reviewhub.core.queries.repositories import connected
 from reviewhub.forges.domain import CheckResult, SetupCheck
 from reviewhub.forges.queries import GateProblem, gate_problem, gate_problems
 from reviewhub.intent.queries import trackers
-from reviewhub.models import Connection, Delivery, PendingJob, Pull, Repository
+from reviewhub.models import Connection, Delivery, PendingJob, Pull, Repository, Runner
 from reviewhub.models.fields import UnreadableSecret
+from reviewhub.recipes.queries.runners import unserved_repositories
 from reviewhub.system.queries import metrics
 
 STALLED_AFTER = timedelta(minutes=6)
@@ -184,6 +185,29 @@ def tracker_problems() -> list[Problem]:
         Problem(tracker.label, tracker.last_error, fix, is_advice=True)
         for tracker in trackers.in_full().exclude(last_error="")
     ]
+
+
+def runner_problems(runners: list[Runner]) -> list[Problem]:
+    problems = [
+        Problem(
+            repository.full_name,
+            "Its recipe needs a runner, and none is alive.",
+            "Start `reviewhub runner`, with a `runner` token that reaches this repository.",
+        )
+        for repository in unserved_repositories(runners)
+    ]
+    for runner in runners:
+        subject = f"Runner {runner.name}"
+        if runner.refusal:
+            problems.append(Problem(subject, runner.refusal, "It gets no jobs until then."))
+        elif not runner.is_alive:
+            cause = f"It was last seen at {runner.seen_at:%Y-%m-%d %H:%M} UTC."
+            fix = "Start it again, or it is forgotten after a week."
+            problems.append(Problem(subject, cause, fix, is_advice=True))
+        elif runner.unenforced:
+            fix = "Use it only for code that you would run there."
+            problems.append(Problem(subject, " ".join(runner.unenforced), fix, is_advice=True))
+    return problems
 
 
 def problems_in(setup_check: SetupCheck, repository: Repository) -> list[Problem]:

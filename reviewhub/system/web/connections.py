@@ -14,11 +14,13 @@ from reviewhub.forges import queries as forges
 from reviewhub.forges.actions import repositories
 from reviewhub.forges.web.repository_forms import AudienceForm
 from reviewhub.models import Connection, Repository
+from reviewhub.recipes.queries import runners
 from reviewhub.system.actions.maintenance import read_again
 from reviewhub.system.queries import administration, health
 
 
 def page(request: SignedInRequest) -> HttpResponse:
+    known = runners.known()
     return show(
         request,
         "system/health.html",
@@ -27,6 +29,8 @@ def page(request: SignedInRequest) -> HttpResponse:
         machine_problems=health.machine_problems(),
         other_failures=[each for each in health.failed_jobs() if each.repository_id is None],
         tracker_problems=health.tracker_problems(),
+        runners=known,
+        runner_problems=health.runner_problems(known),
         still_passing=forges.still_passing,
         poll_seconds=settings.POLL_SECONDS,
         **context(),

@@ -5,7 +5,16 @@ from reviewhub.escapes.web import editing as escape_editing
 from reviewhub.escapes.web import importing, pages
 from reviewhub.evidence.web import editing as contract_editing
 from reviewhub.evidence.web import register, signing
-from reviewhub.reviews.web import checks, companion, findings, intent, page, path_checks, visits
+from reviewhub.reviews.web import (
+    checks,
+    companion,
+    findings,
+    intent,
+    page,
+    path_checks,
+    recipe_environments,
+    visits,
+)
 from reviewhub.sync import web as sync
 from reviewhub.system.web import health
 
@@ -15,6 +24,7 @@ _escapes = [*pages.urlpatterns, *escape_editing.urlpatterns, *importing.urlpatte
 urlpatterns = [
     path("", include("reviewhub.queue.web.views")),
     *visits.urlpatterns,
+    *recipe_environments.urlpatterns,
     *checks.urlpatterns,
     *findings.urlpatterns,
     *intent.urlpatterns,

@@ -8,6 +8,7 @@ import uuid
 from urllib.parse import quote, urlencode
 
 from reviewhub.core.domain.forge_facts import ForgeKind
+from tests.forges.archives import archive_response
 from tests.forges.github import closing_issues, issues, pulls, reports, settings, shapes, webhooks
 from tests.forges.github.limits import Limits
 from tests.forges.github.rest import Call, Refusal
@@ -32,6 +33,10 @@ class GitHubLayer:
         self.tokens = {state.token: dict.fromkeys(PERMISSIONS, "write")}
 
     def answer(self, request):
+        if packed := re.fullmatch(r"/codeload/(.+)/legacy\.tar\.gz/(\w+)", request.path):
+            path, sha = packed.groups()
+            top = f"{path.replace('/', '-')}-{sha[:7]}"
+            return archive_response(self.state.named(path).commits[sha], top)
         is_graphql = request.path == "/api/graphql"
         if not (is_graphql or request.path.startswith("/api/v3/")):
             return Response(404, b"<html>Not found</html>", {"Content-Type": "text/html"})

@@ -6,7 +6,7 @@ from reviewhub.core.domain.forge_facts import PullState
 from tests.forges.git_diff import blob_hash
 from tests.forges.github import diffs, shapes
 from tests.forges.github.rest import Refusal, Routes, invalid
-from tests.forges.loopback import json_response
+from tests.forges.loopback import Response, json_response
 
 MAX_FILES = 3000
 MAX_COMMITS = 250
@@ -103,6 +103,14 @@ def list_files(call, number):
 def list_commits(call, number):
     pull = call.repo.diffed(int(number))
     return call.listing(pull.head.since(pull.merge_base)[::-1][:MAX_COMMITS], shapes.commit)
+
+
+@routes.add("GET", "/tarball/{ref}", "contents")
+def tarball(call, ref):
+    """An Enterprise Server without subdomain isolation serves it from this path."""
+    repo = call.repo
+    location = f"{repo.site}/codeload/{repo.path}/legacy.tar.gz/{repo.resolve(ref).sha}"
+    return Response(302, headers={"Location": f"{location}?token=sample"})
 
 
 @routes.add("GET", "/compare/{basehead}", "contents")

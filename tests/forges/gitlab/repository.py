@@ -3,6 +3,7 @@
 import base64
 import hashlib
 
+from tests.forges.archives import archive_response
 from tests.forges.git_diff import blob_hash
 from tests.forges.gitlab import shapes
 from tests.forges.gitlab.diffs import file_diffs
@@ -31,6 +32,13 @@ def read_commit(call, ref):
 def read_branch(call, name):
     commit = shapes.commit(call.project, call.project.branches[name])
     return json_response({"name": name, "default": name == "main", "commit": commit})
+
+
+@routes.on("GET", r"/repository/archive\.tar\.gz")
+def read_archive(call):
+    commit = _commit_at(call, call.params.get("sha", "HEAD"))
+    name = call.project.path.rpartition("/")[2]
+    return archive_response(commit, f"{name}-{commit.sha}-{commit.sha}")
 
 
 @routes.on("GET", "/repository/compare")
