@@ -1,4 +1,4 @@
-"""The job runner's heartbeat. Kept in memory or Redis, to avoid database writes."""
+"""The workers' heartbeat. Kept in memory or Redis, to avoid database writes."""
 
 from django.conf import settings
 

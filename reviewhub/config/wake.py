@@ -1,4 +1,4 @@
-"""Wakes the job runner when a job is enqueued."""
+"""Wakes a worker when a job is enqueued."""
 
 import logging
 import threading
@@ -12,7 +12,7 @@ from django.conf import settings
 
 logger = logging.getLogger(__name__)
 
-# The embedded runner sleeps on this.
+# The embedded worker sleeps on this.
 job_waiting = threading.Event()
 
 # A delayed message waits in a worker's memory, so longer waits are left to the sweep.

@@ -18,7 +18,7 @@ from reviewhub.models import Finding, PendingJob, Pull, User, Visit
 from reviewhub.reviews.actions import checks, findings, probes, visits
 from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.domain.visits import ProbeReport
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 
 # The shop takes a free port as the server starts, and the addresses are then moved to it.
 UNPLACED_SHOP = "http://127.0.0.1:1"
@@ -156,5 +156,5 @@ class Scene:
     def _post_status(self) -> None:
         """Runs only the status job. The others would read back what the scene has just recorded."""
         post = PendingJob.objects.get(kind=Job.POST_STATUS, key=self.pull.current.commit_id)
-        runner.run(post.pk)
+        dispatch.run(post.pk)
         PendingJob.objects.all().delete()

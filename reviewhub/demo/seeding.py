@@ -22,7 +22,7 @@ from reviewhub.demo import (
     team,
 )
 from reviewhub.models import User
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 
 _PROGRESS_EVERY = 20
 
@@ -69,5 +69,5 @@ def _play(say: Callable[[str], None]) -> None:
     newcomer.observe(now=now)
     for repository in members.repositories.values():
         enqueue.poll(repository)
-    runner.run_due()
+    dispatch.run_due()
     say(f"  {len(open_pulls.SCRIPTS)} open pulls")

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 
 MOST_CAUSES = 3
 
@@ -12,12 +12,12 @@ MOST_CAUSES = 3
 @contextmanager
 def quiet_retries() -> Iterator[None]:
     """The command names each cause once, at the end, so the warning for every try is left out."""
-    level = runner.logger.level
-    runner.logger.setLevel(logging.ERROR)
+    level = dispatch.logger.level
+    dispatch.logger.setLevel(logging.ERROR)
     try:
         yield
     finally:
-        runner.logger.setLevel(level)
+        dispatch.logger.setLevel(level)
 
 
 def in_one_line(causes: list[str]) -> str:

@@ -1,1 +1,1 @@
-"""Serving, and the embedded runner."""
+"""Serving, and the embedded worker."""

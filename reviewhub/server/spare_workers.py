@@ -11,9 +11,9 @@ from django.conf import settings
 from django.db import connection
 
 from reviewhub.core.actions import outbox
-from reviewhub.server.embedded_runner import survive
+from reviewhub.server.embedded_worker import survive
 from reviewhub.sync import jobs as sync
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 
 LOOK_SECONDS = 0.25
 
@@ -52,7 +52,7 @@ class SpareWorkers:
             thread.start()
 
     def _run(self, job: outbox.WaitingJob) -> None:
-        has_run = survive(lambda: runner.run(job.id, is_spare=True))
+        has_run = survive(lambda: dispatch.run(job.id, is_spare=True))
         del self._busy[job]
         if has_run:
             self._wake.set()

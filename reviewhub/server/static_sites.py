@@ -17,7 +17,7 @@ from reviewhub.recipes.queries import archives, jobs
 from reviewhub.runner.proxy.server import Proxy
 from reviewhub.runner.proxy.static import StaticFiles
 from reviewhub.runner.proxy.static_archive import unpack_static
-from reviewhub.server.embedded_runner import survive
+from reviewhub.server.embedded_worker import survive
 from reviewhub.server.static_address import StaticAddress
 
 SWEEP_SECONDS = 2

@@ -44,19 +44,19 @@ def load(address: ListenAddress, static: StaticAddress | None) -> Callable[..., 
 
 def _run_background_work() -> None:
     # This loads the models, so it has to wait until Django is set up.
-    from reviewhub.server.embedded_runner import EmbeddedRunner
+    from reviewhub.server.embedded_worker import EmbeddedWorker
     from reviewhub.server.spare_workers import SpareWorkers
 
-    runners: list[SpareWorkers | EmbeddedRunner] = [SpareWorkers()]
+    workers: list[SpareWorkers | EmbeddedWorker] = [SpareWorkers()]
     if not settings.REDIS_URL:
-        runners.append(EmbeddedRunner())
-    for runner in runners:
-        runner.start()
+        workers.append(EmbeddedWorker())
+    for worker in workers:
+        worker.start()
     # The main thread ends when granian stops serving; the process then waits for this one.
     threading.main_thread().join()
     deadline = time.monotonic() + GRACE_SECONDS
-    for runner in reversed(runners):
-        runner.stop(deadline=deadline)
+    for worker in reversed(workers):
+        worker.stop(deadline=deadline)
 
 
 def _end_with_parent() -> None:

@@ -9,7 +9,7 @@ from reviewhub.config import broker
 from reviewhub.core import jobs
 from reviewhub.core.actions import enqueue, outbox
 from reviewhub.models import PendingJob
-from reviewhub.system.jobs import runner, tasks
+from reviewhub.system.jobs import dispatch, tasks
 from tests.installation import wait_until
 
 pytestmark = pytest.mark.postgres
@@ -95,7 +95,7 @@ def test_a_retry_does_not_wait_behind_a_backlog(hub, forge):
     enqueue.pull_read(hub.repository().pk, forge.open_pull())
 
     hub.wait(seconds=5)
-    runner.run_next()
+    dispatch.run_next()
 
     assert [pull.number for pull in hub.repository().pulls.all()] == [failing]
 

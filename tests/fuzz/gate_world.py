@@ -7,7 +7,7 @@ from django.db import connection
 from reviewhub.core.domain.forge_facts import GATE_CONTEXT
 from reviewhub.models import PendingJob, Pull
 from reviewhub.sync.jobs import enqueue_polls
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 from tests.fuzz.gate_model import Held, status_of
 
 POLL_SECONDS = 30
@@ -25,7 +25,7 @@ class World:
 
     def work(self, most=200):
         for _ in range(most):
-            if (job := runner.next_id()) is None:
+            if (job := dispatch.next_id()) is None:
                 return
             self._run(job)
         assert most < 200, "The work never ends"
@@ -44,10 +44,10 @@ class World:
 
         def run(job):
             with connection.execute_wrapper(count):
-                runner.run(job)
+                dispatch.run(job)
 
         with suppress(Killed):
-            while job := runner.next_id():
+            while job := dispatch.next_id():
                 self._run(job, run)
 
     def sweep(self):
@@ -69,7 +69,7 @@ class World:
     def expected(self, sha):
         return status_of(sha, self.models, self.held)
 
-    def _run(self, job, run=runner.run):
+    def _run(self, job, run=dispatch.run):
         before = self._posts()
         try:
             run(job)

@@ -3,20 +3,16 @@
 from django.test import Client
 
 from reviewhub.accounts.actions.tokens import add_token
-from reviewhub.models import RecipeVersion, Scope
-from reviewhub.recipes.actions import jobs, scheduling
+from reviewhub.models import Scope
+from reviewhub.recipes.actions import scheduling
+from reviewhub.recipes.actions.recipes import save_recipe
+from reviewhub.recipes.domain.recipe import Recipe
 
 SERVICE = {"kind": "service", "image": "localhost/sample", "command": "serve"}
 
 
 def give_recipe(hub, **fields):
-    repository = hub.repository()
-    number = repository.recipe_versions.count() + 1
-    is_on = fields.pop("is_on", True)
-    version = RecipeVersion.objects.create(
-        repository=repository, number=number, document=fields or SERVICE, is_on=is_on
-    )
-    jobs.enqueue_follow(repository)
+    version = save_recipe(repository=hub.repository(), recipe=Recipe(**fields), actor=None)
     hub.work()
     return version
 

@@ -234,6 +234,19 @@ def test_before_opens_the_merge_base_at_the_same_page_and_only_probed_time_count
     assert Visit.objects.get().human_check.seconds == 8
 
 
+def test_without_a_working_probe_a_stay_counts_again_after_open(hub, number, runner, reviewer):
+    runner.finish()
+    reviewer.post(number, "before")
+    hub.wait(seconds=1)
+    reviewer.visit(number, NAME)
+    hub.wait(seconds=100)
+
+    reviewer.post(number, "time", away=60, before="true")
+    reviewer.post(number, "time", away=40, before="false")
+
+    assert (Visit.objects.get().grade, Visit.objects.get().away_seconds) == ("stayed", 40)
+
+
 def test_a_changed_recipe_rebuilds_and_a_shell_recipe_makes_no_environment(
     hub, number, runner, reviewer
 ):

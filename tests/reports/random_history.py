@@ -26,7 +26,7 @@ from reviewhub.policy.domain.policy import Policy
 from reviewhub.reports.actions import recounting
 from reviewhub.reviews.actions import authorship, checks, findings, visits
 from reviewhub.reviews.domain.findings import FindingKind, FindingState, SeenIn, Severity
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 
 # Clocks change in Europe and America within the weeks that follow.
 BEGINS = datetime(2025, 2, 17, 9, tzinfo=UTC)
@@ -225,7 +225,7 @@ class RandomHistory:
         self.touched = Pull.objects.all()
         while job := PendingJob.objects.filter(kind__in=_SETTINGS_JOBS).order_by("pk").first():
             PendingJob.objects.filter(pk=job.pk).update(due_at=clock.now())
-            runner.run(job.pk)
+            dispatch.run(job.pk)
             assert not PendingJob.objects.filter(pk=job.pk, failures__gt=0).exists(), job.kind
 
     def _build(self, pull):

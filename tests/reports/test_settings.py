@@ -4,7 +4,7 @@ from reviewhub.config import clock
 from reviewhub.models import AuditEntry, ReportEntry, Site
 from reviewhub.reports import queries as reports
 from reviewhub.reports.actions import recounting
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 from tests.reports.advice_history import merged_pull, other_repository
 
 TAB = "/settings/reports/"
@@ -25,7 +25,7 @@ def test_another_time_zone_moves_past_days_a_few_pulls_at_a_time(hub, admin, mon
     on_monday = ReportEntry.objects.filter(figure="checks", day=date(2025, 3, 3))
 
     save(admin, "Asia/Tokyo", "3.5")
-    runner.run_next()
+    dispatch.run_next()
     assert 0 < on_monday.count() <= 2
     assert "being counted again" in admin.get(TAB).text
 
@@ -41,7 +41,7 @@ def test_another_time_zone_moves_past_days_a_few_pulls_at_a_time(hub, admin, mon
 
     # Changed again halfway, the later zone wins everywhere.
     save(admin, "UTC")
-    runner.run_next()
+    dispatch.run_next()
     save(admin, "Pacific/Auckland")
     hub.work()
     assert on_monday.count() == 6

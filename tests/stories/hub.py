@@ -16,7 +16,7 @@ from reviewhub.forges.actions import repositories
 from reviewhub.forges.adapters.registry import open_forge
 from reviewhub.models import Mode, Pull, Repository, Role, Scope, User
 from reviewhub.sync.jobs import enqueue_polls
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 
 PASSWORD = "sample-password"
 
@@ -61,7 +61,7 @@ class Hub:
         return Pull.objects.get(repository=self.repository(on), number=number)
 
     def work(self):
-        runner.run_due()
+        dispatch.run_due()
 
     def poll(self):
         enqueue_polls()

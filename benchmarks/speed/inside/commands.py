@@ -12,7 +12,7 @@ from reviewhub.core.queries.repositories import connected
 from reviewhub.demo import forge
 from reviewhub.models import Connection, PendingJob, Pull
 from reviewhub.server import database, static_files
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 
 
 def run(name, *numbers):
@@ -59,7 +59,7 @@ def score_again():
     began = time.perf_counter()
     while job := pending.first():
         assert not job.last_error, job.last_error
-        runner.run(job.pk)
+        dispatch.run(job.pk)
     seconds = time.perf_counter() - began
     assert not open_pulls.filter(score=-1).exists(), "Some open pulls were not scored"
     return {"pulls": count, "seconds": seconds}

@@ -71,7 +71,8 @@ def record_pull(
         audit.record("pull.reopened", "Reopened", pull=pull)
     if pull.state == PullState.MERGED or (was_open and not pull.is_open):
         end(pull)
-    recipe_jobs.follow(pull)
+    if repository.uses_recipe:
+        recipe_jobs.follow(pull)
     gate.refresh(pull, rescore=True)
     if pull.state == PullState.MERGED:
         suggestions.suggest_after_merge(pull)

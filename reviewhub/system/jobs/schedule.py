@@ -1,4 +1,4 @@
-"""What runs on a timer, under the embedded runner and under Celery's beat alike."""
+"""What runs on a timer, under the embedded worker and under Celery's beat alike."""
 
 import time
 from collections.abc import Callable

@@ -11,7 +11,7 @@ from reviewhub.core.actions import enqueue, outbox
 from reviewhub.core.actions.outbox import Job
 from reviewhub.core.queries.repositories import connected
 from reviewhub.models import PendingJob, Repository
-from reviewhub.system.jobs import runner
+from reviewhub.system.jobs import dispatch
 
 PATIENCE_SECONDS = 30
 PAUSE_SECONDS = 0.1
@@ -48,7 +48,7 @@ def _finish(rows: QuerySet[PendingJob]) -> list[str]:
             return _described(_failures(rows) | unreachable)
         turns_before = turns.total()
         for row in pending:
-            if row.repository_id not in unreachable and runner.run(row.pk):
+            if row.repository_id not in unreachable and dispatch.run(row.pk):
                 turns[row.kind, row.key] += 1
                 if row.kind == Job.POLL_REPOSITORY:
                     unreachable |= _failures(rows.filter(pk=row.pk))

@@ -15,7 +15,7 @@ from redis import RedisError
 from reviewhub.config import broker
 from reviewhub.config.celery import RUN_JOB, SCHEDULE_QUEUE, app
 from reviewhub.core.actions.outbox import LONGEST_JOB_SECONDS
-from reviewhub.system.jobs import runner, schedule
+from reviewhub.system.jobs import dispatch, schedule
 
 logger = logging.getLogger(__name__)
 
@@ -32,11 +32,11 @@ def run_job(job_id: int) -> None:
     """Ignore the id and run the most urgent due job: Redis has no priorities."""
     with _despite_redis():
         broker.mark_taken(job_id)
-    if not runner.run_next():
+    if not dispatch.run_next():
         return
     with _despite_redis():
         # While a failing repository was limited to one worker, the others used up its messages.
-        if broker.is_drained() and (next_id := runner.next_id()):
+        if broker.is_drained() and (next_id := dispatch.next_id()):
             broker.publish(next_id)
 
 
@@ -59,7 +59,7 @@ def sweep() -> None:
     """Publishes retries, ended leases, and rows whose message was lost."""
     # A message can die with the worker that fetched it, and leave its row marked as queued.
     publish = broker.publish if broker.is_drained() else broker.publish_unless_queued
-    for job_id in runner.due_ids():
+    for job_id in dispatch.due_ids():
         publish(job_id)
     # For a container's health check. Workers take turns at the sweep, so each touches its own.
     (settings.DATA_DIR / f"worker-{socket.gethostname()}").touch()

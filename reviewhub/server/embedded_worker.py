@@ -8,16 +8,16 @@ from collections.abc import Callable
 from django.db import close_old_connections, connection
 
 from reviewhub.config import heartbeat, wake
-from reviewhub.system.jobs import runner, schedule
+from reviewhub.system.jobs import dispatch, schedule
 
 logger = logging.getLogger(__name__)
 
 THREADS = 3
-# Nothing wakes the runner for retries, or for jobs enqueued by another process.
+# Nothing wakes the worker for retries, or for jobs enqueued by another process.
 IDLE_SECONDS = 1
 
 
-class EmbeddedRunner:
+class EmbeddedWorker:
     def __init__(self) -> None:
         self._stopping = threading.Event()
         self._threads = [
@@ -42,7 +42,7 @@ class EmbeddedRunner:
     def _run_jobs(self) -> None:
         while not self._stopping.is_set():
             heartbeat.beat()
-            if not survive(runner.run_next) and not self._stopping.is_set():
+            if not survive(dispatch.run_next) and not self._stopping.is_set():
                 wake.job_waiting.wait(IDLE_SECONDS)
                 # Cleared before the next look, so that a row announced meanwhile is seen.
                 wake.job_waiting.clear()

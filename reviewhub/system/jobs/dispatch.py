@@ -1,4 +1,4 @@
-"""Running pending jobs. The embedded runner, Celery and `sync` all come through here."""
+"""Running pending jobs. The embedded worker, Celery and `sync` all come through here."""
 
 import logging
 from collections.abc import Callable
