@@ -17,6 +17,7 @@ COMMANDS = {
     "environment": "Tell a server of a pull's environment, as from CI",
     "evidence": "Upload test, mutation and analysis reports, or show how one is understood",
     "mcp": "Serve a coding agent over the Model Context Protocol",
+    "try": "Run a pull on this machine, from a link on its page",
     "user": "Add, deactivate or anonymise an account",
     "token": "Make an API token",
     "policy": "Export, import or validate a policy",
@@ -38,6 +39,7 @@ WITHOUT_DATABASE = {
     ("mcp",): "reviewhub.cli.mcp",
     ("runner",): "reviewhub.cli.runner",
     ("score",): "reviewhub.cli.score",
+    ("try",): "reviewhub.cli.try_link",
     ("policy", "validate"): "reviewhub.cli.validate_policy",
 }
 

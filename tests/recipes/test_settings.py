@@ -6,9 +6,10 @@ import re
 import pytest
 
 from reviewhub.models import AuditEntry, RecipeSecret, RecipeVersion
+from reviewhub.recipes.actions.proposals import ask_for_proposals
 from reviewhub.recipes.domain.recipe import Recipe
 from reviewhub.recipes.queries.jobs import latest_trial
-from reviewhub.recipes.queries.recipes import current_recipe
+from reviewhub.recipes.queries.recipes import current_recipe, proposals
 
 SERVICE = {"kind": "service", "image": "busybox", "command": "httpd -f", "port": "80"}
 SECRET = "sample-secret-value"
@@ -110,3 +111,18 @@ def test_set_up_offers_the_host_that_it_found(hub, admin):
     hub.ready_pull()
 
     assert "Use this host" in admin.get("/setup/previews/").text
+
+
+@pytest.mark.parametrize(
+    "kind", ["github", "gitlab", pytest.param("gitea", marks=pytest.mark.slow)]
+)
+def test_every_forge_is_read_for_proposals(new_hub, request, kind):
+    forge = request.getfixturevalue(kind)
+    forge.add_branch("main", {"Dockerfile": "FROM sample\nEXPOSE 81\n", "docs/index.html": "<p>"})
+    repository = new_hub.connect(forge)
+
+    ask_for_proposals(repository=repository)
+    new_hub.work()
+
+    found = [each.source for each in proposals(repository).proposed]
+    assert found == ["Dockerfile", "docs/index.html"]

@@ -30,6 +30,7 @@ _HOW = {
     Grade.STAYED: "after time in the environment",
     Grade.INTERACTED: "after using the environment",
     Grade.RAN: "after running it locally (self-reported)",
+    Grade.RAN_RECORDED: "after running it locally (recorded)",
 }
 
 

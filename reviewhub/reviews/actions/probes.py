@@ -32,7 +32,7 @@ def hand_over(*, visit: Visit) -> str:
     pull = visit.human_check.pull
     if visit.environment and visit.environment.is_from_recipe:
         return recipe_jobs.enter_head(pull, pages.within_site(_with_token(visit)))
-    return _with_token(visit) if pull.repository.uses_probe else visit.url
+    return _with_token(visit) if pull.repository.uses_probe or visit.is_local_copy else visit.url
 
 
 def _with_token(visit: Visit) -> str:
@@ -62,7 +62,8 @@ def record_report(*, key: str, report: visits.ProbeReport) -> None:
         # Builds made outside CI often say "dev" or "unknown", which proves nothing.
         commit = report.commit.strip().lower()
         # A recipe's build is our own, so what its page says of itself changes nothing.
-        if is_commit_id(commit) and not (visit.environment and visit.environment.is_from_recipe):
+        is_ours = visit.is_local_copy or (visit.environment and visit.environment.is_from_recipe)
+        if is_commit_id(commit) and not is_ours:
             _compare_commit(visit, pull, commit)
         _add_activity(visit, report)
         visit.save()
@@ -79,7 +80,8 @@ def record_draft(*, key: str, recording: Recording) -> None:
 def _find(life: timedelta, **secret: str) -> Visit:
     live = Visit.objects.filter(
         Q(human_check__pull__repository__uses_probe=True)
-        | Q(environment__source=EnvironmentSource.RECIPE),
+        | Q(environment__source=EnvironmentSource.RECIPE)
+        | Q(is_local_copy=True),
         opened_at__gt=clock.now() - life,
         human_check__submitted_at=None,
         human_check__reviewer__is_active=True,

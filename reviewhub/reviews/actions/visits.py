@@ -8,7 +8,7 @@ from django.db.models import F
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks
 from reviewhub.core.actions.errors import Refused, cleaned
-from reviewhub.core.domain.tiers import Grade
+from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.environments import queries as environments
 from reviewhub.models import HumanCheck, Pull, User, Visit
 from reviewhub.policy.queries import policies
@@ -118,7 +118,7 @@ def _take_active_seconds(check: HumanCheck, most: float = math.inf) -> float:
 
 def _record_absence(pull: Pull, reviewer: User, claimed: float) -> float:
     """An absence belongs to the environment opened last."""
-    opened = list(check_queries.visits(reviewer, pull).exclude(grade=Grade.RAN))
+    opened = list(check_queries.visits(reviewer, pull).exclude(grade__in=LOCAL_RUNS))
     if not opened:
         # With nothing to open, time away is time spent running it locally.
         return max(claimed, 0) if environments.allow_local_run(environments.offers(pull)) else 0

@@ -23,7 +23,14 @@ from reviewhub.policy.queries import policies
 from reviewhub.recipes.queries import jobs as job_queries
 from reviewhub.reviews.domain import pages
 from reviewhub.reviews.domain.revision_changes import diff_url
-from reviewhub.reviews.queries import agent_prompt, claims, findings, own_check, submitted_checks
+from reviewhub.reviews.queries import (
+    agent_prompt,
+    claims,
+    findings,
+    own_check,
+    submitted_checks,
+    try_links,
+)
 from reviewhub.reviews.queries import checks as checks_queries
 from reviewhub.reviews.queries import things as things_queries
 from reviewhub.reviews.queries.findings import ListedFinding
@@ -141,6 +148,10 @@ class PullView:
     @property
     def allows_local_run(self) -> bool:
         return environments.allow_local_run(self.offers)
+
+    @cached_property
+    def try_offer(self) -> try_links.TryOffer | None:
+        return try_links.offer(self.pull) if self.pull.is_open else None
 
     @property
     def checkout_command(self) -> str:

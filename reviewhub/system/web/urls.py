@@ -13,6 +13,7 @@ from reviewhub.reviews.web import (
     page,
     path_checks,
     recipe_environments,
+    try_links,
     visits,
 )
 from reviewhub.sync import web as sync
@@ -25,6 +26,7 @@ urlpatterns = [
     path("", include("reviewhub.queue.web.views")),
     *visits.urlpatterns,
     *recipe_environments.urlpatterns,
+    *try_links.urlpatterns,
     *checks.urlpatterns,
     *findings.urlpatterns,
     *intent.urlpatterns,
