@@ -78,7 +78,9 @@ def test_with_no_engine_it_names_the_fix_and_keeps_the_link(hub, reviewer, tryin
 
 
 def test_a_recorded_shell_visit(hub, forge, reviewer, trying, podman, tmp_path):
-    recipe = Recipe(kind="shell", image=podman.image, build="cp tally.sh /bin/tally; chmod +x /bin/tally")
+    recipe = Recipe(
+        kind="shell", image=podman.image, build="cp tally.sh /bin/tally; chmod +x /bin/tally"
+    )
     ticket = forge.open_issue(
         "Count words", "Acceptance criteria:\n- [ ] An empty line counts as 0"
     )

@@ -91,6 +91,16 @@ def test_a_secret_is_stored_encrypted_and_never_shown(hub, send):
     assert current_recipe(hub.repository()).secrets == {}
 
 
+def test_a_compose_file_can_require_a_secret_of_several_lines(hub, send):
+    compose = "services: {web: {build: ., environment: ['KEY=${KEY:?}']}}"
+    assert "KEY is required" in send(kind="compose", compose=compose, service="web").text
+
+    send("secrets/", name="KEY", value="first\r\nsecond")
+    send(kind="compose", compose=compose, service="web")
+
+    assert current_recipe(hub.repository()).secrets == {"KEY": "first\nsecond"}
+
+
 def test_set_up_proposes_a_recipe_and_one_press_saves_and_tries_it(hub, forge, admin, send):
     forge.add_branch("main", {"index.html": "<h1>Sample</h1>"})
     send("proposals/")

@@ -65,34 +65,40 @@ def restore_version(*, version: RecipeVersion, actor: User) -> None:
 def save_secret(
     *, repository: Repository, name: str, value: str, is_for_reviewers: bool, actor: User
 ) -> None:
-    newest = _locked_newest(repository)
+    newest = recipes.newest_version(locks.connected_repository(repository))
     try:
         name = variable_name(name)
     except InvalidRecipe as fault:
         raise Refused(str(fault)) from None
     value = cleaned(value, name="The value", limit=validation.TEXT_LIMIT, if_empty="Give a value.")
     names = {*recipes.secret_names(repository), name}
-    if name in newest.recipe.variables:
+    if newest and name in newest.recipe.variables:
         raise Refused(f"{name} is already a variable. Take it out of the recipe first.")
     if len(names) > validation.MOST_VARIABLES:
         raise Refused(f"A recipe can have {validation.MOST_VARIABLES} secrets at most.")
-    if fault := validation.faults(newest.recipe, names).get("compose"):
+    if newest and (fault := validation.faults(newest.recipe, names).get("compose")):
         raise Refused(fault)
     secret, _ = RecipeSecret.objects.get_or_create(repository=repository, name=name)
     secret.value, secret.is_for_reviewers, secret.saved_at = value, is_for_reviewers, clock.now()
     secret.save()
     shared = ", for reviewers' machines too" if is_for_reviewers else ""
-    summary = f"set the recipe's secret {name}{shared}"
-    _add_version(repository, newest.recipe, newest.is_on, summary, actor)
+    _record_secret(repository, f"set the recipe's secret {name}{shared}", actor)
 
 
 @transaction.atomic
 def remove_secret(*, repository: Repository, name: str, actor: User) -> None:
-    newest = _locked_newest(repository)
-    if name in recipes.secret_names(repository):
+    if name in recipes.secret_names(locks.connected_repository(repository)):
         repository.recipe_secrets.filter(name=name).delete()
-        summary = f"removed the recipe's secret {name}"
+        _record_secret(repository, f"removed the recipe's secret {name}", actor)
+
+
+def _record_secret(repository: Repository, summary: str, actor: User) -> None:
+    """A Compose file may require a secret, so one can come before the first version."""
+    if newest := recipes.newest_version(repository):
         _add_version(repository, newest.recipe, newest.is_on, summary, actor)
+    else:
+        entry = f"{summary} in {repository.full_name}"
+        audit.record("recipe.changed", entry, actor=actor, repository=repository)
 
 
 def _locked_newest(repository: Repository) -> RecipeVersion:

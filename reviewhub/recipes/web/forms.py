@@ -119,9 +119,16 @@ class RecipeForm(forms.Form):
         ]
 
 
+class WriteOnlyTextarea(forms.Textarea):
+    """A password field would drop the line breaks of a pasted key."""
+
+    def format_value(self, value: Any) -> None:
+        return None
+
+
 class SecretForm(forms.Form):
     name = forms.CharField(widget=forms.TextInput({**_CODE, "autocomplete": "off"}))
-    value = forms.CharField(widget=forms.PasswordInput({"autocomplete": "new-password"}))
+    value = forms.CharField(widget=WriteOnlyTextarea({**_CODE, "rows": 2, "autocomplete": "off"}))
     is_for_reviewers = forms.BooleanField(
         label="Also hand it to reviewers' machines",
         required=False,
