@@ -5,6 +5,8 @@ ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_ROOT_USER_ACTION=ignore REVIEWHUB_
     SSL_CERT_FILE=/etc/ssl/certs/ca-certificates.crt \
     REQUESTS_CA_BUNDLE=/etc/ssl/certs/ca-certificates.crt
 WORKDIR /source
+# More of Debian's packages, such as the Docker client for a runner.
+ARG PACKAGES=
 
 # Private authorities join the public ones before any download, which may need them too.
 COPY certificates certificates
@@ -15,7 +17,7 @@ RUN for file in certificates/*; do \
     done \
     && update-ca-certificates \
     && apt-get update -qq \
-    && apt-get install -qq -y --no-install-recommends git \
+    && apt-get install -qq -y --no-install-recommends git $PACKAGES \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --home-dir /data reviewhub \
     && install -d -o reviewhub -m 700 /data

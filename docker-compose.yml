@@ -66,6 +66,31 @@ services:
       # Beat saves its schedule every three minutes.
       test: [CMD-SHELL, 'find "$$REVIEWHUB_DATA_DIR" -maxdepth 1 -name "beat-schedule*" -mmin -10 | grep -q .']
 
+  # Optional: docker compose --profile runner up. See docs/set-up/runners.md.
+  runner:
+    <<: *reviewhub
+    profiles: [runner]
+    build:
+      context: .
+      args: {PACKAGES: docker-cli}
+    command:
+      - reviewhub
+      - runner
+      - --work-dir=/data/runner
+      - --host=${REVIEWHUB_BIND:-127.0.0.1}
+      - --address=${REVIEWHUB_RUNNER_ADDRESS:-}
+    # It gets neither the secret key nor the database.
+    environment:
+      REVIEWHUB_BASE_URL: ${REVIEWHUB_BASE_URL:-http://127.0.0.1:${REVIEWHUB_PORT:-8000}}
+      REVIEWHUB_TOKEN: ${REVIEWHUB_RUNNER_TOKEN:-}
+      REVIEWHUB_RELAY_IMAGE: ${REVIEWHUB_RELAY_IMAGE:-}
+    # So that it knows the machine's own addresses, and can keep builds from them.
+    network_mode: host
+    group_add: ["${DOCKER_GID:-0}"]
+    volumes:
+      - runner:/data
+      - /var/run/docker.sock:/var/run/docker.sock
+
   postgres:
     image: postgres:17
     restart: unless-stopped
@@ -90,4 +115,5 @@ services:
 
 volumes:
   data:
+  runner:
   postgres:

@@ -31,6 +31,16 @@ def test_no_secret_has_a_default(compose, missing):
     assert missing in result.stderr
 
 
+def test_the_optional_runner_gets_no_secret_but_its_token(compose):
+    given = {**SECRETS, "COMPOSE_PROFILES": "runner", "REVIEWHUB_RUNNER_TOKEN": "sample-token"}
+
+    runner = json.loads(compose(given).stdout)["services"]["runner"]
+
+    assert runner["environment"]["REVIEWHUB_TOKEN"] == "sample-token"
+    assert not [secret for secret in SECRETS.values() if secret in json.dumps(runner)]
+    assert "data" not in [volume["source"] for volume in runner["volumes"]]
+
+
 def test_its_commands_start_an_installation_that_passes_its_health_checks(compose, install):
     services = json.loads(compose(SECRETS).stdout)["services"]
     assert set(services) == {*OURS, "postgres", "redis"}

@@ -77,11 +77,11 @@ def locate(root: Path, name: str) -> Path:
     return path.resolve()
 
 
-def pack(root: Path, mounts: Iterable[ComposeMount], archive: Path) -> None:
+def pack(root: Path, mounts: Iterable[ComposeMount], archive: Path, owner: tuple[int, int]) -> None:
     """Writes a tar file that puts each source at its target when unpacked at a container's root."""
 
-    def owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo:
-        entry.uid = entry.gid = 0
+    def owned(entry: tarfile.TarInfo) -> tarfile.TarInfo:
+        entry.uid, entry.gid = owner
         entry.uname = entry.gname = ""
         if entry.isdir():
             entry.mode = 0o755
@@ -89,4 +89,4 @@ def pack(root: Path, mounts: Iterable[ComposeMount], archive: Path) -> None:
 
     with tarfile.open(archive, "w") as entries:
         for mount in mounts:
-            entries.add(locate(root, mount.source), mount.target, filter=owned_by_root)
+            entries.add(locate(root, mount.source), mount.target, filter=owned)

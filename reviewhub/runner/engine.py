@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import signal
 import tempfile
 from asyncio.subprocess import DEVNULL, PIPE, STDOUT, Process
 from collections.abc import AsyncIterator, Collection, Mapping
@@ -136,8 +137,8 @@ class Engine:
                 is_attached = arguments[0] in ("start", "exec")
                 with suppress(TimeoutError):
                     await asyncio.wait_for(process.communicate(), 0 if is_attached else 5)
-                with suppress(ProcessLookupError):
-                    process.kill()
+                with suppress(OSError):
+                    os.killpg(process.pid, signal.SIGKILL)
                 await process.communicate()
 
     async def run(

@@ -22,6 +22,7 @@ from reviewhub.recipes.domain.protocol import RunnerJob
 from reviewhub.recipes.domain.recipe import Reach, RecipeKind
 from reviewhub.runner import checkout
 from reviewhub.runner.builder import build_image
+from reviewhub.runner.container_user import user_of
 from reviewhub.runner.dockerfile import full_image_name
 from reviewhub.runner.engine import Engine
 from reviewhub.runner.errors import JobFailed
@@ -60,6 +61,7 @@ class Environment:
         self._directory = work_dir.absolute() / self._name
         self._root = self._directory / "source"
         self._main = main_service(job)
+        self._is_shell = job.recipe.kind is RecipeKind.SHELL
         self._stack = AsyncExitStack()
         self._running: dict[str, asyncio.Task[None]] = {}
         self._volumes: set[str] = set()
@@ -143,7 +145,7 @@ class Environment:
     async def _run_build_command(self, service: ComposeService, network: Network) -> ComposeService:
         container = f"{self._name}.build"
         shell = replace(service, entrypoint=("sh",), command=(), environment={}, volumes=())
-        await self._create(container, shell, network, {})
+        await self._create(container, shell, network, {}, takes_input=True)
         # Given as input, because an image keeps the variables of the container that it came from.
         variables = {**network.variables, **service.environment}
         exports = "".join(f"export {shlex.quote(f'{k}={v}')}\n" for k, v in variables.items())
@@ -197,13 +199,14 @@ class Environment:
         network.relay.add_done_callback(lambda _: self._faults.put_nowait(RELAY_STOPPED))
         for service in services:
             variables = {**network.variables, **service.environment}
-            await self._create(self._container(service.name), service, network, variables)
+            container = self._container(service.name)
+            await self._create(container, service, network, variables, takes_input=self._is_shell)
             for name, condition in service.depends_on.items():
                 await self._wait_for(by_name[name], condition)
             prefix = f"{service.name} | " if len(services) > 1 else ""
             self._running[service.name] = asyncio.create_task(self._run(service.name, prefix))
 
-        if self._recipe.kind is RecipeKind.SHELL:
+        if self._is_shell:
             await self._wait_for(by_name[self._main], StartCondition.STARTED)
         else:
             await self._wait_for_answer(network.socket)
@@ -218,7 +221,13 @@ class Environment:
         return f"{self._name}-{service}"
 
     async def _create(
-        self, name: str, service: ComposeService, network: Network, variables: Mapping[str, str]
+        self,
+        name: str,
+        service: ComposeService,
+        network: Network,
+        variables: Mapping[str, str],
+        *,
+        takes_input: bool,
     ) -> None:
         engine, recipe = self._engine, self._recipe
         options = [f"--name={name}", f"--label={self._label}"]
@@ -240,7 +249,7 @@ class Environment:
             if not (command := [*service.entrypoint, *command]):
                 raise JobFailed("The image has no command of its own. Give the recipe one.")
             options.append(f"--entrypoint={command.pop(0)}")
-        if recipe.kind is RecipeKind.SHELL or name.endswith(".build"):
+        if takes_input:
             options.append("--interactive")
 
         # The file's format has no line breaks, so such a value goes through the client's own.
@@ -257,9 +266,10 @@ class Environment:
         if service.checkout_mounts:
             # Copied, so that no container has a folder of the host.
             archive = self._directory / "files.tar"
-            await self._on_disk(checkout.pack, self._root, service.checkout_mounts, archive)
+            owner = await user_of(engine, name)
+            await self._on_disk(checkout.pack, self._root, service.checkout_mounts, archive, owner)
             with archive.open("rb") as files:
-                await engine.run("cp", "--archive", "-", f"{name}:/", stdin=files)
+                await engine.run("cp", "--archive=false", "-", f"{name}:/", stdin=files)
             archive.unlink()
 
     async def _volume_options(self, service: ComposeService) -> list[str]:
@@ -277,9 +287,8 @@ class Environment:
         return options
 
     async def _run(self, service: str, prefix: str) -> None:
-        is_shell = self._recipe.kind is RecipeKind.SHELL
-        attach = ("start", "--attach", *(["--interactive"] if is_shell else []))
-        stdin = PIPE if is_shell else DEVNULL
+        attach = ("start", "--attach", *(["--interactive"] if self._is_shell else []))
+        stdin = PIPE if self._is_shell else DEVNULL
         async with self._engine.process(*attach, self._container(service), stdin=stdin) as client:
             assert client.stdout
             await self.log.follow(client.stdout, prefix)

@@ -85,10 +85,10 @@ async def open_network(
         *(f"--hostname={_HOST_NAME}", *hosts, "--user=65534:65534", "--entrypoint=python3"),
         *(engine.relay_image, "-I", "-S", "-c", inspect.getsource(tunnel), str(port)),
     )
+    # Podman would take two bytes of a request for the keys that detach.
+    attach = ("start", "--attach", "--interactive", "--detach-keys=", container)
     async with AsyncExitStack() as stack:
-        client = await stack.enter_async_context(
-            engine.process("start", "--attach", "--interactive", container, stdin=PIPE, stderr=PIPE)
-        )
+        client = await stack.enter_async_context(engine.process(*attach, stdin=PIPE, stderr=PIPE))
         assert client.stdin and client.stdout and client.stderr  # noqa: PT018
         stack.callback(client.stdin.close)
         carrier = tunnel.Tunnel((client.stdout, client.stdin), connect, first_id=1)

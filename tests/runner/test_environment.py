@@ -100,6 +100,26 @@ def test_a_service_is_built_seeded_served_and_its_crash_is_noticed(machine):
     assert "out of stock" in shop.log.text
 
 
+def test_an_upload_arrives_whole(machine):
+    script = "#!/bin/sh\necho; head -c $CONTENT_LENGTH | md5sum"
+    shop = machine.start({"cgi-bin/sum": script}, command=f"chmod +x cgi-bin/sum; {SERVE}")
+    body = bytes(range(256)) * 20_000
+
+    with httpx.Client(transport=httpx.HTTPTransport(uds=str(shop.socket))) as client:
+        reply = client.post("http://localhost/cgi-bin/sum", content=body, timeout=60)
+
+    assert reply.text.split()[0] == hashlib.md5(body).hexdigest()
+
+
+def test_an_images_own_user_can_write_in_the_workspace(machine):
+    dockerfile = "FROM localhost/busybox\nRUN echo app:x:70:71::/:/bin/sh > /etc/passwd\nUSER app"
+    base = machine.start({"Dockerfile": dockerfile}, kind="shell", dockerfile="Dockerfile")
+
+    shell = machine.start({"a/b": ""}, kind="shell", image=base.images[0], build="touch a/c")
+
+    assert machine.type(shell, "id -u; stat -c %u:%g . a/b a/c").split() == ["70", *["70:71"] * 3]
+
+
 def test_a_static_build_gives_its_folder_without_links_to_the_host(machine, tmp_path):
     (tmp_path / "private").write_text("of the host")
 
