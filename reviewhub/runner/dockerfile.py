@@ -45,7 +45,7 @@ def prepare(
             lines += [f"LABEL {' '.join(labels)}"]
             if may_reach_anything:
                 # BuildKit, which is used only then, leaves labels out of a step's cache key.
-                lines += [f'ARG REVIEWHUB_CACHE="{" ".join(labels)}"']
+                lines += [f'ARG reviewhub_scope="{" ".join(labels)}"']
             continue
         keyword, *words = instruction.split() or [""]
         if keyword.upper() == "ARG" and not stages:

@@ -173,14 +173,17 @@ class Engine:
         if volumes := (await self.run("volume", "ls", *filters)).split():
             await self.run("volume", "rm", "--force", *volumes)
 
-    async def remove_images(self, label: str, only: Collection[str] | None = None) -> None:
-        """`only` names the tags to remove. Layers that another image needs are kept."""
+    async def remove_images(
+        self, label: str, *, only: Collection[str] | None = None, spare_hours: int = 0
+    ) -> None:
+        """`only` names the tags to remove. Untagged images go too, unless recent or needed."""
         tags = await self.run("images", f"--filter=label={label}", "--format={{.Repository}}")
         # Someone's own image may be built on one of ours, and so carry its labels.
         ours = {tag for tag in tags.split() if tag.startswith(self.image_prefix)}
         if unwanted := ours if only is None else ours.intersection(only):
             await self.run("rmi", *sorted(unwanted))
-        await self.run("image", "prune", "--force", f"--filter=label={label}")
+        age = [f"--filter=until={spare_hours}h"] if spare_hours else []
+        await self.run("image", "prune", "--force", f"--filter=label={label}", *age)
 
     @property
     def image_prefix(self) -> str:

@@ -59,11 +59,9 @@ class Reconciler:
         proxy: Proxy,
         identity: RunnerHeartbeat,
         directory: Path,
-        cache_seconds: float = CACHE_SECONDS,
     ) -> None:
         self._engine, self._server, self._proxy = engine, server, proxy
         self._identity, self._directory = identity, directory
-        self._cache_seconds = cache_seconds
         self._assignments: dict[int, _Assignment] = {}
         self._removals: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
@@ -205,8 +203,8 @@ class Reconciler:
                     return
 
     async def _remove_images(self, ended: Environment) -> None:
-        wait = self._cache_seconds
-        while ended.images and not await self._stops_within(wait):
+        wait = CACHE_SECONDS
+        while not await self._stops_within(wait):
             wait = HEARTBEAT_SECONDS
             async with self._images:
                 peers = [
@@ -215,7 +213,10 @@ class Reconciler:
                     if each.environment.scope_label == ended.scope_label
                 ]
                 if all(each.state is not RunnerJobState.BUILDING for each in peers):
-                    await self._engine.remove_images(ended.scope_label, only=ended.images)
+                    # A Dockerfile's earlier stages have no tag, and the next push wants them.
+                    await self._engine.remove_images(
+                        ended.scope_label, only=ended.images, spare_hours=24 if peers else 0
+                    )
                     return
 
     async def _stops_within(self, seconds: float) -> bool:

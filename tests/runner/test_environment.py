@@ -159,6 +159,22 @@ def test_a_push_reuses_layers_within_its_cache_scope_alone(machine):
     assert get(first, "/layer").text == get(pushed, "/layer").text != get(fork, "/layer").text
 
 
+def test_an_earlier_stage_stays_cached_when_an_old_image_goes(machine):
+    dockerfile = (
+        "FROM localhost/busybox AS tools\nRUN cat /proc/sys/kernel/random/uuid > /layer\n"
+        "FROM localhost/busybox\nCOPY --from=tools /layer /"
+    )
+    job = {"kind": "shell", "dockerfile": "Dockerfile"}
+    old = machine.start({"Dockerfile": dockerfile}, **job)
+    layer = machine.type(old, "cat /layer")
+    machine.wait(old.stop())
+
+    machine.wait(machine.engine.remove_images(old.scope_label, only=old.images, spare_hours=1))
+
+    new = machine.start({"Dockerfile": dockerfile}, **job)
+    assert machine.type(new, "cat /layer") == layer != ""
+
+
 def test_compose_services_start_in_order_and_find_each_other_by_name(machine):
     compose = """
         services:
