@@ -58,10 +58,11 @@ def test_services_come_in_starting_order_with_composes_meanings():
     [
         "\ufeff" + SHOP,
         SHOP.replace("\n", "\r\n"),
+        SHOP.replace(" ", "\xa0"),
         SHOP.replace("\n", " \t\n"),
         re.sub(r"(?m)^(  )+", lambda indent: "\t" * (len(indent[0]) // 2), SHOP),
     ],
-    ids=["bom", "crlf", "trailing", "tabs"],
+    ids=["bom", "crlf", "no-break", "trailing", "tabs"],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(saved):
     assert parse_compose(saved, {}) == parse_compose(SHOP, {})

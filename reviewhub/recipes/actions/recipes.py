@@ -76,8 +76,8 @@ def save_secret(
         raise Refused(f"{name} is already a variable. Take it out of the recipe first.")
     if len(names) > validation.MOST_VARIABLES:
         raise Refused(f"A recipe can have {validation.MOST_VARIABLES} secrets at most.")
-    if newest and (fault := validation.faults(newest.recipe, names).get("compose")):
-        raise Refused(fault)
+    if newest and (cause := validation.faults(newest.recipe, names).get("compose")):
+        raise Refused(cause)
     secret, _ = RecipeSecret.objects.get_or_create(repository=repository, name=name)
     secret.value, secret.is_for_reviewers, secret.saved_at = value, is_for_reviewers, clock.now()
     secret.save()

@@ -22,7 +22,9 @@ Value = str | list["Value"] | dict[str, "Value"] | None
 def load(text: str) -> Value:
     if len(text) > CHARACTERS:
         raise InvalidRecipe(f"The Compose file is over {CHARACTERS:,} characters long.")
-    text = "\n".join(map(_without_tabs, re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))))
+    # Text copied from a web page can have no-break spaces.
+    text = text.removeprefix("\ufeff").replace("\xa0", " ")
+    text = "\n".join(map(_without_tabs, re.split(r"\r\n?|\n", text)))
     try:
         _refuse_deep_nesting(text)
         root = yaml.compose(text, yaml.SafeLoader)
@@ -76,7 +78,7 @@ def names_without_default(value: Value) -> set[str]:
 
 def _without_tabs(line: str) -> str:
     """YAML forbids them as indentation, and PyYAML after a key too."""
-    line = re.sub(r"^\t+", lambda tabs: "  " * len(tabs[0]), line.rstrip(" \t"))
+    line = re.sub(r"^\t+", lambda tabs: tabs[0].expandtabs(), line.rstrip(" \t"))
     return re.sub(r"^( *(?:-|[\w.-]+:))\t+", r"\1 ", line)
 
 
