@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 from benchmarks.speed import webhook
 
-ROWS = ("queue", "pull", "report", "webhook")
+ROWS = ("queue", "pull", "report", "report_catches", "report_time", "report_misses", "webhook")
 BASELINES = ("ping", "admin")
 PAGE_ROWS = 50
 WARM_UP_ROUNDS = 3
-REPORT_CHARTS = ("catch-rate", "kinds", "open-rate", "minutes", "backlog", "ranking")
 
 _OPEN_PULLS = """
     SELECT p.id, p.number, p.title, p.head_sha, r.external_id, r.path
@@ -80,18 +79,31 @@ class Pages:
         return answer
 
     def report(self):
-        answer = self._browser.get("/reports/?weeks=12")
-        for chart in REPORT_CHARTS:
-            section = answer.text.partition(f'id="{chart}"')[2].partition("</section>")[0]
-            assert "<svg" in section, f"The report has not drawn {chart}"
-            assert "<table" in section, f"The report has no table of {chart}"
+        answer = self._report_tab("", "trend")
+        assert 'id="latest-catches"' in answer.text, "The report lacks its latest catches"
         return answer
+
+    def report_catches(self):
+        return self._report_tab("catches/", "catch-rate", "kinds")
+
+    def report_time(self):
+        return self._report_tab("time/", "open-rate", "minutes", "backlog")
+
+    def report_misses(self):
+        return self._report_tab("misses/", "ranking")
 
     def webhook(self):
         guid, headers, body = webhook.delivery(next(self._pulls), self._hook["secret"])
         answer = self._browser.deliver(self._hook["address"], headers, body)
         stored = self._hub.rows("SELECT payload FROM reviewhub_delivery WHERE guid = ?", guid)
         assert stored == [(body.decode(),)], "A webhook was acknowledged before it was stored"
+        return answer
+
+    def _report_tab(self, path, *charts):
+        answer = self._browser.get(f"/reports/{path}?weeks=12")
+        for chart in charts:
+            section = answer.text.partition(f'id="{chart}"')[2].partition("</section>")[0]
+            assert "<svg" in section, f"The report has not drawn {chart}"
         return answer
 
     def _check_rows(self, name, rows):

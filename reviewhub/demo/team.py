@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from reviewhub.accounts.actions import people
+from reviewhub.accounts.actions import people, teams
 from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
 from reviewhub.forges.actions import repositories
@@ -56,6 +56,9 @@ def assemble() -> SampleTeam:
         repository=connected[SampleProject.SHOP], uses_probe=True, actor=users["admin"]
     )
     reviewers = (users["reviewer"], *map(_add_colleague, COLLEAGUES), users["lead"])
+    for name, members in (("Sample shop", reviewers[::2]), ("Sample platform", reviewers[1::2])):
+        made = teams.add_team(name=name, actor=users["admin"])
+        teams.change_team(team=made, name=name, members=members, actor=users["admin"])
     return SampleTeam(reviewers, users["lead"], connected)
 
 

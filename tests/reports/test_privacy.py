@@ -12,6 +12,7 @@ from reviewhub.reports.domain.figures import HABITS
 from reviewhub.reports.web import tables
 from tests.escapes.test_escapes import merge, record
 from tests.reports.advice_history import merged_pull, other_repository
+from tests.reports.tabs import every_tab
 from tests.reports.test_report_rows import sheet
 from tests.reports.test_teams import words
 
@@ -59,14 +60,14 @@ def test_lists_of_how_people_check_hold_only_ones_own(hub, reviewer, colleague, 
 
 def test_no_filter_group_or_week_singles_out_a_colleague(crowd, reviewer, lead):
     for params in [*narrowings(), {"group": "repository"}, {"group": "reviewer"}]:
-        assert "7.35" in lead.get("/reports/", **params).text, params
-        assert "7.35" not in reviewer.get("/reports/", **params).text, params
+        assert "7.35" in every_tab(lead, **params), params
+        assert "7.35" not in every_tab(reviewer, **params), params
     for name in tables.NAMES:
         file = reviewer.get(f"/reports/download/{name}.csv", group="repository").getvalue()
         assert b"7.35" not in file, name
     for params in narrowings():
         assert summary(reviewer, **params)["Open rate"] == "leads only"
-        assert "Leads only" in words(reviewer.get("/reports/", **params).text, "opening")
+        assert "Leads only" in words(every_tab(reviewer, **params), "opening")
 
 
 def test_a_reviewer_sees_the_pool_and_their_own_but_no_total_to_subtract(crowd, reviewer, lead):
@@ -81,7 +82,7 @@ def test_a_reviewer_sees_the_pool_and_their_own_but_no_total_to_subtract(crowd, 
     assert totals(lead) == ["7.35", "6.0"]
     assert totals(reviewer) == ["leads only"] * 2
     assert totals(reviewer, reviewer="reviewer") == ["2.0"]
-    assert 'href="/reports/?reviewer=reviewer"' in reviewer.get("/reports/").text
+    assert 'href="/reports/?reviewer=reviewer"' in every_tab(reviewer)
 
 
 def test_ones_own_checks_do_not_hide_a_colleague(hub, reviewer, colleague):
@@ -102,7 +103,7 @@ def test_only_leads_split_by_team(crowd, reviewer, colleague, lead):
             assert reviewer.get(address, figure="catches", **params).status_code == 400
             assert lead.get(address, figure="catches", **params).status_code == 200
     assert reviewer.get("/reports/rows/", figure="catches", without="team").status_code == 400
-    assert "By team" not in reviewer.get("/reports/").text
+    assert "By team" not in every_tab(reviewer)
 
 
 def test_a_token_gets_no_team_and_no_time_of_a_few(crowd):

@@ -103,7 +103,7 @@ def compare_report(lead, recount, params):
     assert cuts == naive.riskiest(facts), params
     merges = [fact for fact in recount.chosen(params, since, until) if fact.figure == "merges"]
     recent = Counter(fact.part for fact in merges if recount.is_recent(fact))
-    assert +Counter(report.recent_merges) == recent, params
+    assert +Counter(report.figures.recent_merges) == recent, params
     assert report.tracks_escapes == Escape.objects.filter(state="confirmed").exists()
     for figure in RECOUNTED:
         listed = counted(lead, filters, figure).values_list("pull", flat=True)

@@ -13,6 +13,7 @@ from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.domain.report import Figures, Group, Report, Week
 from reviewhub.reports.web.charts import chart, splits, weekly
 from reviewhub.reports.web.headlines import headlines
+from tests.reports.tabs import every_tab
 from tests.stories.hub import NEW_FLOW
 
 CHARTS = "catch-rate kinds places severities open-rate grades minutes backlog escapes ranking"
@@ -44,7 +45,7 @@ def report_of(*weeks, whole, before=None):
     dated = [
         Week(day, day + timedelta(days=6), week) for day, week in zip(mondays, weeks, strict=True)
     ]
-    return Report(whole, before or Figures(), tuple(dated), (), (), (), (), {}, False)
+    return Report(whole, before or Figures(), tuple(dated), (), (), (), (), False)
 
 
 def days_link(figure, *parts, since="", until=""):
@@ -87,18 +88,18 @@ def test_escapes_are_compared_within_each_tier_before_they_are_pooled():
         return Figures({Figure.ESCAPED_MERGES: {visited: escaped}, Figure.MERGES: {visited: of}})
 
     tiers = (Group("high", "high", merged(1, 2)), Group("low", "low", merged(0, 7)))
-    report = replace(report_of(whole=merged(1, 9)), tiers=tiers, tracks_escapes=True)
-    report = replace(report, recent_merges={Outcome.VISITED: 2, Outcome.WAIVED: 1})
+    whole = replace(merged(1, 9), recent_merges={Outcome.VISITED: 2})
+    report = replace(report_of(whole=whole), tiers=tiers, tracks_escapes=True)
 
-    chart = splits.escapes(report, lambda figure, part, tier="any": f"{part}/{tier}")
+    chart = splits.escapes(report, lambda figure, part, tier="any", **_: f"{part}/{tier}")
 
     marks = [(each.name, ElementTree.fromstring(each.svg).find("a")) for each in chart.drawings]
     assert [(name, mark.get("href"), mark.findall("text")[1].text) for name, mark in marks] == [
         ("High tier", "visited/high", "1 of 2"),
         ("Low tier", "visited/low", "0 of 7"),
         ("All tiers, pooled", "visited/any", "1 of 9"),
+        ("Last 30 days, so far", "visited/any", "0 of 2"),
     ]
-    assert "leaves out 3 merges" in chart.meaning
 
 
 def test_axes_are_round_and_hold_their_largest_value():
@@ -134,7 +135,7 @@ def test_every_chart_has_its_table_and_file_and_every_number_opens_rows(hub, for
     forge.merge(hub.ready_pull(title="Slipped through", files=NEW_FLOW))
     hub.sync()
 
-    page = lead.get("/reports/", weeks="1").text
+    page = every_tab(lead, weeks="1")
 
     for name in CHARTS.split():
         chart = part(page, name)
@@ -171,7 +172,7 @@ def test_a_check_keeps_its_tier_when_the_pull_grows(hub, forge, reviewer):
     hub.sync()
 
     def catch_rate(tier):
-        return words(part(reviewer.get("/reports/", tier=tier).text, "figures"))
+        return words(part(every_tab(reviewer, tier=tier), "figures"))
 
     assert hub.pull(number).tier == "high"
     assert "Catch rate 1 of 1" in catch_rate("medium")
@@ -182,7 +183,7 @@ def test_tiers_run_highest_first_in_the_table_as_in_the_advice(hub, reviewer):
     reviewer.check(hub.ready_pull(files={"src/auth/session.py": "minutes = 5\n"}))
     reviewer.check(hub.ready_pull(files={"docs/note.md": "A note\n"}))
 
-    page = reviewer.get("/reports/").text
+    page = every_tab(reviewer)
 
     assert re.findall(r'id="advice-(\w+)"', page) == ["high", "medium", "low"]
     assert re.findall(r'scope="row">(\w+)<', part(page, "groups")) == ["medium", "low"]
@@ -194,7 +195,7 @@ def test_filters_offer_only_what_the_viewer_may_see(hub, forge, reviewer, lead, 
     Team.objects.create(name="Trio").members.set([reviewer.user, lead.user, admin.user])
     Repository.objects.update(is_restricted=True)
 
-    own, whole = (person.get("/reports/").text for person in (reviewer, admin))
+    own, whole = (every_tab(person) for person in (reviewer, admin))
 
     assert "Trio" not in own
     assert options(whole, "team") == ["&lt;Pair&gt;", "Trio"]
@@ -215,7 +216,7 @@ def test_history_outlives_its_reviewer_and_repository_in_any_period(hub, forge, 
         {"weeks": "520", "repository": forge.path},
         {"reviewer": "reviewer"},
     ):
-        page = lead.get("/reports/", **params).text
+        page = every_tab(lead, **params)
         assert "Open rate 1 of 1" in words(part(page, "figures")), params
         assert "<svg" in part(page, "open-rate"), params
     assert "Reviewer: reviewer (deactivated)" in page
@@ -225,7 +226,7 @@ def test_history_outlives_its_reviewer_and_repository_in_any_period(hub, forge, 
 def test_an_empty_period_shows_its_days_and_zone_and_no_rate(lead):
     Site.objects.update_or_create(defaults={"time_zone": "Asia/Tokyo"})
 
-    page = lead.get("/reports/", until="2024-03-24").text
+    page = every_tab(lead, until="2024-03-24")
 
     assert "1 Jan to 24 Mar 2024 · Time zone: Asia/Tokyo" in words(page)
     assert "Check a pull from" in page

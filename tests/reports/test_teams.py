@@ -10,6 +10,7 @@ from django.utils.html import strip_tags
 
 from reviewhub.config import clock
 from tests.reports.advice_history import merged_pull
+from tests.reports.tabs import every_tab
 
 pytestmark = pytest.mark.slow
 
@@ -57,7 +58,7 @@ def test_a_diligent_team(simulate, lead, admin):
     simulate(30, catches=5, unopened=1)
     simulate(20, catches=3, tier="low")
     simulate(20, tier="low", reviewer=None)
-    page = lead.get("/reports/").text
+    page = every_tab(lead)
 
     assert advice(page) == ["Earning its place"]
     assert advice(page, "low") == ["Check more of these"]
@@ -65,34 +66,34 @@ def test_a_diligent_team(simulate, lead, admin):
     assert headlines(page) == ["Yes", "Yes", "Yes"]
     # 3 of 20 is 5.2% to 36.0%.
     assert "About 3 pulls with a bug, likely 1 to 8" in words(page, "hidden-bugs")
-    assert "Clear the reviewer" in words(lead.get("/reports/", reviewer="lead").text, "hidden-bugs")
+    assert "Clear the reviewer" in words(every_tab(lead, reviewer="lead"), "hidden-bugs")
 
     assert "An admin can" in words(page, "advice-low")
     assert "/settings/" not in part(page, "advice")
-    setting = re.search(r'"(/settings/[^"]*)', part(admin.get("/reports/").text, "advice-low"))[1]
+    setting = re.search(r'"(/settings/[^"]*)', part(every_tab(admin), "advice-low"))[1]
     assert "Sample" in admin.get(setting).text
 
     # 5 of 30 reaches 33.6% at most.
     admin.client.post("/settings/reports/", {"time_zone": "UTC", "break_even_percent": "34"})
-    assert advice(lead.get("/reports/").text) == ["Consider sampling"]
+    assert advice(every_tab(lead)) == ["Consider sampling"]
 
 
 def test_teams_that_rubber_stamp(simulate, lead):
     simulate(20, unopened=15)
     simulate(20, seconds=(3, 15), tier="high")
-    page = lead.get("/reports/").text
+    page = every_tab(lead)
 
     assert advice(page) == advice(page, "high") == ["Inconclusive", "Rubber stamp"]
     assert "5 of 20 sign-offs came after a visit" in words(page, "advice-medium")
     assert "The median of 20 checks" in words(page, "advice-high")
-    assert headlines(lead.get("/reports/", tier="medium").text)[2] == "Mostly not"
+    assert headlines(every_tab(lead, tier="medium"))[2] == "Mostly not"
 
 
 def test_a_slow_team(simulate, lead):
     simulate(20, catches=4, seconds=(1000, 2400))
     # Local runs are slow by nature, and self-reported.
     simulate(20, seconds=(1000, 2400), tier="high", grade="ran", had_environment=False)
-    page = lead.get("/reports/").text
+    page = every_tab(lead)
 
     assert advice(page) == ["Earning its place", "Scope creep"]
     assert advice(page, "high") == ["Inconclusive"]
@@ -102,7 +103,7 @@ def test_a_slow_team(simulate, lead):
 def test_a_team_with_nothing_to_find(simulate, lead):
     simulate(189, days=(1, 178))
     simulate(3, catches=3, days=(181, 182))
-    page = lead.get("/reports/").text
+    page = every_tab(lead)
 
     assert advice(page) == ["Consider sampling"]
     assert headlines(page)[0] == "Nothing in this period"
@@ -112,9 +113,9 @@ def test_a_team_with_nothing_to_find(simulate, lead):
 
 
 def test_a_new_team(simulate, lead):
-    assert headlines(lead.get("/reports/").text) == ["Too early to say"] * 3
+    assert headlines(every_tab(lead)) == ["Too early to say"] * 3
     simulate(6, catches=3, unopened=6, seconds=(3, 15))
-    page = lead.get("/reports/").text
+    page = every_tab(lead)
 
     assert advice(page) == ["Inconclusive"]
-    assert "14 more checked pulls would show that it pays" in words(page, "advice-medium")
+    assert "about 14 more checks to tell" in words(page, "advice-medium")

@@ -10,6 +10,7 @@ from reviewhub.reports.actions import entries
 from tests.data_migrations import run_step
 from tests.escapes.test_escapes import record
 from tests.reports.advice_history import merged_pull
+from tests.reports.tabs import every_tab
 from tests.reports.test_report_rows import rows_at, sheet, tables_for
 from tests.reports.test_teams import words
 
@@ -27,7 +28,7 @@ def escape(lead, pulls):
 
 
 def hidden(person):
-    return words(person.get("/reports/").text, "hidden-bugs")
+    return words(every_tab(person), "hidden-bugs")
 
 
 def test_the_low_tier_hides_at_least_its_confirmed_escapes(hub, lead):
@@ -90,7 +91,7 @@ def test_tables_by_people_drop_nothing_and_name_who_counts_twice(hub, reviewer, 
         ("In no team", "1", "1", ""),
         ("No reviewer", "0", "1", ""),
     ]
-    assert "counts in each" in words(lead.get("/reports/", group="team").text, "groups")
+    assert "counts in each" in words(every_tab(lead, group="team"), "groups")
     assert table("Team", "Checks", group="team", reviewer="reviewer") == [("Back", "1")]
     assert table("Reviewer", "Escape rate: of", group="reviewer") == [
         (name, "1") for name in ("admin", "lead", "reviewer", "No reviewer")
@@ -114,7 +115,7 @@ def test_a_cut_stops_short_of_a_tie_and_is_named_by_what_it_holds(hub, lead):
 
     add(17, score=30)
     assert cuts() == []
-    assert "too alike" in words(lead.get("/reports/").text, "ranking")
+    assert "too alike" in words(every_tab(lead), "ranking")
 
     add(3, score=70)
     assert cuts() == [("Riskiest 15%", "3", "50.0")]

@@ -11,6 +11,7 @@ from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock
 from reviewhub.models import Scope
 from tests.reports import worked_example
+from tests.reports.tabs import every_tab
 
 pytestmark = pytest.mark.postgres
 
@@ -50,7 +51,7 @@ def test_the_worked_example_gives_its_figures_everywhere(hub, forge, reviewer, l
 
 
 def check_the_page(lead):
-    page = lead.get("/reports/").text
+    page = every_tab(lead)
 
     def cell(name):
         found = re.search(rf'<th scope="row">{name}</th>\s*<td[^>]*>(.*?)</td>', page)

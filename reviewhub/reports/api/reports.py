@@ -88,7 +88,9 @@ def _summary(report: Report, filters: queries.Filters) -> dict[str, object]:
         "weeks": [period(week, week.figures) for week in report.weeks],
         "tiers": [group(tier) for tier in report.tiers],
         "groups": [group(found) for found in report.groups],
-        "recent_merges": {each.value: report.recent_merges.get(each, 0) for each in Outcome},
+        "recent_merges": {
+            each.value: report.figures.recent_merges.get(each, 0) for each in Outcome
+        },
         "riskiest": list(report.riskiest),
         "spot_checks": _spot_checks(report),
         "advice": [AdviceItem.from_advice(each) for each in advice],
@@ -99,11 +101,10 @@ def _summary(report: Report, filters: queries.Filters) -> dict[str, object]:
 def _spot_checks(report: Report) -> SpotChecksItem:
     count = report.figures.count
     hides_hasty = report.figures.withheld.covers(Figure.HASTY_SIGN_OFFS)
-    recent_bypasses = report.recent_merges.get(Outcome.BYPASSED, 0)
     return SpotChecksItem(
         sign_offs_without_visit=count(Figure.OPEN_RATE, Grade.NONE, *LOCAL_RUNS),
         hasty_sign_offs=None if hides_hasty else count(Figure.HASTY_SIGN_OFFS),
-        bypasses=count(Figure.MERGES, Outcome.BYPASSED) + recent_bypasses,
+        bypasses=report.figures.bypasses,
         waivers=count(Figure.WAIVERS),
         unconfirmed_catches=count(Figure.CATCHES, Caught.UNCONFIRMED),
     )

@@ -32,6 +32,8 @@ class Advice:
     is_sampled: bool
     # A sampled pull is held to the tier above, so the highest tier cannot be sampled.
     is_highest: bool = False
+    # The tier's checked pulls, in the report's period.
+    pulls_per_week: float = 0
 
     @property
     def rate(self) -> Rate:

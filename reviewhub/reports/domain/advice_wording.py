@@ -1,11 +1,10 @@
 """Advice in plain words: its evidence, what to do, and its warnings."""
 
+import math
 from dataclasses import dataclass
 
 from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.reports.domain.advice import (
-    FEWEST_CASES,
-    FEWEST_PULLS_WITH_CATCHES,
     Advice,
     Conclusion,
     conclude,
@@ -27,13 +26,13 @@ def evidence(advice: Advice) -> Sentence:
     rate = advice.rate
     if not rate.of:
         return ("No pull was checked on a green suite.",)
-    break_even = f"the break-even rate of {advice.break_even * 100:g}%"
+    break_even = f"the {advice.break_even * 100:g}% at which checking pays"
     if rate.low > advice.break_even:
-        place = f"The interval is wholly above {break_even}."
+        place = f"That is above {break_even}."
     elif rate.high < advice.break_even:
-        place = f"The interval is wholly below {break_even}."
+        place = f"That is below {break_even}."
     else:
-        place = f"The interval includes {break_even}."
+        place = f"That could be either side of {break_even}."
     counted = fraction(rate, Figure.CATCH_RATE)
     return (counted, f" checked pulls had a confirmed catch: {share(rate)}. {place}")
 
@@ -76,23 +75,24 @@ def cautions(advice: Advice) -> list[Caution]:
 
 def _what_would_settle(advice: Advice) -> str:
     rate = advice.rate
-    to_earn = (
-        f"Showing that it pays takes {FEWEST_CASES} or more checked pulls, "
-        f"{FEWEST_PULLS_WITH_CATCHES} or more of them with a confirmed catch."
-    )
+    if not rate.of:
+        return "Check a few of these, and this will say whether they are worth the time."
     settled = settled_at(rate, advice.break_even)
     if settled is None:
-        return "The rate is so near break-even that more checks are unlikely to settle it."
-    more = so_many(settled.of - rate.of, "more checked pull")
-    if conclude(settled, advice.break_even) is Conclusion.EARNING:
-        forecast = f"At this rate, about {more} would show that it pays"
-    elif rate.count:
-        forecast = f"At this rate, about {more} would show that sampling is enough"
-    else:
-        forecast = f"With no catch, {more} would show that sampling is enough"
-    is_short = rate.of < FEWEST_CASES or rate.count < FEWEST_PULLS_WITH_CATCHES
-    forecast += f", if all {settled.of:,} fall within {ADVICE_DAYS} days."
-    return f"{to_earn} {forecast}" if is_short else forecast
+        return "These checks about break even. Keep them if a bug here would be costly."
+    needed = settled.of - rate.of
+    more = so_many(needed, "more check")
+    # Older checks drop out of the advice, so a slow team never gathers enough.
+    if settled.of > advice.pulls_per_week * ADVICE_DAYS / 7:
+        return (
+            f"It would take about {more} to tell, which is too many at your pace."
+            " Go by what a bug here would cost."
+        )
+    outcome = "they are worth the time"
+    if conclude(settled, advice.break_even) is not Conclusion.EARNING:
+        outcome = "a sample is enough"
+    weeks = so_many(math.ceil(needed / advice.pulls_per_week), "week")
+    return f"Keep checking. At your pace, about {weeks} ({more}) should show that {outcome}."
 
 
 def _awaiting_confirmation(advice: Advice) -> Sentence:

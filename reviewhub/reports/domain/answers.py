@@ -1,4 +1,4 @@
-"""The three questions that a report opens with, answered in plain words."""
+"""Three questions about the check, answered in plain words."""
 
 from dataclasses import dataclass
 from enum import StrEnum

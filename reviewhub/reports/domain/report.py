@@ -40,6 +40,9 @@ class Figures:
     median_check_seconds: float | None = None
     median_wait_seconds: float | None = None
     withheld: Withheld = Withheld.NOTHING
+    # The merges that `counts` leaves out, and those of them with an escape so far, by outcome.
+    recent_merges: Mapping[str, int] = field(default_factory=dict)
+    recent_escaped: Mapping[str, int] = field(default_factory=dict)
 
     def without(self, withheld: Withheld) -> "Figures":
         if not withheld:
@@ -110,6 +113,18 @@ class Figures:
         escaped = self.count(Figure.ESCAPED_MERGES, *outcomes)
         return Rate(escaped, self.count(Figure.MERGES, *outcomes))
 
+    def escape_rate_so_far(self, *outcomes: str) -> Rate:
+        """Of the merges that are too recent for `escape_rate`."""
+        chosen = outcomes or self.recent_merges
+        escaped = sum(self.recent_escaped.get(outcome, 0) for outcome in chosen)
+        return Rate(escaped, sum(self.recent_merges.get(outcome, 0) for outcome in chosen))
+
+    @property
+    def bypasses(self) -> int:
+        """These count at once, without waiting for their escapes to be known."""
+        recent = self.recent_merges.get(Outcome.BYPASSED, 0)
+        return self.count(Figure.MERGES, Outcome.BYPASSED) + recent
+
     @property
     def is_empty(self) -> bool:
         return not any(any(by_part.values()) for by_part in self.counts.values())
@@ -172,7 +187,11 @@ class Report:
     groups: tuple[Group, ...]
     riskiest: tuple[Riskiest, ...]
     records: tuple[TierRecord, ...]
-    # Merges that are not yet 30 days old, by outcome.
-    recent_merges: Mapping[str, int]
     # False until a first escape is confirmed.
     tracks_escapes: bool
+
+    @property
+    def weeks_in_use(self) -> float:
+        """From the first week with anything to count, and one at least."""
+        first = next((week for week in self.weeks if not week.figures.is_empty), self.weeks[0])
+        return max(((self.weeks[-1].until - first.since).days + 1) / 7, 1)

@@ -11,6 +11,8 @@ class Counted:
     text: str
     figure: Figure
     parts: tuple[str, ...] = ()
+    # Which merges, where not those old enough to count: "recent" or "any".
+    merged: str = ""
 
     def __str__(self) -> str:
         return self.text
@@ -38,6 +40,8 @@ def share(rate: Rate) -> str:
 
 def duration(seconds: float) -> str:
     amount, unit = (seconds, "second") if seconds < 60 else (seconds / 60, "minute")
+    if seconds >= 2 * 3600:
+        amount, unit = round(seconds / 3600, 1), "hour"
     number = f"{amount:,.{2 if amount < 20 else 0}f}"
     number = number.rstrip("0").rstrip(".") if "." in number else number
     return f"{number} {unit}{'' if number == '1' else 's'}"

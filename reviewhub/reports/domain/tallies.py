@@ -46,15 +46,14 @@ class Sum:
             check_seconds=self._check_seconds(),
             median_check_seconds=median(_by_value(self.tallies[Figure.CHECKS])),
             median_wait_seconds=median(_by_value(self.tallies[Figure.FIRST_CHECKS])),
+            recent_merges=_by_part(self.too_recent[Figure.MERGES]),
+            recent_escaped=_by_part(self.too_recent[Figure.ESCAPED_MERGES]),
         )
 
     def record(self, tier: str) -> TierRecord:
         timed = _by_value(each for each in self.tallies[Figure.CHECKS] if each[0] not in LOCAL_RUNS)
         figures = Figures(self._counts(), self._check_seconds())
         return TierRecord(tier, figures, sum(timed.values()), median(timed))
-
-    def recent_merges(self) -> dict[str, int]:
-        return _by_part(self.too_recent[Figure.MERGES])
 
     def riskiest(self) -> tuple[Riskiest, ...]:
         pulls = _from_the_top(self.tallies[Figure.RANKED_PULLS])

@@ -26,6 +26,7 @@ def advice_per_tier(
 ) -> list[Advice]:
     """Highest first. A tier that the policy has dropped stays while it has checked pulls."""
     records = {each.tier: each for each in report.records}
+    checked = {each.key: each.figures.catch_rate.of for each in report.tiers}
     dropped = [
         name
         for name, record in records.items()
@@ -37,6 +38,7 @@ def advice_per_tier(
             break_even,
             is_sampled=name in tiers and not tiers[name].sign_offs,
             is_highest=name == list(tiers)[-1],
+            pulls_per_week=checked.get(name, 0) / report.weeks_in_use,
         )
         for name in (*reversed(list(tiers)), *dropped)
         if filters.tier in ("", name)

@@ -14,13 +14,11 @@ def counted(viewer: access.Viewer, filters: ReportFilters, figure: Figure) -> Qu
     return selected(viewer, filters).filter(figure=figure, day__range=(filters.since, until))
 
 
-def recent_merges(viewer: access.Viewer, filters: ReportFilters) -> QuerySet[ReportEntry]:
-    """Those of the period that are too recent for `counted`."""
-    return selected(viewer, filters).filter(
-        figure=Figure.MERGES,
-        day__range=(filters.since, filters.until),
-        day__gt=filters.last_mature_merge,
-    )
+def has_any_check(viewer: access.Viewer) -> bool:
+    """Or a catch, on any day and any pull that the viewer may see."""
+    return ReportEntry.objects.filter(
+        figure__in=(Figure.CHECKS, Figure.CATCHES), repository__in=access.repositories(viewer)
+    ).exists()
 
 
 def selected(viewer: access.Viewer, filters: ReportFilters) -> QuerySet[ReportEntry]:

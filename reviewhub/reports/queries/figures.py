@@ -46,7 +46,6 @@ def report(viewer: Viewer, filters: ReportFilters, *, is_shared: bool = False) -
             for tier in order
             if tier and tier in records
         ),
-        recent_merges=whole.recent_merges(),
         tracks_escapes=figures.count(Figure.ESCAPES) > 0 or confirmed_escapes().exists(),
     )
 

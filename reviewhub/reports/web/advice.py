@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.utils.html import escape, format_html
+from django.utils.html import escape
 from django.utils.safestring import SafeString
 
 from reviewhub.core.domain.tiers import Tier
@@ -14,10 +14,9 @@ from reviewhub.reports.domain.advice import Advice, Conclusion
 from reviewhub.reports.domain.answers import AnswerTone, answers
 from reviewhub.reports.domain.figures import ADVICE_DAYS
 from reviewhub.reports.domain.report import Report
-from reviewhub.reports.domain.sentences import Counted, Sentence
 from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
 from reviewhub.reports.queries.filters import ReportFilters
-from reviewhub.reports.web.links import download_link, rows_link
+from reviewhub.reports.web.links import download_link, linked
 
 _TONES = {
     Conclusion.EARNING: AnswerTone.GOOD,
@@ -55,14 +54,13 @@ def context(
 ) -> dict[str, object]:
     break_even = site.current().break_even_percent / 100
     tiers, override = tiers_in_force(filters)
-    hidden = hidden_bugs.HiddenBugs.of(report.figures)
     window = filters.for_advice
     span = address.but(weeks="", since=str(window.since), until=str(window.until))
     return {
         "answers": [
             _Said(
                 each.name,
-                _linked(each.evidence, address),
+                linked(each.evidence, address),
                 each.question,
                 each.headline,
                 each.tone,
@@ -78,8 +76,6 @@ def context(
         "advice_until": window.until,
         "advice_download": download_link(address, "advice"),
         "may_act_on_advice": access.may_administer(user),
-        "hidden_bugs": _hidden(hidden, filters, address),
-        "hidden_bugs_download": download_link(address, "hidden_bugs"),
     }
 
 
@@ -90,10 +86,10 @@ def _for_tier(advice: Advice, tier: Tier | None, span: PageAddress, override: st
         terms=_terms(tier),
         conclusion=advice.conclusion,
         tone=_TONES[advice.conclusion],
-        evidence=_linked(advice_wording.evidence(advice), address),
-        next_step=_linked(advice_wording.next_step(advice), address),
+        evidence=linked(advice_wording.evidence(advice), address),
+        next_step=linked(advice_wording.next_step(advice), address),
         cautions=[
-            _Said(each.name, _linked(each.evidence, address))
+            _Said(each.name, linked(each.evidence, address))
             for each in advice_wording.cautions(advice)
         ],
         settings=_settings(advice, override) if tier else [],
@@ -127,20 +123,11 @@ def _settings(advice: Advice, override: str) -> list[tuple[str, str]]:
     return found
 
 
-def _hidden(hidden: hidden_bugs.HiddenBugs, filters: ReportFilters, address: PageAddress) -> _Said:
+def in_the_low_tier(report: Report, filters: ReportFilters, address: PageAddress) -> _Said:
+    hidden = hidden_bugs.HiddenBugs.of(report.figures)
     if filters.reviewer_ids is not None or filters.checker:
         why = "Unchecked pulls have no reviewer. Clear the reviewer, team and checker filters."
         return _Said("hidden", escape(why), headline="Not for this selection")
     caveat = hidden_bugs.ASSUMPTION if hidden.is_estimated else ""
-    evidence = _linked(hidden.evidence, address)
+    evidence = linked(hidden.evidence, address)
     return _Said("hidden", evidence, headline=hidden.headline, caveat=caveat)
-
-
-def _linked(sentence: Sentence, address: PageAddress) -> SafeString:
-    def html(piece: str | Counted) -> str:
-        if isinstance(piece, str):
-            return escape(piece)
-        link = rows_link(address, piece.figure, *piece.parts)
-        return format_html('<a href="{}">{}</a>', link, piece.text)
-
-    return SafeString("".join(map(html, sentence)))

@@ -8,7 +8,7 @@ from reviewhub.reports.domain.figures import Checker, Grouping
 from reviewhub.reports.queries import filters
 from reviewhub.reports.queries.filters import DEFAULT_WEEKS
 
-_PERIODS = {"1": "Last 7 days", "4": "Last 4 weeks", "26": "Last 26 weeks", "52": "Last 52 weeks"}
+_PERIODS = {1: "7 days", 4: "4 weeks", DEFAULT_WEEKS: "12 weeks", 26: "26 weeks", 52: "52 weeks"}
 _CHECKERS: dict[str, str] = {Checker.SELF: "Self-checks", Checker.INDEPENDENT: "Independent checks"}
 _STRENGTHS: dict[str, str] = {Strength.STRONG: "Strong", Strength.WEAK: "Weak"}
 _GROUPINGS: dict[str, str] = {
@@ -19,7 +19,16 @@ _GROUPINGS: dict[str, str] = {
 
 
 @dataclass(frozen=True, slots=True)
+class Period:
+    label: str
+    address: PageAddress
+    is_current: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Choices:
+    periods: list[Period]
+    has_repositories: bool
     usual: list[Select]
     folded: list[Select]
     # How many of the folded filters are in force.
@@ -52,7 +61,9 @@ def for_user(user: User, address: PageAddress) -> Choices:
         del folded[0]
     in_force = [each.name for each in folded] + ["since", "until", "everyone"]
     return Choices(
-        usual=[_period(address), *narrowing, select(address, "group", "No groups", groupings)],
+        periods=_periods(address),
+        has_repositories=bool(offered.repositories),
+        usual=[*narrowing, select(address, "group", "No groups", groupings)],
         folded=folded,
         folded_in_force=sum(name in address.params for name in in_force),
         in_words=" · ".join(
@@ -63,11 +74,15 @@ def for_user(user: User, address: PageAddress) -> Choices:
     )
 
 
-def _period(address: PageAddress) -> Select:
-    weeks = address.params.get("weeks")
-    periods = {weeks: f"Last {weeks} weeks", **_PERIODS} if weeks else _PERIODS
-    found = select(address, "weeks", f"Last {DEFAULT_WEEKS} weeks", periods)
-    if "since" in address.params:
-        # `since` wins over the weeks, so the form must not offer them as if they applied.
-        return Select("weeks", "Period", (("", "The dates below"),), "")
-    return replace(found, label="Period")
+def _periods(address: PageAddress) -> list[Period]:
+    """Each ends today, so choosing one drops any dates."""
+    has_dates = "since" in address.params or "until" in address.params
+    weeks = address.params.get("weeks", str(DEFAULT_WEEKS))
+    return [
+        Period(
+            label,
+            address.but(weeks="" if count == DEFAULT_WEEKS else str(count), since="", until=""),
+            is_current=str(count) == weeks and not has_dates,
+        )
+        for count, label in _PERIODS.items()
+    ]

@@ -44,9 +44,10 @@ def headlines(report: Report, link: Link, link_before: Link) -> list[Headline]:
         escapes = Headline(
             escapes.name, Reading("Not tracked", "", "No escape is confirmed."), None
         )
-    elif not now.escape_rate().of:
-        why = f"A merge counts once it is {ESCAPE_DAYS} days old."
-        escapes = Headline(escapes.name, Reading(_NO_DATA.value, "", why), escapes.before)
+    elif not now.escape_rate().of and (so_far := now.escape_rate_so_far()).of:
+        rows, why = link(Figure.MERGES, merged="recent"), f"merges under {ESCAPE_DAYS} days old"
+        reading = Reading(f"{wording.fraction(so_far)} so far", rows, why)
+        escapes = Headline(escapes.name, reading, escapes.before)
     opening = compared("Open rate", Figure.OPEN_RATE, now.open_rate, before.open_rate, "sign-offs")
     if Withheld.OPEN_RATE in now.withheld:
         opening = replace(opening, now=_WITHHELD)

@@ -3,8 +3,12 @@
 from functools import lru_cache
 from urllib.parse import quote_plus
 
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString
+
 from reviewhub.core.web.listing import PageAddress
 from reviewhub.reports.domain.figures import Figure
+from reviewhub.reports.domain.sentences import Counted, Sentence
 from reviewhub.reports.queries.filters import NAMES
 
 # Spelled out, since a report has hundreds of links and reverse() is slow.
@@ -44,6 +48,19 @@ class Links:
 def rows_link(address: PageAddress, figure: Figure, *parts: str, **overrides: object) -> str:
     """Overrides: filters, `min_score`, `merged` (recent or any), `without` (a grouping)."""
     return Links(address, **overrides).to(figure, *parts)
+
+
+def link_to(counted: Counted, address: PageAddress) -> str:
+    return rows_link(address, counted.figure, *counted.parts, merged=counted.merged)
+
+
+def linked(sentence: Sentence, address: PageAddress) -> SafeString:
+    def html(piece: str | Counted) -> str:
+        if isinstance(piece, str):
+            return escape(piece)
+        return format_html('<a href="{}">{}</a>', link_to(piece, address), piece.text)
+
+    return SafeString("".join(map(html, sentence)))
 
 
 def download_link(address: PageAddress, table: str) -> str:

@@ -3,6 +3,11 @@ from tests.access.table import PEOPLE, Route
 ROUTES = [
     Route("GET /reports/", PEOPLE),
     Route("GET /reports/", PEOPLE, {"group": "repository"}),
+    Route("GET /reports/catches/", PEOPLE),
+    Route("GET /reports/time/", PEOPLE),
+    Route("GET /reports/misses/", PEOPLE),
+    Route("GET /reports/advice/", PEOPLE),
+    Route("GET /reports/figures/", PEOPLE),
     Route("GET /reports/rows/", PEOPLE, {"figure": "catches"}),
     Route("GET /reports/rows/", PEOPLE, {"figure": "backlog-in"}),
     Route("GET /reports/rows.csv", PEOPLE, {"figure": "catches"}),

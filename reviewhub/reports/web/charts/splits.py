@@ -1,12 +1,13 @@
 """The charts that split the whole period."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain.figures import ESCAPE_DAYS, Figure
 from reviewhub.reports.domain.report import Figures, Report
+from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.web import labels, wording
 from reviewhub.reports.web.charts import chart, strips
 from reviewhub.reports.web.charts.chart import Chart, Drawing, Link
@@ -50,17 +51,18 @@ def escapes(report: Report, link: Link) -> Chart:
     )
     if not report.tracks_escapes:
         return Chart(title, meaning, [], "Not tracked: no escape has been confirmed yet.")
-    if recent := sum(report.recent_merges.values()):
-        left_out = wording.counted(recent, "merge")
-        meaning += f" This leaves out {left_out} of the last {ESCAPE_DAYS} days."
     tiers = [tier for tier in report.tiers if tier.key and tier.figures.count(Figure.MERGES)]
     panels = {
-        f"{tier.key.capitalize()} tier": _outcomes(tier.figures, partial(link, tier=tier.key))
+        f"{tier.key.capitalize()} tier": _outcomes(
+            tier.figures.escape_rate, partial(link, tier=tier.key)
+        )
         for tier in tiers
     }
     merges = report.figures.count(Figure.MERGES)
     if merges and not any(tier.figures.count(Figure.MERGES) == merges for tier in tiers):
-        panels["All tiers, pooled"] = _outcomes(report.figures, link)
+        panels["All tiers, pooled"] = _outcomes(report.figures.escape_rate, link)
+    if so_far := _outcomes(report.figures.escape_rate_so_far, partial(link, merged="recent")):
+        panels[f"Last {ESCAPE_DAYS} days, so far"] = so_far
     highs = (strip.rate.high for panel in panels.values() for strip in panel)
     scale = chart.of_shares(max(highs, default=1))
     return Chart(
@@ -70,7 +72,7 @@ def escapes(report: Report, link: Link) -> Chart:
             Drawing(strips.intervals(f"{title}: {name}", panel, scale), name)
             for name, panel in panels.items()
         ],
-        f"No pull of this period was merged {ESCAPE_DAYS} or more days ago.",
+        "No pull was merged in this period.",
         legend=_INTERVALS,
     )
 
@@ -100,11 +102,11 @@ def riskiest(report: Report, link: Link) -> Chart:
     )
 
 
-def _outcomes(figures: Figures, link: Link) -> list[Strip]:
+def _outcomes(rate_of: Callable[[Outcome], Rate], link: Link) -> list[Strip]:
     return [
         Strip(name, rate, wording.fraction(rate), link(Figure.MERGES, outcome))
         for outcome, name in labels.OUTCOMES.items()
-        if (rate := figures.escape_rate(Outcome(outcome))).of
+        if (rate := rate_of(Outcome(outcome))).of
     ]
 
 

@@ -6,6 +6,7 @@ from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.domain.report import CAUGHT, OPENED_GRADES, Figures, Report, Withheld
 from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.queries.filters import ReportFilters
+from reviewhub.reports.web import wording
 from reviewhub.reports.web.links import Links
 from reviewhub.reports.web.tables import cells
 from reviewhub.reports.web.tables.cells import Cell
@@ -59,10 +60,21 @@ class Measures:
     def escapes(self, *outcomes: str) -> Cell:
         return self.count(Figure.ESCAPES, *outcomes) if self.tracks_escapes else cells.NOT_TRACKED
 
+    def escaped_so_far(self, outcome: str) -> Cell:
+        if not self.tracks_escapes:
+            return cells.NOT_TRACKED
+        rows = self.links.but(merged="recent").to(Figure.ESCAPED_MERGES, outcome)
+        return cells.count(self.figures.escape_rate_so_far(outcome).count, rows)
+
     def escape_rate(self, *outcomes: str) -> Cell:
         if not self.tracks_escapes:
             return cells.NOT_TRACKED
         escaped, merged = Figure.ESCAPED_MERGES, Figure.MERGES
+        so_far = self.figures.escape_rate_so_far(*outcomes)
+        if so_far.of and not self.figures.count(merged, *outcomes):
+            # It has no value, so a spreadsheet never takes it for the final rate.
+            rows = self.links.but(merged="recent").to(escaped, *outcomes)
+            return Cell(f"{wording.fraction(so_far)} so far", None, rows)
         return cells.rate(
             Rate(self.figures.count(escaped, *outcomes), self.figures.count(merged, *outcomes)),
             self.links.to(escaped, *outcomes),

@@ -34,18 +34,24 @@ def places(source: Source) -> Table:
 
 
 def escapes(source: Source) -> Table:
-    recent, links = source.report.recent_merges, source.links.but(merged="recent")
+    recent, links = source.report.figures.recent_merges, source.links.but(merged="recent")
     rows = [
         (
             text(label),
             source.whole.escape_rate(outcome),
             cells.count(recent.get(outcome, 0), links.to(Figure.MERGES, outcome)),
+            source.whole.escaped_so_far(outcome),
         )
         for outcome, label in labels.OUTCOMES.items()
     ]
     return Table(
         "Escapes by how the pull was reviewed",
-        [_REVIEWED, _ESCAPE_RATE, Column("Too recent to judge")],
+        [
+            _REVIEWED,
+            _ESCAPE_RATE,
+            Column("Too recent to judge"),
+            Column("Of those, escaped so far"),
+        ],
         rows,
         note=f"Of pulls merged at least {ESCAPE_DAYS} days ago. Checked pulls are the riskier "
         "ones, so compare within a tier.",

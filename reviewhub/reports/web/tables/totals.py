@@ -51,10 +51,8 @@ def groups(source: Source) -> Table:
 
 def spot_checks(source: Source) -> Table:
     whole = source.whole
-    # Bypasses are shown at once, without waiting for their escapes to be known.
     bypasses = cells.count(
-        whole.figures.count(Figure.MERGES, Outcome.BYPASSED)
-        + source.report.recent_merges.get(Outcome.BYPASSED, 0),
+        whole.figures.bypasses,
         source.links.but(merged="any").to(Figure.MERGES, Outcome.BYPASSED),
     )
     found = {

@@ -1,0 +1,54 @@
+"""The report's first screen."""
+
+from itertools import islice
+
+from reviewhub.core.queries import access, site
+from reviewhub.core.web.listing import PageAddress
+from reviewhub.escapes.queries import escapes
+from reviewhub.models import User
+from reviewhub.reports.domain import overview
+from reviewhub.reports.domain.figures import Figure
+from reviewhub.reports.domain.overview import NextStep, Place
+from reviewhub.reports.domain.report import Report
+from reviewhub.reports.domain.sentences import Counted
+from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
+from reviewhub.reports.queries.filters import ReportFilters
+from reviewhub.reports.queries.rows import Rows, Selection
+from reviewhub.reports.web import tabs
+from reviewhub.reports.web.links import link_to, linked, rows_link
+
+LATEST_CATCHES = 4
+_SETTINGS = {Place.TIERS: "/settings/policy/tiers/", Place.CHECKLIST: "/settings/policy/checklist/"}
+
+
+def context(
+    report: Report, filters: ReportFilters, address: PageAddress, user: User
+) -> dict[str, object]:
+    tiers, override = tiers_in_force(filters)
+    advice = advice_per_tier(report, filters, tiers, site.current().break_even_percent / 100)
+    suggested = escapes.count_suggested(user) if access.may_decide_escapes(user) else 0
+    steps = overview.next_steps(report, advice, suggested_escapes=suggested)
+    return {
+        "key_figures": [
+            (each, linked(each.evidence, address)) for each in overview.key_figures(report)
+        ],
+        "trend_table": tabs.address_of("catches", address),
+        "latest_catches": Rows(user, filters, Selection(Figure.CATCHES))[:LATEST_CATCHES],
+        "all_catches": rows_link(address, Figure.CATCHES),
+        "next_steps": [
+            (step.reason, *_button(step, address, user, override))
+            for step in islice(steps, overview.MOST_STEPS)
+        ],
+    }
+
+
+def _button(step: NextStep, address: PageAddress, user: User, override: str) -> tuple[str, str]:
+    """Its words and its address."""
+    if isinstance(step.place, Counted):
+        return step.button, link_to(step.place, address)
+    if step.place is Place.ESCAPES:
+        return step.button, "/escapes/"
+    if not access.may_administer(user):
+        return "See the advice", str(tabs.address_of("advice", address))
+    scope = {"repository": override} if override else {}
+    return step.button, str(PageAddress(_SETTINGS[step.place], scope))
