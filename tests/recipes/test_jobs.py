@@ -2,6 +2,7 @@
 
 import io
 import re
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from html import unescape
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -167,6 +168,28 @@ def test_a_silent_runners_job_goes_elsewhere_but_not_after_the_servers_own_outag
         other.settle()
     assert other.settle() == [forge.head(number)]
     assert runner.settle() == []
+
+
+@pytest.mark.slow
+@pytest.mark.django_db(transaction=True)
+def test_runners_and_workers_at_once_share_no_job_and_overfill_no_runner(hub, forge, number):
+    for _ in range(6):
+        forge.open_agent_pull()
+    hub.sync()
+    three = [ScriptedRunner(hub, name) for name in ("first", "second", "third")]
+
+    def build(runner):
+        try:
+            runner.finish()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(build, three))
+
+    given = [runner.settle() for runner in three]
+    assert [len(commits) for commits in given] == [2, 2, 2]
+    assert len({sha for commits in given for sha in commits}) == 6
 
 
 def test_a_token_gets_only_the_repositories_that_it_reaches(hub, forge, number, runner):

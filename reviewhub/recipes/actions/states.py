@@ -1,5 +1,7 @@
 """Changing a job's state, and showing it as its pull's environment. The caller holds the lock."""
 
+from typing import Any
+
 from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks, outbox
 from reviewhub.environments.domain.environments import (
@@ -56,7 +58,11 @@ def show(pull: Pull, job: EnvironmentJob) -> bool:
         "sha": job.sha,
         "is_startable": job.state in (JobState.OFFERED, JobState.STOPPED),
     }
-    named = {"repository_id": pull.repository_id, "number": pull.number, "name": RECIPE_ENVIRONMENT}
+    named: dict[str, Any] = {
+        "repository_id": pull.repository_id,
+        "number": pull.number,
+        "name": RECIPE_ENVIRONMENT,
+    }
     if Environment.objects.filter(**named, **shown).exists():
         return False
     fresh = {"assumed_sha": "", "probed_sha": "", "announced_at": clock.now()}
