@@ -19,6 +19,7 @@ from reviewhub.models import Scope
 from reviewhub.system.api.urls import api
 from tests.fuzz import mutations, samples
 from tests.fuzz.budget import budget
+from tests.recipes.scripted_runner import SERVICE, ScriptedRunner, give_recipe
 from tests.stories.merges import merged_pull
 
 pytestmark = [pytest.mark.slow, pytest.mark.postgres]
@@ -45,13 +46,25 @@ def schema(real):
 
 
 @pytest.fixture
-def real(hub, reviewer):
+def runner(hub):
+    return ScriptedRunner(hub)
+
+
+@pytest.fixture
+def real(hub, reviewer, runner):
     """Values that exist, by field, since a random name never gets past the 404."""
     merged, number = merged_pull(hub), hub.ready_pull()
     finding, path = reviewer.report(number), hub.repository().path
     hub.forge.push(number)
     hub.sync()
+    give_recipe(hub, **SERVICE)
+    reviewer.post(number, "start-recipe")
+    runner.settle()
+    job_id = runner.jobs[0]["id"]
     return {
+        **runner.facts,
+        "job_id": job_id,
+        "jobs": [{"id": job_id, "state": "ready", "log": "Sample", "idle_seconds": 1}],
         "repository": path,
         "number": number,
         "sha": hub.forge.head(number),
@@ -75,12 +88,13 @@ def real(hub, reviewer):
 
 
 @pytest.fixture
-def tokens(hub):
+def tokens(hub, runner):
     """One of each scope for the whole site, and one of each for a single repository."""
     # A metrics token can be given no repository, and calls no operation of the API.
-    scopes = [scope for scope in Scope if scope is not Scope.METRICS]
+    scopes = [scope for scope in Scope if scope not in (Scope.METRICS, Scope.RUNNER)]
     return [
         [add_token(name="Sample", scope=scope, repository=repository) for scope in scopes]
+        + [runner.secret]
         for repository in (None, hub.repository())
     ]
 

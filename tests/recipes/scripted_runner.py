@@ -25,8 +25,8 @@ def tick(hub):
 class ScriptedRunner:
     def __init__(self, hub, name="first", capacity=2, repository=None, address=None):
         self.hub = hub
-        secret = add_token(name=name, scope=Scope.RUNNER, repository=repository)
-        self.client = Client(headers={"Authorization": f"Bearer {secret}"})
+        self.secret = add_token(name=name, scope=Scope.RUNNER, repository=repository)
+        self.client = Client(headers={"Authorization": f"Bearer {self.secret}"})
         self.facts = {
             "runner_id": f"runner00{name}",
             "name": name,
