@@ -54,7 +54,7 @@ def here(hub):
 
 @pytest.mark.slow
 def test_saving_any_form_unchanged_makes_no_version(admin, here):
-    odd = {"sample_rate": 0.07, "visit": "ran", "accept_ran": False}
+    odd = {"sample_rate": 0.07, "visit": "ran", "accept_ran": False, "require_recorded": True}
     start_with(tiers=[dict(LOW) | odd, dict(MEDIUM) | {"min_score": 20.125}, HIGH])
     start_with("acme/twin", tiers=in_force().tiers, checklist=in_force().checklist)
     before = PolicyVersion.objects.count()

@@ -10,6 +10,7 @@ from reviewhub.recipes.actions.proposals import ask_for_proposals
 from reviewhub.recipes.domain.recipe import Recipe
 from reviewhub.recipes.queries.jobs import latest_trial
 from reviewhub.recipes.queries.recipes import current_recipe, proposals
+from tests.recipes.scripted_runner import ScriptedRunner
 
 SERVICE = {"kind": "service", "image": "busybox", "command": "httpd -f", "port": "80"}
 SECRET = "sample-secret-value"
@@ -113,6 +114,23 @@ def test_set_up_proposes_a_recipe_and_one_press_saves_and_tries_it(hub, forge, a
     assert reply.redirect_chain == [("/setup/previews/", 302)]
     assert current_recipe(hub.repository()).recipe == Recipe(kind="static")
     assert latest_trial(hub.repository()).recipe_version.number == 1
+
+
+def test_a_trial_shows_its_log_and_then_opens(hub, admin, send):
+    runner = ScriptedRunner(hub)
+    runner.beat()
+    trial = f"/settings/repositories/{hub.repository().pk}/recipe/trial/"
+    send(**SERVICE, **{"try": ""})
+
+    runner.finish("building", log="Step <1>")
+    page = admin.get(trial).text
+    assert "Step &lt;1&gt;" in page
+    assert "hx-get" in page
+    assert "not running" in send("trial/open/").text
+
+    runner.finish()
+    assert ">Open<" in admin.get(trial).text
+    assert f"url=http://{runner.jobs[0]['label']}.localhost:9/" in send("trial/open/").text
 
 
 def test_set_up_offers_the_host_that_it_found(hub, admin):

@@ -127,6 +127,17 @@ def test_a_tier_can_ask_for_a_recorded_run(hub, reviewer):
     assert "3 items" in reviewer.get("/you/record/download/").text
 
 
+def test_the_report_tells_a_recorded_run_apart_once_there_is_one(hub, reviewer, lead):
+    number = pull_with(hub, SHELL)
+    record(reviewer, number)
+    hub.deploy(number)
+    assert "Ran it (recorded)" not in lead.get("/reports/").text
+
+    reviewer.sign_off(number)
+
+    assert "Ran it (recorded)" in lead.get("/reports/").text
+
+
 def test_a_transcript_is_no_way_round_an_environment(hub, reviewer):
     number = pull_with(hub, SHELL)
     hub.deploy(number)

@@ -22,6 +22,7 @@ Value = str | list["Value"] | dict[str, "Value"] | None
 def load(text: str) -> Value:
     if len(text) > CHARACTERS:
         raise InvalidRecipe(f"The Compose file is over {CHARACTERS:,} characters long.")
+    advice = " Indent with spaces, not tabs." if re.search(r"(?m)^ *\t", text) else ""
     # Text copied from a web page can have no-break spaces.
     text = text.removeprefix("\ufeff").replace("\xa0", " ")
     text = "\n".join(map(_without_tabs, re.split(r"\r\n?|\n", text)))
@@ -30,7 +31,7 @@ def load(text: str) -> Value:
         root = yaml.compose(text, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InvalidRecipe(f"Line {line} is not valid YAML: {error.problem}.") from None
+        raise InvalidRecipe(f"Line {line} is not valid YAML: {error.problem}.{advice}") from None
     except InvalidRecipe:
         raise
     except (yaml.YAMLError, ValueError, OverflowError):

@@ -80,13 +80,13 @@ def remove_secret(request: SignedInRequest, repository_id: int) -> HttpResponse:
     return _back(request, repository)
 
 
-def show_version(request: SignedInRequest, repository_id: int, version: int) -> HttpResponse:
-    shown = get_object_or_404(RecipeVersion, repository=repository_id, number=version)
+def show_version(request: SignedInRequest, repository_id: int, recipe_version: int) -> HttpResponse:
+    shown = get_object_or_404(RecipeVersion, repository=repository_id, number=recipe_version)
     repository = shown.repository
     if request.method == "POST":
         with _refusals_shown(request):
             recipes.restore_version(version=shown, actor=request.user)
-            messages.success(request, f"Restored version {version}.")
+            messages.success(request, f"Restored version {shown.number}.")
         return _back(request, repository)
     newest = queries.newest_version(repository) or shown
     return show(
@@ -236,7 +236,7 @@ urlpatterns = [
     admin_path(f"{_PAGE}secrets/", save_secret, WRITE, name="recipe_secret"),
     admin_path(f"{_PAGE}secrets/remove/", remove_secret, WRITE, name="recipe_secret_remove"),
     admin_path(
-        f"{_PAGE}versions/<int:version>/", show_version, READ + WRITE, name="recipe_version"
+        f"{_PAGE}versions/<int:recipe_version>/", show_version, READ + WRITE, name="recipe_version"
     ),
     admin_path(f"{_PAGE}proposals/", proposals, READ + WRITE, name="recipe_proposals"),
     admin_path(f"{_PAGE}proposals/use/", use_proposal, WRITE, name="recipe_use"),

@@ -56,5 +56,6 @@ SAMPLED: dict[str, str] = {
 
 def grades_in(figures: Figures) -> dict[str, str]:
     """Recorded runs take no room where there are none."""
-    has_recorded = figures.count(Figure.OPEN_RATE, Grade.RAN_RECORDED)
+    is_withheld = figures.withheld.covers(Figure.OPEN_RATE)
+    has_recorded = not is_withheld and figures.count(Figure.OPEN_RATE, Grade.RAN_RECORDED)
     return {key: name for key, name in GRADES.items() if has_recorded or key != Grade.RAN_RECORDED}

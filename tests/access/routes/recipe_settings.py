@@ -9,8 +9,8 @@ ROUTES = [
     Route(f"POST {PAGE}switch/", ADMINS, {"to": "on"}),
     Route(f"POST {PAGE}secrets/", ADMINS, {"name": "SAMPLE_KEY", "value": "sample"}),
     Route(f"POST {PAGE}secrets/remove/", ADMINS, {"name": "SAMPLE_KEY"}),
-    Route(f"GET {PAGE}versions/{{version}}/", ADMINS),
-    Route(f"POST {PAGE}versions/{{version}}/", ADMINS),
+    Route(f"GET {PAGE}versions/{{recipe_version}}/", ADMINS),
+    Route(f"POST {PAGE}versions/{{recipe_version}}/", ADMINS),
     Route(f"GET {PAGE}proposals/", ADMINS),
     Route(f"POST {PAGE}proposals/", ADMINS),
     Route(f"POST {PAGE}proposals/use/", ADMINS, {"recipe": '{{"kind": "static"}}'}),
@@ -21,7 +21,7 @@ ROUTES = [
 
 
 def arrange(scene):
-    scene.values["version"] = 900
+    scene.values["recipe_version"] = 900
     RecipeVersion.objects.create(
         repository_id=scene.values["repository_id"],
         number=900,

@@ -15,7 +15,7 @@ _ESCAPE_RATE = Column("Escape rate", Holds.RATES)
 def grades(source: Source) -> Table:
     rows = [
         (text(label), source.whole.rate(Figure.OPEN_RATE, grade))
-        for grade, label in labels.grades_in(source.whole).items()
+        for grade, label in labels.grades_in(source.whole.figures).items()
     ]
     columns = [Column("Visit", Holds.TEXT), Column("Sign-offs", Holds.RATES)]
     return Table("Sign-offs by visit grade", columns, rows)
