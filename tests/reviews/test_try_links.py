@@ -131,11 +131,11 @@ def test_the_report_tells_a_recorded_run_apart_once_there_is_one(hub, reviewer, 
     number = pull_with(hub, SHELL)
     record(reviewer, number)
     hub.deploy(number)
-    assert "Ran it (recorded)" not in lead.get("/reports/").text
+    assert "Ran it (recorded)" not in lead.get("/reports/time/").text
 
     reviewer.sign_off(number)
 
-    assert "Ran it (recorded)" in lead.get("/reports/").text
+    assert "Ran it (recorded)" in lead.get("/reports/time/").text
 
 
 def test_a_transcript_is_no_way_round_an_environment(hub, reviewer):
