@@ -34,10 +34,10 @@ class Browser:
     def get(self, address, status=200):
         return self._ask("GET", address, self._headers, None, status)
 
-    def submit(self, address, fields):
+    def submit(self, address, fields, status=302):
         form = httpx.QueryParams(fields | {"csrfmiddlewaretoken": self.cookies["reviewhub_csrf"]})
         headers = self._headers | {"Content-Type": "application/x-www-form-urlencoded"}
-        return self._ask("POST", address, headers, str(form).encode(), 302)
+        return self._ask("POST", address, headers, str(form).encode(), status)
 
     def deliver(self, address, headers, body):
         """As a forge does, with no session."""

@@ -4,13 +4,23 @@ import sys
 from collections import defaultdict
 from contextlib import closing
 
-from benchmarks.speed import footprint, history, on_a_forge, pages, sample, slow_clients, tables
+from benchmarks.speed import (
+    environments,
+    footprint,
+    history,
+    on_a_forge,
+    pages,
+    sample,
+    slow_clients,
+    tables,
+)
 from benchmarks.speed.browser import Browser
 from benchmarks.speed.hub import DATABASES, private_hub
 from benchmarks.speed.tables import marked
 
 _SERVED = (*pages.ROWS, "weight", "sign-off", "memory", "slow-clients")
-MEASURES = (*_SERVED, "scoring", "workers", "history")
+_WITHOUT_SAMPLE = ("workers", "history", "environments")
+MEASURES = (*_SERVED, "scoring", *_WITHOUT_SAMPLE)
 
 
 class Benchmark:
@@ -21,7 +31,7 @@ class Benchmark:
     def tables(self):
         """Yields each as soon as it is whole."""
         by_size = {}
-        for pulls in self._options.size if self._wanted - {"workers", "history"} else ():
+        for pulls in self._options.size if self._wanted - set(_WITHOUT_SAMPLE) else ():
             medians = {each: self._on_sample(each, pulls) for each in self._options.database}
             if self._wanted.intersection(pages.ROWS):
                 by_size[pulls] = medians
@@ -38,6 +48,9 @@ class Benchmark:
         if "history" in self._wanted:
             print("Measuring `reviewhub history`", file=sys.stderr)
             yield tables.history(*history.measure())
+        if "environments" in self._wanted:
+            print("Measuring a runner", file=sys.stderr)
+            yield tables.environments(*environments.measure())
 
     def _on_sample(self, database, pulls):
         medians, found = {}, {}

@@ -62,6 +62,16 @@ def history(commits, seconds, git_seconds):
     return _markdown(["Measure", "Target", "Result"], [line])
 
 
+def environments(opening, through_runner, alone):
+    added = through_runner - alone
+    words = f"{added:.1f} s ({through_runner:.1f} s against {alone:.1f} s)"
+    lines = [
+        ["A ready environment opens", "under 1 s", marked(f"{opening:.2f} s", opening < 1)],
+        ["The runner adds to a build and start", "at most 3 s", marked(words, added <= 3)],
+    ]
+    return _markdown(["Measure", "Target", "Result"], lines)
+
+
 def marked(words, is_met):
     return words if is_met else f"{words}, **missed**"
 
