@@ -6,6 +6,7 @@ import re
 import shutil
 import time
 from contextlib import ExitStack, closing
+from datetime import datetime
 from statistics import median
 
 import httpx
@@ -21,6 +22,7 @@ from tests.installation import REVIEWHUB, free_port, is_listening, wait_until
 
 BUILDS = 5
 OPENINGS = 10
+BRANCH = "change"
 DOCKERFILE = 'FROM {}\nCOPY . /shop\nCMD ["httpd", "-f", "-p", "8000", "-h", "/shop"]\n'
 
 _SET_UP = """
@@ -32,7 +34,7 @@ team._add_account({login!r}, Role.LEAD)
 recipe = Recipe(kind="service", dockerfile="Dockerfile")
 save_recipe(repository=Repository.objects.get(), recipe=recipe, actor=None)
 """
-_JOB = "SELECT state, log FROM reviewhub_environmentjob WHERE sha = ?"
+_JOB = "SELECT state, state_since, log FROM reviewhub_environmentjob WHERE sha = ?"
 
 
 def measure(builds=BUILDS, openings=OPENINGS):
@@ -46,12 +48,14 @@ def measure(builds=BUILDS, openings=OPENINGS):
         stack.callback(server.stop)
         server.start()
         forge = GiteaDriver(server, hub.directory)
-        number = _start(hub, forge, podman)
+        _start(hub, forge, podman)
         through_runner, alone = [], []
         for build in range(builds):
             text = f"<h1>Build {build}</h1>"
             alone.append(_engine_seconds(podman, hub.directory / "alone", text))
-            through_runner.append(_runner_seconds(hub, forge.push(number, {"index.html": text})))
+            through_runner.append(
+                _runner_seconds(hub, forge.add_branch(BRANCH, {"index.html": text}))
+            )
             # The last commit's container is removed meanwhile, which must not slow the engine.
             wait_until(lambda: _has_one_shop(podman), "the old environment to go")
         with closing(Browser(hub)) as browser:
@@ -60,7 +64,7 @@ def measure(builds=BUILDS, openings=OPENINGS):
 
 
 def _start(hub, forge, podman):
-    """Returns the number of a pull whose first build, which is not timed, is ready."""
+    """Ends with a pull's first build, which is not timed."""
     forge.add_branch("main", {"Dockerfile": DOCKERFILE.format(podman.image), "index.html": "Shop"})
     hub.serve_sample()
     where = [forge.path, "--url", forge.web_url, "--visible-to", "everyone"]
@@ -74,21 +78,21 @@ def _start(hub, forge, podman):
     place = ["--port", str(free_port()), "--work-dir", str(hub.directory / "runner")]
     hub.start("runner", [*REVIEWHUB, "runner", "--engine", "podman", *place])
     wait_until(lambda: hub.rows("SELECT 1 FROM reviewhub_runner WHERE engine <> ''"), "the runner")
-    number = forge.open_agent_pull()
+    number = forge.open_agent_pull(branch=BRANCH)
     _runner_seconds(hub, forge.head(number))
-    return number
 
 
 def _runner_seconds(hub, sha):
     """From the job being given to a runner, before its files are fetched, until it is ready."""
     began, deadline = None, time.monotonic() + 300
     while time.monotonic() < deadline:
-        for state, log in hub.rows(_JOB, sha):
+        for state, since, log in hub.rows(_JOB, sha):
             assert state != "failed", log
             if state == "ready":
-                return time.perf_counter() - began
-            if state == "building" and began is None:
-                began = time.perf_counter()
+                assert began, "The build's start was missed"
+                return (datetime.fromisoformat(since) - began).total_seconds()
+            if state == "building":
+                began = datetime.fromisoformat(since)
         time.sleep(0.02)
     raise AssertionError(f"The environment never became ready\n{hub.logs()}")
 

@@ -1,6 +1,5 @@
 import asyncio
 import socket
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import aiohttp
@@ -10,6 +9,7 @@ from aiohttp import web
 
 from reviewhub.runner.proxy.server import Proxy
 from reviewhub.runner.proxy.upstream import Upstream
+from tests.installation import wait_until
 
 
 async def echo(request):
@@ -63,10 +63,10 @@ def test_events_arrive_at_once_and_end_with_the_environment(serve, proxy):
 def test_only_admitted_requests_keep_an_environment_busy(serve, proxy):
     site = serve(endless_events)
     site.get(stream=True).close()
-    deadline = time.monotonic() + 20
-    while (idle := proxy.idle_seconds(site.job.id)) < 0.2:
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+    with httpx.Client(headers={"Host": site.host, "Cookie": site.cookie}, trust_env=False) as kept:
+        kept.get(f"http://127.0.0.1:{site.port}/.reviewhub/before.css").raise_for_status()
+        wait_until(lambda: proxy.idle_seconds(site.job.id) > 0.2, "it to be idle", 20)
+    idle = proxy.idle_seconds(site.job.id)
 
     site.get(headers={"Cookie": ""})
 
