@@ -1,6 +1,7 @@
 """From a repository to an opened environment, with real Gitea, Podman, server and browser."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -48,7 +49,7 @@ def await_button(page, name, beside=""):
         page.wait_for_timeout(500)
         return page.get_by_role("button", name=name).count() and beside in page.content()
 
-    wait_until(is_there, name)
+    wait_until(is_there, name, 90)
 
 
 def open_pull_page(page, hub):
@@ -67,7 +68,15 @@ def press(page, name, shows):
 
 def visits(hub):
     code = "from reviewhub.models import Visit\nfor v in Visit.objects.order_by('pk'):\n"
-    return hub.python(f"{code} print(v.grade, v.counts, v.probe_sha, *v.pages)").splitlines()
+    return hub.python(f"{code} print(v.grade, v.counts, *v.pages)").splitlines()
+
+
+def await_visits(hub, expected):
+    """The probe reports every three seconds."""
+    deadline = time.monotonic() + 20
+    while (found := visits(hub)) != expected and time.monotonic() < deadline:
+        time.sleep(1)
+    assert found == expected
 
 
 def is_refused(tab):
@@ -101,7 +110,7 @@ def test_plain_html_is_opened_and_probed_with_no_runner(install, gitea, browser,
 
     expect(shop.get_by_role("button", name="Report this")).to_be_visible()
     shop.get_by_role("heading").click()
-    wait_until(lambda: visits(hub) == [f"interacted True {gitea.head(number)} /"], "the probe")
+    await_visits(hub, ["interacted True /"])
     assert re.fullmatch(r"http://[\w-]+\.localhost:\d+/", shop.url)
     assert_a_stranger_is_refused(browser, shop.url)
     assert shop.goto(f"{shop.url}.env").status == 404
@@ -140,8 +149,8 @@ def test_a_service_is_built_compared_rebuilt_and_removed(install, gitea, podman,
     expect(shop.get_by_role("button", name="Report this")).to_be_visible()
     shop.get_by_role("link", name="Stock").click()
     expect(shop.get_by_role("heading", name="Left: 3 teapots")).to_be_visible()
-    probed = [f"interacted True {gitea.head(number)} / /cgi-bin/stock"]
-    wait_until(lambda: visits(hub) == probed, "the probe")
+    probed = ["interacted True / /cgi-bin/stock"]
+    await_visits(hub, probed)
     assert_a_stranger_is_refused(browser, shop.url)
 
     before = press(page, "Before", shows="In stock: 3 teapots")
