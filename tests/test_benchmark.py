@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.speed import footprint, on_a_forge, tables
+from benchmarks.speed import environments, footprint, on_a_forge, tables
 from benchmarks.speed.browser import Browser
 from benchmarks.speed.hub import private_hub
 from benchmarks.speed.pages import Pages
@@ -36,6 +36,18 @@ def test_the_measures_run_and_check_their_answers():
                 pages.report()
             with pytest.raises(AssertionError, match="gave 401"):
                 Pages(hub, browser, hook | {"secret": "another"}).webhook()
+
+
+@pytest.mark.usefixtures("gitea_server", "podman")
+def test_a_runner_is_measured():
+    assert all(seconds > 0 for seconds in environments.measure(builds=1, openings=1))
+
+
+def test_a_runner_is_held_against_the_engine_alone():
+    table = tables.environments(0.25, 9.0, 5.5)
+
+    assert "| under 1 s | 0.25 s |" in table
+    assert "| at most 3 s | 3.5 s (9.0 s against 5.5 s), **missed** |" in table
 
 
 def test_a_page_is_held_against_the_admin_list_and_a_webhook_against_ping():
