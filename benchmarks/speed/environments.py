@@ -10,7 +10,6 @@ from datetime import datetime
 from statistics import median
 
 import httpx
-from tests.runner.podman import PROGRAMS, private_podman
 
 from benchmarks.drill.people import Page
 from benchmarks.drill.servers import MissingProgram
@@ -19,6 +18,7 @@ from benchmarks.speed.hub import private_hub
 from tests.forges.gitea_driver import GiteaDriver
 from tests.forges.gitea_server import GiteaServer
 from tests.installation import REVIEWHUB, free_port, is_listening, wait_until
+from tests.runner.podman import PROGRAMS, private_podman
 
 BUILDS = 5
 OPENINGS = 10
