@@ -46,7 +46,9 @@ async def build_image(
         (Path(scratch) / "Dockerfile").write_text(text, "utf-8")
         options = [f"--file={scratch}/Dockerfile", f"--tag={tag}", "--force-rm"]
         if not uses_buildkit:
-            options += [*network.options, *engine.memory_options(memory_mb)]
+            options += network.options
+            if engine.takes_build_memory_limit:
+                options += engine.memory_options(memory_mb)
         if engine.is_podman:
             options += ["--layers", "--format=docker", "--http-proxy=false"]
             options += ["--cap-drop=NET_RAW,MKNOD"]

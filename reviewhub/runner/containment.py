@@ -1,6 +1,5 @@
 """Finds what an engine really enforces, by looking from inside a container and a build."""
 
-import json
 import re
 import secrets
 from dataclasses import dataclass, replace
@@ -31,6 +30,7 @@ print(
     "locked=%d" % ("NoNewPrivs:\\t1" in read("/proc/self/status")),
 )
 """
+_REFUSED_LIMIT = re.compile("cgroup|controller", re.I)
 _PULLS = (
     "The engine itself fetches the images that a Dockerfile names, and what their ONBUILD steps "
     "add, even from a private address."
@@ -66,7 +66,7 @@ async def check(engine: Engine) -> tuple[Engine, list[str]]:
         engine = await _with_accepted_limits(engine)
         async with open_network(engine, reach=Reach.NOTHING, label=label, log=log) as network:
             running = _read(await _look(engine, *network.options))
-            building = await _check_build(engine, network, label)
+            engine, building = await _check_build(engine, network, label)
     except JobFailed as error:
         raise CannotStart(
             f"{engine.description} cannot run {engine.relay_image}: {log.text[-400:]}{error} "
@@ -93,7 +93,7 @@ async def _with_accepted_limits(engine: Engine) -> Engine:
             await _look(candidate, "--network=none")
         except JobFailed as error:
             # Any other fault must not cost a limit.
-            if not (memory or processes) or not re.search("cgroup|controller", str(error), re.I):
+            if not (memory or processes) or not _REFUSED_LIMIT.search(str(error)):
                 raise
         else:
             break
@@ -108,13 +108,14 @@ async def _look(engine: Engine, *network: str) -> str:
     )
 
 
-async def _check_build(engine: Engine, network: Network, label: str) -> list[str]:
+async def _check_build(engine: Engine, network: Network, label: str) -> tuple[Engine, list[str]]:
     log = JobLog()
     with TemporaryDirectory(dir=network.socket.parent) as scratch:
         root = Path(scratch) / "source"
         root.mkdir()
-        step = json.dumps(["python3", "-I", "-S", "-c", _LOOK])
-        (root / "Dockerfile").write_text(f"FROM {engine.relay_image}\nRUN {step}\n")
+        (root / "look.py").write_text(_LOOK)
+        steps = 'COPY look.py /\nRUN ["python3", "-I", "-S", "/look.py"]'
+        (root / "Dockerfile").write_text(f"FROM {engine.relay_image}\n{steps}\n")
         try:
             await build_image(
                 engine,
@@ -129,7 +130,13 @@ async def _check_build(engine: Engine, network: Network, label: str) -> list[str
             )
             seen = _read(log.text)
         except JobFailed:
-            return [f"Dockerfiles cannot be built here: {' '.join(log.text.split())[-200:]}"]
+            # Rootless Podman may ignore a limit for a container, and fail on it in a build.
+            if engine.takes_build_memory_limit and _REFUSED_LIMIT.search(log.text):
+                lenient = replace(engine, takes_build_memory_limit=False)
+                return await _check_build(lenient, network, label)
+            return engine, [
+                f"Dockerfiles cannot be built here: {' '.join(log.text.split())[-200:]}"
+            ]
     faults = {
         "A Dockerfile's steps have no limit on memory.": seen.limits_memory,
         "The recipe's limit on processes does not hold for a Dockerfile's steps.": (
@@ -137,4 +144,4 @@ async def _check_build(engine: Engine, network: Network, label: str) -> list[str
         ),
         "A Dockerfile's steps can reach private addresses and the host.": seen.is_offline,
     }
-    return [fault for fault, is_enforced in faults.items() if not is_enforced] + [_PULLS]
+    return engine, [fault for fault, is_enforced in faults.items() if not is_enforced] + [_PULLS]

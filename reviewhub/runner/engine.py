@@ -43,6 +43,7 @@ class Engine:
     # Some engines refuse to start a container with a limit that they cannot enforce.
     takes_memory_limit: bool = True
     takes_process_limit: bool = True
+    takes_build_memory_limit: bool = True
     # Kept open by a build until it has cleaned up, even if the runner is killed.
     lock_descriptors: tuple[int, ...] = ()
 

@@ -29,7 +29,13 @@ events_logger = "file"
 tmp_dir = "{0}/tmp"
 network_cmd_options = ["allow_host_loopback=true"]
 """
-STORAGE_CONF = '[storage]\ndriver = "vfs"\ngraphroot = "{0}/store"\nrunroot = "{0}/run"\n'
+STORAGE_CONF = """
+[storage]
+driver = "vfs"
+graphroot = "{0}/store"
+rootless_storage_path = "{0}/store"
+runroot = "{0}/run"
+"""
 HOST = "10.0.2.2"
 LIST_MODULES = """
 import asyncio, encodings.idna, sys
@@ -51,6 +57,8 @@ class Podman:
             "CONTAINERS_STORAGE_CONF": str(directory / "storage.conf"),
             "REVIEWHUB_RELAY_IMAGE": self.relay_image,
         }
+        # All its containers are removed at the end, so it must not be the user's own store.
+        assert self.run("info", "--format={{.Store.GraphRoot}}") == str(directory / "store")
         self._base = {
             self._import(self.image, _add_busybox),
             self._import(self.relay_image, _add_python),
