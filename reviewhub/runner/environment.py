@@ -108,12 +108,23 @@ class Environment:
             self.folder = checkout.locate(self._root, self._recipe.folder)
             return
         services = services_of(self.job)
-        if self._recipe.build or any(service.build for service in services):
-            async with self._network(self._recipe.build_reach) as network:
-                services = [await self._build(service, network) for service in services]
-        if self._recipe.kind is not RecipeKind.STATIC:
-            await self._serve(services)
+        if self._recipe.kind is RecipeKind.STATIC:
+            await self._build_all(services)
+        else:
+            network = self._network(self._recipe.run_reach, [each.name for each in services])
+            # Its relay starts during the build, which saves a second.
+            opening = asyncio.create_task(self._stack.enter_async_context(network))
+            try:
+                await self._serve(await self._build_all(services), await opening)
+            finally:
+                await cancel(opening)
         await self._on_disk(shutil.rmtree, self._root)
+
+    async def _build_all(self, services: list[ComposeService]) -> list[ComposeService]:
+        if not (self._recipe.build or any(service.build for service in services)):
+            return services
+        async with self._network(self._recipe.build_reach) as network:
+            return [await self._build(service, network) for service in services]
 
     def _network(
         self, reach: Reach, names: Sequence[str] = ()
@@ -191,11 +202,8 @@ class Environment:
         self.images.append(f"{self._engine.image_prefix}{secrets.token_hex(8)}")
         return self.images[-1]
 
-    async def _serve(self, services: list[ComposeService]) -> None:
+    async def _serve(self, services: list[ComposeService], network: Network) -> None:
         by_name = {service.name: service for service in services}
-        network = await self._stack.enter_async_context(
-            self._network(self._recipe.run_reach, list(by_name))
-        )
         network.relay.add_done_callback(lambda _: self._faults.put_nowait(RELAY_STOPPED))
         for service in services:
             variables = {**network.variables, **service.environment}
