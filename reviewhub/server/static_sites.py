@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
-from reviewhub.recipes.actions.runners import announce_static_address
+from reviewhub.recipes.actions.runners import announce_static_address, record_use
 from reviewhub.recipes.domain.protocol import RunnerJob
 from reviewhub.recipes.queries import archives, jobs
 from reviewhub.runner.proxy.server import Proxy
@@ -77,9 +77,12 @@ class StaticSites:
 
     def _sweep(self) -> None:
         with self._lock:
-            wanted = jobs.static_labels()
+            wanted = {job.label: job for job in jobs.static_jobs().filter(label__in=self._served)}
             for label, (job, cleanup) in list(self._served.items()):
-                if label not in wanted or self._proxy.idle_seconds(job.id) > KEEP_IDLE_SECONDS:
+                idle_seconds = self._proxy.idle_seconds(job.id)
+                if label in wanted and idle_seconds < KEEP_IDLE_SECONDS:
+                    record_use(job=wanted[label], idle_seconds=idle_seconds)
+                else:
                     del self._served[label]
                     cleanup.close()
 

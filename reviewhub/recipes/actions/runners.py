@@ -76,12 +76,17 @@ def _record_report(job: EnvironmentJob, report: RunnerJobReport | None) -> bool:
     log = report.log if report else None
     if state != job.state or log is not None:
         return _record_progress(job, state, log)
-    if report and job.used_at:
-        idle = min(report.idle_seconds, clock.age(job.used_at).total_seconds())
+    if report:
+        record_use(job=job, idle_seconds=report.idle_seconds)
+    return True
+
+
+def record_use(*, job: EnvironmentJob, idle_seconds: float) -> None:
+    if job.used_at:
+        idle = min(idle_seconds, clock.age(job.used_at).total_seconds())
         used_at = clock.now() - timedelta(seconds=idle)
         if used_at - job.used_at >= NOTE_USE_EVERY:
             EnvironmentJob.objects.filter(pk=job.pk, label=job.label).update(used_at=used_at)
-    return True
 
 
 @transaction.atomic

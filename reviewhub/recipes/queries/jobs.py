@@ -87,14 +87,10 @@ def admission_key(job: EnvironmentJob) -> str:
 
 
 def static_job(label: str) -> EnvironmentJob | None:
-    return _static().filter(label=label).first()
+    return static_jobs().filter(label=label).first()
 
 
-def static_labels() -> set[str]:
-    return set(_static().values_list("label", flat=True))
-
-
-def _static() -> QuerySet[EnvironmentJob]:
+def static_jobs() -> QuerySet[EnvironmentJob]:
     server = Runner.objects.filter(token=None)
     return _with_files().filter(runner__in=server, state=JobState.READY)
 
