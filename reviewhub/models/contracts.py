@@ -18,7 +18,7 @@ class CriticalPath(models.Model):
 
 
 class Contract(models.Model):
-    """A property test or a check of a formal spec. It is a draft until someone signs it."""
+    """A property test, a check of a formal spec or a replay. It is a draft until it is signed."""
 
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="contracts")
     name = models.CharField(max_length=200)
@@ -28,6 +28,8 @@ class Contract(models.Model):
     file = models.TextField(blank=True)
     # How its cases are named in test reports.
     tests = models.JSONField(default=list)
+    # For a finding's replay: the test as it was drafted, to commit as `file`.
+    drafted_test = models.TextField(blank=True, default="")
     drafted_from = models.ForeignKey(Finding, models.SET_NULL, null=True, related_name="contracts")
     drafted_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     drafted_at = models.DateTimeField(default=clock.now)

@@ -5,6 +5,7 @@ from reviewhub.models.checks import HumanCheck
 from reviewhub.models.fields import choices
 from reviewhub.models.people import User
 from reviewhub.models.pulls import Pull, Revision
+from reviewhub.reviews.domain.expectations import Expectation
 from reviewhub.reviews.domain.findings import FindingKind, FindingState, SeenIn, Severity
 from reviewhub.reviews.domain.recordings import PointedElement, WindowSize
 
@@ -25,6 +26,8 @@ class Finding(models.Model):
     # `steps` holds the same steps in words.
     recorded_steps = models.JSONField(default=list)
     element = models.JSONField(null=True)
+    # What `element` should do, as the finder said: see `reviews.domain.expectations`.
+    expectation = models.JSONField(null=True)
     window = models.JSONField(null=True)
     failed_requests = models.JSONField(default=list)
     kind = models.CharField(max_length=16, choices=choices(FindingKind))
@@ -52,8 +55,21 @@ class Finding(models.Model):
         return self.severity == Severity.BLOCKER
 
     @property
+    def pointed_element(self) -> PointedElement | None:
+        return PointedElement.model_validate(self.element) if self.element else None
+
+    @property
     def element_in_words(self) -> str:
-        return str(PointedElement.model_validate(self.element)) if self.element else ""
+        return str(self.pointed_element or "")
+
+    @property
+    def stated_expectation(self) -> Expectation | None:
+        return Expectation.model_validate(self.expectation) if self.expectation else None
+
+    @property
+    def expectation_in_words(self) -> str:
+        stated, element = self.stated_expectation, self.pointed_element
+        return stated.in_words(element) if stated and element else ""
 
     @property
     def window_in_words(self) -> str:

@@ -26,6 +26,7 @@ _STATES = {
 class ContractKind(StrEnum):
     PROPERTY = "property"
     SPEC = "spec"
+    REPLAY = "replay"
 
 
 @dataclass(frozen=True, slots=True)

@@ -39,6 +39,8 @@ class Recipe(BaseModel):
     service: str = ""
     variables: dict[str, str] = {}
     note: str = ""
+    # Lines that a replay starts with: see `sign_in`.
+    sign_in: str = ""
     build_reach: Reach = Reach.PUBLIC
     run_reach: Reach = Reach.NOTHING
     memory_mb: int = 1024

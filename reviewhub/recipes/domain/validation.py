@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 
-from reviewhub.recipes.domain import compose_yaml
+from reviewhub.recipes.domain import compose_yaml, sign_in
 from reviewhub.recipes.domain.compose import parse_compose
 from reviewhub.recipes.domain.recipe import Recipe, RecipeKind
 from reviewhub.recipes.domain.values import InvalidRecipe, checkout_path, image_name, variable_name
@@ -17,12 +17,12 @@ RANGES = {
 }
 _COMMON = ("kind", "variables", "note", "build_reach", "memory_mb", "processes", "build_minutes")
 FIELDS = {
-    RecipeKind.STATIC: (*_COMMON, "folder", "build", "image"),
+    RecipeKind.STATIC: (*_COMMON, "folder", "build", "image", "sign_in"),
     RecipeKind.SERVICE: (
         *_COMMON,
-        *("image", "dockerfile", "build", "command", "port", "seed", "run_reach"),
+        *("image", "dockerfile", "build", "command", "port", "seed", "run_reach", "sign_in"),
     ),
-    RecipeKind.COMPOSE: (*_COMMON, "compose", "service", "port", "seed", "run_reach"),
+    RecipeKind.COMPOSE: (*_COMMON, "compose", "service", "port", "seed", "run_reach", "sign_in"),
     RecipeKind.SHELL: (*_COMMON, "image", "dockerfile", "build", "command", "run_reach"),
 }
 
@@ -34,6 +34,7 @@ def faults(recipe: Recipe, secret_names: Collection[str] = ()) -> dict[str, str]
         "folder": lambda: _check_folder(recipe.folder),
         "image": lambda: recipe.image and image_name(recipe.image),
         "dockerfile": lambda: recipe.dockerfile and checkout_path(recipe.dockerfile),
+        "sign_in": lambda: sign_in.parse(recipe.sign_in),
         "variables": lambda: _check_variables(recipe, secret_names),
     }
     for field, check in checks.items():
@@ -44,7 +45,7 @@ def faults(recipe: Recipe, secret_names: Collection[str] = ()) -> dict[str, str]
     for field, (least, most) in RANGES.items():
         if not least <= getattr(recipe, field) <= most:
             found[field] = f"Give a number from {least:,} to {most:,}."
-    for field in ("build", "command", "seed", "note"):
+    for field in ("build", "command", "seed", "note", "sign_in"):
         if len(getattr(recipe, field)) > TEXT_LIMIT:
             found[field] = f"This can be {TEXT_LIMIT:,} characters long at most."
     if recipe.kind is RecipeKind.COMPOSE:

@@ -16,6 +16,7 @@ LABELS = {
     "seed": "Seed command",
     "variables": "Variables",
     "note": "Note for reviewers",
+    "sign_in": "Sign-in for replays",
     "build_reach": "A build may reach",
     "run_reach": "Once running, it may reach",
     "memory_mb": "Memory, MB",

@@ -10,6 +10,10 @@ from reviewhub.recipes.domain import validation, wording
 from reviewhub.recipes.domain.recipe import Reach, Recipe, RecipeKind
 
 _CODE = {"spellcheck": "false", "autocapitalize": "off", "class": "source-text"}
+_SIGN_IN = """open /login
+fill Email with test@example.com
+fill Password with $TEST_PASSWORD
+click Sign in"""
 _LIMITS = ("build_reach", "run_reach", "memory_mb", "processes", "build_minutes")
 
 
@@ -44,6 +48,10 @@ class RecipeForm(forms.Form):
     variables = _lines("One NAME=value a line. Reviewers and forks can read them.", rows=3)
     note = forms.CharField(
         widget=forms.Textarea({"rows": 2}), help_text="Shown on each pull, such as a test login."
+    )
+    sign_in = forms.CharField(
+        widget=forms.Textarea({**_CODE, "rows": 4, "placeholder": _SIGN_IN}),
+        help_text="Optional. Fields go by label. $NAME takes a secret; agents read the rest.",
     )
     build_reach = _reach()
     run_reach = _reach()

@@ -43,27 +43,32 @@ class _Value(BaseModel):
 class LocatorPart(_Value):
     """One call of Playwright's, made on the part before it. Texts match exactly."""
 
-    by: Literal["test_id", "role", "label", "placeholder", "text", "tag"]
+    # `next` is the element straight after the part before, if it has this tag.
+    by: Literal["test_id", "role", "label", "placeholder", "text", "tag", "id", "next"]
     value: _Name = Field(min_length=1)
     name: _Name = Field("", description="With a role: the accessible name")
     has_text: _Name = Field("", description="Keeps the matches that contain this text")
     nth: int | None = Field(None, ge=0, le=100_000, description="Which match, counting from 0")
+    among: int | None = Field(None, ge=1, le=100_001, description="With `nth`: how many matched")
 
     def __str__(self) -> str:
         words = {
             "test_id": f"test id “{self.value}”",
             "role": self.value + (f" “{self.name}”" if self.name else ""),
             "tag": f"<{self.value}>",
+            "id": f"#{self.value}",
         }.get(self.by, f"“{self.value}”")
         words += f" with “{self.has_text}”" if self.has_text else ""
         return words if self.nth is None else f"{words} (number {self.nth + 1})"
 
 
 # Outermost first.
-_Locator = Annotated[list[LocatorPart], Field(max_length=2)]
+_Locator = Annotated[list[LocatorPart], Field(max_length=3)]
 
 
 def _in_words(locator: list[LocatorPart]) -> str:
+    if locator and locator[-1].by == "next":
+        return f"the value after {_in_words(locator[:-1])}"
     return " in ".join(map(str, reversed(locator)))
 
 
@@ -127,9 +132,25 @@ class RecordedStep(_Value):
 class PointedElement(_Value):
     locator: _Locator = Field(min_length=1)
     text: _Text = Field("", description="What it showed")
+    holds: Literal["text", "value", "nothing"] = Field("text", description="Where `text` is read")
+    text_locator: _Locator = Field([], description="Finds it by its text, if nothing else has it")
+    landmark: _Locator = Field([], description="Something near it, which stays if it is removed")
+
+    @property
+    def place(self) -> str:
+        return _in_words(self.locator)
+
+    @property
+    def name(self) -> str:
+        return _in_words(self.text_locator or self.locator)
+
+    @property
+    def landmark_in_words(self) -> str:
+        return _in_words(self.landmark)
 
     def __str__(self) -> str:
-        place = _in_words(self.locator)
+        is_control = bool(self.text_locator and self.text_locator[-1].name)
+        place = self.name if is_control else self.place
         is_said = not self.text or f"“{self.text}”" in place
         return place if is_said else f"“{_line(self.text)}”, {place}"
 
