@@ -49,11 +49,11 @@ def sign_off_seconds(hub, browser, forge, deliver, sign_offs=SIGN_OFFS):
     return median(times), max(times)
 
 
-def backlog_seconds(workers):
+def backlog_seconds(workers, *, beside_serve):
     """How long they take to read new pulls and post their statuses, when every call is slow."""
     with private_hub("postgresql") as hub:
         hub.start_database()
-        hub.serve_sample(workers)
+        server = hub.serve_sample(workers)
         with Redis.from_url(hub.env["REVIEWHUB_REDIS_URL"]) as redis:
             wait_until(lambda: redis.info()["blocked_clients"] >= workers, "the workers")
         with connected_forge(hub) as (forge, deliver):
@@ -61,6 +61,9 @@ def backlog_seconds(workers):
             is_answering = _slow_down(forge.fake.server)
             numbers = [forge.open_agent_pull() for _ in range(BACKLOG_PULLS)]
             deliver()
+            if not beside_serve:
+                # Its spare threads take jobs too, as many for one worker as for two.
+                server.terminate()
             began = time.perf_counter()
             is_answering.set()
             hub.settle(pause=0.05)

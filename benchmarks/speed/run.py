@@ -40,9 +40,12 @@ class Benchmark:
                     yield tables.growth(pulls, fewer, medians)
         if "workers" in self._wanted and "postgresql" in self._options.database:
             print("Measuring Celery's workers", file=sys.stderr)
-            one, two = map(on_a_forge.backlog_seconds, (1, 2))
-            words = f"{one / two:.2f}× ({one:.1f} s, {two:.1f} s)"
-            self._others["workers", 0]["postgresql"] = marked(words, one / two >= 1.7)
+            for name, beside_serve in (("workers", False), ("workers-and-serve", True)):
+                one, two = (
+                    on_a_forge.backlog_seconds(count, beside_serve=beside_serve) for count in (1, 2)
+                )
+                words = f"{one / two:.2f}× ({one:.1f} s, {two:.1f} s)"
+                self._others[name, 0]["postgresql"] = marked(words, one / two >= 1.7)
         if self._others:
             yield tables.others(self._others)
         if "history" in self._wanted:

@@ -9,6 +9,9 @@ _ROWS = {
     "queue": ("Queue, 50 rows", "admin", 1 / 2),
     "pull": ("A pull's page", "admin", 1 / 1.5),
     "report": ("Report, 12 weeks", "admin", 1.5),
+    "report_catches": ("Its tab of catches", "admin", 1.5),
+    "report_time": ("Its tab of time and visits", "admin", 1.5),
+    "report_misses": ("Its tab of what got past", "admin", 1.5),
     "webhook": ("Webhook acknowledged", "ping", 2.5),
 }
 _MOST_GROWTH = 1.5
@@ -18,7 +21,8 @@ _OTHERS = {
     "memory": ("Embedded server's memory", "under 300 MB"),
     "weight": ("Queue with its assets, compressed", "under 100 KB"),
     "slow-clients": ("Pages beside 50 slow uploads, against idle", "at most 3×"),
-    "workers": ("Two Celery workers against one", "at least 1.7×"),
+    "workers": ("Two Celery workers against one, alone", "at least 1.7×"),
+    "workers-and-serve": ("The same, helped by `serve`'s spare threads", "at least 1.7×"),
 }
 
 

@@ -46,7 +46,10 @@ def test_advice_says_how_long_it_will_take_at_the_teams_pace():
 
     # It takes 20 checked pulls, so 10 more. At one a fortnight, 180 days hold only 13.
     assert "about 3 weeks (10 more checks) should show that they are worth the time" in said(4)
-    assert "10 more checks to tell, which is too many at your pace" in said(0.5)
+    assert "look worth the time. It would take 10 more checks to be sure" in said(0.5)
+    # With no catch it takes 189, and four a week make only 103 in 180 days.
+    clean = replace(advice({"nothing": 40}), pulls_per_week=4)
+    assert "149 more checks to tell, which is too many" in plain(advice_wording.next_step(clean))
 
 
 def test_what_makes_the_figures_untrue_is_the_first_step():

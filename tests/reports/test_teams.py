@@ -118,4 +118,4 @@ def test_a_new_team(simulate, lead):
     page = every_tab(lead)
 
     assert advice(page) == ["Inconclusive"]
-    assert "about 14 more checks to tell" in words(page, "advice-medium")
+    assert "14 more checks to be sure" in words(page, "advice-medium")

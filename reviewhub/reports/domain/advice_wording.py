@@ -84,6 +84,8 @@ def _what_would_settle(advice: Advice) -> str:
     more = so_many(needed, "more check")
     # Older checks drop out of the advice, so a slow team never gathers enough.
     if settled.of > advice.pulls_per_week * ADVICE_DAYS / 7:
+        if rate.count and rate.low > advice.break_even:
+            return f"Keep checking: these look worth the time. It would take {more} to be sure."
         return (
             f"It would take about {more} to tell, which is too many at your pace."
             " Go by what a bug here would cost."
