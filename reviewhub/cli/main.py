@@ -17,6 +17,8 @@ COMMANDS = {
     "environment": "Tell a server of a pull's environment, as from CI",
     "evidence": "Upload test, mutation and analysis reports, or show how one is understood",
     "mcp": "Serve a coding agent over the Model Context Protocol",
+    "wait": "Wait for a decision on a commit that you pushed, and print the findings",
+    "instructions": "Print the lines that teach an agent this loop, for AGENTS.md",
     "try": "Run a pull on this machine, from a link on its page",
     "user": "Add, deactivate or anonymise an account",
     "token": "Make an API token",
@@ -36,10 +38,12 @@ WITHOUT_DATABASE = {
     ("environment",): "reviewhub.cli.environment",
     ("evidence",): "reviewhub.cli.evidence",
     ("history",): "reviewhub.cli.history",
+    ("instructions",): "reviewhub.cli.instructions",
     ("mcp",): "reviewhub.cli.mcp",
     ("runner",): "reviewhub.cli.runner",
     ("score",): "reviewhub.cli.score",
     ("try",): "reviewhub.cli.try_link",
+    ("wait",): "reviewhub.cli.wait",
     ("policy", "validate"): "reviewhub.cli.validate_policy",
 }
 

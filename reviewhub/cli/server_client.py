@@ -15,6 +15,14 @@ class ServerError(CannotStart):
     """One line that names the cause. `reviewhub` prints it and exits with 1."""
 
 
+class ServerAway(ServerError):
+    """The same call may work later."""
+
+    def __init__(self, message: str, retry_seconds: float = 0) -> None:
+        super().__init__(message)
+        self.retry_seconds = retry_seconds
+
+
 def credentials() -> tuple[str, str]:
     """The server's address, and the token."""
     base_url, token = variables.base_url(), variables.text("REVIEWHUB_TOKEN")
@@ -31,21 +39,31 @@ class ServerClient:
     def __init__(self) -> None:
         self._base_url, self._token = credentials()
 
-    def call(self, method: str, path: str, **content: Any) -> Any:
+    def call(self, method: str, path: str, seconds: float = TIMEOUT_SECONDS, **content: Any) -> Any:
         """Returns the reply's JSON. `path` follows /api/v1; `content` is as httpx takes it."""
+        return self._read(self._send(method, path, seconds, content))
+
+    def image(self, path: str, **content: Any) -> tuple[bytes, str]:
+        """Its bytes and its format, such as png."""
+        reply = self._send("GET", path, TIMEOUT_SECONDS, content)
+        kind, _, image_format = reply.headers.get("content-type", "").partition("/")
+        if reply.is_success and kind == "image":
+            return reply.content, image_format
+        self._read(reply)
+        raise ServerError(f"{self._base_url} did not answer with an image.")
+
+    def _send(self, method: str, path: str, seconds: float, content: Any) -> httpx.Response:
         headers = {"Authorization": f"Bearer {self._token}", "User-Agent": f"ReviewHub/{VERSION}"}
         url = f"{self._base_url}/api/v1{path}"
         try:
-            reply = httpx.request(method, url, headers=headers, timeout=TIMEOUT_SECONDS, **content)
+            return httpx.request(method, url, headers=headers, timeout=seconds, **content)
         except httpx.TimeoutException:
-            raise ServerError(f"{self._base_url} did not answer in time.") from None
+            raise ServerAway(f"{self._base_url} did not answer in time.") from None
         except UnicodeError:
             raise ServerError("An argument or REVIEWHUB_BASE_URL is not valid text.") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise self._error(
-                f"Could not reach {self._base_url}: {error}. Check REVIEWHUB_BASE_URL."
-            ) from None
-        return self._read(reply)
+            cause = f"Could not reach {self._base_url}: {error}. Check REVIEWHUB_BASE_URL."
+            raise self._error(cause, ServerAway) from None
 
     def _read(self, reply: httpx.Response) -> Any:
         if reply.has_redirect_location:
@@ -63,13 +81,17 @@ class ServerClient:
         status = f"HTTP {reply.status_code}"
         if detail and reply.status_code == 401:
             raise ServerError(f"{self._base_url} refused the token in REVIEWHUB_TOKEN.")
+        if reply.status_code == 429:
+            wait = reply.headers.get("retry-after", "")
+            cause = self._error(str(detail or f"{self._base_url} is limiting calls ({status})."))
+            raise ServerAway(str(cause), float(wait) if wait.isdecimal() else 0)
         if detail:
-            raise self._error(str(detail))
+            raise self._error(str(detail), ServerAway if reply.is_server_error else ServerError)
         if reply.is_server_error:
-            raise ServerError(f"{self._base_url} answered with an error ({status}). Try again.")
+            raise ServerAway(f"{self._base_url} answered with an error ({status}). Try again.")
         raise ServerError(
             f"{self._base_url} did not answer like ReviewHub ({status}). Check REVIEWHUB_BASE_URL."
         )
 
-    def _error(self, cause: str) -> ServerError:
-        return ServerError(" ".join(cause.replace(self._token, "[token]").split())[:600])
+    def _error(self, cause: str, kind: type[ServerError] = ServerError) -> ServerError:
+        return kind(" ".join(cause.replace(self._token, "[token]").split())[:600])

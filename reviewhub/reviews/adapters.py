@@ -1,4 +1,4 @@
-"""Reading an uploaded image. Only its pixels are kept."""
+"""Reading an uploaded image, of which only the pixels are kept, and scaling one down."""
 
 from io import BytesIO
 from typing import IO
@@ -37,6 +37,12 @@ def read_picture(file: IO[bytes]) -> Picture:
         raise BadImage(_TOO_LARGE) from None
     except (OSError, ValueError, SyntaxError, EOFError):
         raise BadImage("is not a PNG, JPEG, GIF or WebP image, or is damaged") from None
+
+
+def scaled_down(content: bytes, *, longest_side: int) -> Picture:
+    with Image.open(BytesIO(content), formats=_READ) as image:
+        image.thumbnail((longest_side, longest_side))
+        return _encoded_afresh(image)
 
 
 def _encoded_afresh(image: Image.Image) -> Picture:

@@ -1,8 +1,10 @@
 """The official client, over stdio, against a live server."""
 
+import base64
 import re
 import sys
 from contextlib import contextmanager
+from io import BytesIO
 
 import httpx
 import pytest
@@ -10,6 +12,7 @@ from anyio.from_thread import start_blocking_portal
 from django.conf import settings
 from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
+from PIL import Image
 
 from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.cli.main import main
@@ -17,6 +20,7 @@ from reviewhub.escapes.queries.escapes import today
 from reviewhub.evidence.actions import contracts
 from reviewhub.models import AuditEntry, HumanCheck, PolicyVersion, Scope, Signature
 from tests.installation import ROOT
+from tests.reviews.images import upload
 from tests.stories.merges import merged_pull
 
 CSRF = "a" * 32
@@ -46,7 +50,7 @@ def test_an_agent_reads_a_finding_and_replies_but_decides_nothing(
     admin.client.post("/escapes/new/", {**escaped, "found_on": today()})
     ticket = hub.forge.open_issue("Bulk discount", "Discount when quantity exceeds ten")
     number = hub.ready_pull(body=f"Closes #{ticket}", branch="discount")
-    finding = reviewer.report(number, steps="Order ten mugs")
+    finding = reviewer.report(number, steps="Order ten mugs", screenshots=upload(size=(3136, 200)))
     reviewer.request_changes(number)
     token = add_token(name="Sample agent", scope=Scope.AGENT, repository=hub.repository())
     named = {"repository": hub.forge.path}
@@ -57,11 +61,15 @@ def test_an_agent_reads_a_finding_and_replies_but_decides_nothing(
         (listed,) = call("list_pulls", branch="discount").structured_content["items"]
         pull = call("get_pull", **named, number=listed["number"]).structured_content
         (found,) = pull["findings"]
+        decided = call("wait_for_decision", **named, sha=pull["head_sha"]).structured_content
+        (picture,) = call("get_screenshot", screenshot_id=found["screenshots"][0]["id"]).content
+        no_picture = call("get_screenshot", screenshot_id=999)
         too_early = call("reply_to_finding", finding_id=found["id"], sha=pull["head_sha"])
         past = call("past_catches", **named, paths=["src/auth"]).structured_content
 
         hub.forge.push(number, files={"tests/contracts/test_discount.py": "assert True\n"})
         fix = hub.forge.head(number)
+        unread = call("wait_for_decision", **named, sha=fix, number=number, seconds=1)
         steps = [{"ran": "pytest", "result": "passed"}]
         call("post_self_test", **named, sha=fix, result="passed", summary="Ran it", steps=steps)
         call("reply_to_finding", finding_id=found["id"], sha=fix, text="It is now > 10")
@@ -75,6 +83,11 @@ def test_an_agent_reads_a_finding_and_replies_but_decides_nothing(
     assert pull["intent"]["texts"][0]["body"] == "Discount when quantity exceeds ten"
     assert (pull["stage"], pull["environments"][0]["name"]) == ("agent", "preview")
     assert (found["title"], found["steps"]) == (finding.title, "Order ten mugs")
+    assert (decided["outcome"], decided["findings"]) == ("changes_requested", [found])
+    assert unread.structured_content["outcome"] == "waiting"
+    assert picture.mime_type == "image/png"
+    assert Image.open(BytesIO(base64.b64decode(picture.data))).size == (1568, 100)
+    assert "no screenshot 999" in no_picture.content[0].text
     assert too_early.is_error
     assert "Push a fix" in too_early.content[0].text
     told = [(each["source"], each["title"]) for each in past["items"]]

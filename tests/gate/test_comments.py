@@ -4,9 +4,10 @@ import pytest
 from markdown_it import MarkdownIt
 
 from reviewhub.core.domain.text import JOINER, inert
-from reviewhub.gate.domain.comments import OpenFinding, Summary, comment_text
+from reviewhub.gate.domain.comments import Summary, comment_text
 from reviewhub.gate.domain.gate import Decision, Verdict
 from reviewhub.reviews.domain.findings import Severity
+from reviewhub.reviews.domain.quoting import OpenFinding
 
 
 def comment(*findings, reason="Open blocker"):

@@ -6,16 +6,17 @@ from collections import Counter
 from dataclasses import dataclass
 
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.core.domain.text import inert
 from reviewhub.gate.domain.gate import Decision, Verdict
 from reviewhub.policy.domain.change import counted
+from reviewhub.reviews.domain import quoting
 from reviewhub.reviews.domain.findings import Severity
+from reviewhub.reviews.domain.quoting import OpenFinding
 
 MARKER = "<!-- reviewhub:comment "
 # GitHub takes 65,536 characters, and some databases behind Gitea as many bytes.
 MOST_BYTES_OF_FINDINGS = 50_000
 LONGEST_LINE = 500
-LONGEST_STEPS = 1500
+LONGEST_PART = 1500
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#!|~$]")
 _HEADLINES = {
@@ -26,13 +27,6 @@ _HEADLINES = {
     Verdict.WAITING: "Waiting for a human check",
     Verdict.PASSED: "Checked by a person",
 }
-
-
-@dataclass(frozen=True, slots=True)
-class OpenFinding:
-    title: str
-    severity: Severity
-    steps: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +42,8 @@ class Summary:
     state: PullState = PullState.OPEN
     is_draft: bool = False
     awaits_only_evidence: bool = False
+    # What would wake an agent, and so must not be quoted whole.
+    triggers: tuple[str, ...] = ()
 
     @property
     def deserves_a_comment(self) -> bool:
@@ -61,8 +57,8 @@ class Summary:
 def comment_text(summary: Summary) -> str:
     parts = [
         f"### ReviewHub: {_headline(summary)}",
-        f"At `{summary.head_sha[:8]}`: {_line(summary.decision.reason)}",
-        *(_findings if summary.quotes_findings else _counts)(summary.findings),
+        f"At `{summary.head_sha[:8]}`: {_line(summary.decision.reason, summary.triggers)}",
+        *(_findings(summary) if summary.quotes_findings else counts(summary.findings)),
         f"[Open in ReviewHub](<{summary.page_url}>)",
     ]
     return _marked("\n\n".join(parts))
@@ -100,21 +96,22 @@ def _headline(summary: Summary) -> str:
     return f"Merged, {_HEADLINES[verdict].lower()}"
 
 
-def _counts(findings: tuple[OpenFinding, ...]) -> list[str]:
+def counts(findings: tuple[OpenFinding, ...]) -> list[str]:
     found = Counter(finding.severity for finding in findings)
     parts = [counted(found[severity], severity) for severity in Severity if found[severity]]
     return [f"Open findings: {', '.join(parts)}."] if parts else []
 
 
-def _findings(findings: tuple[OpenFinding, ...]) -> list[str]:
+def _findings(summary: Summary) -> list[str]:
+    findings = summary.findings
     if not findings:
         return []
-    parts, room = [f"#### Open findings ({len(findings)})"], MOST_BYTES_OF_FINDINGS
+    parts, room = [f"#### Open findings ({len(findings)})", quoting.CAUTION], MOST_BYTES_OF_FINDINGS
     worst_first = sorted(findings, key=lambda each: list(Severity).index(each.severity))
     for shown, finding in enumerate(worst_first):
-        part = f"**{finding.severity.capitalize()}:** {_line(finding.title)}"
-        if finding.steps.strip():
-            part += f"\n\n{_block(finding.steps)}"
+        part = f"**{finding.severity.capitalize()}:** {_line(finding.title, summary.triggers)}"
+        if details := quoting.details(finding, longest=LONGEST_PART):
+            part += f"\n\n{quoting.quoted(details, summary.triggers)}"
         room -= len(part.encode()) + 2
         if room < 0:
             return [*parts, f"And {len(findings) - shown} more in ReviewHub."]
@@ -122,17 +119,7 @@ def _findings(findings: tuple[OpenFinding, ...]) -> list[str]:
     return parts
 
 
-def _line(text: str) -> str:
+def _line(text: str, triggers: tuple[str, ...]) -> str:
     """Safe only after other text on its line, where it can start no list or heading."""
-    return _MARKUP.sub(r"\\\g<0>", inert(_cut(" ".join(text.split()), LONGEST_LINE)))
-
-
-def _block(text: str) -> str:
-    # Bots read the source, so a code block alone would not stop them.
-    text = inert(_cut("\n".join(text.strip().splitlines()), LONGEST_STEPS))
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
-
-
-def _cut(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
+    line = quoting.cut(quoting.visible(" ".join(text.split())), LONGEST_LINE)
+    return _MARKUP.sub(r"\\\g<0>", quoting.without_triggers(line, triggers))

@@ -9,12 +9,13 @@ from django.db.models import Max
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.environments import queries as environments
-from reviewhub.gate.domain.comments import OpenFinding, Summary
+from reviewhub.gate.domain.comments import Summary
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries import gate
 from reviewhub.models import Finding, HumanCheck, Pull, VerdictHistory
+from reviewhub.policy.domain import mentions
 from reviewhub.policy.queries import policies
-from reviewhub.reviews.domain.findings import FindingState, ReplyState, Severity
+from reviewhub.reviews.domain.findings import FindingState, ReplyState
 from reviewhub.reviews.queries import findings as findings_queries
 
 
@@ -91,14 +92,12 @@ def summaries_of(batch: PullBatch) -> list[Summary]:
             decision=gate.posted_decision(pull),
             head_sha=pull.head_sha,
             page_url=pull.page_url,
-            findings=tuple(
-                OpenFinding(each.title, Severity(each.severity), each.steps)
-                for each in batch.open_findings[pull.pk]
-            ),
+            findings=tuple(map(findings_queries.to_quote, batch.open_findings[pull.pk])),
             quotes_findings=pull.repository.posts_findings,
             state=PullState(pull.state),
             is_draft=pull.is_draft,
             awaits_only_evidence=pull in awaiting_only_evidence,
+            triggers=mentions.triggers(policies.for_pull(pull).agents),
         )
         for pull in batch.pulls
     ]

@@ -55,6 +55,17 @@ def _login(text: str) -> str:
 Login = Annotated[Text, AfterValidator(_login)]
 
 
+def _mention(text: str) -> str:
+    if text and not re.fullmatch(r"[@/]\w[\w./\[\]-]*( [\w/-]+)*", text, re.ASCII):
+        raise ValueError("must be one mention or command, such as @claude or /opencode")
+    return text
+
+
+Mention = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=100), AfterValidator(_mention)
+]
+
+
 class AgentSignals(BaseModel):
     """Every entry is plain text, matched without regard to case."""
 
@@ -66,6 +77,11 @@ class AgentSignals(BaseModel):
         description="The agent's name in the queue, rules and reports, in lower case.",
     )
     enabled: bool = True
+    # None stands for the built-in one.
+    mention: Mention | None = Field(
+        default=None,
+        description="Starts the message that wakes it, such as @claude. Empty if it needs none.",
+    )
     pull_authors: tuple[Login, ...] = Field(
         default=(),
         description="Logins of people whose pulls are always agent work. They stay the requester.",
@@ -111,9 +127,8 @@ class AgentSignals(BaseModel):
     disabled_marks: tuple[Text, ...] = ()
 
 
-MARK_KEYS = tuple(
-    key for key in AgentSignals.model_fields if key not in ("name", "enabled", "disabled_marks")
-)
+_NOT_MARKS = ("name", "enabled", "mention", "disabled_marks")
+MARK_KEYS = tuple(key for key in AgentSignals.model_fields if key not in _NOT_MARKS)
 
 
 class SignalIndex:

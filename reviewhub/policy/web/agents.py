@@ -14,8 +14,9 @@ from reviewhub.core.web.settings import READ, WRITE, admin_path, sent
 from reviewhub.policy.domain.authorship import UNNAMED_AGENT
 from reviewhub.policy.domain.built_ins import built_in_agents, with_missing_marks_disabled
 from reviewhub.policy.domain.edits import edited, own_parts
+from reviewhub.policy.domain.mentions import BUILT_IN_MENTIONS, mention_for
 from reviewhub.policy.domain.policy import Policy
-from reviewhub.policy.domain.signals import AgentSignals
+from reviewhub.policy.domain.signals import AgentSignals, Mention
 from reviewhub.policy.web.editing import base_of, edit, scope_of, show_policy
 from reviewhub.policy.web.row_forms import RemovableForm
 
@@ -155,6 +156,11 @@ class AgentForm(RemovableForm):
         help_text=AgentSignals.model_fields["name"].description or "",
         error_messages={"invalid": "Use a to z, digits, and . - _ after the first character."},
     )
+    mention = forms.CharField(
+        required=False,
+        max_length=100,
+        help_text=AgentSignals.model_fields["mention"].description or "",
+    )
     is_off = forms.BooleanField(
         label="Switch this agent off",
         required=False,
@@ -167,6 +173,7 @@ class AgentForm(RemovableForm):
         lists = {key: "\n".join(getattr(agent, key)) for key in SIGNALS} if agent else {}
         initial = {"name": agent.name, "is_off": not agent.enabled, **lists} if agent else None
         super().__init__(data, initial=initial)
+        self.fields["mention"].initial = mention_for(agent.name, [agent]) if agent else ""
         self.fields.update({key: SignalField(key) for key in SIGNALS})
         # Pulls keep the name that they were marked with, so a new one would split the reports.
         self.fields["name"].disabled = agent is not None
@@ -178,8 +185,16 @@ class AgentForm(RemovableForm):
 
     def agent(self) -> AgentSignals:
         typed = {key: self.cleaned_data[key] for key in ("name", *SIGNALS)}
+        if self.cleaned_data["mention"] != BUILT_IN_MENTIONS.get(typed["name"], ""):
+            typed["mention"] = self.cleaned_data["mention"]
         agent = AgentSignals(enabled=not self.cleaned_data["is_off"], **typed)
         return with_missing_marks_disabled(agent)
+
+    def clean_mention(self) -> str:
+        try:
+            return TypeAdapter[str](Mention).validate_python(self.cleaned_data["mention"])
+        except ValidationError:
+            raise forms.ValidationError("Give one mention or command, such as @claude.") from None
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]

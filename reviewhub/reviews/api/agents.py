@@ -28,10 +28,9 @@ from reviewhub.models import Pull
 from reviewhub.recipes.domain.scheduling import JobState
 from reviewhub.recipes.queries import jobs
 from reviewhub.reviews.actions.findings import reply_to_finding
-from reviewhub.reviews.api.findings import FindingItem, ReplyItem, finding_items
+from reviewhub.reviews.api.findings import FindingItem, ReplyItem, open_finding_items
 from reviewhub.reviews.api.pull_items import PullItem, pull_items
-from reviewhub.reviews.domain.findings import FindingState
-from reviewhub.reviews.queries import findings
+from reviewhub.reviews.queries import findings, things
 
 router = Router(tags=["agents"])
 
@@ -51,11 +50,19 @@ class FailedBuild(Schema):
     )
 
 
+class ThingItem(Schema):
+    text: str
+    quote: str = Field(description="The words, path or line that it rests on")
+    source: str
+    page: str
+
+
 class PullDetail(PullItem):
     stage: Stage = Field(description="Whose turn it is; `ready` is a reviewer's")
     intent: Intent
     evidence: PullEvidence
     findings: list[FindingItem] = Field(description="The open ones, oldest first")
+    things_to_try: list[ThingItem] = Field(description="As a reviewer is offered them, best first")
     failed_build: FailedBuild | None = Field(description="Of the head, by the repository's recipe")
 
 
@@ -96,13 +103,18 @@ def read_pull(request: TokenRequest, query: Query[OnePull]) -> PullDetail:
     pull = pulls.filter(number=query.number).first()
     if pull is None:
         raise HttpError(404, f"ReviewHub has not read a pull {query.number} in {repository.path}.")
-    findings = pull.findings.filter(state=FindingState.OPEN).select_related("revision")
+    asked = intent.for_viewer(request.auth, pull).intent
+    to_try = things.for_viewer(pull, asked, questions=())
     return PullDetail(
         **dict(pull_items([pull])[0]),
         stage=Stage(pull.stage),
-        intent=intent.for_viewer(request.auth, pull).intent,
+        intent=asked,
         evidence=pull.current.evidence,
-        findings=finding_items(list(findings.defer("revision__files").order_by("pk"))),
+        findings=open_finding_items(pull),
+        things_to_try=[
+            ThingItem(text=each.text, quote=each.quote, source=each.source, page=each.page)
+            for each in (*to_try.shown, *to_try.folded)
+        ],
         failed_build=_failed_build(pull),
     )
 

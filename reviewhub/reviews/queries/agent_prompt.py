@@ -53,8 +53,8 @@ def _described(number: int, finding: Finding) -> str:
     }
     quotes = (f"{label}:\n{_quoted(text)}" for label, text in said.items() if text)
     parts = [heading, f"Id: {finding.pk}", *quotes]
-    if finding.screenshots.all():
-        parts.append("It has a screenshot, which you cannot fetch. Ask for it if you need it.")
+    for shot in finding.screenshots.all():
+        parts.append(f"Screenshot: call get_screenshot with the id {shot.pk}.")
     return "\n\n".join(parts)
 
 

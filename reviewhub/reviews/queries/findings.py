@@ -20,7 +20,8 @@ from reviewhub.models import (
     User,
 )
 from reviewhub.policy.queries.policies import terms_for
-from reviewhub.reviews.domain.findings import FindingState, ReplyState
+from reviewhub.reviews.domain.findings import FindingState, ReplyState, Severity
+from reviewhub.reviews.domain.quoting import OpenFinding
 
 
 def without_content() -> QuerySet[Screenshot]:
@@ -30,6 +31,22 @@ def without_content() -> QuerySet[Screenshot]:
 def screenshot_or_404(viewer: access.Viewer, screenshot_id: int) -> Screenshot:
     visible = without_content().filter(finding__in=access.findings(viewer))
     return get_object_or_404(visible, pk=screenshot_id)
+
+
+def to_quote(finding: Finding, screenshots: Sequence[Screenshot] = ()) -> OpenFinding:
+    return OpenFinding(
+        title=finding.title,
+        severity=Severity(finding.severity),
+        steps=finding.steps,
+        expected=finding.expected,
+        actual=finding.actual,
+        page=finding.page,
+        element=finding.element_in_words,
+        errors=tuple(finding.errors),
+        failed_requests=tuple(finding.failed_requests),
+        id=finding.pk,
+        screenshots=tuple(each.pk for each in screenshots),
+    )
 
 
 @dataclass(frozen=True, slots=True)

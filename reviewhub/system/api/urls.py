@@ -17,7 +17,7 @@ from reviewhub.evidence import api as evidence
 from reviewhub.queue import api as queue
 from reviewhub.recipes import api as runners
 from reviewhub.reports.api import reports
-from reviewhub.reviews.api import agents, findings
+from reviewhub.reviews.api import agents, findings, waiting
 from reviewhub.system.api.metrics import metrics
 
 View = Callable[..., HttpResponse]
@@ -32,7 +32,7 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
 )
 core_api.handle_errors(api)
-for area in (queue, environments, evidence, findings, escapes, agents, reports, runners):
+for area in (queue, environments, evidence, findings, escapes, agents, waiting, reports, runners):
     api.add_router("", area.router)
 
 
