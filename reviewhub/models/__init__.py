@@ -26,6 +26,7 @@ from reviewhub.models.pulls import (
     VerdictHistory,
 )
 from reviewhub.models.recipes import RecipeProposal, RecipeSecret, RecipeVersion
+from reviewhub.models.replay_runs import ReplayRun
 from reviewhub.models.report_entries import ReportEntry, ReportTally
 from reviewhub.models.repositories import (
     Connection,
@@ -96,6 +97,7 @@ __all__ = [
     "RecipeProposal",
     "RecipeSecret",
     "RecipeVersion",
+    "ReplayRun",
     "ReportEntry",
     "ReportTally",
     "Repository",

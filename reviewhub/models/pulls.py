@@ -21,6 +21,7 @@ from reviewhub.models.people import User
 from reviewhub.models.policies import PolicyVersion
 from reviewhub.models.repositories import Repository
 from reviewhub.policy.domain.shares import CutOffs
+from reviewhub.replays.domain.rounds import ReplayStanding
 
 # The columns that hold a field of PullFacts as it is.
 FORGE_FIELDS = (
@@ -111,6 +112,9 @@ class Pull(models.Model):
     needs_independence = models.BooleanField(default=False)
     needed_check_at = models.DateTimeField(null=True)
     cleared_at = models.DateTimeField(null=True)
+    # Derived by replays/actions/runs.py.
+    replay_standing = models.CharField(max_length=16, blank=True, default="")
+    replay_holds_until = models.DateTimeField(null=True)
 
     viewed_at = models.DateTimeField(null=True)
     # Orders its revisions, findings, checks and waivers, since a clock can be set back.
@@ -157,6 +161,15 @@ class Pull(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state == PullState.OPEN
+
+    @property
+    def is_held_by_replay(self) -> bool:
+        """Its reviewers are not to be called yet."""
+        return self.is_open and ReplayStanding(self.replay_standing).holds_call
+
+    @property
+    def is_sent_back_by_replay(self) -> bool:
+        return self.is_open and self.replay_standing == ReplayStanding.SENT_BACK
 
     @property
     def current(self) -> "Revision":

@@ -9,6 +9,7 @@ from reviewhub.core.domain.forge_facts import ForgeKind, Quota, RepositoryRef
 from reviewhub.models.fields import Encrypted, choices
 from reviewhub.models.github_apps import GitHubApp, InstallationState, app_webhook_url
 from reviewhub.models.people import Team
+from reviewhub.recipes.domain.recipe import Reach
 
 
 class Connection(models.Model):
@@ -102,6 +103,10 @@ class Repository(models.Model):
     teams = models.ManyToManyField(Team, related_name="repositories", blank=True)
     # An admin's choice to post findings in full, even where that is public or it is restricted.
     always_posts_findings = models.BooleanField(default=False)
+    # Which of its hosts' previews a replay may be played against. Replays repeat side effects.
+    replay_reach = models.CharField(
+        max_length=16, choices=choices(Reach), default=Reach.NOTHING.value
+    )
     # Patterns for the statuses that make up the suite; empty to detect them.
     suite_names = models.JSONField(default=list, blank=True)
     # What to try when a file matches: each has a `pattern`, a `text` and a `page`.

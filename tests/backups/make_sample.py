@@ -96,6 +96,13 @@ def _about_the_pull(pull):
     pull.current.commit.members.create(number=pull.number, head_sha=pull.head_sha)
     pull.fork_approvals.create(sha=pull.head_sha, lead=pull.waivers.get().lead)
     models.Transcript.objects.create(visit=models.Visit.objects.latest("pk"), text="$ sample")
+    pull.findings.earliest("pk").replay_runs.create(
+        role="found",
+        sha=pull.head_sha,
+        revision=pull.current,
+        result="could_not_replay",
+        picture=files.EVERY_BYTE,
+    )
     models.PreviewReading.objects.get_or_create(pull=pull)
     models.BunnyshellEnvironment.objects.create(pull=pull, remote_id="sample")
     pull.repository.self_tests.create(

@@ -60,6 +60,7 @@ class Job(StrEnum):
     FOLLOW_RECIPE = "follow_recipe"
     FIND_COMMIT = "find_commit"
     FETCH_ARCHIVE = "fetch_archive"
+    WATCH_REPLAYS = "watch_replays"
     PROPOSE_RECIPES = "propose_recipes"
     # These values are stored in rows and backups, so they differ from their names.
     REEVALUATE_REPOSITORY = "judge_repository"
