@@ -16,6 +16,7 @@ from reviewhub.models.notifications import ChatChannel, Notice, Occasion, OptOut
 from reviewhub.models.outbox import Delivery, PendingJob
 from reviewhub.models.people import ForgeIdentity, Invitation, Role, Team, User
 from reviewhub.models.policies import PolicyVersion, ScoreWindow
+from reviewhub.models.posting import AgentMessage, PostingApp, PostingGrant
 from reviewhub.models.previews import Commenter, PreviewReading, PreviewRules
 from reviewhub.models.pulls import (
     Involvement,
@@ -51,6 +52,7 @@ from reviewhub.models.trackers import Tracker
 from reviewhub.models.try_links import Transcript, TryLink
 
 __all__ = [
+    "AgentMessage",
     "ApiToken",
     "ArchivePart",
     "AuditEntry",
@@ -90,6 +92,8 @@ __all__ = [
     "PastReading",
     "PendingJob",
     "PolicyVersion",
+    "PostingApp",
+    "PostingGrant",
     "PreviewReading",
     "PreviewRules",
     "Pull",

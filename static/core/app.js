@@ -62,10 +62,10 @@
     try {
       await navigator.clipboard.writeText(source.value ?? source.textContent);
     } catch {
-      // Plain http has no clipboard, so leave the text ready to copy by hand.
+      // Plain http has no clipboard, so copy the selection, or leave it to copy by hand.
       source.closest("details")?.setAttribute("open", "");
       source.select ? source.select() : getSelection().selectAllChildren(source);
-      return;
+      if (!document.execCommand("copy")) return;
     }
     button.dataset.label ??= button.textContent;
     button.textContent = "Copied";

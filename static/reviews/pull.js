@@ -301,10 +301,11 @@
     // Once keepPlace has run, or it would scroll back.
     if (detail.requestConfig?.elt.id === "catch-up") queueMicrotask(() => byId("to-verify-heading")?.focus());
     if (detail.requestConfig?.elt.id === "confirm-earlier") (root.querySelector(missing) ?? byId("sign-off"))?.focus();
-    if (!detail.requestConfig?.elt.matches("#sign-off, #request-changes")) return;
+    if (!detail.requestConfig?.elt.matches("#sign-off, #request-changes, #send-message")) return;
     const isRefusedSignOff = detail.xhr.status === 422 && detail.requestConfig.elt.id === "sign-off";
     if (detail.xhr.status === 200 || isRefusedSignOff) {
-      root.querySelector(isRefusedSignOff ? missing : "#next-pull, #back-to-queue")?.focus({ focusVisible: true });
+      const next = byId("send-message") ?? byId("copy-message") ?? root.querySelector("#next-pull, #back-to-queue");
+      (isRefusedSignOff ? root.querySelector(missing) : next)?.focus({ focusVisible: true });
     }
   });
 

@@ -162,3 +162,17 @@ def _about_the_site(admin, repository):
     for row in (tracker, provider, app):
         row.save()
     tracker.teams.add(team)
+    posting = models.PostingApp(host="127.0.0.1:9", kind="gitea", url=NOWHERE, client_id="sample")
+    posting.secret = "sample-secret"
+    posting.save()
+    grant = models.PostingGrant(app=posting, user=admin, login="sample-admin")
+    grant.token, grant.refresh_token = "sample-token", "sample-refresh-token"
+    grant.save()
+    check = models.HumanCheck.objects.earliest("pk")
+    models.AgentMessage.objects.create(
+        human_check=check,
+        text="Sample message",
+        quotes_findings=True,
+        state="sent",
+        requested_at=check.started_at,
+    )

@@ -153,6 +153,8 @@ def unlink_login(*, identity: ForgeIdentity, actor: User) -> None:
         linked = identity.user.linked_accounts.filter(login__iexact=identity.login)
         on_forges = linked.exclude(issuer__contains="://")
         (on_forges.filter(issuer=identity.host) if identity.host else on_forges).delete()
+        grants = identity.user.posting_grants.filter(login=identity.login)
+        (grants.filter(app__host=identity.host) if identity.host else grants).delete()
         summary = f"unlinked {identity.user.username} from {identity}"
         audit.record("user.unlinked", summary, actor=actor)
         reevaluate_where_signed(identity.user)
@@ -164,6 +166,7 @@ def unlink_account(*, linked: LinkedAccount, actor: User) -> None:
     deleted, _ = linked.delete()
     if deleted:
         linked.user.identities.filter(host=linked.issuer, from_sign_in=True).delete()
+        linked.user.posting_grants.filter(app__host=linked.issuer).delete()
         summary = f"stopped {linked.user.username} signing in as {linked}"
         audit.record("user.unlinked", summary, actor=actor)
         reevaluate_where_signed(linked.user)
@@ -182,13 +185,14 @@ def reevaluate_where_signed(user: User) -> None:
 
 
 def _set_active(user: User, is_active: bool) -> bool:
-    """Both deactivating and reactivating invalidate the account's sessions and links."""
+    """Both deactivating and reactivating invalidate the account's sessions, links and grants."""
     changed = User.objects.filter(pk=user.pk, is_active=not is_active).update(
         is_active=is_active, session_version=F("session_version") + 1
     )
     if changed:
         made = Invitation.objects.filter(invited_by=user, used_at=None, revoked_at=None)
         made.update(revoked_at=clock.now())
+        user.posting_grants.all().delete()
     return bool(changed)
 
 

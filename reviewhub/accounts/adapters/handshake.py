@@ -1,25 +1,29 @@
-"""The authorisation code flow, by allauth's OAuth client. No token outlives the request.
+"""The authorisation code flow, by allauth's OAuth client. Signing in keeps no token.
 
 allauth's provider classes are not used: those for GitHub and Gitea serve one host, fixed at start.
 """
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import httpx
 from allauth.socialaccount.providers.oauth2.client import OAuth2Client, OAuth2Error
 from allauth.socialaccount.providers.oauth2.utils import generate_code_challenge
 from django.http import HttpRequest
+from pydantic import TypeAdapter, ValidationError
 
 from reviewhub.accounts.adapters import forges, openid
+from reviewhub.accounts.domain.posting import GrantedTokens
 from reviewhub.accounts.domain.sign_in import Profile, ProviderKind, ProviderRegistration
 from reviewhub.config import clock
-from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable
+from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable, TokenRejected
 
 _SESSION_KEY = "sign_in_states"
 _STATE_SECONDS = 600
 # One for each tab that is signing in.
 _MOST_STATES = 10
+_TOKENS = TypeAdapter(GrantedTokens)
 _FORGE_PATHS = {
     ProviderKind.GITHUB: ("/login/oauth/authorize", "/login/oauth/access_token"),
     ProviderKind.GITEA: ("/login/oauth/authorize", "/login/oauth/access_token"),
@@ -27,13 +31,23 @@ _FORGE_PATHS = {
 }
 
 
-def begin(request: HttpRequest, app: ProviderRegistration, purpose: Mapping[str, Any]) -> str:
-    """Returns where to send the browser. The session keeps `purpose` for ten minutes."""
+def begin(
+    request: HttpRequest,
+    app: ProviderRegistration,
+    purpose: Mapping[str, Any],
+    *,
+    scopes: Sequence[str] | None = None,
+) -> str:
+    """Returns where to send the browser. The session keeps `purpose` for ten minutes.
+
+    `scopes` replaces those that signing in with a forge needs.
+    """
     if app.kind is ProviderKind.OIDC:
         address = openid.discover(app).authorization_endpoint
         scopes = ["openid", "profile", "email", *app.extra_scopes]
     else:
-        address, scopes = app.url + _FORGE_PATHS[app.kind][0], forges.scopes(app)
+        address = app.url + _FORGE_PATHS[app.kind][0]
+        scopes = forges.scopes(app) if scopes is None else scopes
     challenge = generate_code_challenge()
     state = {**purpose, "verifier": challenge.pop("code_verifier")}
     client = OAuth2Client(request, app.client_id, "", "POST", "", app.callback_url)
@@ -59,6 +73,55 @@ def finish(
     request: HttpRequest, app: ProviderRegistration, state: Mapping[str, Any], *, secret: str
 ) -> Profile:
     found = openid.discover(app) if app.kind is ProviderKind.OIDC else None
+    tokens = _exchange(request, app, state, secret, found)
+    if found:
+        return openid.profile(app, found, tokens)
+    return forges.profile(app, str(tokens["access_token"]))
+
+
+def granted_tokens(
+    request: HttpRequest, app: ProviderRegistration, state: Mapping[str, Any], *, secret: str
+) -> GrantedTokens:
+    try:
+        return _TOKENS.validate_python(_exchange(request, app, state, secret, None))
+    except ValidationError:
+        raise ForgeRefused("It gave no usable token.") from None
+
+
+def refresh(
+    kind: ProviderKind, url: str, *, client_id: str, secret: str, refresh_token: str
+) -> GrantedTokens:
+    form = {
+        "grant_type": "refresh_token",
+        "refresh_token": refresh_token,
+        "client_id": client_id,
+        "client_secret": secret,
+    }
+    try:
+        reply = httpx.post(
+            url + _FORGE_PATHS[kind][1],
+            data=form,
+            headers={"Accept": "application/json"},
+            timeout=forges.TIMEOUT_SECONDS,
+        )
+    except httpx.HTTPError:
+        raise ForgeUnavailable(f"{url} did not answer.") from None
+    # GitHub refuses with 200.
+    if reply.status_code not in (200, 400, 401):
+        raise ForgeUnavailable(f"{url} answered with HTTP {reply.status_code}.")
+    try:
+        return _TOKENS.validate_json(reply.content)
+    except ValidationError:
+        raise TokenRejected(f"{url} would not renew the token.") from None
+
+
+def _exchange(
+    request: HttpRequest,
+    app: ProviderRegistration,
+    state: Mapping[str, Any],
+    secret: str,
+    found: openid.Discovery | None,
+) -> dict[str, Any]:
     client = OAuth2Client(
         request,
         app.client_id,
@@ -72,13 +135,10 @@ def finish(
     )
     # Neither is chained or quoted: the provider's reply can echo what was sent.
     try:
-        tokens = client.get_access_token(request.GET["code"], state["verifier"])
+        return dict(client.get_access_token(request.GET["code"], state["verifier"]))
     except (OAuth2Error, KeyError, ValueError):
         raise ForgeRefused(
             "It gave no token. It may be down, or the client ID or secret may be wrong."
         ) from None
     except OSError:
         raise ForgeUnavailable(f"{app.url} did not answer.") from None
-    if found:
-        return openid.profile(app, found, tokens)
-    return forges.profile(app, str(tokens["access_token"]))

@@ -103,6 +103,7 @@ urlpatterns = [
         name="account_login",
     ),
     path("providers/", include("reviewhub.accounts.web.sign_in")),
+    path("posting/", include("reviewhub.accounts.web.posting")),
     path("2fa/", include("reviewhub.accounts.web.second_factor")),
     path("reauthenticate/", views.reauthenticate, name="account_reauthenticate"),
     path("logout/", views.logout, name="account_logout"),

@@ -46,6 +46,7 @@ class Job(StrEnum):
     READ_DEPLOYMENTS = "read_deployments"
     POST_STATUS = "post_status"
     POST_COMMENT = "post_comment"
+    SEND_AGENT_MESSAGES = "send_agent_messages"
     NOTIFY = "notify"
     READ_PREVIEWS = "read_previews"
     READ_BUNNYSHELL = "read_bunnyshell"

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from django import template
 
+from reviewhub.core.domain.checks import CheckState
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.demo import agent
 from reviewhub.demo.open_pulls import SCRIPTS
@@ -9,6 +10,7 @@ from reviewhub.demo.shop.features import BRIEFS
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull
+from reviewhub.reviews.queries import agent_messages
 
 register = template.Library()
 
@@ -17,6 +19,7 @@ register = template.Library()
 class Controls:
     news: str
     hint: str
+    message: str
     may_push: bool
     obstacle_to_merging: str
 
@@ -30,9 +33,18 @@ def demo_controls(pull: Pull) -> Controls | None:
     return Controls(
         news=_news(pull),
         hint=BRIEFS[script.feature].how_to_see if script.feature and agent.has_bug(pull) else "",
+        message=_answered_message(pull),
         may_push=not agent.is_building_fix(pull),
         obstacle_to_merging=agent.obstacle_to_merging(pull),
     )
+
+
+def _answered_message(pull: Pull) -> str:
+    """The sample agent pushes so soon that the message would be gone before it was read."""
+    requests = pull.human_checks.filter(state=CheckState.CHANGES_REQUESTED)
+    last = requests.order_by("sequence").last()
+    is_answered = last and last.revision_id != pull.revision_id
+    return agent_messages.text_for(pull, last) if last and is_answered else ""
 
 
 def _news(pull: Pull) -> str:

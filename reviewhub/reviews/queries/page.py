@@ -24,6 +24,7 @@ from reviewhub.recipes.queries import jobs as job_queries
 from reviewhub.reviews.domain import pages
 from reviewhub.reviews.domain.revision_changes import diff_url
 from reviewhub.reviews.queries import (
+    agent_messages,
     agent_prompt,
     claims,
     findings,
@@ -192,6 +193,10 @@ class PullView:
     @property
     def other_findings(self) -> list[ListedFinding]:
         return [row for row in self.findings if not row.leads]
+
+    @cached_property
+    def message_offer(self) -> agent_messages.MessageOffer | None:
+        return agent_messages.offer(self.viewer, self.pull, self.own.submitted)
 
     @cached_property
     def agent_prompt(self) -> str:

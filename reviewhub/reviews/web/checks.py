@@ -7,7 +7,7 @@ from reviewhub.core.actions.errors import OutdatedRevision, Refused
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.gate.actions import overrides
 from reviewhub.models import Pull
-from reviewhub.reviews.actions import authorship, checks, claims
+from reviewhub.reviews.actions import agent_messages, authorship, checks, claims
 from reviewhub.reviews.web import fields
 from reviewhub.reviews.web.page import TOP, form_view, status_of
 
@@ -64,6 +64,16 @@ def request_changes(request: SignedInRequest, pull: Pull) -> None:
     )
 
 
+@form_view("decision")
+def send_message(request: SignedInRequest, pull: Pull) -> None:
+    agent_messages.send(
+        pull=pull,
+        reviewer=request.user,
+        revision_id=fields.required_id(request.POST, "revision"),
+        digest=request.POST.get("digest", ""),
+    )
+
+
 @form_view(TOP)
 def take(request: SignedInRequest, pull: Pull) -> None:
     claims.take(pull=pull, reviewer=request.user)
@@ -105,6 +115,7 @@ urlpatterns = [
     path("pulls/<int:pull_id>/confirm-earlier/", confirm_earlier, name="pull-confirm-earlier"),
     path("pulls/<int:pull_id>/sign-off/", sign_off, name="pull-sign-off"),
     path("pulls/<int:pull_id>/request-changes/", request_changes, name="pull-changes"),
+    path("pulls/<int:pull_id>/send-message/", send_message, name="pull-send-message"),
     path("pulls/<int:pull_id>/take/", take, name="pull-take"),
     path("pulls/<int:pull_id>/release/", release, name="pull-release"),
     path("pulls/<int:pull_id>/waive/", waive, name="pull-waive"),

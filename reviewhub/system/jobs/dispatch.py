@@ -20,6 +20,7 @@ from reviewhub.notifications import jobs as notifications
 from reviewhub.recipes.jobs import environments as recipe_environments
 from reviewhub.recipes.jobs import proposals
 from reviewhub.reports import jobs as reports
+from reviewhub.reviews import jobs as reviews
 from reviewhub.rollout.jobs import estimates
 from reviewhub.sync import jobs as sync
 
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 _SITE_JOBS: dict[str, Callable[[PendingJob], None]] = {
     Job.READ_DELIVERY: sync.read_delivery,
     Job.NOTIFY: notifications.send,
+    Job.SEND_AGENT_MESSAGES: reviews.send_messages,
     Job.READ_INSTALLATIONS: github_apps.read_installations,
     Job.END_PAUSE: statuses.end_pause,
     Job.RECOUNT_DAYS: reports.recount_days,

@@ -63,6 +63,7 @@ class RecordSection:
 
 def account(user: User) -> Facts:
     channel = notifications.own_channel(user)
+    grants = user.posting_grants.select_related("app")
     return {
         "Username": user.username,
         "Role": user.role,
@@ -70,6 +71,7 @@ def account(user: User) -> Facts:
         "Chat address": f"On {channel.service}, encrypted" if channel else "None",
         "Notices turned off": [each.topic for each in user.opt_outs.all()] or "None",
         "Forge logins": [str(each) for each in user.identities.all()] or "None",
+        "May post in your name": [f"As {each}; token encrypted" for each in grants] or "Nowhere",
         "Teams": [team.name for team in user.teams.all()] or "None",
     }
 
@@ -78,7 +80,7 @@ def sections(user: User) -> list[RecordSection]:
     def newest(rows: QuerySet[Any], pull: str = "pull") -> QuerySet[Any]:
         return rows.select_related(f"{pull}__repository").order_by("-pk")
 
-    checks = user.human_checks.select_related("revision").prefetch_related("items")
+    checks = user.human_checks.select_related("revision", "agent_message").prefetch_related("items")
     visits = Visit.objects.filter(human_check__reviewer=user)
     claims = Involvement.objects.filter(reviewer=user).exclude(active_at=None)
     return [
@@ -121,6 +123,8 @@ def _check(check: HumanCheck) -> _Row:
         for item in check.items.all()
     ]
     quotes: Facts = {"Commit": check.revision.sha[:8], "Tier": check.tier, "Answers": answers}
+    if hasattr(check, "agent_message"):
+        quotes[f"Message to the agent ({check.agent_message.state})"] = check.agent_message.text
     what = _CHECKS.get(check.state, "Requested changes")
     return _Row(check.submitted_at or check.started_at, what, check.pull, facts, quotes)
 

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from reviewhub.accounts.web import people, providers, teams, tokens
+from reviewhub.accounts.web import people, posting_apps, providers, teams, tokens
 from reviewhub.environments.web import bunnyshell, previews
 from reviewhub.forges.web import github_apps
 from reviewhub.intent import web as intent
@@ -26,6 +26,7 @@ urlpatterns = [
     *bunnyshell.urlpatterns,
     *intent.urlpatterns,
     *providers.urlpatterns,
+    *posting_apps.urlpatterns,
     *agents.urlpatterns,
     *checklist.urlpatterns,
     *overrides.urlpatterns,
