@@ -61,7 +61,7 @@ def _deliver(job: PendingJob, message: AgentMessage) -> None:
     connection = check.pull.repository.connection
     grant = _grant_for(message)
     try:
-        access = Access(connection.web_url, fresh_token(grant))
+        access = Access(connection.web_url, fresh_token(grant), is_oauth=True)
         with closing(open_forge(ForgeKind(connection.kind), access)) as forge:
             if not _has_landed(forge, message):
                 _write(forge, job, message)

@@ -37,6 +37,8 @@ class Access:
     cache: ReplyCache = NO_CACHE
     # Called with the remaining quota, for each reply that reports it.
     note_quota: Callable[[Quota], None] | None = None
+    # GitLab takes such a token only as a Bearer token.
+    is_oauth: bool = False
 
 
 class CannotPostYet(ForgeError):

@@ -37,7 +37,7 @@ def gitlab_client(access: Access) -> ForgeClient:
     return ForgeClient(
         f"{access.web_url.rstrip('/')}/api/v4",
         token=access.token,
-        token_header="PRIVATE-TOKEN",
+        token_header="" if access.is_oauth else "PRIVATE-TOKEN",
         cache=access.cache,
         note_quota=access.note_quota,
     )
