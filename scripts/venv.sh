@@ -1,4 +1,4 @@
-# Sourced by the other scripts. `use_venv run|mcp|dev` brings .venv up to date with that lock file.
+# Sourced by the other scripts. `use_venv NAME` brings .venv up to date with requirements/NAME.txt.
 
 use_venv() {
     python="$root/.venv/bin/python"

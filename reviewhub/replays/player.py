@@ -324,12 +324,15 @@ class _Playback:
             self._fault = answer
 
     def _on_failure(self, request: Request) -> None:
+        place = urlsplit(request.url)
+        # Such as analytics, an embedded video or the probe. A page that needs one shows an error.
+        is_foreign = place.netloc != urlsplit(self._address).netloc
+        is_extra = is_foreign and request.resource_type in ("script", "document")
         # A page cancels requests as it moves on.
         if request.failure != "net::ERR_ABORTED":
             if self._is_page(request):
                 self._failure = self._failure or f"The page did not load: {request.failure}."
-            elif request in self._pending:
-                place = urlsplit(request.url)
+            elif request in self._pending and not is_extra:
                 self._fault = f"{place.netloc}{place.path} could not be reached"
         self._on_end(request)
 

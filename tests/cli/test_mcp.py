@@ -64,6 +64,8 @@ def test_an_agent_reads_a_finding_and_replies_but_decides_nothing(
         decided = call("wait_for_decision", **named, sha=pull["head_sha"]).structured_content
         (picture,) = call("get_screenshot", screenshot_id=found["screenshots"][0]["id"]).content
         no_picture = call("get_screenshot", screenshot_id=999)
+        no_replay = call("get_replay", finding_id=found["id"])
+        assert "has not pointed at an element" in no_replay.content[0].text
         too_early = call("reply_to_finding", finding_id=found["id"], sha=pull["head_sha"])
         past = call("past_catches", **named, paths=["src/auth"]).structured_content
 

@@ -8,6 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from reviewhub.models import Finding, Repository, Screenshot
+from reviewhub.replays.player import find
 from reviewhub.reviews.domain.visits import script_tag
 from tests.browsing import signed_in
 from tests.forges.loopback import LoopbackServer, Response
@@ -123,26 +124,6 @@ def report(tab):
     return Finding.objects.get()
 
 
-def resolve(page, locator):
-    found = page
-    for part in locator:
-        value = part["value"]
-        match part["by"]:
-            case "role":
-                found = found.get_by_role(value, name=part.get("name"), exact=True)
-            case "test_id":
-                found = found.get_by_test_id(value)
-            case "tag":
-                found = found.locator(value)
-            case other:
-                found = getattr(found, f"get_by_{other}")(value, exact=True)
-        if "has_text" in part:
-            found = found.filter(has_text=part["has_text"])
-        if "nth" in part:
-            found = found.nth(part["nth"])
-    return found
-
-
 def faults(frame, axe):  # noqa: F811
     frame.evaluate(axe)
     return frame.evaluate(SERIOUS)
@@ -195,7 +176,7 @@ def test_a_finding_with_steps_and_a_picture_takes_four_presses_and_a_sentence(
     assert finding.screenshots.get().width > 300
     # It is still found once it shows the right total.
     app.evaluate("document.getElementById('total').textContent = '$18'")
-    expect(resolve(app, finding.element["locator"])).to_have_text("$18")
+    expect(find(app, finding.element["locator"])).to_have_text("$18")
     assert finding.element["text"] == "$NaN"
     assert app.evaluate("clicks") == 1
     assert not any("SPRING" in call.post_data or "hush" in call.post_data for call in sent)
@@ -227,10 +208,10 @@ def test_playwright_resolves_each_recorded_name_to_its_element_alone(tab):
 
     locators = [step["locator"] for step in finding.recorded_steps if "locator" in step][1:]
     assert len(locators) == len(targets) == 30
-    assert resolve(app, locators[-1]).evaluate("(one, other) => one === other", targets[-1])
+    assert find(app, locators[-1]).evaluate("(one, other) => one === other", targets[-1])
     app.keyboard.press("Escape")
     for locator, target in zip(locators[:-1], targets, strict=False):
-        found = resolve(app, locator)
+        found = find(app, locator)
         assert found.count() == 1, locator
         assert found.evaluate("(one, other) => one === other", target), locator
     assert "Click button “Add” in listitem with “Tea”" in finding.steps

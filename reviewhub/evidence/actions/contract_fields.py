@@ -26,7 +26,7 @@ def reason(text: str) -> str:
 
 def kind(text: str) -> str:
     if text not in tuple(ContractKind):
-        raise Refused("A contract is a property test or a check of a formal spec.")
+        raise Refused("A contract is a property test, a check of a formal spec or a browser test.")
     return str(text)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import audit, locks, outbox
+from reviewhub.core.actions import audit, hooks, locks, outbox
 from reviewhub.core.actions.errors import NotAllowed, Refused
 from reviewhub.core.domain.checks import Independence
 from reviewhub.core.queries import access
@@ -132,6 +132,8 @@ def retire(*, contract: Contract, actor: User, reason: str) -> None:
     audit.record("contract.retired", summary, actor=actor, repository=contract.repository)
     if contract.signatures.exists():
         _enqueue_summaries(contract.repository_id)
+    if contract.drafted_test and contract.drafted_from:
+        hooks.pulls_changed([contract.drafted_from.pull])
 
 
 @transaction.atomic

@@ -62,6 +62,8 @@ def starter(*, name: str, requirement: str, kind: str, file: str, guards: Sequen
     """To hand to a person or to an agent other than the code's author."""
     if kind == ContractKind.SPEC:
         what, skeleton = "a TLA+ or Alloy check, reported as JUnit XML,", ""
+    elif kind == ContractKind.REPLAY:
+        what, skeleton = "a Playwright test", ""
     else:
         clues = [file] if file else guards
         is_script = any(clue.endswith(_SCRIPTS) for clue in clues)

@@ -35,6 +35,7 @@ class ContractForm(forms.Form):
         choices=[
             (ContractKind.PROPERTY, "Property test (Hypothesis, fast-check)"),
             (ContractKind.SPEC, "Check of a formal spec (TLA+, Alloy)"),
+            (ContractKind.REPLAY, "Browser test (Playwright)"),
         ],
         initial=ContractKind.PROPERTY,
         widget=forms.RadioSelect,

@@ -153,7 +153,7 @@ def _expected(expectation: Expectation, element: PointedElement, page: str) -> R
         raise NotReplayable(fault)
     words = expectation.in_words(element)
     if expectation.should is Should.BE_ABSENT:
-        absent = expectations.absent_locators(element)
+        absent = element.absent_locators
         return ReplayExpectation(
             kind="absent", words=words, page=page, locator=element.landmark, absent=absent
         )

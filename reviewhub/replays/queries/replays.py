@@ -1,6 +1,7 @@
 """The replay of a finding."""
 
-from reviewhub.evidence.domain.contracts import ContractKind
+from django.db.models import QuerySet
+
 from reviewhub.models import Contract, Finding, Visit
 from reviewhub.recipes.domain import sign_in
 from reviewhub.recipes.queries import recipes
@@ -34,4 +35,9 @@ def replay_of(finding: Finding) -> Replay:
 
 
 def contract_of(finding: Finding) -> Contract | None:
-    return finding.contracts.filter(kind=ContractKind.REPLAY, retired_at=None).first()
+    return contracts().filter(drafted_from=finding).first()
+
+
+def contracts() -> QuerySet[Contract]:
+    """Those that were made from a replay, and are not retired."""
+    return Contract.objects.filter(retired_at=None).exclude(drafted_test="")

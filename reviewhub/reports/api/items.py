@@ -40,6 +40,7 @@ class FiguresItem(Schema):
     catches_by_kind: dict[str, int]
     catches_by_severity: dict[str, int]
     catches_by_place: dict[str, int]
+    catches_made_tests: int
     findings_not_green: int
     contract_failures: int
     sign_offs_by_grade: dict[str, int]
@@ -148,6 +149,7 @@ def figure_fields(figures: Figures, *, tracks_escapes: bool) -> dict[str, object
         "catches_by_kind": split(Figure.CATCH_KINDS, FindingKind),
         "catches_by_severity": split(Figure.CATCH_SEVERITIES, (Severity.BLOCKER, Severity.BUG)),
         "catches_by_place": split(Figure.CATCH_PLACES, SeenIn),
+        "catches_made_tests": figures.count(Figure.CATCH_TESTS),
         "findings_not_green": figures.findings_not_green,
         "contract_failures": figures.count(Figure.CONTRACT_FAILURES),
         "sign_offs_by_grade": split(Figure.OPEN_RATE, Grade),

@@ -15,6 +15,8 @@ class Figure(StrEnum):
     CATCH_KINDS = "catch-kinds"
     CATCH_SEVERITIES = "catch-severities"
     CATCH_PLACES = "catch-places"
+    # One per catch whose replay is a contract that has not been retired.
+    CATCH_TESTS = "catch-tests"
     # One per blocker or bug that is not a catch, with its commit's suite.
     FINDINGS_NOT_GREEN = "findings-not-green"
     # One per pull in which a contract failed and no other test did.

@@ -20,6 +20,7 @@ from reviewhub.models import Escape, Finding, HumanCheck, Pull, Revision, Verdic
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.queries import policies
 from reviewhub.policy.queries.bugs import standing_bugs
+from reviewhub.replays.queries import replays
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,11 @@ class _Past(PullBatch):
     @cached_property
     def bugs(self) -> defaultdict[int, list[Finding]]:
         return by_pull(standing_bugs().filter(pull__in=self.ids).order_by("raised_at", "pk"))
+
+    @cached_property
+    def tested_bug_ids(self) -> set[int]:
+        found = replays.contracts().filter(drafted_from__pull__in=self.ids)
+        return set(found.values_list("drafted_from", flat=True))
 
     @cached_property
     def escapes(self) -> defaultdict[int, list[Escape]]:
@@ -89,6 +95,9 @@ class History:
     @property
     def _verdicts(self) -> list[VerdictHistory]:
         return self._past.verdict_history[self.pull.pk]
+
+    def became_test(self, bug: Finding) -> bool:
+        return bool(bug.expectation) and bug.pk in self._past.tested_bug_ids
 
     def suite(self, revision_id: int) -> Suite:
         """As it stands now, since it may end after the finding or the check."""

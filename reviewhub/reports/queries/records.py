@@ -88,6 +88,8 @@ def _of_findings(history: History) -> Iterator[_Count]:
         yield _Count(Figure.CATCH_KINDS, event, bug.kind)
         yield _Count(Figure.CATCH_SEVERITIES, event, bug.severity)
         yield _Count(Figure.CATCH_PLACES, event, bug.seen_in)
+        if history.became_test(bug):
+            yield _Count(Figure.CATCH_TESTS, event)
 
 
 def _of_checks(history: History) -> Iterator[_Count]:

@@ -61,6 +61,11 @@ _OF_FIGURE = {
     Figure.CATCH_KINDS: _catches("Kind", labels.KINDS),
     Figure.CATCH_SEVERITIES: _catches("Severity", labels.SEVERITIES),
     Figure.CATCH_PLACES: _catches("Seen", labels.PLACES),
+    Figure.CATCH_TESTS: Definition(
+        "Catches that became tests",
+        "Catches whose replay is a contract, draft or signed. Each counts on the day of the catch.",
+        detail="Finding",
+    ),
     Figure.FINDINGS_NOT_GREEN: Definition(
         "Findings on revisions that were not green",
         "Blockers and bugs raised where the suite was red, unfinished or absent. They are not "

@@ -9,6 +9,7 @@ from reviewhub.core.web.listing import PageAddress
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.models import User
 from reviewhub.reports import queries
+from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.report import Report
 from reviewhub.reports.queries import entries
 from reviewhub.reports.queries.filters import NAMES, ReportFilters
@@ -57,6 +58,8 @@ def _of_tab(
     match tab:
         case tabs.OVERVIEW:
             return overview.context(report, filters, address, user)
+        case "catches":
+            return {"has_tests": report.figures.count(Figure.CATCH_TESTS) > 0}
         case "advice":
             return advice.context(report, filters, address, user)
         case "misses":

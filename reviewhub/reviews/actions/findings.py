@@ -17,6 +17,8 @@ from reviewhub.models import Finding, FindingReply, Pull, Revision, Screenshot, 
 from reviewhub.policy.actions import file_records
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.reviews.actions import checks
+from reviewhub.reviews.domain import expectations
+from reviewhub.reviews.domain.expectations import Expectation
 from reviewhub.reviews.domain.findings import (
     LONGEST_REPLY,
     MOST_REPLIES,
@@ -47,6 +49,7 @@ class FindingDraft:
     screenshots: Sequence[Picture] = ()
     # What the finder kept of the probe's draft.
     recording: Recording | None = None
+    expectation: Expectation | None = None
 
 
 @transaction.atomic
@@ -55,7 +58,10 @@ def report_finding(*, pull: Pull, finder: User, revision_id: int, report: Findin
     title = cleaned(report.title, name="The title", limit=300, if_empty="Say what went wrong.")
     pull = locks.open_pull(pull)
     revision = checks.seen_revision(pull, revision_id)
-    recording = report.recording
+    recording, expectation = report.recording, report.expectation
+    element = recording.element if recording else None
+    if expectation and (fault := expectations.fault(expectation, element)):
+        raise Refused(fault)
     recorded_steps = recording.steps_in_words if recording else ""
     said = {
         "finder": finder,
@@ -86,6 +92,7 @@ def report_finding(*, pull: Pull, finder: User, revision_id: int, report: Findin
         failed_requests=recording.failed_requests,
         recorded_steps=recorded.get("steps", []),
         element=recorded.get("element"),
+        expectation=expectation.model_dump(mode="json") if expectation else None,
         window=recorded.get("window"),
         **said,
     )

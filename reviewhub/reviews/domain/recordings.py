@@ -148,6 +148,24 @@ class PointedElement(_Value):
     def landmark_in_words(self) -> str:
         return _in_words(self.landmark)
 
+    @property
+    def can_show(self) -> bool:
+        """Not if its text was cut, or names it: correcting the text would lose the element."""
+        names = {name for part in self.locator for name in (part.name, part.has_text)}
+        names |= {part.value for part in self.locator if part.by in ("text", "label")}
+        is_named_by_text = bool(self.text) and self.text in names
+        return self.holds != "nothing" and len(self.text) < TEXT_LIMIT and not is_named_by_text
+
+    @property
+    def absent_locators(self) -> list[list[LocatorPart]]:
+        """All must find nothing. A position is no use: the next element moves into it."""
+        found = [self.locator] + [self.text_locator] * (self.text_locator != self.locator)
+        return [each for each in found if each and all(part.nth is None for part in each)]
+
+    @property
+    def can_be_absent(self) -> bool:
+        return bool(self.landmark and self.absent_locators)
+
     def __str__(self) -> str:
         is_control = bool(self.text_locator and self.text_locator[-1].name)
         place = self.name if is_control else self.place

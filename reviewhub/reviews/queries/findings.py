@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, Prefetch, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 
 from reviewhub.core.domain.checks import CheckState
@@ -20,6 +20,7 @@ from reviewhub.models import (
     User,
 )
 from reviewhub.policy.queries.policies import terms_for
+from reviewhub.replays.queries import replays
 from reviewhub.reviews.domain.findings import FindingState, ReplyState, Severity
 from reviewhub.reviews.domain.quoting import OpenFinding
 
@@ -76,11 +77,13 @@ class ListedFinding:
 
 def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
     """In the order raised, so that settling one does not move another under the pointer."""
+    made = replays.contracts().filter(drafted_from=OuterRef("pk"))
     findings = list(
         pull.findings.select_related("finder", "resolved_by", "revision")
         .defer("revision__files", "revision__commits", "revision__evidence_summary")
         .prefetch_related(Prefetch("screenshots", without_content()))
         .annotate(uses_contracts=Exists(Contract.objects.filter(repository=pull.repository_id)))
+        .annotate(replay_contract_id=Subquery(made.values("pk")[:1]))
         .order_by("pk")
     )
     replies = by_finding(findings)

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from django.http import QueryDict
 from pydantic import ValidationError
 
-from reviewhub.core.actions.errors import Refused
-from reviewhub.reviews.domain.recordings import Recording
+from reviewhub.core.actions.errors import Refused, cleaned
+from reviewhub.reviews.domain.expectations import Expectation, Should, tidy
+from reviewhub.reviews.domain.recordings import PointedElement, Recording
 from reviewhub.reviews.domain.visits import TEXT_LIMIT
 from reviewhub.reviews.queries import drafts
 from reviewhub.reviews.queries.page import PullView
@@ -29,6 +30,9 @@ class ShownDraft:
     recording: str
     is_cut: bool
     lines: list[DraftLine]
+    element: PointedElement | None
+    should_show: str
+    should_be_absent: bool
     longest_value: int = TEXT_LIMIT
 
 
@@ -42,24 +46,50 @@ def shown(page: PullView, typed: QueryDict) -> ShownDraft | None:
         return None
     recording = draft.recording
     lines = list(_lines(recording))
+    element = recording.element
+    should_show, should_be_absent = element.text if element else "", False
     if typed.get("draft_id") == draft.id and "recording" in typed:
+        should_show = typed.get("should_show", should_show)
+        should_be_absent = "should_be_absent" in typed
         kept, values = typed.getlist("keep"), _values(typed)
         lines = [
             replace(line, is_kept=line.key in kept, value=values.get(line.key, line.value))
             for line in lines
         ]
     sent_back = recording.model_dump_json(exclude_defaults=True)
-    return ShownDraft(draft.id, draft.revision_id, sent_back, recording.is_cut, lines)
+    return ShownDraft(
+        draft.id,
+        draft.revision_id,
+        sent_back,
+        recording.is_cut,
+        lines,
+        element,
+        should_show,
+        should_be_absent,
+    )
 
 
-def edited(posted: QueryDict) -> Recording | None:
+def edited(posted: QueryDict) -> tuple[Recording | None, Expectation | None]:
     if "recording" not in posted:
-        return None
+        return None, None
     try:
         recording = Recording.model_validate_json(posted.get("recording", ""))
-        return recording.edited(posted.getlist("keep"), _values(posted))
+        kept = recording.edited(posted.getlist("keep"), _values(posted))
     except ValidationError as error:
         raise Refused(cause_of(error)) from None
+    return kept, typed_expectation(posted, recording.element)
+
+
+def typed_expectation(posted: QueryDict, element: PointedElement | None) -> Expectation | None:
+    """The field starts with what the element showed. Left so, it expects nothing."""
+    if "should_be_absent" in posted:
+        return Expectation(should=Should.BE_ABSENT)
+    if "should_show" not in posted:
+        return None
+    text = cleaned(posted.get("should_show", ""), name="What it should show", limit=TEXT_LIMIT)
+    if element and tidy(text) == tidy(element.text):
+        return None
+    return Expectation(should=Should.SHOW, text=tidy(text))
 
 
 def cause_of(error: ValidationError) -> str:

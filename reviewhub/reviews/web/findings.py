@@ -18,6 +18,7 @@ from reviewhub.reviews.web import fields, page
 @page.form_view("report")
 def report(request: SignedInRequest, pull: Pull) -> None:
     posted = request.POST
+    recording, expectation = draft_fields.edited(posted)
     findings.report_finding(
         pull=pull,
         finder=request.user,
@@ -29,7 +30,8 @@ def report(request: SignedInRequest, pull: Pull) -> None:
             expected=posted.get("expected", ""),
             actual=posted.get("actual", ""),
             screenshots=fields.pictures(request.FILES.getlist("screenshots")),
-            recording=draft_fields.edited(posted),
+            recording=recording,
+            expectation=expectation,
         ),
     )
     if draft_id := posted.get("draft_id"):

@@ -16,6 +16,7 @@ from reviewhub.escapes import api as escapes
 from reviewhub.evidence import api as evidence
 from reviewhub.queue import api as queue
 from reviewhub.recipes import api as runners
+from reviewhub.replays import api as replays
 from reviewhub.reports.api import reports
 from reviewhub.reviews.api import agents, findings, waiting
 from reviewhub.system.api.metrics import metrics
@@ -32,7 +33,18 @@ api = NinjaAPI(
     docs=Swagger(settings={"validatorUrl": None}),
 )
 core_api.handle_errors(api)
-for area in (queue, environments, evidence, findings, escapes, agents, waiting, reports, runners):
+for area in (
+    queue,
+    environments,
+    evidence,
+    findings,
+    replays,
+    escapes,
+    agents,
+    waiting,
+    reports,
+    runners,
+):
     api.add_router("", area.router)
 
 

@@ -5,6 +5,7 @@ from reviewhub.escapes.web import editing as escape_editing
 from reviewhub.escapes.web import importing, pages
 from reviewhub.evidence.web import editing as contract_editing
 from reviewhub.evidence.web import register, signing
+from reviewhub.replays.web import findings as replays
 from reviewhub.reviews.web import (
     checks,
     companion,
@@ -29,6 +30,7 @@ urlpatterns = [
     *try_links.urlpatterns,
     *checks.urlpatterns,
     *findings.urlpatterns,
+    *replays.urlpatterns,
     *intent.urlpatterns,
     *page.urlpatterns,
     *path_checks.urlpatterns,

@@ -19,7 +19,12 @@ const MATCHES = {
   placeholder: (element, { value }) => element.getAttribute("placeholder") === value,
   text: (element, { value }) => !element.closest("head") && hasOwnText(element, value),
   tag: (element, { value }) => element.localName === value,
+  id: (element, { value }) => element.id === value,
 };
+// An id with a digit or a colon is likely made anew by each build or for each row.
+const STEADY_ID = /^[a-z][a-z_-]*$/i;
+const find = (part, scope) => within(scope).filter((each) => MATCHES[part.by](each, part));
+const isCounted = (locator) => locator.some((part) => "nth" in part);
 
 // Best first, in Playwright's order.
 function namesFor(element, byContent) {
@@ -47,22 +52,57 @@ function namesForContainer(element) {
   return parts;
 }
 
+// A value that follows its label, as in a list of sums.
+function afterLabel(element) {
+  const label = element.previousElementSibling;
+  if (!label || !(label.matches("dt, th") || element.parentNode.children.length === 2) || /\d/.test(textOf(label))) return;
+  const named = byOwnText(label);
+  if (named) return [...named, { by: "next", value: element.localName }];
+}
+
+// By what it says, if that tells it from all others.
+export function byOwnText(element) {
+  const locator = locate(element, { only: ({ by, name }) => by === "text" || name === tidy(textOf(element)) });
+  const { by, name } = locator.at(-1);
+  if (!isCounted(locator) && (by === "text" || name)) return locator;
+}
+
+// Words near the element, outside its own row or box. While they are there, the page has not just broken.
+export function landmarkOf(element) {
+  const wordsIn = (root) => within(root).filter((each) => !each.children.length && tidy(textOf(each)) && each.checkVisibility());
+  const around = lineage(element);
+  const box = element.closest("dialog, [role=dialog], [role=alert], li, tr");
+  const own = box ?? around.findLast((each, index) => !index || (each !== document.body && wordsIn(each).length <= 2 && each.parentNode !== document));
+  for (const scope of lineage(own).slice(1)) {
+    const others = wordsIn(scope).filter((each) => !lineage(each).includes(own) && !/\d/.test(textOf(each)));
+    for (const each of others.slice(0, 10)) {
+      const locator = byOwnText(each);
+      if (locator) return locator;
+    }
+  }
+}
+
 // Without `byContent` the element's own text is not used, so it is still found once that is put right.
-export function locate(element, { byContent = true } = {}) {
-  const find = (part, scope) => within(scope).filter((each) => MATCHES[part.by](each, part));
+export function locate(element, { byContent = true, only = () => true } = {}) {
+  const own = byContent ? "" : tidy(textOf(element));
+  const isApart = ({ by, value, name, has_text }) =>
+    !own || ![name, has_text, by === "label" && value].some((words) => words && (words.includes(own) || (words === has_text && own.includes(words))));
   const unique = (parts, target, scope) =>
     parts.find((part) => {
       const found = find(part, scope);
       return found.length === 1 && found[0] === target;
     });
 
-  const names = namesFor(element, byContent);
+  const names = namesFor(element, byContent).filter(isApart).filter(only);
+  if (!byContent && STEADY_ID.test(element.id) && isUsable(element.id)) names.push({ by: "id", value: element.id });
   const alone = unique(names, element, document);
   if (alone) return [alone];
+  const labelled = !byContent && afterLabel(element);
+  if (labelled) return labelled;
 
   let nearest;
   for (const container of lineage(element).slice(1)) {
-    const outer = unique(namesForContainer(container), container, document);
+    const outer = unique(namesForContainer(container).filter(isApart), container, document);
     if (!outer) continue;
     const inner = unique(names, element, container);
     if (inner) return [outer, inner];
@@ -73,6 +113,6 @@ export function locate(element, { byContent = true } = {}) {
   const role = { by: "role", value: roleOf(element) };
   const part = names[0] ?? (role.value && MATCHES.role(element, role) ? role : { by: "tag", value: element.localName });
   const alike = find(part, nearest?.container ?? document);
-  const counted = alike.length > 1 ? { ...part, nth: alike.indexOf(element) } : part;
+  const counted = alike.length > 1 ? { ...part, nth: alike.indexOf(element), ...(!byContent && { among: alike.length }) } : part;
   return nearest ? [nearest.outer, counted] : [counted];
 }

@@ -1,6 +1,6 @@
 // Notes what a reviewer does in a preview. The notes stay in the tab until they press "Report this".
 // probe.js loads this during a visit only. The limits are those of reviews/domain/recordings.py.
-import { locate } from "./locators.js";
+import { byOwnText, landmarkOf, locate } from "./locators.js";
 import { findPasswords, isSecret, watchPasswords } from "./passwords.js";
 import { offerReport } from "./pointing.js";
 import { lineage, roleOf, tidy } from "./roles.js";
@@ -107,8 +107,12 @@ export function record(probe) {
   function pointedAt(element) {
     const control = controlOf(element);
     const target = CONTROLS.test(roleOf(control)) ? control : element;
-    const text = target.matches(FIELDS) || isSecret(target) ? "" : cut(tidy(target.innerText));
-    return { locator: locate(target, { byContent: CONTROLS.test(roleOf(target)) }), text };
+    const isField = target.matches(FIELDS);
+    const isSilent = isSecret(target) || !("innerText" in target) || target.matches("img") || (isField && changeOf(target).action !== "fill");
+    const holds = isSilent ? "nothing" : target.matches("input, textarea") ? "value" : "text";
+    const text = isSilent ? "" : cut(tidy(holds === "value" ? target.value : target.innerText));
+    const text_locator = holds === "text" ? byOwnText(target) : undefined;
+    return { locator: locate(target, { byContent: false }), text, holds, text_locator, landmark: landmarkOf(target) };
   }
 
   // The earliest steps are left out until it is small enough to send.

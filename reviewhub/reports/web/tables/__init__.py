@@ -22,6 +22,7 @@ _BUILDERS: dict[str, Callable[[Source], Table]] = {
     "kinds": splits.kinds,
     "severities": splits.severities,
     "places": splits.places,
+    "tests": splits.tests,
     "escapes": splits.escapes,
     "escapes_by_tier": splits.escapes_by_tier,
     "backlog": weekly.backlog,

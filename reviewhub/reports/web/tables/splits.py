@@ -33,6 +33,20 @@ def places(source: Source) -> Table:
     return _catches(source, "place", Figure.CATCH_PLACES, labels.PLACES)
 
 
+def tests(source: Source) -> Table:
+    row = (
+        text("Became tests"),
+        source.whole.count(Figure.CATCH_TESTS),
+        source.whole.count(Figure.CATCHES),
+    )
+    return Table(
+        "Catches that became tests",
+        [Column("Figure", Holds.TEXT), Column("Catches"), Column("Out of")],
+        [row],
+        note="Each is a contract, draft or signed, made from the catch's replay.",
+    )
+
+
 def escapes(source: Source) -> Table:
     recent, links = source.report.figures.recent_merges, source.links.but(merged="recent")
     rows = [
