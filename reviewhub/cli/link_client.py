@@ -27,9 +27,10 @@ class LinkClient:
             raise ServerError("That is not a whole link. Copy the command from the pull's page.")
         self._key = ""
 
-    def start(self, *, has_engine: bool) -> LocalJob:
-        """Spends the link, unless it raises NeedsEngine."""
-        with self._post("start", token=self._token, has_engine="yes" * has_engine) as reply:
+    def start(self, *, has_engine: bool, has_terminal: bool) -> LocalJob:
+        """Spends the link, unless the recipe needs what this machine lacks."""
+        machine = {"has_engine": "yes" * has_engine, "has_terminal": "yes" * has_terminal}
+        with self._post("start", token=self._token, **machine) as reply:
             try:
                 local = LocalJob.model_validate_json(reply.read())
             except ValueError:

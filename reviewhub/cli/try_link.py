@@ -93,8 +93,6 @@ async def _visit(client: LinkClient, folder: Path, arguments: Namespace) -> str:
         _say(
             f"These secrets stay on the server, so parts may not work: {', '.join(local.withheld)}"
         )
-    if job.recipe.kind is RecipeKind.SHELL and not sys.stdin.isatty():
-        raise CannotStart("A shell recipe needs a terminal. Get another link, and run it in one.")
     say("Fetching its files.")
     archive = folder / "source.tar.gz"
     while not await asyncio.to_thread(client.download, archive):
@@ -134,8 +132,9 @@ async def _spend_link(
     client: LinkClient, folder: Path, engine_name: str | None
 ) -> tuple[LocalJob, Engine | None]:
     """A fault of the engine leaves the link unspent. Plain pages need no engine."""
+    has_terminal = sys.stdin.isatty()
     try:
-        return client.start(has_engine=False), None
+        return client.start(has_engine=False, has_terminal=has_terminal), None
     except NeedsEngine:
         pass
     owner = hashlib.sha256(bytes(folder)).hexdigest()[:16]
@@ -145,7 +144,7 @@ async def _spend_link(
     engine, unenforced = await containment.check(engine)
     for sentence in unenforced:
         _say(f"Note: {sentence}")
-    return client.start(has_engine=True), engine
+    return client.start(has_engine=True, has_terminal=has_terminal), engine
 
 
 def _without_private_reach(job: RunnerJob) -> RunnerJob:

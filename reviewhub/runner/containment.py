@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from reviewhub.config.errors import CannotStart
 from reviewhub.recipes.domain.compose import ComposeBuild
 from reviewhub.recipes.domain.recipe import Reach
+from reviewhub.recipes.domain.unenforced import BUILD_PROCESSES, IMAGE_PULLS
 from reviewhub.runner.builder import build_image
 from reviewhub.runner.engine import Engine
 from reviewhub.runner.errors import JobFailed
@@ -31,10 +32,6 @@ print(
 )
 """
 _REFUSED_LIMIT = re.compile("cgroup|controller", re.I)
-_PULLS = (
-    "The engine itself fetches the images that a Dockerfile names, and what their ONBUILD steps "
-    "add, even from a private address."
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -139,9 +136,8 @@ async def _check_build(engine: Engine, network: Network, label: str) -> tuple[En
             ]
     faults = {
         "A Dockerfile's steps have no limit on memory.": seen.limits_memory,
-        "The recipe's limit on processes does not hold for a Dockerfile's steps.": (
-            seen.limits_processes
-        ),
+        BUILD_PROCESSES: seen.limits_processes,
         "A Dockerfile's steps can reach private addresses and the host.": seen.is_offline,
     }
-    return engine, [fault for fault, is_enforced in faults.items() if not is_enforced] + [_PULLS]
+    unenforced = [fault for fault, is_enforced in faults.items() if not is_enforced]
+    return engine, [*unenforced, IMAGE_PULLS]

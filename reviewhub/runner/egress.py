@@ -43,7 +43,10 @@ async def forward(client: Connection, *, allows: Callable[[str], bool], log: Job
                 host, port, request = _parse(await reader.readuntil(b"\r\n\r\n"))
                 upstream = await _connect(host, port, allows)
         except PermissionError:
-            log.say(f"Refused a connection to {host}: it is not a public address.")
+            log.say(
+                f"Refused a connection to {host}: it is not a public address. "
+                "An admin can allow those in the recipe, under Network and limits."
+            )
             _answer(writer, "403 Forbidden")
         except (ValueError, asyncio.IncompleteReadError, asyncio.LimitOverrunError):
             _answer(writer, "400 Bad Request")

@@ -77,6 +77,18 @@ def test_with_no_engine_it_names_the_fix_and_keeps_the_link(hub, reviewer, tryin
     assert TryLink.objects.get().token_hash
 
 
+@pytest.mark.slow
+def test_with_no_terminal_a_shell_recipe_keeps_the_link(hub, reviewer, trying, tmp_path):
+    command = [sys.executable, "-m", "reviewhub.cli", "try"]
+    command.append(link_for(reviewer, pull_with(hub, SHELL)))
+    variables = os.environ | {"XDG_CACHE_HOME": str(tmp_path), "PATH": str(tmp_path)}
+
+    done = subprocess.run(command, input="", env=variables, capture_output=True, text=True)
+
+    assert (done.returncode, "in a terminal" in done.stderr) == (1, True)
+    assert TryLink.objects.get().token_hash
+
+
 def test_a_recorded_shell_visit(hub, forge, reviewer, trying, podman, tmp_path):
     recipe = Recipe(
         kind="shell", image=podman.image, build="cp tally.sh /bin/tally; chmod +x /bin/tally"

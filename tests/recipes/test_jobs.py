@@ -3,6 +3,7 @@
 import io
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from html import unescape
 from urllib.parse import parse_qs, urlencode, urlsplit
@@ -17,6 +18,7 @@ from django.test.utils import CaptureQueriesContext
 from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.models import ArchivePart, EnvironmentJob, RecipeSecret, Scope, Visit
 from reviewhub.recipes.actions import jobs, runners
+from reviewhub.recipes.domain.unenforced import ON_EVERY_ENGINE
 from reviewhub.recipes.queries import archives
 from reviewhub.recipes.queries import jobs as queries
 from tests.forges.archives import files_in
@@ -107,6 +109,15 @@ def test_a_heartbeat_without_news_writes_nothing(number, runner):
     assert [query["sql"].split()[0] for query in made] == ["SELECT"] * 4
 
 
+def test_the_queue_does_not_call_stopped_what_never_started(hub, number, reviewer):
+    queue = reviewer.get("/").text
+    assert ("On demand" in queue, "Stopped" in queue) == (True, False)
+
+    give_recipe(hub, kind="shell", image="localhost/sample")
+    queue = reviewer.get("/").text
+    assert (">Local<" in queue, "No environment" in queue) == (True, False)
+
+
 def test_a_local_run_is_refused_until_a_start_has_failed(hub, number, reviewer):
     assert reviewer.run_locally(number).status_code == 422
     assert hub.pull(number).stage == "ready"
@@ -114,7 +125,7 @@ def test_a_local_run_is_refused_until_a_start_has_failed(hub, number, reviewer):
     reviewer.post(number, "start-recipe")
     hub.work()
 
-    assert "No runner is alive" in reviewer.page(number)
+    assert "No runner was alive" in reviewer.page(number)
     assert reviewer.run_locally(number).status_code == 302
 
 
@@ -311,6 +322,25 @@ def test_a_limit_on_archives_holds_back_no_status(hub, forge, number, runner):
     assert hub.repository().connection.limited_until is None
     hub.wait(seconds=2)
     assert runner.settle() == [forge.head(number)]
+
+
+def test_doctor_names_all_that_is_unenforced_and_advises_only_where_it_can_be_mended(
+    hub, number, runner, admin
+):
+    def doctor(*unenforced):
+        runner.facts["unenforced"] = unenforced
+        runner.beat()
+        printed = io.StringIO()
+        with suppress(CommandError):
+            call_command("doctor", stdout=printed)
+        health = unescape(admin.get("/settings/health/").text)
+        assert all(each in printed.getvalue() and each in health for each in unenforced)
+        return printed.getvalue()
+
+    assert "advice  Runner" not in doctor(*ON_EVERY_ENGINE)
+    assert "advice  Runner first: No memory limit.\n" in doctor(
+        *ON_EVERY_ENGINE, "No memory limit."
+    )
 
 
 def test_health_and_doctor_name_a_refused_runner_and_the_recipe_left_without(

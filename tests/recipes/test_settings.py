@@ -5,11 +5,12 @@ import re
 
 import pytest
 
-from reviewhub.models import AuditEntry, RecipeSecret, RecipeVersion
+from reviewhub.models import AuditEntry, EnvironmentJob, RecipeSecret, RecipeVersion
 from reviewhub.recipes.actions.proposals import ask_for_proposals
 from reviewhub.recipes.domain.recipe import Recipe
 from reviewhub.recipes.queries.jobs import latest_trial
 from reviewhub.recipes.queries.recipes import current_recipe, proposals
+from reviewhub.runner import tunnel
 from tests.recipes.scripted_runner import ScriptedRunner
 
 SERVICE = {"kind": "service", "image": "busybox", "command": "httpd -f", "port": "80"}
@@ -65,6 +66,7 @@ def test_each_wrong_field_is_named_and_nothing_is_saved(send):
         ({"kind": "static", "build": "make"}, "needs an image"),
         (SERVICE | {"image": "--privileged"}, "not an image's name"),
         (SERVICE | {"dockerfile": "Dockerfile"}, "either an image or a Dockerfile"),
+        (SERVICE | {"port": str(tunnel.PROXY_PORT)}, "uses this port itself"),
         (SERVICE | {"port": "0"}, "from 1 to 65,535"),
         (SERVICE | {"variables": "1A=b"}, "not a variable's name"),
         (SERVICE | {"variables": "A=b\nC"}, "Line 2 has no ="),
@@ -131,6 +133,22 @@ def test_a_trial_shows_its_log_and_then_opens(hub, admin, send):
     runner.finish()
     assert ">Open<" in admin.get(trial).text
     assert f"url=http://{runner.jobs[0]['label']}.localhost:9/" in send("trial/open/").text
+
+
+def test_a_trial_that_waited_for_room_does_not_say_that_there_is_no_runner(hub, admin, send):
+    runner = ScriptedRunner(hub, capacity=1)
+    hub.ready_pull()
+    send(**SERVICE)
+    hub.work()
+    runner.settle()
+    EnvironmentJob.objects.update(is_requested=True)
+    send("trial/")
+
+    hub.wait(minutes=10)
+    runner.settle()
+
+    page = admin.get(f"/settings/repositories/{hub.repository().pk}/recipe/trial/").text
+    assert "No runner had room" in page
 
 
 def test_set_up_offers_the_host_that_it_found(hub, admin):

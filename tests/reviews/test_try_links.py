@@ -36,7 +36,7 @@ def call(name, **form):
 
 
 def start(link, has_engine="yes"):
-    return call("start", token=link.partition("#")[2], has_engine=has_engine)
+    return call("start", token=link.partition("#")[2], has_engine=has_engine, has_terminal="yes")
 
 
 def record(person, number, text="$ tally --help"):

@@ -34,6 +34,8 @@ _BADGES = {
         "building": ("Building", "wait"),
         "stale": ("Stale", "warn"),
         "stopped": ("Stopped", "quiet"),
+        "on_demand": ("On demand", "quiet"),
+        "local": ("Local", "quiet"),
         "failed": ("Failed", "bad"),
         "none": ("No environment", "quiet"),
     },

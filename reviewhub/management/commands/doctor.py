@@ -22,6 +22,8 @@ class Command(BaseCommand):
                 f"Runner {runner.name}: {runner.engine}, at {runner.address}, "
                 f"last seen {_when(runner.seen_at)}"
             )
+            for sentence in runner.unenforced:
+                self.stdout.write(f"  Not enforced: {sentence}")
         for state in health.connections():
             self.stdout.write(_summary(state))
             broken += self._report(doctor.connection_problems(state))

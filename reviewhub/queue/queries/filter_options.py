@@ -21,15 +21,17 @@ class InUse:
 class Named(NamedTuple):
     name: str
     host: str
+    uses_recipe: bool
 
 
 def named(repositories: QuerySet[Repository]) -> dict[int, Named]:
     """By id, in order of name. A name has the host only where the path alone is ambiguous."""
-    found = repositories.order_by("path").values_list("pk", "path", "connection__host")
-    uses = Counter(path.lower() for _, path, _ in found)
+    columns = ("pk", "path", "connection__host", "uses_recipe")
+    found = repositories.order_by("path").values_list(*columns)
+    uses = Counter(path.lower() for _, path, *_ in found)
     return {
-        pk: Named(path if uses[path.lower()] == 1 else f"{host}/{path}", host)
-        for pk, path, host in found
+        pk: Named(path if uses[path.lower()] == 1 else f"{host}/{path}", host, uses_recipe)
+        for pk, path, host, uses_recipe in found
     }
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from reviewhub.config import clock
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.web.filters import age
+from reviewhub.environments.domain.environments import Standing
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import ReviewerState, Stage, is_long_wait
 from reviewhub.queue.queries.filter_options import Named
@@ -61,7 +62,7 @@ class QueueLine(NamedTuple):
 def lines_for(rows: Iterable[QueueRow], reader: QueueViewer) -> list[QueueLine]:
     now, lines = clock.now(), []
     for row in rows:
-        name, host = reader.repositories[row.repository_id]
+        name, host, uses_recipe = reader.repositories[row.repository_id]
         line = QueueLine(
             id=row.id,
             title=row.title,
@@ -71,7 +72,7 @@ def lines_for(rows: Iterable[QueueRow], reader: QueueViewer) -> list[QueueLine]:
             score=f"{row.score:.0f}" if row.tier else "",
             reasons=_DRAWN if row.is_drawn else _top_reasons(row.reasons),
             suite=row.suite,
-            environment=row.environment,
+            environment=_by_recipe(row) if uses_recipe else row.environment,
             verdict=row.verdict,
             verdict_reason=row.verdict_reason,
             minutes=round(row.effort_minutes),
@@ -82,6 +83,13 @@ def lines_for(rows: Iterable[QueueRow], reader: QueueViewer) -> list[QueueLine]:
         )
         lines.append(line)
     return lines
+
+
+def _by_recipe(row: QueueRow) -> str:
+    """Only a shell recipe leaves an open pull with no environment."""
+    if row.environment == Standing.NONE and row.state == PullState.OPEN:
+        return "local"
+    return "on_demand" if row.environment == Standing.STOPPED else row.environment
 
 
 _OF_REVIEWER_STATE = {

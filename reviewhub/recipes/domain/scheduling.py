@@ -17,7 +17,7 @@ LONGEST_WAIT = timedelta(minutes=10)
 # On top of the recipe's own limit, which the runner enforces.
 BUILD_ALLOWANCE = timedelta(minutes=15)
 
-NO_RUNNER = "No runner is alive for this repository."
+NO_RUNNER = "No runner was alive for this repository."
 NO_ROOM = "No runner had room for it."
 TOO_SLOW = "It did not start in time."
 

@@ -9,6 +9,8 @@ from reviewhub.recipes.domain.values import InvalidRecipe, checkout_path, image_
 
 MOST_VARIABLES = 100
 TEXT_LIMIT = 4_000
+# The relay listens there, on the loopback that it shares with the services.
+RELAY_PORT = 19_128
 RANGES = {
     "port": (1, 65_535),
     "memory_mb": (64, 65_536),
@@ -45,6 +47,8 @@ def faults(recipe: Recipe, secret_names: Collection[str] = ()) -> dict[str, str]
     for field, (least, most) in RANGES.items():
         if not least <= getattr(recipe, field) <= most:
             found[field] = f"Give a number from {least:,} to {most:,}."
+    if recipe.port == RELAY_PORT:
+        found["port"] = "The runner uses this port itself. Choose another."
     for field in ("build", "command", "seed", "note", "sign_in"):
         if len(getattr(recipe, field)) > TEXT_LIMIT:
             found[field] = f"This can be {TEXT_LIMIT:,} characters long at most."

@@ -54,10 +54,12 @@ def make_link(*, pull: Pull, reviewer: User, revision_id: int) -> str:
 
 
 @transaction.atomic
-def spend_link(*, token: str, has_engine: bool) -> LocalJob:
+def spend_link(*, token: str, has_engine: bool, has_terminal: bool) -> LocalJob:
     link, pull = _locked(try_links.TOKEN_LIFE, token_hash=digest_of(token))
     # The recipe may have been changed or switched off since the link was made.
     link.recipe_version = _offer(pull).version
+    if link.recipe_version.recipe.kind is RecipeKind.SHELL and not has_terminal:
+        raise Refused("This recipe opens a prompt. Run the same command in a terminal.")
     if link.recipe_version.recipe.needs_engine and not has_engine:
         raise EngineMissing
     key = secrets.token_urlsafe(32)

@@ -77,8 +77,11 @@ def _from_command(
 
 @_from_command
 def start(request: HttpRequest) -> HttpResponse:
-    token, has_engine = request.POST.get("token", ""), bool(request.POST.get("has_engine"))
-    local = try_links.spend_link(token=token, has_engine=has_engine)
+    local = try_links.spend_link(
+        token=request.POST.get("token", ""),
+        has_engine=bool(request.POST.get("has_engine")),
+        has_terminal=bool(request.POST.get("has_terminal")),
+    )
     return HttpResponse(local.model_dump_json(), "application/json")
 
 

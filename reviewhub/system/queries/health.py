@@ -15,6 +15,7 @@ from reviewhub.forges.queries import GateProblem, gate_problem, gate_problems
 from reviewhub.intent.queries import trackers
 from reviewhub.models import Connection, Delivery, PendingJob, Pull, Repository, Runner
 from reviewhub.models.fields import UnreadableSecret
+from reviewhub.recipes.domain.unenforced import ON_EVERY_ENGINE
 from reviewhub.recipes.queries.runners import unserved_repositories
 from reviewhub.system.queries import metrics
 
@@ -204,9 +205,9 @@ def runner_problems(runners: list[Runner]) -> list[Problem]:
             cause = f"It was last seen at {runner.seen_at:%Y-%m-%d %H:%M} UTC."
             fix = "Start it again, or it is forgotten after a week."
             problems.append(Problem(subject, cause, fix, is_advice=True))
-        elif runner.unenforced:
-            fix = "Use it only for code that you would run there."
-            problems.append(Problem(subject, " ".join(runner.unenforced), fix, is_advice=True))
+        elif mendable := [each for each in runner.unenforced if each not in ON_EVERY_ENGINE]:
+            fix = "Set up its engine to enforce that; `reviewhub runner --check` tests it."
+            problems.append(Problem(subject, " ".join(mendable), fix, is_advice=True))
     return problems
 
 
