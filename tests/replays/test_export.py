@@ -16,7 +16,7 @@ from reviewhub.evidence.domain.contract_tests import NameIndex
 from reviewhub.evidence.domain.evidence import Case, CaseResult
 from reviewhub.replays.domain.export import Language, export
 from reviewhub.replays.domain.replay import Replay
-from tests.replays.shop import BUGGY, DISCOUNT, FIXED, replay, served, served_shop
+from tests.replays.shop import BUGGY, DISCOUNT, FIXED, play, replay, served, served_shop
 from tests.replays.test_player import SAVING, SIGN_IN, SUMS, html, of_cart, with_accounts
 from tests.system.test_accessibility import CACHE
 
@@ -165,3 +165,40 @@ def test_it_signs_in_and_a_broken_page_does_not_pass_for_one_without_the_element
 
         cart[0] += "<script>draw()</script>"
         assert run(played, app.url, PASS="hunter2")[0] == 1
+
+
+FORM = """<form action="/done"><label>Land <select name="land"><option>Peru<option>Chad</select>
+    </label><label><input type="checkbox" name="gift"> Gift</label>
+    <label><input type="checkbox" name="news" checked> News</label>
+    <ul><li>Mug <input name="mug" placeholder="Count"><li>Tea <input name="tea" placeholder="Count">
+    </ul><button>Send</button></form>"""
+
+
+@pytest.mark.slow
+def test_it_takes_each_kind_of_step_as_the_player_does(run, chromium):
+    tea = [
+        {"by": "role", "value": "listitem", "has_text": "Tea"},
+        {"by": "placeholder", "value": "Count"},
+    ]
+    steps = [
+        {"action": "open", "value": "/form"},
+        {"action": "reload", "value": "/form"},
+        {"action": "select", "locator": [{"by": "tag", "value": "select"}], "value": "Chad"},
+        {"action": "check", "locator": [{"by": "label", "value": "Gift"}]},
+        {"action": "uncheck", "locator": [{"by": "role", "value": "checkbox", "nth": 1}]},
+        {"action": "press", "value": "Escape"},
+        {"action": "fill", "locator": tea, "value": "2"},
+        {"action": "press", "locator": tea, "value": "Enter"},
+        {"action": "arrive", "value": "/done"},
+    ]
+    after_label = [{"by": "text", "value": "Sent"}, {"by": "next", "value": "input"}]
+    element = {"locator": after_label, "holds": "value"}
+    played = replay({"steps": steps, "element": element}, "land=Chad gift=on tea=2")
+
+    def answer(request):
+        sent = " ".join(f"{name}={value}" for name, value in request.query.items() if value)
+        return html(FORM if request.path == "/form" else f'<b>Sent</b><input value="{sent}">')
+
+    with served(answer) as app:
+        assert run(played, app.url)[0] == 0
+        assert play(played, app.url, chromium)["result"] == "now_right"

@@ -6,10 +6,12 @@ from playwright.sync_api import expect
 from reviewhub.demo.shop.builds import build_path
 from reviewhub.demo.shop.features import ShopFeature
 from reviewhub.models import Repository
+from reviewhub.replays.player import find
 from reviewhub.replays.queries.replays import replay_of
 from reviewhub.reviews.domain.visits import script_tag
 from tests.browsing import signed_in
-from tests.replays.shop import BUGGY, FIXED, FULL_PRICE, play, served_shop
+from tests.forges.loopback import Response
+from tests.replays.shop import BUGGY, FIXED, FULL_PRICE, play, served, served_shop
 from tests.reviews.test_browser import button
 from tests.reviews.test_drafts_in_browser import faults, press_on, report
 from tests.system.test_accessibility import axe  # noqa: F401
@@ -57,3 +59,23 @@ def test_the_discount_bug_replays_on_its_build_and_on_the_fix(
 
         assert play(played, shop.url + BUGGY, chromium)["result"] == "still_wrong"
         assert play(played, shop.url + FIXED, chromium)["result"] == "now_right"
+
+
+WRONG = """<main><button>Back</button><button class="t">Pay $9</button>
+    <ul><li><h2 class="t">Mgu</h2><p>Blue<li><h2>Tea</h2><p>Green</ul>
+    <table><tr><th>Tax<td class="t">$1<tr><th>Total<td>$1</table>
+    <section aria-labelledby="h1"><h3 id="h1" class="t">Ordres</h3></section></main>"""
+
+
+@pytest.mark.slow
+def test_a_pointed_element_is_still_found_once_its_text_is_right(live_server, page):
+    with served(lambda _: Response(200, WRONG.encode(), {"Content-Type": "text/html"})) as app:
+        page.goto(app.url)
+        for target in page.locator(".t").element_handles():
+            locator = target.evaluate(
+                "async (each, url) => (await import(url)).locate(each, { byContent: false })",
+                f"{live_server.url}/probe/locators.js",
+            )
+            target.evaluate("(each) => (each.textContent = 'Right')")
+
+            assert find(page, locator).evaluate("(one, other) => one === other", target), locator
