@@ -286,7 +286,8 @@
     keepsRefusals = source === poller;
     if (source === poller && isPollOvertaken) detail.shouldSwap = false;
     if (detail.xhr.status === 403) detail.shouldSwap = true;
-    if (detail.xhr.status === 200 && source.matches("form")) {
+    // A form that edits something goes on showing what was saved.
+    if (detail.xhr.status === 200 && source.matches("form:not([data-edits])")) {
       source.reset();
       // Left in the emptied field, the next key would be typed there.
       if (source.contains(document.activeElement)) source.querySelector("button:not([type])")?.focus({ preventScroll: true });

@@ -12,6 +12,7 @@ from reviewhub.reviews.domain.visits import script_tag
 from tests.browsing import signed_in
 from tests.forges.loopback import Response
 from tests.replays.shop import BUGGY, FIXED, FULL_PRICE, play, served, served_shop
+from tests.replays.test_findings import DRAFT
 from tests.reviews.test_browser import button
 from tests.reviews.test_drafts_in_browser import faults, press_on, report
 from tests.system.test_accessibility import axe  # noqa: F401
@@ -79,3 +80,16 @@ def test_a_pointed_element_is_still_found_once_its_text_is_right(live_server, pa
             target.evaluate("(each) => (each.textContent = 'Right')")
 
             assert find(page, locator).evaluate("(one, other) => one === other", target), locator
+
+
+@pytest.mark.slow
+def test_a_corrected_expectation_stays_in_its_field(live_server, hub, reviewer, page):
+    finding = reviewer.report(hub.ready_pull(), should_show="$100.00", **DRAFT)
+    with signed_in(page, live_server, reviewer):
+        page.goto(live_server.url + finding.pull.get_absolute_url())
+        page.get_by_text("Correct what it should show").click()
+        page.get_by_label("It should show").fill(FULL_PRICE)
+        button(page, "Save the expectation").click()
+
+        expect(page.locator(".finding")).to_contain_text("should show exactly “$105.00”")
+        expect(page.get_by_label("It should show")).to_have_value(FULL_PRICE)
