@@ -9,6 +9,7 @@ pytest_plugins = [
     "tests.services",
     "tests.forges.fixtures",
     "tests.runner.podman",
+    "tests.runner.browser_image",
     "tests.stories.fixtures",
     "tests.stories.api_callers",
 ]

@@ -3,7 +3,14 @@
 import pytest
 
 # Each of these starts other programs.
-SLOW_FIXTURES = {"chromium", "first_start", "gitea_server", "install", "podman"}
+SLOW_FIXTURES = {
+    "chromium",
+    "first_start",
+    "gitea_server",
+    "install",
+    "podman",
+    "podman_with_browser",
+}
 
 
 # Before `-m` selects.

@@ -45,6 +45,7 @@ def main(argv: list[str]) -> int:
         "(default: http://*.localhost:PORT)",
     )
     add("--capacity", type=_up_to(200), default=4, help="environments at once (default: 4)")
+    add("--replays", type=_up_to(200), default=2, help="replays at once, besides (default: 2)")
     add("--engine", choices=ENGINES, help="default: the first that answers")
     add("--name", default=socket.gethostname(), help="as admins see it (default: the host's name)")
     add("--work-dir", type=Path, help="for its identity and checkouts; one for each runner")
@@ -119,7 +120,12 @@ async def _serve(options: Namespace) -> None:
             say(f"Serving environments at {address}")
             async with server.client:
                 await Reconciler(
-                    engine=engine, server=server, proxy=proxy, identity=identity, directory=jobs
+                    engine=engine,
+                    server=server,
+                    proxy=proxy,
+                    identity=identity,
+                    directory=jobs,
+                    replay_capacity=options.replays,
                 ).run()
         finally:
             await _sweep(engine, jobs)

@@ -4,6 +4,7 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 from django.db import transaction
+from django.db.models import Q
 
 from reviewhub.config import clock
 from reviewhub.core.actions import locks
@@ -16,21 +17,25 @@ from reviewhub.demo.shop.builds import build_path
 from reviewhub.environments.domain.environments import EnvironmentState, Standing
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries.gate import open_blockers
-from reviewhub.models import Environment, Pull
+from reviewhub.models import Environment, Pull, ReplayRun
+from reviewhub.replays.domain.replay import ReplayResult
+from reviewhub.replays.domain.rounds import RunRole
 
 AFTER_A_REQUEST = timedelta(seconds=3)
 # Longer, so that the push does not overtake a reviewer who is about to request changes.
 AFTER_A_BLOCKER = timedelta(seconds=10)
+# Long enough to see what the replay said.
+AFTER_A_REPLAY = timedelta(seconds=6)
 SUITE_TAKES = timedelta(seconds=2)
 BUILD_TAKES = timedelta(seconds=4)
 
 
 @transaction.atomic
-def push_fix(*, pull: Pull) -> None:
+def push_fix(*, pull: Pull, is_right: bool = True) -> None:
     pull = locks.open_pull(pull)
     if is_building_fix(pull):
         return
-    pull = events.push_fix(pull)
+    pull = events.push_fix(pull, is_right=is_right)
     events.report_suite(pull, RunState.RUNNING)
     if SCRIPTS[pull.number].feature:
         events.deploy(pull, EnvironmentState.BUILDING)
@@ -58,7 +63,7 @@ def obstacle_to_merging(pull: Pull) -> str:
 
 def is_building_fix(pull: Pull) -> bool:
     is_busy = pull.suite == Suite.PENDING or pull.environment == Standing.BUILDING
-    return is_busy and events.has_fix(pull)
+    return is_busy and (events.has_fix(pull) or events.has_wrong_fix(pull))
 
 
 def has_bug(pull: Pull) -> bool:
@@ -70,7 +75,7 @@ def take_turn() -> None:
         if is_building_fix(pull):
             _build(pull)
         elif pull.verdict == Verdict.BLOCKED and has_bug(pull) and _has_read_the_review(pull):
-            push_fix(pull=pull)
+            _answer(pull)
 
 
 def shop_url() -> str:
@@ -80,6 +85,15 @@ def shop_url() -> str:
         repository=first.repository_id, number=first.number, name=events.ENVIRONMENT
     )
     return f"http://{urlsplit(environment.url).netloc}"
+
+
+def _answer(pull: Pull) -> None:
+    """Where a replay will catch it, the first fix is wrong on purpose."""
+    runs = ReplayRun.objects.filter(finding__in=open_blockers(pull).exclude(expectation=None))
+    if runs.filter(Q(result="") | Q(finished_at__gt=clock.now() - AFTER_A_REPLAY)).exists():
+        return
+    is_guarded = runs.filter(role=RunRole.FOUND, result=ReplayResult.STILL_WRONG).exists()
+    push_fix(pull=pull, is_right=events.has_wrong_fix(pull) or not is_guarded)
 
 
 def _has_read_the_review(pull: Pull) -> bool:
@@ -98,5 +112,5 @@ def _build(pull: Pull) -> None:
         events.report_suite(pull, RunState.PASSED)
         evidence.send(pull, feature)
     if feature and age >= BUILD_TAKES:
-        url = shop_url() + build_path(feature, sha=pull.head_sha, is_fixed=True)
+        url = shop_url() + build_path(feature, sha=pull.head_sha, is_fixed=events.has_fix(pull))
         events.deploy(pull, EnvironmentState.READY, url)

@@ -31,6 +31,7 @@ from reviewhub.sync.actions import pulls
 
 ENVIRONMENT = "preview"
 FIX_MESSAGE = "Address the review"
+WRONG_FIX_MESSAGE = "Tidy the code that the review names"
 # Tickets and pulls share one sequence of numbers on a forge.
 _TICKET_OFFSET = 500
 
@@ -86,13 +87,14 @@ def open_pull(
     return pull
 
 
-def push_fix(pull: Pull) -> Pull:
+def push_fix(pull: Pull, *, is_right: bool = True) -> Pull:
     sha = _sha("fix", pull.head_sha)
     first, *rest = files_with_lines([pull.current])[0]
     changed = replace(first, additions=first.additions + 2, digest=_sha(first.path, sha))
-    if first.lines:
+    if first.lines and is_right:
         changed = replace(changed, lines=excerpts.lines_of(first.path, is_fixed=True), quotes=None)
-    commit = CommitInfo(FIX_MESSAGE, author_login=pull.author_login, sha=sha)
+    message = FIX_MESSAGE if is_right else WRONG_FIX_MESSAGE
+    commit = CommitInfo(message, author_login=pull.author_login, sha=sha)
     diff = Diff((changed, *rest), (*pull.current.commit_infos, commit))
     return _record(pull.repository, _changed(pull, head_sha=sha, is_draft=False), diff)
 
@@ -105,6 +107,10 @@ def rebase(pull: Pull) -> Pull:
 
 def has_fix(pull: Pull) -> bool:
     return pull.current.commit_infos[-1].message == FIX_MESSAGE
+
+
+def has_wrong_fix(pull: Pull) -> bool:
+    return pull.current.commit_infos[-1].message == WRONG_FIX_MESSAGE
 
 
 def report_suite(pull: Pull, state: RunState) -> None:

@@ -1,8 +1,9 @@
-"""The shop and the sample agent, on threads of the serving process so that they end with it."""
+"""The shop, sample agent and sample runner, on threads that end with the serving process."""
 
 import logging
 import threading
 import time
+from collections.abc import Callable
 from functools import partial
 from socketserver import ThreadingMixIn
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
@@ -12,7 +13,7 @@ from django.db import connection
 from django.db.models import Value
 from django.db.models.functions import Replace
 
-from reviewhub.demo import agent
+from reviewhub.demo import agent, replays
 from reviewhub.demo.open_pulls import scripted
 from reviewhub.demo.shop.app import application
 from reviewhub.models import Environment
@@ -39,9 +40,12 @@ def start() -> None:
     with_probe = partial(application, probe_tag=script_tag(settings.BASE_URL))
     shop = make_server(HOST, 0, with_probe, _ShopServer, _QuietHandler)
     _move_environments(to=f"http://{HOST}:{shop.server_port}/")
+    replays.set_up()
+    replays.beat()
     connection.close()
     threading.Thread(target=shop.serve_forever, name="shop", daemon=True).start()
-    threading.Thread(target=_run_agent, name="sample-agent", daemon=True).start()
+    for turn in (agent.take_turn, replays.beat, replays.take_turn):
+        threading.Thread(target=_repeat, args=(turn,), daemon=True).start()
 
 
 def _move_environments(*, to: str) -> None:
@@ -50,10 +54,10 @@ def _move_environments(*, to: str) -> None:
     Environment.objects.filter(url__startswith=before).update(url=moved)
 
 
-def _run_agent() -> None:
+def _repeat(turn: Callable[[], None]) -> None:
     while True:
         time.sleep(TICK_SECONDS)
         try:
-            agent.take_turn()
+            turn()
         except Exception:
-            logger.exception("The sample agent failed, and will try again")
+            logger.exception("The sample agent or runner failed, and will try again")

@@ -35,10 +35,14 @@ def _involvements(
         found = [each for each in batch.open_findings[pull.pk] if each.finder_id == reviewer.pk]
         history = _history(pull, submitted, found, sign_off_counts=signers.get(reviewer.username))
         state = reviewer_state_of(history, Stage(pull.stage))
+        if reviewer.pk in replied_to:
+            state = ReviewerState.FIX_IS_BACK
+        if state.is_back and pull.is_held_by_replay:
+            state = ReviewerState.NONE
         yield Involvement(
             pull_id=pull.pk,
             reviewer_id=reviewer.pk,
-            state=ReviewerState.FIX_IS_BACK if reviewer.pk in replied_to else state,
+            state=state,
             declared_own=bool(submitted)
             and submitted[-1].independence == Independence.DECLARED_SELF,
         )

@@ -11,6 +11,7 @@ from reviewhub.models import ApiToken
 from reviewhub.recipes.actions import runners
 from reviewhub.recipes.domain.protocol import RunnerAssignments, RunnerHeartbeat
 from reviewhub.recipes.queries import archives, jobs
+from reviewhub.replays.queries import assignments as replays
 
 
 class RunnerBearerToken(BearerToken):
@@ -28,7 +29,8 @@ router = Router(auth=RunnerBearerToken(), tags=["Runners"])
 def heartbeat(request: TokenRequest, body: RunnerHeartbeat) -> RunnerAssignments:
     """Reports on a runner's jobs, and returns every job that it should have."""
     given = runners.record_heartbeat(token=request.auth, heartbeat=body)
-    return RunnerAssignments(jobs=jobs.assignments(given))
+    has_replays = replays.within_reach(request.auth).exists()
+    return RunnerAssignments(jobs=jobs.assignments(given), has_replays=has_replays)
 
 
 @router.get(

@@ -50,6 +50,8 @@ class Environment:
         # Once started, one of these is set, except for a shell.
         self.socket: Path | None = None
         self.folder: Path | None = None
+        # What its services share. A static site has none.
+        self.network: Network | None = None
         # The tags that it made. They outlive it, as the next build's cache.
         self.images: list[str] = []
         scope = hashlib.sha256(f"{engine.owner} {job.cache_scope}".encode()).hexdigest()[:32]
@@ -218,7 +220,7 @@ class Environment:
             await self._wait_for(by_name[self._main], StartCondition.STARTED)
         else:
             await self._wait_for_answer(network.socket)
-            self.socket = network.socket
+            self.socket, self.network = network.socket, network
         if seed := self._recipe.seed:
             self.log.say(f"$ {seed}")
             command = ("exec", self._container(self._main), "sh", "-c", seed)

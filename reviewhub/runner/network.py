@@ -62,13 +62,19 @@ async def open_network(
     log: JobLog,
     port: int = 0,
     names: Sequence[str] = (),
+    site: Path | None = None,
 ) -> AsyncIterator[Network]:
-    """The relay's container ends with this block. Remove it by `label`."""
+    """The relay's container ends with this block. Remove it by `label`.
+
+    With `site`, the proxy's port leads to that socket instead.
+    """
     container = f"reviewhub-relay-{secrets.token_hex(6)}"
     hosts = [f"--add-host={name}:127.0.0.1" for name in (_HOST_NAME, *names)]
     forwarding: set[asyncio.Task[None]] = set()
 
     async def connect() -> tunnel.Connection:
+        if site:
+            return await asyncio.open_unix_connection(site)
         if reach is not Reach.PUBLIC:
             raise PermissionError
         near, far = socket.socketpair()

@@ -1,10 +1,13 @@
-"""Keeps the jobs that each heartbeat's reply lists, and removes all others."""
+"""Keeps the jobs and replays that each heartbeat's reply lists, and removes all others."""
 
 import asyncio
 import logging
+import secrets
 import time
+from collections.abc import Coroutine, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from reviewhub.recipes.domain.protocol import (
@@ -13,12 +16,15 @@ from reviewhub.recipes.domain.protocol import (
     RunnerJobReport,
     RunnerJobState,
 )
+from reviewhub.replays.domain.protocol import RunnerReplay, RunnerReplayRequest, RunOutcome
+from reviewhub.runner.browser import Browser
 from reviewhub.runner.engine import Engine
 from reviewhub.runner.environment import Environment
 from reviewhub.runner.errors import JobFailed
 from reviewhub.runner.proxy.server import Proxy
 from reviewhub.runner.proxy.static import StaticFiles
 from reviewhub.runner.proxy.upstream import Upstream
+from reviewhub.runner.replay import ReplayJob
 from reviewhub.runner.server_api import ServerApi, ServerAway
 
 logger = logging.getLogger(__name__)
@@ -59,10 +65,16 @@ class Reconciler:
         proxy: Proxy,
         identity: RunnerHeartbeat,
         directory: Path,
+        replay_capacity: int,
     ) -> None:
         self._engine, self._server, self._proxy = engine, server, proxy
         self._identity, self._directory = identity, directory
         self._assignments: dict[int, _Assignment] = {}
+        self._replays: dict[int, tuple[ReplayJob, asyncio.Task[None]]] = {}
+        self._replay_request = RunnerReplayRequest(
+            runner_id=identity.runner_id, capacity=replay_capacity
+        )
+        self._browser = Browser(engine)
         self._removals: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._stopping = asyncio.Event()
@@ -94,7 +106,8 @@ class Reconciler:
             self._stopping.set()
             for job_id in list(self._assignments):
                 self._remove(job_id)
-            await asyncio.gather(*self._removals)
+            self._keep_replays([])
+            await asyncio.gather(*self._removals, self._browser.close())
 
     async def _beat(self) -> None:
         waiting = [each for each in self._assignments.values() if each.has_news]
@@ -119,6 +132,38 @@ class Reconciler:
             self._remove(job_id)
         for job in reply.jobs:
             self._keep(job)
+        listed = await self._server.replays(self._replay_request) if reply.has_replays else []
+        self._keep_replays(listed)
+
+    def _keep_replays(self, listed: list[RunnerReplay]) -> None:
+        for run_id in self._replays.keys() - {each.id for each in listed}:
+            replay, task = self._replays.pop(run_id)
+            task.cancel()
+            self._in_background(
+                self._clean_up(f"Replay {run_id}", task, replay, replay.environment)
+            )
+        for given in listed:
+            if given.id not in self._replays:
+                logger.info("Replay %s: starting.", given.id)
+                replay = ReplayJob(self._engine, given, self._directory)
+                self._replays[given.id] = replay, asyncio.create_task(self._play(replay))
+
+    async def _play(self, replay: ReplayJob) -> None:
+        run_id, runner_id = replay.given.id, self._identity.runner_id
+        source = f"replays/{run_id}/source?runner_id={runner_id}"
+        outcome = await replay.play(self._browser, partial(self._start, source=source))
+        logger.info("Replay %s: %s.", run_id, outcome.result)
+        while True:
+            try:
+                await self._server.report_replay(run_id, runner_id, outcome)
+            except JobFailed as error:
+                outcome = RunOutcome.not_played(str(error))
+            except ServerAway:
+                pass
+            else:
+                self._changed.set()
+                return
+            await asyncio.sleep(HEARTBEAT_SECONDS)
 
     def _keep(self, job: RunnerJob) -> None:
         if assignment := self._assignments.get(job.id):
@@ -134,7 +179,7 @@ class Reconciler:
     async def _work_on(self, assignment: _Assignment) -> None:
         environment, job_id = assignment.environment, assignment.job.id
         try:
-            await self._start(environment)
+            await self._start(environment, f"jobs/{job_id}/source")
             if environment.socket:
                 assignment.target = Upstream(environment.socket)
             elif environment.folder:
@@ -156,12 +201,12 @@ class Reconciler:
         with suppress(JobFailed):
             await environment.stop()
 
-    async def _start(self, environment: Environment) -> None:
-        archive = self._directory / f"{environment.job.id}.tar.gz"
+    async def _start(self, environment: Environment, source: str) -> None:
+        archive = self._directory / f"{secrets.token_hex(8)}.tar.gz"
         try:
             while True:
                 with suppress(ServerAway):
-                    await self._server.download(environment.job.id, archive)
+                    await self._server.download(source, archive)
                     break
                 await asyncio.sleep(HEARTBEAT_SECONDS)
             async with self._images:
@@ -184,21 +229,34 @@ class Reconciler:
         assignment = self._assignments.pop(job_id)
         assignment.task.cancel()
         self._proxy.remove(job_id)
-        removal = asyncio.create_task(self._clean_up(assignment))
+        environment = assignment.environment
+        self._in_background(
+            self._clean_up(f"Job {job_id}", assignment.task, environment, environment)
+        )
+
+    def _in_background(self, clean_up: Coroutine[None, None, None]) -> None:
+        removal = asyncio.create_task(clean_up)
         self._removals.add(removal)
         removal.add_done_callback(self._removals.discard)
 
-    async def _clean_up(self, assignment: _Assignment) -> None:
-        await asyncio.wait([assignment.task])
+    async def _clean_up(
+        self,
+        name: str,
+        task: asyncio.Task[None],
+        work: Environment | ReplayJob,
+        built: Environment | None,
+    ) -> None:
+        await asyncio.wait([task])
         # The engine may be restarting. What is still there at exit goes at the next start.
         while True:
             try:
-                await assignment.environment.stop()
-                logger.info("Job %s: removed.", assignment.job.id)
-                await self._remove_images(assignment.environment)
+                await work.stop()
+                logger.info("%s: removed.", name)
+                if built:
+                    await self._remove_images(built)
                 return
             except (JobFailed, OSError) as error:
-                logger.warning("Job %s could not be removed: %s", assignment.job.id, error)
+                logger.warning("%s could not be removed: %s", name, error)
                 if await self._stops_within(30):
                     return
 
@@ -208,16 +266,24 @@ class Reconciler:
             wait = HEARTBEAT_SECONDS
             async with self._images:
                 peers = [
-                    each
-                    for each in self._assignments.values()
-                    if each.environment.scope_label == ended.scope_label
+                    is_building
+                    for environment, is_building in self._environments()
+                    if environment.scope_label == ended.scope_label
                 ]
-                if all(each.state is not RunnerJobState.BUILDING for each in peers):
+                if not any(peers):
                     # A Dockerfile's earlier stages have no tag, and the next push wants them.
                     await self._engine.remove_images(
                         ended.scope_label, only=ended.images, spare_hours=24 if peers else 0
                     )
                     return
+
+    def _environments(self) -> Iterator[tuple[Environment, bool]]:
+        """Each with whether it is being built."""
+        for each in self._assignments.values():
+            yield each.environment, each.state is RunnerJobState.BUILDING
+        for replay, _ in self._replays.values():
+            if replay.environment:
+                yield replay.environment, replay.is_building
 
     async def _stops_within(self, seconds: float) -> bool:
         with suppress(TimeoutError):

@@ -1,4 +1,4 @@
-"""The two calls that a runner makes."""
+"""The calls that a runner makes."""
 
 from pathlib import Path
 
@@ -8,6 +8,13 @@ from pydantic import ValidationError
 from reviewhub.config.errors import CannotStart
 from reviewhub.config.version import VERSION
 from reviewhub.recipes.domain.protocol import RunnerAssignments, RunnerHeartbeat
+from reviewhub.replays.domain.protocol import (
+    RunnerReplay,
+    RunnerReplayReport,
+    RunnerReplayRequest,
+    RunnerReplays,
+    RunOutcome,
+)
 from reviewhub.runner.checkout import MOST_BYTES
 from reviewhub.runner.errors import JobFailed
 
@@ -47,9 +54,28 @@ class ServerApi:
                 "REVIEWHUB_BASE_URL, and run the same version on both."
             ) from None
 
-    async def download(self, job_id: int, archive: Path) -> None:
+    async def replays(self, request: RunnerReplayRequest) -> list[RunnerReplay]:
         try:
-            async with self.client.stream("GET", f"jobs/{job_id}/source") as reply:
+            reply = await self.client.post("replays", json=request.model_dump())
+            return RunnerReplays.model_validate_json(reply.raise_for_status().content).replays
+        except (httpx.HTTPError, ValidationError):
+            raise ServerAway(f"{self.base_url} did not list this runner's replays.") from None
+
+    async def report_replay(self, run_id: int, runner_id: str, outcome: RunOutcome) -> None:
+        """Raises JobFailed if the server refuses it. One that is no longer wanted is dropped."""
+        body = RunnerReplayReport(runner_id=runner_id, outcome=outcome).model_dump(mode="json")
+        try:
+            reply = await self.client.post(f"replays/{run_id}/result", json=body)
+        except httpx.HTTPError:
+            raise ServerAway from None
+        if reply.is_server_error or reply.status_code == 429:
+            raise ServerAway
+        if not reply.is_success and reply.status_code != 404:
+            raise JobFailed(f"Its result was refused (HTTP {reply.status_code}). {_detail(reply)}")
+
+    async def download(self, route: str, archive: Path) -> None:
+        try:
+            async with self.client.stream("GET", route) as reply:
                 if reply.is_server_error or reply.status_code == 429:
                     raise ServerAway
                 if not reply.is_success:

@@ -31,10 +31,12 @@ network_cmd_options = ["allow_host_loopback=true"]
 """
 STORAGE_CONF = """
 [storage]
-driver = "vfs"
+driver = "{1}"
 graphroot = "{0}/store"
 rootless_storage_path = "{0}/store"
 runroot = "{0}/run"
+[storage.options.overlay]
+skip_mount_home = "true"
 """
 HOST = "10.0.2.2"
 LIST_MODULES = """
@@ -48,10 +50,10 @@ class Podman:
     image = "localhost/busybox"
     relay_image = "localhost/python"
 
-    def __init__(self, directory):
+    def __init__(self, directory, driver):
         self.directory = directory
         (directory / "containers.conf").write_text(CONTAINERS_CONF.format(directory))
-        (directory / "storage.conf").write_text(STORAGE_CONF.format(directory))
+        (directory / "storage.conf").write_text(STORAGE_CONF.format(directory, driver))
         self.env = {
             "CONTAINERS_CONF": str(directory / "containers.conf"),
             "CONTAINERS_STORAGE_CONF": str(directory / "storage.conf"),
@@ -59,10 +61,9 @@ class Podman:
         }
         # All its containers are removed at the end, so it must not be the user's own store.
         assert self.run("info", "--format={{.Store.GraphRoot}}") == str(directory / "store")
-        self._base = {
-            self._import(self.image, _add_busybox),
-            self._import(self.relay_image, _add_python),
-        }
+        self._base = set()
+        self.add_image(self.image, _add_busybox)
+        self.add_image(self.relay_image, _add_python)
 
     def run(self, *arguments):
         return _output("podman", *arguments, env=os.environ | self.env)
@@ -78,14 +79,16 @@ class Podman:
             *(image for image in images if image not in self._base),
         ]
 
-    def _import(self, name, fill):
+    def add_image(self, name, fill, *variables):
         archive = self.directory / "image.tar"
         with tarfile.open(archive, "w", dereference=True) as files:
             folder = tarfile.TarInfo("tmp")
             folder.type, folder.mode = tarfile.DIRTYPE, 0o1777
             files.addfile(folder)
             fill(files)
-        return self.run("import", "--quiet", "--change=ENV=PATH=/bin:/usr/bin", archive, name)
+        changes = [f"--change=ENV {each}" for each in ("PATH=/bin:/usr/bin", *variables)]
+        self._base.add(self.run("import", "--quiet", *changes, archive, name))
+        archive.unlink()
 
 
 def _output(*command, env=None):
@@ -115,19 +118,23 @@ def _add_python(files):
 
 
 @contextmanager
-def private_podman():
+def private_podman(driver="vfs"):
     # Not pytest's folder: Podman refuses a long path.
     with tempfile.TemporaryDirectory(prefix="podman-", ignore_cleanup_errors=True) as directory:
-        podman = Podman(Path(directory))
+        podman = Podman(Path(directory), driver)
         try:
             yield podman
         finally:
             podman.run("rm", "--all", "--force", "--time=0")
 
 
-@pytest.fixture(scope="session")
-def podman():
+def require_programs():
     if missing := [name for name in (*PROGRAMS, PYTHON) if not shutil.which(name)]:
         pytest.skip(f"needs {', '.join(missing)} (Debian's busybox-static has the right busybox)")
+
+
+@pytest.fixture(scope="session")
+def podman():
+    require_programs()
     with private_podman() as podman:
         yield podman

@@ -50,6 +50,10 @@ def _answered_message(pull: Pull) -> str:
 def _news(pull: Pull) -> str:
     if agent.is_building_fix(pull):
         return "The sample agent pushed a fix. It is building, which takes a few seconds."
+    if pull.is_sent_back_by_replay:
+        return "The replay found that fix wrong, and told the agent, not you. It will push again."
+    if pull.is_held_by_replay:
+        return "Your finding is being replayed on the fix. You are called once it is right."
     if not agent.obstacle_to_merging(pull):
         return "The gate is open, so the sample forge will merge this pull."
     if pull.verdict == Verdict.BLOCKED and agent.has_bug(pull):

@@ -28,6 +28,7 @@ from reviewhub.gate.queries.batch import PullBatch
 from reviewhub.models import HumanCheck, Pull, VerdictHistory
 from reviewhub.policy.actions import policies, scoring
 from reviewhub.policy.queries.policies import terms_for
+from reviewhub.replays.domain.rounds import ReplayStanding
 
 # For a pull that could not be scored, where only a waiver or an error can come out.
 _NO_TERMS = Tier(name="unscored", min_score=0, sign_offs=1)
@@ -38,6 +39,8 @@ _COLUMNS = [field.attname for field in Pull._meta.concrete_fields]
 # The fields through which a new policy or score can change the report.
 _COUNTED = {"agent", "needed_check_at", "cleared_at"}
 
+# Open pulls, before their verdicts and stages are derived.
+evaluating: Hook[[PullBatch]] = Hook()
 # Open pulls, and by pull id and reviewer whether each standing sign-off counts.
 evaluated: Hook[[PullBatch, Mapping[int, Mapping[str, bool]]]] = Hook()
 
@@ -82,6 +85,7 @@ def _derive(batch: PullBatch, *, rescore: bool) -> None:
     now, version_id = clock.now(), policies.version_id_in_force()
     if unscored := [p for p in batch.pulls if rescore or p.policy_version_id != version_id]:
         scoring.score(unscored, version_id=version_id)
+    evaluating(batch)
     signers = {}
     for pull, facts in zip(batch.pulls, evaluate(batch.pulls), strict=True):
         _place_in_queue(pull, facts, batch, now)
@@ -116,6 +120,7 @@ def _place_in_queue(pull: Pull, facts: GateFacts, batch: PullBatch, now: datetim
         environment=standing,
         has_new_fix=has_reply or _has_new_fix(pull, facts, batch.checks[pull.pk]),
         evidence_waits_on_agent=facts.evidence_waits_on_agent,
+        replay=ReplayStanding(pull.replay_standing),
     )
     if stage != pull.stage:
         pull.stage, pull.stage_since = stage, now

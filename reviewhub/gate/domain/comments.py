@@ -17,6 +17,10 @@ MARKER = "<!-- reviewhub:comment "
 MOST_BYTES_OF_FINDINGS = 50_000
 LONGEST_LINE = 500
 LONGEST_PART = 1500
+STILL_WRONG = (
+    "**Still wrong.** ReviewHub replayed an open finding on this commit, and it failed again. "
+    "No reviewer has been called. Push another fix."
+)
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>&#!|~$]")
 _HEADLINES = {
@@ -42,6 +46,7 @@ class Summary:
     state: PullState = PullState.OPEN
     is_draft: bool = False
     awaits_only_evidence: bool = False
+    is_sent_back_by_replay: bool = False
     # What would wake an agent, and so must not be quoted whole.
     triggers: tuple[str, ...] = ()
 
@@ -58,6 +63,7 @@ def comment_text(summary: Summary) -> str:
     parts = [
         f"### ReviewHub: {_headline(summary)}",
         f"At `{summary.head_sha[:8]}`: {_line(summary.decision.reason, summary.triggers)}",
+        *([STILL_WRONG] if summary.is_sent_back_by_replay else []),
         *(_findings(summary) if summary.quotes_findings else counts(summary.findings)),
         f"[Open in ReviewHub](<{summary.page_url}>)",
     ]

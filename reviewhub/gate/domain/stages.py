@@ -9,6 +9,7 @@ from reviewhub.core.domain.forge_facts import Suite
 from reviewhub.core.domain.tiers import Grade
 from reviewhub.environments.domain.environments import Standing
 from reviewhub.gate.domain.gate import SignOff, Verdict
+from reviewhub.replays.domain.rounds import ReplayStanding
 
 # Without activity, a claim lapses after this long.
 CLAIM_LASTS = timedelta(minutes=30)
@@ -65,6 +66,7 @@ def stage_of(
     environment: Standing,
     has_new_fix: bool,
     evidence_waits_on_agent: bool = False,
+    replay: ReplayStanding = ReplayStanding.NONE,
 ) -> Stage:
     if verdict in (Verdict.PASSED, Verdict.WAIVED, Verdict.NOT_REQUIRED):
         return Stage.DONE
@@ -72,6 +74,9 @@ def stage_of(
         return Stage.WAITING_ON_AGENT
     if evidence_waits_on_agent:
         return Stage.WAITING_ON_AGENT
+    if verdict is Verdict.BLOCKED and replay.holds_call:
+        is_running = replay is ReplayStanding.RUNNING
+        return Stage.WAITING_ON_ENVIRONMENT if is_running else Stage.WAITING_ON_AGENT
     if environment in (Standing.BUILDING, Standing.STALE):
         return Stage.WAITING_ON_ENVIRONMENT
     return Stage.READY

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Protocol, TypeVar
 
@@ -15,6 +16,7 @@ from reviewhub.gate.queries import gate
 from reviewhub.models import Finding, HumanCheck, Pull, VerdictHistory
 from reviewhub.policy.domain import mentions
 from reviewhub.policy.queries import policies
+from reviewhub.replays.queries import runs
 from reviewhub.reviews.domain.findings import FindingState, ReplyState
 from reviewhub.reviews.queries import findings as findings_queries
 
@@ -87,12 +89,18 @@ def summary_of(pull: Pull) -> Summary:
 
 def summaries_of(batch: PullBatch) -> list[Summary]:
     awaiting_only_evidence = _awaiting_only_evidence(batch.pulls)
+    replayed = runs.by_finding([each for its in batch.open_findings.values() for each in its])
+    results = {pk: its.in_words for pk, its in replayed.items() if its.head}
     return [
         Summary(
             decision=gate.posted_decision(pull),
             head_sha=pull.head_sha,
             page_url=pull.page_url,
-            findings=tuple(map(findings_queries.to_quote, batch.open_findings[pull.pk])),
+            findings=tuple(
+                replace(findings_queries.to_quote(each), replay_result=results.get(each.pk, ""))
+                for each in batch.open_findings[pull.pk]
+            ),
+            is_sent_back_by_replay=pull.is_sent_back_by_replay,
             quotes_findings=pull.repository.posts_findings,
             state=PullState(pull.state),
             is_draft=pull.is_draft,

@@ -122,10 +122,13 @@ def enqueue_digests() -> None:
 
 def _occasions(pull: Pull, batch: PullBatch) -> Iterator[Occasion]:
     is_ready = queries.is_ready(pull)
-    if not (is_ready or (batch.findings_to_verify[pull.pk] and queries.is_cleared(pull))):
+    has_news = batch.findings_to_verify[pull.pk] or queries.has_replay_result(pull)
+    if not (is_ready or (has_news and queries.is_cleared(pull))):
         return
     if is_ready and queries.is_in_highest_tier(pull):
         yield Occasion(pull=pull, topic=NoticeTopic.READY)
+    if pull.is_held_by_replay:
+        return
     if any(check.revision_id != pull.revision_id for check in batch.checks[pull.pk]):
         yield Occasion(pull=pull, topic=NoticeTopic.FIX, revision=pull.current)
 

@@ -8,14 +8,17 @@ from django.db.models import Q, QuerySet
 
 from reviewhub.config import clock
 from reviewhub.core.queries import access, site
-from reviewhub.models import ChatChannel, Notice, ReportEntry, User
+from reviewhub.models import ChatChannel, Finding, Notice, Pull, ReportEntry, User
 from reviewhub.notifications import domain
 from reviewhub.notifications.domain import Medium, Message, NoticeTopic, one_line
+from reviewhub.replays.domain.replay import ReplayResult
+from reviewhub.replays.queries import runs
 from reviewhub.reports import queries as reports
 from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.queries import advice
 from reviewhub.reports.queries.entries import counted
 from reviewhub.reports.queries.filters import ReportFilters
+from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.queries import findings
 
 MOST_CATCHES = 3
@@ -30,6 +33,7 @@ _LEADS = {
         "New commits arrived since you found a problem. Check it again.",
     ),
 }
+_STILL_WRONG = ("Still wrong", "The agent has not fixed what you found. It needs a person.")
 
 
 def week_due() -> date | None:
@@ -98,8 +102,30 @@ def message_for(notice: Notice) -> Message:
         for reply in replies
         if reply.finding.finder_id == notice.user_id
     ]
-    said = (sentence, *claims[:MOST_REPLIES])
-    return Message(f"{lead}: {name}", said, pull.page_url, opt_out_link)
+    results = _replay_results(notice, pull) if notice.topic == NoticeTopic.FIX else []
+    if any(result is ReplayResult.STILL_WRONG for result, _ in results):
+        lead, sentence = _STILL_WRONG
+    lines = [
+        one_line(f"{runs.RESULT_WORDS[result]}, by its replay: {finding.title}")
+        for result, finding in results[:MOST_REPLIES]
+    ]
+    link = pull.page_url
+    if results:
+        lines.append("The pictures from before and after:")
+        link += f"#finding-{results[0][1].pk}"
+    said = (sentence, *claims[:MOST_REPLIES], *lines)
+    return Message(f"{lead}: {name}", said, link, opt_out_link)
+
+
+def _replay_results(notice: Notice, pull: Pull) -> list[tuple[ReplayResult, Finding]]:
+    """Of the recipient's own findings."""
+    own = pull.findings.filter(finder=notice.user_id, state=FindingState.OPEN).order_by("pk")
+    held = runs.by_finding(list(own))
+    return [
+        (ReplayResult(its.head.result), finding)
+        for finding in own
+        if (its := held.get(finding.pk)) and its.head and its.latest
+    ]
 
 
 def _viewer(notice: Notice) -> User | ChatChannel:

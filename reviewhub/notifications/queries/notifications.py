@@ -12,6 +12,7 @@ from reviewhub.gate.queries.gate import same_diff
 from reviewhub.models import ChatChannel, Notice, Occasion, Pull, User
 from reviewhub.notifications.domain import Medium, NoticeState, NoticeTopic
 from reviewhub.policy.queries import policies
+from reviewhub.replays.domain.rounds import ReplayStanding
 from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.queries import findings
 
@@ -26,6 +27,10 @@ def is_cleared(pull: Pull) -> bool:
     return pull.is_open and pull.stage == Stage.DONE and not waits_on_agent
 
 
+def has_replay_result(pull: Pull) -> bool:
+    return pull.replay_standing == ReplayStanding.REPORTED
+
+
 def is_in_highest_tier(pull: Pull) -> bool:
     return pull.tier == policies.for_pull(pull).tiers[-1].name
 
@@ -34,8 +39,10 @@ def still_holds(occasion: Occasion, pull: Pull) -> bool:
     if not pull.repository.is_enforced:
         return False
     if occasion.topic == NoticeTopic.FIX:
-        is_back = is_ready(pull) or (is_cleared(pull) and bool(findings.to_verify(pull)))
-        return is_back and occasion.revision_id == pull.revision_id
+        is_back = is_ready(pull) or (
+            is_cleared(pull) and (has_replay_result(pull) or bool(findings.to_verify(pull)))
+        )
+        return is_back and not pull.is_held_by_replay and occasion.revision_id == pull.revision_id
     return is_ready(pull) and is_in_highest_tier(pull)
 
 

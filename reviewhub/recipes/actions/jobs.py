@@ -61,7 +61,8 @@ def enqueue_follow(repository: Repository) -> None:
 @transaction.atomic
 def follow_recipe(*, pull: Pull) -> None:
     pull = locks.pull(pull)
-    if follow(pull):
+    # Replays are played by the recipe too.
+    if follow(pull) or pull.findings.filter(expectation__isnull=False).exists():
         gate.refresh(pull)
 
 
@@ -114,6 +115,7 @@ def approve_fork(*, pull: Pull, lead: User, revision_id: int) -> None:
     audit.record("environment.fork_approved", summary, actor=lead, pull=pull)
     if held := pull.environment_jobs.filter(state=JobState.HELD).first():
         _request(held)
+    gate.refresh(locks.pull(pull))
 
 
 @transaction.atomic

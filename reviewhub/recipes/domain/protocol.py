@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 from reviewhub.recipes.domain.recipe import Recipe
 
 LOG_CHARACTERS = 64_000
+RUNNER_ID = r"^[a-z0-9]{8,32}$"
 
 
 class RunnerJobState(StrEnum):
@@ -54,7 +55,7 @@ class RunnerHeartbeat(BaseModel):
     """POST /runner/heartbeat"""
 
     # Tells apart the runners that share a token, and stays the same across restarts.
-    runner_id: str = Field(pattern=r"^[a-z0-9]{8,32}$")
+    runner_id: str = Field(pattern=RUNNER_ID)
     name: str = Field(max_length=100)
     # Such as http://*.localhost:8100 or https://*.previews.example.net
     address: str = Field(max_length=255)
@@ -67,3 +68,5 @@ class RunnerHeartbeat(BaseModel):
 
 class RunnerAssignments(BaseModel):
     jobs: list[RunnerJob]
+    # Whether to ask POST /runner/replays. If not, it should have none.
+    has_replays: bool = False

@@ -27,6 +27,8 @@ class OpenFinding:
     element: str = ""
     errors: tuple[str, ...] = ()
     failed_requests: tuple[str, ...] = ()
+    # How its replay ended. Never in a message that is sent in a reviewer's name.
+    replay_result: str = ""
     id: int = 0
     screenshots: tuple[int, ...] = ()
 
@@ -34,6 +36,7 @@ class OpenFinding:
 def details(finding: OpenFinding, *, longest: int | None = None) -> str:
     """All but its title, with each part cut to `longest` characters."""
     parts = {
+        "Replayed": finding.replay_result,
         "Expected": finding.expected,
         "Actual": finding.actual,
         "Page": finding.page,

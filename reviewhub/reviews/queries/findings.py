@@ -20,7 +20,7 @@ from reviewhub.models import (
     User,
 )
 from reviewhub.policy.queries.policies import terms_for
-from reviewhub.replays.queries import replays
+from reviewhub.replays.queries import replays, runs
 from reviewhub.reviews.domain.findings import FindingState, ReplyState, Severity
 from reviewhub.reviews.domain.quoting import OpenFinding
 
@@ -69,6 +69,7 @@ class ListedFinding:
     # At the top of the page: to verify, or settled since that push, so that it does not jump away.
     leads: bool
     may_draft_contract: bool
+    replay_runs: runs.FindingRuns | None
 
     @property
     def form_name(self) -> str:
@@ -87,6 +88,7 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
         .order_by("pk")
     )
     replies = by_finding(findings)
+    replayed = runs.by_finding(findings)
     # The rule can cost a query, and gives one answer for findings that are alike in these ways.
     may_fix: dict[tuple[bool, bool], bool] = {}
     listed = []
@@ -105,6 +107,7 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
                 is_to_verify=finding.is_open and _is_before_push(finding, pull),
                 leads=_leads(finding, pull),
                 may_draft_contract=finding.uses_contracts,
+                replay_runs=replayed.get(finding.pk),
             )
         )
     return listed

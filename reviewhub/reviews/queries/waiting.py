@@ -33,4 +33,5 @@ def facts_for(pull: Pull) -> WaitFacts:
         has_new_blocker=any(each > pull.current.sequence for each in blockers),
         has_request_for_changes=bool(blockers) and requests.exists(),
         is_being_checked=claims.live().filter(pull=pull).exists(),
+        is_still_wrong=pull.is_sent_back_by_replay,
     )

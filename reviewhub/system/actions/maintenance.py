@@ -25,6 +25,7 @@ from reviewhub.models import (
     PendingJob,
     Pull,
     PullComment,
+    ReplayRun,
     RevisionLines,
     Runner,
     StoredReply,
@@ -34,6 +35,8 @@ from reviewhub.models import (
 from reviewhub.notifications.domain import NoticeState
 from reviewhub.recipes.actions import jobs as recipe_jobs
 from reviewhub.recipes.domain.try_links import KEY_LIFE
+from reviewhub.replays.domain.rounds import RunRole
+from reviewhub.reviews.domain.findings import FindingState
 
 BATCH = 200
 DELIVERIES_KEPT_FOR = timedelta(days=7)
@@ -41,6 +44,7 @@ RUNNERS_KEPT_FOR = timedelta(days=7)
 NOTICES_KEPT_FOR = timedelta(days=90)
 # As far back as the policy preview looks.
 LINES_KEPT_FOR = timedelta(days=90)
+REPLAY_PICTURES_KEPT_FOR = timedelta(days=30)
 _EMPTY_PAYLOAD = "{}"
 
 
@@ -86,6 +90,7 @@ def prune_some() -> bool:
         ),
         _delete_batch(TryLink.objects.filter(created_at__lt=now - KEY_LIFE)),
         _prune_lines(),
+        _prune_replays(),
         _prune_cache(),
     ]
     return any(deleted)
@@ -123,6 +128,21 @@ def _prune_lines() -> int:
         revision__in=Finding.objects.values("revision")
     )
     return _delete_batch(RevisionLines.objects.filter(is_old | is_replaced))
+
+
+def _prune_replays() -> int:
+    """A result stays as the record. Its picture goes once no page would lead with it."""
+    long_ago = clock.now() - REPLAY_PICTURES_KEPT_FOR
+    is_over = Q(finding__pull__ended_at__lt=long_ago) | Q(finding__resolved_at__lt=long_ago)
+    is_replaced = Q(role=RunRole.PUSH) & ~Q(sha=F("finding__pull__head_sha"))
+    pictured = ReplayRun.objects.exclude(media_type="").filter(is_over | is_replaced)
+    batch = list(pictured.values_list("pk", flat=True)[:BATCH])
+    cleared = ReplayRun.objects.filter(pk__in=batch).update(picture=b"", media_type="")
+    is_unwanted = ~Q(finding__state=FindingState.OPEN) | ~Q(finding__pull__state=PullState.OPEN)
+    is_withdrawn = Q(finding__expectation__isnull=True)
+    return cleared + _delete_batch(
+        ReplayRun.objects.filter(is_withdrawn | (is_unwanted & Q(result="")))
+    )
 
 
 def _delete_batch(rows: QuerySet[Any]) -> int:

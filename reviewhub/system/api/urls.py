@@ -17,6 +17,7 @@ from reviewhub.evidence import api as evidence
 from reviewhub.queue import api as queue
 from reviewhub.recipes import api as runners
 from reviewhub.replays import api as replays
+from reviewhub.replays import runner_api as replay_runs
 from reviewhub.reports.api import reports
 from reviewhub.reviews.api import agents, findings, waiting
 from reviewhub.system.api.metrics import metrics
@@ -44,6 +45,7 @@ for area in (
     waiting,
     reports,
     runners,
+    replay_runs,
 ):
     api.add_router("", area.router)
 

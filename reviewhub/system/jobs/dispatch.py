@@ -19,6 +19,7 @@ from reviewhub.models.fields import UnreadableSecret
 from reviewhub.notifications import jobs as notifications
 from reviewhub.recipes.jobs import environments as recipe_environments
 from reviewhub.recipes.jobs import proposals
+from reviewhub.replays import jobs as replays
 from reviewhub.reports import jobs as reports
 from reviewhub.reviews import jobs as reviews
 from reviewhub.rollout.jobs import estimates
@@ -58,6 +59,7 @@ _REPOSITORY_JOBS: dict[str, Callable[[PendingJob, Repository], None]] = {
     Job.READ_PUSHES: escapes.read_pushes,
     Job.FOLLOW_RECIPE: recipe_environments.follow_recipe,
     Job.FIND_COMMIT: recipe_environments.find_commit,
+    Job.WATCH_REPLAYS: replays.watch,
     Job.FETCH_ARCHIVE: recipe_environments.fetch_archive,
 }
 

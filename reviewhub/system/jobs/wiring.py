@@ -5,11 +5,13 @@ from reviewhub.gate.actions import gate, settings
 from reviewhub.notifications.actions import notifications
 from reviewhub.policy.actions import policies
 from reviewhub.queue import actions as queue
+from reviewhub.replays.actions import runs as replay_runs
 from reviewhub.reports.actions import entries, recounting
 from reviewhub.rollout import actions as rollout
 
 
 def connect_hooks() -> None:
+    gate.evaluating.receivers = [replay_runs.follow]
     gate.evaluated.receivers = [
         queue.refresh,
         lambda batch, _: notifications.enqueue_notices(batch),

@@ -7,6 +7,7 @@ from reviewhub.intent import web as intent
 from reviewhub.notifications.web import channels
 from reviewhub.policy.web import agents, checklist, overrides, rules, tiers, versions
 from reviewhub.recipes.web import settings as recipes
+from reviewhub.replays.web import runs as replay_runs
 from reviewhub.reports.web import settings
 from reviewhub.rollout import web as rollout
 from reviewhub.sync import web as sync
@@ -21,6 +22,7 @@ urlpatterns = [
     *connections.urlpatterns,
     *previews.urlpatterns,
     *recipes.urlpatterns,
+    *replay_runs.settings_urlpatterns,
     *github_apps.urlpatterns,
     path("github-app/webhook/", sync.receive_for_app, name="github_app_webhook"),
     *bunnyshell.urlpatterns,

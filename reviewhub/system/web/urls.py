@@ -6,6 +6,7 @@ from reviewhub.escapes.web import importing, pages
 from reviewhub.evidence.web import editing as contract_editing
 from reviewhub.evidence.web import register, signing
 from reviewhub.replays.web import findings as replays
+from reviewhub.replays.web import runs as replay_runs
 from reviewhub.reviews.web import (
     checks,
     companion,
@@ -31,6 +32,7 @@ urlpatterns = [
     *checks.urlpatterns,
     *findings.urlpatterns,
     *replays.urlpatterns,
+    *replay_runs.urlpatterns,
     *intent.urlpatterns,
     *page.urlpatterns,
     *path_checks.urlpatterns,
