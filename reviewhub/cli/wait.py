@@ -83,6 +83,7 @@ def _described(item: dict[str, Any]) -> str:
         element=str(PointedElement.model_validate(item["element"])) if item["element"] else "",
         errors=tuple(item["errors"]),
         failed_requests=tuple(item["failed_requests"]),
+        expectation=item["expectation"],
         **{key: item[key] for key in ("title", "steps", "expected", "actual", "page")},
     )
     lines = [

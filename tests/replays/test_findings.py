@@ -13,6 +13,8 @@ from reviewhub.models import Contract, Finding, Scope
 from reviewhub.recipes.actions import recipes
 from reviewhub.recipes.domain.recipe import Recipe, RecipeKind
 from reviewhub.replays.queries.replays import replay_of
+from reviewhub.reviews.domain.quoting import in_full
+from reviewhub.reviews.queries.findings import to_quote
 from tests.replays.shop import BUGGY, DISCOUNT, FIXED, FULL_PRICE, served_shop
 from tests.replays.test_building import SIGN_IN
 from tests.stories.hub import NEW_FLOW
@@ -56,6 +58,13 @@ def test_the_finder_alone_adds_and_corrects_the_expectation(reviewer, lead, numb
 
     assert "should show exactly “$105.00”" in lead.page(number)
     assert replay_of(Finding.objects.get()).digest != first.digest
+
+
+def test_the_agent_is_told_the_expectation(finding):
+    [item] = api("/findings").json()["items"]
+
+    assert item["expectation"] == "#total should show exactly “$105.00”"
+    assert "Test: #total should show exactly “$105.00”" in in_full(to_quote(finding))
 
 
 def test_an_expectation_is_not_dropped_with_its_element(reviewer, number):

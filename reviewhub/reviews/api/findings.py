@@ -23,7 +23,7 @@ router = Router(tags=["findings"])
 
 # The probe drafts a finding from the page, so even the reviewer's own fields can hold its text.
 UNTRUSTED_FIELDS = (
-    *("title", "steps", "expected", "actual", "page"),
+    *("title", "steps", "expected", "expectation", "actual", "page"),
     *("errors", "recorded_steps", "element", "failed_requests", "screenshots", "replay_result"),
 )
 
@@ -106,6 +106,7 @@ class FindingItem(Schema):
     sha: str = Field(description="The commit that it was raised on")
     steps: str
     expected: str
+    expectation: str = Field(description="What its replay checks, in words. Empty if it has none")
     actual: str
     page: str = Field(description="The finder's last page in the environment, if the probe told")
     errors: list[str] = Field(description="The script errors that the probe saw on that visit")
@@ -187,6 +188,7 @@ def _item(
         sha=finding.revision.sha,
         steps=finding.steps,
         expected=finding.expected,
+        expectation=finding.expectation_in_words,
         actual=finding.actual,
         page=finding.page,
         errors=finding.errors,

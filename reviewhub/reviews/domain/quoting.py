@@ -25,6 +25,7 @@ class OpenFinding:
     actual: str = ""
     page: str = ""
     element: str = ""
+    expectation: str = ""
     errors: tuple[str, ...] = ()
     failed_requests: tuple[str, ...] = ()
     # How its replay ended. Never in a message that is sent in a reviewer's name.
@@ -38,6 +39,7 @@ def details(finding: OpenFinding, *, longest: int | None = None) -> str:
     parts = {
         "Replayed": finding.replay_result,
         "Expected": finding.expected,
+        "Test": finding.expectation,
         "Actual": finding.actual,
         "Page": finding.page,
         "Pointed at": finding.element,

@@ -40,6 +40,7 @@ def to_quote(finding: Finding, screenshots: Sequence[Screenshot] = ()) -> OpenFi
         severity=Severity(finding.severity),
         steps=finding.steps,
         expected=finding.expected,
+        expectation=finding.expectation_in_words,
         actual=finding.actual,
         page=finding.page,
         element=finding.element_in_words,
