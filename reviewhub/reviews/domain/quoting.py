@@ -25,13 +25,13 @@ class OpenFinding:
     actual: str = ""
     page: str = ""
     element: str = ""
-    expectation: str = ""
     errors: tuple[str, ...] = ()
     failed_requests: tuple[str, ...] = ()
     # How its replay ended. Never in a message that is sent in a reviewer's name.
     replay_result: str = ""
     id: int = 0
     screenshots: tuple[int, ...] = ()
+    expectation: str = ""
 
 
 def details(finding: OpenFinding, *, longest: int | None = None) -> str:
