@@ -12,6 +12,7 @@ from reviewhub.accounts.actions import anonymising, people
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.core.domain.text import JOINER
 from reviewhub.models import AgentMessage, Mode, PendingJob, PostingGrant, Repository, Role
+from reviewhub.policy.adapters.policy_file import read_policy, write_policy
 from reviewhub.policy.domain import mentions
 from reviewhub.policy.domain.signals import AgentSignals
 from reviewhub.reviews.domain.agent_message import ChangeRequest, message_text
@@ -102,6 +103,15 @@ def test_a_policy_without_the_key_has_the_known_mentions_and_can_drop_them():
     assert mentions.mention_for("copilot", [AgentSignals(name="copilot", mention="")]) == ""
     with pytest.raises(ValueError, match="one mention"):
         AgentSignals(name="own", mention="@one @two")
+
+
+def test_a_mention_in_the_policy_file_survives_an_export():
+    tables = '[[agents]]\nname = "claude"\nmention = "@own"\n'
+    tables += '[[agents]]\nname = "codex"\nmention = ""'
+    exported = write_policy(read_policy(tables.encode()))
+    agents = read_policy(exported.encode()).agents
+    found = [mentions.mention_for(name, agents) for name in ("claude", "codex", "cursor")]
+    assert found == ["@own", "", "@cursor"]
 
 
 def test_the_policy_sets_the_mention_and_the_audience_what_is_told(hub, admin, reviewer):
