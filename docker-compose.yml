@@ -84,6 +84,7 @@ services:
       REVIEWHUB_BASE_URL: ${REVIEWHUB_BASE_URL:-http://127.0.0.1:${REVIEWHUB_PORT:-8000}}
       REVIEWHUB_TOKEN: ${REVIEWHUB_RUNNER_TOKEN:-}
       REVIEWHUB_RELAY_IMAGE: ${REVIEWHUB_RELAY_IMAGE:-}
+      REVIEWHUB_BROWSER_IMAGE: ${REVIEWHUB_BROWSER_IMAGE:-}
     # So that it knows the machine's own addresses, and can keep builds from them.
     network_mode: host
     group_add: ["${DOCKER_GID:-0}"]

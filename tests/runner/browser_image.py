@@ -1,17 +1,21 @@
 """A pytest plugin: Podman with a browser's image, made of this machine's own programs."""
 
+import fcntl
 import os
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
 import tarfile
+import tempfile
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from tests.runner.podman import private_podman, require_programs
+from tests.runner.podman import Podman, private_podman, require_programs
 
 IMAGE = "localhost/browser"
 CHROMIUM = Path("/usr/lib/chromium")
@@ -54,13 +58,29 @@ def _fill(files):
     _link(files, _expected_browser(), CHROMIUM / "chromium")
 
 
+def _store_with_image():
+    """Kept between runs, since the image takes a while to make."""
+    made_of = f"{version('playwright')}-{(CHROMIUM / 'chromium').stat().st_size}"
+    directory = Path(tempfile.gettempdir()) / f"test-browser-{os.getuid()}-{made_of}"
+    with Path(f"{directory}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (directory / "ready").exists():
+            shutil.rmtree(directory, ignore_errors=True)
+            directory.mkdir()
+            variables = ("PYTHONPATH=/packages", "PLAYWRIGHT_BROWSERS_PATH=/browsers")
+            podman = Podman(directory, "overlay")
+            podman.add_image(IMAGE, _fill, *variables)
+            podman.run("rmi", podman.image, podman.relay_image)
+            (directory / "ready").touch()
+    return directory / "store"
+
+
 @pytest.fixture(scope="session")
 def podman_with_browser():
     require_programs()
     if not CHROMIUM.is_dir() or "overlay" not in Path("/proc/filesystems").read_text():
         pytest.skip("needs Debian's chromium, and the overlay file system")
     # vfs would copy the whole image for each container.
-    with private_podman("overlay") as podman:
-        podman.add_image(IMAGE, _fill, "PYTHONPATH=/packages", "PLAYWRIGHT_BROWSERS_PATH=/browsers")
+    with private_podman("overlay", [_store_with_image()]) as podman:
         podman.env["REVIEWHUB_BROWSER_IMAGE"] = IMAGE
         yield podman

@@ -35,6 +35,8 @@ driver = "{1}"
 graphroot = "{0}/store"
 rootless_storage_path = "{0}/store"
 runroot = "{0}/run"
+[storage.options]
+additionalimagestores = {2}
 [storage.options.overlay]
 skip_mount_home = "true"
 """
@@ -50,10 +52,11 @@ class Podman:
     image = "localhost/busybox"
     relay_image = "localhost/python"
 
-    def __init__(self, directory, driver):
+    def __init__(self, directory, driver, stores=()):
         self.directory = directory
+        storage = STORAGE_CONF.format(directory, driver, [*map(str, stores)])
         (directory / "containers.conf").write_text(CONTAINERS_CONF.format(directory))
-        (directory / "storage.conf").write_text(STORAGE_CONF.format(directory, driver))
+        (directory / "storage.conf").write_text(storage)
         self.env = {
             "CONTAINERS_CONF": str(directory / "containers.conf"),
             "CONTAINERS_STORAGE_CONF": str(directory / "storage.conf"),
@@ -61,7 +64,7 @@ class Podman:
         }
         # All its containers are removed at the end, so it must not be the user's own store.
         assert self.run("info", "--format={{.Store.GraphRoot}}") == str(directory / "store")
-        self._base = set()
+        self._base = set(self.run("images", "--quiet", "--no-trunc").split())
         self.add_image(self.image, _add_busybox)
         self.add_image(self.relay_image, _add_python)
 
@@ -118,10 +121,10 @@ def _add_python(files):
 
 
 @contextmanager
-def private_podman(driver="vfs"):
+def private_podman(driver="vfs", stores=()):
     # Not pytest's folder: Podman refuses a long path.
     with tempfile.TemporaryDirectory(prefix="podman-", ignore_cleanup_errors=True) as directory:
-        podman = Podman(Path(directory), driver)
+        podman = Podman(Path(directory), driver, stores)
         try:
             yield podman
         finally:
