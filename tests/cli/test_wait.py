@@ -157,4 +157,4 @@ def test_the_instructions_name_the_commands_of_the_loop(capsys):
     assert main(["instructions"]) == 0
     printed = capsys.readouterr().out
     assert "`reviewhub wait`" in printed
-    assert "`reviewhub replay`" in printed
+    assert "`reviewhub replay " in printed
