@@ -1,5 +1,6 @@
 import asyncio
 import fcntl
+import hashlib
 import logging
 import secrets
 import shutil
@@ -94,9 +95,11 @@ async def _serve(options: Namespace) -> None:
     directory = options.work_dir or user_state_path("reviewhub-runner", False)
     with ExitStack() as stack:
         runner_id, lock = stack.enter_context(_identity(directory))
-        engine = await Engine.find(options.engine, owner=runner_id)
+        # Builds print the owner's label, and the id is secret.
+        owner = hashlib.sha256(runner_id.encode()).hexdigest()[:16]
+        engine = await Engine.find(options.engine, owner=owner)
         engine = replace(engine, lock_descriptors=(lock,))
-        jobs = directory / f"jobs-{runner_id}"
+        jobs = directory / f"jobs-{owner}"
         await _sweep(engine, jobs)
         proxy = Proxy(host=options.host, port=options.port, scheme=address.partition(":")[0])
         try:

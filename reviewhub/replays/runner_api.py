@@ -3,15 +3,13 @@
 from io import BytesIO
 
 from django.http import HttpResponse, StreamingHttpResponse
-from ninja import Path, Query, Router, Schema
+from ninja import Path, Query, Router
 from ninja.errors import HttpError
-from pydantic import Field
 
 from reviewhub.accounts.api import ApiBearerToken, Number, TokenRequest
 from reviewhub.core.api import FAILURES, Failure
 from reviewhub.models import ReplayRun
-from reviewhub.recipes.api import RunnerBearerToken
-from reviewhub.recipes.domain.protocol import RUNNER_ID
+from reviewhub.recipes.api import AskingRunner, RunnerBearerToken
 from reviewhub.recipes.queries import archives
 from reviewhub.replays.actions import run_progress
 from reviewhub.replays.domain.protocol import RunnerReplayReport, RunnerReplayRequest, RunnerReplays
@@ -20,10 +18,6 @@ from reviewhub.reviews.adapters import BadImage, read_picture, scaled_down
 from reviewhub.reviews.api.findings import Scaling
 
 router = Router(auth=RunnerBearerToken(), tags=["Runners"])
-
-
-class AskingRunner(Schema):
-    runner_id: str = Field(pattern=RUNNER_ID)
 
 
 @router.post("/runner/replays", response={200: RunnerReplays, FAILURES: Failure})

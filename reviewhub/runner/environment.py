@@ -20,7 +20,7 @@ from typing import TypeVar
 from reviewhub.recipes.domain.compose import ComposeService, Healthcheck, StartCondition
 from reviewhub.recipes.domain.protocol import RunnerJob
 from reviewhub.recipes.domain.recipe import Reach, RecipeKind
-from reviewhub.runner import checkout
+from reviewhub.runner import checkout, manifests
 from reviewhub.runner.builder import build_image
 from reviewhub.runner.container_user import user_of
 from reviewhub.runner.dockerfile import full_image_name
@@ -123,7 +123,9 @@ class Environment:
         await self._on_disk(shutil.rmtree, self._root)
 
     async def _build_all(self, services: list[ComposeService]) -> list[ComposeService]:
-        if not (self._recipe.build or any(service.build for service in services)):
+        if not (
+            self._recipe.install or self._recipe.build or any(service.build for service in services)
+        ):
             return services
         async with self._network(self._recipe.build_reach) as network:
             return [await self._build(service, network) for service in services]
@@ -151,37 +153,68 @@ class Environment:
                 log=self.log,
             )
             service = replace(service, build=None, image=tag)
+        if self._recipe.install and service.checkout_mounts and service.name == self._main:
+            service = await self._install(service, network)
         if self._recipe.build and service.name == self._main:
             return await self._run_build_command(service, network)
         return service
 
+    async def _install(self, service: ComposeService, network: Network) -> ComposeService:
+        """Its image is named by all that goes into it, so no pull can spoil another's."""
+        folder, command = self._directory / "manifests", self._recipe.install
+        files = await self._on_disk(manifests.copy, self._root, folder)
+        inputs = [self.scope_label, service.image, command, network.reach, files]
+        key = json.dumps([*inputs, dict(service.environment)], sort_keys=True)
+        tag = self._engine.image_prefix + hashlib.sha256(key.encode()).hexdigest()[:32]
+        self.images.append(tag)
+        if await self._engine.run("images", "--quiet", f"--filter=reference={tag}"):
+            self.log.say(f"Cached: {command}")
+        else:
+            container = await self._run_step("install", command, service, network, folder)
+            await self._commit(container, tag)
+        await self._on_disk(shutil.rmtree, folder)
+        return await self._moved_to(tag, service)
+
     async def _run_build_command(self, service: ComposeService, network: Network) -> ComposeService:
-        container = f"{self._name}.build"
+        container = await self._run_step("build", self._recipe.build, service, network, self._root)
+        if self._recipe.kind is RecipeKind.STATIC:
+            await self._copy_out(container, service.working_dir)
+            return service
+        tag = self._new_tag()
+        await self._commit(container, tag)
+        return replace(await self._moved_to(tag, service), checkout_mounts=())
+
+    async def _run_step(
+        self, step: str, command: str, service: ComposeService, network: Network, root: Path
+    ) -> str:
+        """Returns its container."""
+        container = f"{self._name}.{step}"
         shell = replace(service, entrypoint=("sh",), command=(), environment={}, volumes=())
-        await self._create(container, shell, network, {}, takes_input=True)
+        await self._create(container, shell, network, {}, root, takes_input=True)
         # Given as input, because an image keeps the variables of the container that it came from.
         variables = {**network.variables, **service.environment}
         exports = "".join(f"export {shlex.quote(f'{k}={v}')}\n" for k, v in variables.items())
-        script = f"{exports}exec sh -c {shlex.quote(self._recipe.build)} </dev/null\n"
-        self.log.say(f"$ {self._recipe.build}")
+        script = f"{exports}exec sh -c {shlex.quote(command)} </dev/null\n"
+        self.log.say(f"$ {command}")
         attach = ("start", "--attach", "--interactive", container)
         if status := await self._engine.stream(*attach, log=self.log, script=script):
-            raise JobFailed(self._ended("The build", status))
+            raise JobFailed(self._ended(f"The {step}", status))
+        return container
 
-        inspect = ("image", "inspect", "--format={{json .Config}}", full_image_name(service.image))
-        config = json.loads(await self._engine.run(*inspect))
-        if self._recipe.kind is RecipeKind.STATIC:
-            await self._copy_out(container, service.working_dir or config.get("WorkingDir") or "/")
-            return service
-        tag = self._new_tag()
+    async def _commit(self, container: str, tag: str) -> None:
         labels = (f"--change=LABEL {label}" for label in (self._engine.label, self.scope_label))
         await self._engine.run("commit", *labels, container, tag)
-        # The new image would start the build's shell.
+
+    async def _moved_to(self, tag: str, service: ComposeService) -> ComposeService:
+        """A committed image would start its step's shell, so the first image's command is kept."""
         if service.entrypoint is None:
+            image = full_image_name(service.image)
+            inspect = ("image", "inspect", "--format={{json .Config}}", image)
+            config = json.loads(await self._engine.run(*inspect))
             command = service.command or tuple(config.get("Cmd") or ())
             entrypoint = tuple(config.get("Entrypoint") or ())
             service = replace(service, entrypoint=entrypoint, command=command)
-        return replace(service, image=tag, checkout_mounts=())
+        return replace(service, image=tag)
 
     async def _copy_out(self, container: str, working_dir: str) -> None:
         folder = posixpath.normpath(posixpath.join(working_dir, self._recipe.folder))
@@ -210,7 +243,9 @@ class Environment:
         for service in services:
             variables = {**network.variables, **service.environment}
             container = self._container(service.name)
-            await self._create(container, service, network, variables, takes_input=self._is_shell)
+            await self._create(
+                container, service, network, variables, self._root, takes_input=self._is_shell
+            )
             for name, condition in service.depends_on.items():
                 await self._wait_for(by_name[name], condition)
             prefix = f"{service.name} | " if len(services) > 1 else ""
@@ -236,6 +271,7 @@ class Environment:
         service: ComposeService,
         network: Network,
         variables: Mapping[str, str],
+        root: Path,
         *,
         takes_input: bool,
     ) -> None:
@@ -277,7 +313,7 @@ class Environment:
             # Copied, so that no container has a folder of the host.
             archive = self._directory / "files.tar"
             owner = await user_of(engine, name)
-            await self._on_disk(checkout.pack, self._root, service.checkout_mounts, archive, owner)
+            await self._on_disk(checkout.pack, root, service.checkout_mounts, archive, owner)
             with archive.open("rb") as files:
                 await engine.run("cp", "--archive=false", "-", f"{name}:/", stdin=files)
             archive.unlink()

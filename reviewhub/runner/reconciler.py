@@ -18,6 +18,7 @@ from reviewhub.recipes.domain.protocol import (
 )
 from reviewhub.replays.domain.protocol import RunnerReplay, RunnerReplayRequest, RunOutcome
 from reviewhub.runner.browser import Browser
+from reviewhub.runner.build_cache import BuildCache
 from reviewhub.runner.engine import Engine
 from reviewhub.runner.environment import Environment
 from reviewhub.runner.errors import JobFailed
@@ -30,7 +31,7 @@ from reviewhub.runner.server_api import ServerApi, ServerAway
 logger = logging.getLogger(__name__)
 
 HEARTBEAT_SECONDS = 1
-# A push ends the old job a little before the new one, which wants its layers, is listed.
+# A job may end a little before the next, which wants its layers, is listed.
 CACHE_SECONDS = 30
 # The server stops idle environments. While it is away, the runner does, after this long.
 ABANDONED_SECONDS = 3600
@@ -75,6 +76,7 @@ class Reconciler:
             runner_id=identity.runner_id, capacity=replay_capacity
         )
         self._browser = Browser(engine)
+        self._cache = BuildCache()
         self._removals: set[asyncio.Task[None]] = set()
         self._changed = asyncio.Event()
         self._stopping = asyncio.Event()
@@ -125,7 +127,9 @@ class Reconciler:
             )
             for job_id, each in self._assignments.items()
         ]
-        reply = await self._server.heartbeat(self._identity.model_copy(update={"jobs": reports}))
+        said = {"jobs": reports, "cached_pulls": self._cache.pull_ids}
+        reply = await self._server.heartbeat(self._identity.model_copy(update=said))
+        self._cache.keep_only(reply.open_pulls)
         for job_id, told in news.items():
             self._assignments[job_id].told = told
         for job_id in self._assignments.keys() - {job.id for job in reply.jobs}:
@@ -179,7 +183,9 @@ class Reconciler:
     async def _work_on(self, assignment: _Assignment) -> None:
         environment, job_id = assignment.environment, assignment.job.id
         try:
-            await self._start(environment, f"jobs/{job_id}/source")
+            source = f"jobs/{job_id}/source?runner_id={self._identity.runner_id}"
+            await self._start(environment, source)
+            self._cache.supersede(environment)
             if environment.socket:
                 assignment.target = Upstream(environment.socket)
             elif environment.folder:
@@ -230,6 +236,7 @@ class Reconciler:
         assignment.task.cancel()
         self._proxy.remove(job_id)
         environment = assignment.environment
+        self._cache.add(environment)
         self._in_background(
             self._clean_up(f"Job {job_id}", assignment.task, environment, environment)
         )
@@ -264,21 +271,26 @@ class Reconciler:
         wait = CACHE_SECONDS
         while not await self._stops_within(wait):
             wait = HEARTBEAT_SECONDS
+            if ended in self._cache:
+                continue
             async with self._images:
-                peers = [
-                    is_building
+                peers = {
+                    environment: is_building
                     for environment, is_building in self._environments()
                     if environment.scope_label == ended.scope_label
-                ]
-                if not any(peers):
+                }
+                if not any(peers.values()):
+                    unshared = set(ended.images).difference(*(each.images for each in peers))
                     # A Dockerfile's earlier stages have no tag, and the next push wants them.
                     await self._engine.remove_images(
-                        ended.scope_label, only=ended.images, spare_hours=24 if peers else 0
+                        ended.scope_label, only=unshared, spare_hours=24 if peers else 0
                     )
                     return
 
     def _environments(self) -> Iterator[tuple[Environment, bool]]:
         """Each with whether it is being built."""
+        for cached in self._cache:
+            yield cached, False
         for each in self._assignments.values():
             yield each.environment, each.state is RunnerJobState.BUILDING
         for replay, _ in self._replays.values():

@@ -59,4 +59,5 @@ class ScriptedRunner:
         self.settle()
 
     def source(self, job):
-        return self.client.get(f"/api/v1/runner/jobs/{job['id']}/source")
+        asking = {"runner_id": self.facts["runner_id"]}
+        return self.client.get(f"/api/v1/runner/jobs/{job['id']}/source", asking)

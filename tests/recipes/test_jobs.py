@@ -203,6 +203,31 @@ def test_runners_and_workers_at_once_share_no_job_and_overfill_no_runner(hub, fo
     assert len({sha for commits in given for sha in commits}) == 6
 
 
+def test_runners_that_share_a_token_cannot_read_each_others_jobs(hub, number, runner):
+    runner.finish()
+    (job,) = runner.jobs
+    other = ScriptedRunner(hub, "second")
+    other.client = runner.client
+
+    assert other.settle() == []
+    assert (other.source(job).status_code, runner.source(job).status_code) == (404, 200)
+
+
+def test_a_runner_is_told_to_keep_a_pulls_images_until_it_closes(hub, forge, number, runner):
+    runner.settle()
+    pull_id = runner.jobs[0]["pull_id"]
+    runner.finish()
+    runner.finish("failed")
+    assert EnvironmentJob.objects.get().failure == "It started, and then stopped by itself."
+    runner.facts["cached_pulls"] = [pull_id]
+    assert runner.beat().json()["open_pulls"] == [pull_id]
+
+    forge.close(number)
+    hub.sync()
+
+    assert runner.beat().json()["open_pulls"] == []
+
+
 def test_a_token_gets_only_the_repositories_that_it_reaches(hub, forge, number, runner):
     elsewhere = hub.connect(forge.add_repository())
     assert ScriptedRunner(hub, "second", repository=elsewhere).settle() == []

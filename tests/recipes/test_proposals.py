@@ -26,10 +26,14 @@ def package(**keys):
         (
             package(scripts={"build": "tsc && vite build"})
             | {"index.html": "", "package-lock.json": ""},
-            {"kind": "static", "folder": "dist", "build": "npm ci && npm run build"},
+            {"kind": "static", "folder": "dist", "install": "npm ci", "build": "npm run build"},
+        ),
+        (
+            package(scripts={"build": "vite build", "postinstall": "node patch.js"}),
+            {"install": "", "build": "npm install && npm run build"},
         ),
         (package(scripts={"start": "node app.js --port 4000"}), {"kind": "service", "port": 4000}),
-        (package(bin="cli.js"), {"kind": "shell", "build": "npm install && npm link"}),
+        (package(bin="cli.js"), {"kind": "shell", "install": "npm install", "build": "npm link"}),
         (
             {"pyproject.toml": '\ufeff[project.scripts]\r\ntally = "tally:main"\r\n'},
             {"kind": "shell", "note": "The change is installed. Start with: tally --help"},

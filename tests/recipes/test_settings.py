@@ -67,6 +67,8 @@ def test_each_wrong_field_is_named_and_nothing_is_saved(send):
         (SERVICE | {"image": "--privileged"}, "not an image's name"),
         (SERVICE | {"dockerfile": "Dockerfile"}, "either an image or a Dockerfile"),
         (SERVICE | {"port": str(tunnel.PROXY_PORT)}, "uses this port itself"),
+        ({"kind": "static", "image": "node", "install": "npm ci"}, "that makes the pages"),
+        ({"kind": "shell", "dockerfile": "Dockerfile", "install": "npm ci"}, "in the Dockerfile"),
         (SERVICE | {"port": "0"}, "from 1 to 65,535"),
         (SERVICE | {"variables": "1A=b"}, "not a variable's name"),
         (SERVICE | {"variables": "A=b\nC"}, "Line 2 has no ="),

@@ -27,7 +27,7 @@ def archive_of(files):
     return packed.getvalue()
 
 
-def job_of(number=1, *, secrets=(), cache_scope="shop", **recipe):
+def job_of(number=1, *, secrets=(), cache_scope="shop", pull_id=None, **recipe):
     if not {"dockerfile", "compose"} & set(recipe):
         recipe.setdefault("image", "localhost/busybox")
     return RunnerJob(
@@ -35,6 +35,7 @@ def job_of(number=1, *, secrets=(), cache_scope="shop", **recipe):
         sha=f"{number:040}",
         label=f"job{number}",
         cache_scope=cache_scope,
+        pull_id=pull_id,
         recipe=Recipe(**{"kind": "service", **recipe}),
         secrets=dict(secrets),
         admission_key="sample-admission-key-" * 2,

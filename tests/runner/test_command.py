@@ -3,6 +3,7 @@
 import http.server
 import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -35,7 +36,8 @@ class Routes(http.server.BaseHTTPRequestHandler):
         hub.heartbeat = RunnerHeartbeat.model_validate_json(heartbeat)
         hub.states = {job.id: job.state for job in hub.heartbeat.jobs}
         hub.logs |= {job.id: job.log for job in hub.heartbeat.jobs if job.log is not None}
-        return self.answer(200, RunnerAssignments(jobs=hub.jobs).model_dump_json().encode())
+        reply = RunnerAssignments(jobs=hub.jobs, open_pulls=hub.open_pulls)
+        return self.answer(200, reply.model_dump_json().encode())
 
     def do_GET(self):
         self.answer(200, self.server.sources[int(self.path.split("/")[-2])])
@@ -54,6 +56,7 @@ class Hub(http.server.ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Routes)
         self.jobs, self.sources, self.states, self.logs = [], {}, {}, {}
         self.token, self.is_away, self.missed = TOKEN, False, 0
+        self.open_pulls = []
 
     def give(self, files, **recipe):
         job = job_of(len(self.sources) + 1, **recipe)
@@ -135,6 +138,29 @@ def test_it_follows_the_server_and_outlives_its_absence(hub, start_runner, podma
     assert runner.wait(60) == 1
 
 
+def test_the_fix_of_a_failed_build_finds_the_cache_until_the_pull_closes(hub, start_runner, podman):
+    hub.open_pulls = [1]
+    recipe = {"install": "echo $((6 * 7))nd", "command": SERVE}
+    broken = hub.give({"go.mod": "1"}, **recipe, build="false", pull_id=1)
+    closed = hub.give({"go.mod": "1"}, **recipe, build="true", pull_id=2)
+    start_runner()
+    hub.wait_for(broken, "failed")
+    hub.wait_for(closed, "ready")
+
+    def tags():
+        return podman.run("images", "--format={{.Repository}}").count("reviewhub-")
+
+    hub.jobs = []
+    wait_until(lambda: tags() == 1, "the closed pull's image to go")
+    fixed = hub.give({"go.mod": "1", "index.html": "Fixed"}, **recipe, pull_id=1)
+    hub.wait_for(fixed, "ready")
+    assert "42nd" not in hub.logs[fixed.id]
+    assert page_of(hub, fixed) == "Fixed"
+
+    hub.jobs, hub.open_pulls = [], []
+    wait_until(lambda: not podman.leftovers(), "its images to go")
+
+
 def test_a_killed_runner_cleans_up_at_its_next_start(hub, start_runner, podman, tmp_path):
     podman.run("create", "--name=bystander", "--label=reviewhub.owner=another", podman.image, "sh")
     compose = (
@@ -149,6 +175,8 @@ def test_a_killed_runner_cleans_up_at_its_next_start(hub, start_runner, podman, 
     hub.wait_for(shop, "ready")
     wait_until(lambda: "42nd" in hub.logs.get(slow.id, ""), "the build's step")
     runner_id = hub.heartbeat.runner_id
+    owner = re.search(r"reviewhub.owner=(\w+)", hub.logs[slow.id])[1]
+    assert runner_id not in hub.logs[slow.id]
 
     def steps():
         return subprocess.run(["pgrep", "-f", f"echo {tmp_path}"], capture_output=True).stdout
@@ -165,7 +193,7 @@ def test_a_killed_runner_cleans_up_at_its_next_start(hub, start_runner, podman, 
     assert left == ["bystander"]
     assert not steps()
     assert hub.heartbeat.runner_id == runner_id
-    assert not [*tmp_path.glob("*/*"), *Path(tempfile.gettempdir()).glob(f"*-{runner_id}-*")]
+    assert not [*tmp_path.glob("*/*"), *Path(tempfile.gettempdir()).glob(f"*-{owner}-*")]
 
 
 def test_with_no_engine_it_refuses_and_names_the_fix(tmp_path):

@@ -159,6 +159,27 @@ def test_a_push_reuses_layers_within_its_cache_scope_alone(machine):
     assert get(first, "/layer").text == get(pushed, "/layer").text != get(fork, "/layer").text
 
 
+def test_an_install_is_cached_until_its_files_change_and_sees_no_others(machine):
+    recipe = {"install": "ls -R > /seen; cat /proc/sys/kernel/random/uuid > layer", "kind": "shell"}
+
+    first, pushed, upgraded, fork = (
+        machine.type(
+            machine.start({"web/package.json": listed, "page": page}, **recipe, **job),
+            "cat layer; grep -c page /seen; grep package /seen; cat page",
+        ).split()
+        for listed, page, job in (
+            ("1", "a", {}),
+            ("1", "b", {"build": "echo built >> page"}),
+            ("2", "b", {}),
+            ("1", "a", {"cache_scope": "fork"}),
+        )
+    )
+
+    assert first[1:] == ["0", "package.json", "a"]
+    assert pushed == [first[0], "0", "package.json", "bbuilt"]
+    assert len({first[0], upgraded[0], fork[0]}) == 3
+
+
 def test_an_earlier_stage_stays_cached_when_an_old_image_goes(machine):
     dockerfile = (
         "FROM localhost/busybox AS tools\nRUN cat /proc/sys/kernel/random/uuid > /layer\n"

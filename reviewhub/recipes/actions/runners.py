@@ -22,7 +22,8 @@ NOTE_SEEN_EVERY = timedelta(seconds=10)
 NOTE_USE_EVERY = timedelta(minutes=1)
 STATIC_CAPACITY = 50
 LONGEST_SENTENCE = 300
-FAILED = "It did not build, or did not stay up."
+FAILED = "It could not be built and started."
+CRASHED = "It started, and then stopped by itself."
 
 
 def record_heartbeat(*, token: ApiToken, heartbeat: RunnerHeartbeat) -> list[EnvironmentJob]:
@@ -31,7 +32,7 @@ def record_heartbeat(*, token: ApiToken, heartbeat: RunnerHeartbeat) -> list[Env
     if runner.refusal:
         raise Refused(runner.refusal)
     reports = {report.id: report for report in heartbeat.jobs}
-    jobs = queries.given_to(token).filter(runner=runner)
+    jobs = queries.given_to(token, runner.external_id)
     return [job for job in jobs if _record_report(job, reports.get(job.pk))]
 
 
@@ -101,5 +102,6 @@ def _record_progress(stale: EnvironmentJob, state: JobState, log: str | None) ->
     if state == job.state:
         job.save(update_fields=["log"])
     else:
-        states.set_state(job, state, failure=FAILED if state is JobState.FAILED else "")
+        failure = CRASHED if job.is_ready else FAILED
+        states.set_state(job, state, failure=failure if state is JobState.FAILED else "")
     return state is not JobState.FAILED

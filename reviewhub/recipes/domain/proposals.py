@@ -36,6 +36,9 @@ _BUILD_FOLDERS = {
     "vite": "dist",
     "vue-cli-service": "dist",
 }
+_INSTALL_NEEDS_SOURCE = re.compile(
+    r'"((pre|post)?(install|prepare)|prepublish|workspaces|@prisma/client)":|: "(file:|link:|\.+/)'
+)
 _PORT = r"([0-9]{1,5})\b"
 
 
@@ -115,12 +118,16 @@ def _package(read: Read) -> Iterator[ProposedRecipe]:
         return
     locked = (commands for lock, commands in _INSTALLS.items() if read(lock) is not None)
     install, tool = next(locked, ("npm install", "npm"))
-    build = f"{install} && {tool} run build" if "build" in scripts else install
+    steps = [f"{tool} run build"] if "build" in scripts else []
+    if tool != "npm" or _INSTALL_NEEDS_SOURCE.search(json.dumps(package)):
+        install, steps = "", [install, *steps]
+    build = " && ".join(steps)
     words = re.findall(r"[\w-]+", str(scripts.get("build", "")))
     if folder := next((_BUILD_FOLDERS[word] for word in words if word in _BUILD_FOLDERS), ""):
         recipe = Recipe(kind=RecipeKind.STATIC, image=_NODE, build=build, folder=folder)
     elif "bin" in package:
-        recipe = Recipe(kind=RecipeKind.SHELL, image=_NODE, build=f"{build} && npm link")
+        linked = " && ".join([*steps, "npm link"])
+        recipe = Recipe(kind=RecipeKind.SHELL, image=_NODE, build=linked)
     elif "start" in scripts:
         named = re.search(rf"(?:--port[= ]|-p |PORT=){_PORT}", str(scripts["start"]))
         port = int(named[1]) if named else 3000
@@ -135,6 +142,7 @@ def _package(read: Read) -> Iterator[ProposedRecipe]:
         )
     else:
         recipe = Recipe(kind=RecipeKind.SHELL, image=_NODE, build=build)
+    recipe = recipe.model_copy(update={"install": install})
     yield ProposedRecipe(source="package.json", recipe=recipe)
 
 

@@ -5,12 +5,14 @@ that it should have; it removes all others. So a lost message or a killed runner
 """
 
 from enum import StrEnum
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from reviewhub.recipes.domain.recipe import Recipe
 
 LOG_CHARACTERS = 64_000
+MOST_CACHED = 50
 RUNNER_ID = r"^[a-z0-9]{8,32}$"
 
 
@@ -32,6 +34,8 @@ class RunnerJob(BaseModel):
     label: str
     # Builds share cached layers only if this is the same.
     cache_scope: str
+    # Set if that pull's next build can use this one's images.
+    pull_id: int | None = None
     recipe: Recipe
     secrets: dict[str, str] = Field(default={}, repr=False)
     # Signs the tickets that admit a browser to this job alone.
@@ -54,7 +58,7 @@ class RunnerJobReport(BaseModel):
 class RunnerHeartbeat(BaseModel):
     """POST /runner/heartbeat"""
 
-    # Tells apart the runners that share a token, and stays the same across restarts.
+    # Keeps apart the runners that share a token, so it is secret. It outlasts a restart.
     runner_id: str = Field(pattern=RUNNER_ID)
     name: str = Field(max_length=100)
     # Such as http://*.localhost:8100 or https://*.previews.example.net
@@ -64,9 +68,15 @@ class RunnerHeartbeat(BaseModel):
     # The limits that this engine cannot enforce, a sentence each.
     unenforced: list[str] = Field(default=[], max_length=20)
     jobs: list[RunnerJobReport] = Field(default=[], max_length=400)
+    # The pulls whose images it keeps after their jobs.
+    cached_pulls: list[Annotated[int, Field(ge=1, lt=2**31)]] = Field(
+        default=[], max_length=MOST_CACHED
+    )
 
 
 class RunnerAssignments(BaseModel):
     jobs: list[RunnerJob]
+    # Those of its cached pulls that may be built again.
+    open_pulls: list[int] = []
     # Whether to ask POST /runner/replays. If not, it should have none.
     has_replays: bool = False

@@ -33,6 +33,8 @@ class Recipe(BaseModel):
     build: str = ""
     command: str = ""
     seed: str = ""
+    # Runs before `build`, with only the files that list dependencies, and is cached by them.
+    install: str = ""
     port: int = 8000
     # The approved Compose file, and its service that has `port` and runs `seed`.
     compose: str = ""

@@ -19,13 +19,14 @@ RANGES = {
 }
 _COMMON = ("kind", "variables", "note", "build_reach", "memory_mb", "processes", "build_minutes")
 FIELDS = {
-    RecipeKind.STATIC: (*_COMMON, "folder", "build", "image", "sign_in"),
+    RecipeKind.STATIC: (*_COMMON, "folder", "install", "build", "image", "sign_in"),
     RecipeKind.SERVICE: (
         *_COMMON,
-        *("image", "dockerfile", "build", "command", "port", "seed", "run_reach", "sign_in"),
+        *("image", "dockerfile", "install", "build", "command"),
+        *("port", "seed", "run_reach", "sign_in"),
     ),
     RecipeKind.COMPOSE: (*_COMMON, "compose", "service", "port", "seed", "run_reach", "sign_in"),
-    RecipeKind.SHELL: (*_COMMON, "image", "dockerfile", "build", "command", "run_reach"),
+    RecipeKind.SHELL: (*_COMMON, "image", "dockerfile", "install", "build", "command", "run_reach"),
 }
 
 
@@ -49,7 +50,7 @@ def faults(recipe: Recipe, secret_names: Collection[str] = ()) -> dict[str, str]
             found[field] = f"Give a number from {least:,} to {most:,}."
     if recipe.port == RELAY_PORT:
         found["port"] = "The runner uses this port itself. Choose another."
-    for field in ("build", "command", "seed", "note", "sign_in"):
+    for field in ("install", "build", "command", "seed", "note", "sign_in"):
         if len(getattr(recipe, field)) > TEXT_LIMIT:
             found[field] = f"This can be {TEXT_LIMIT:,} characters long at most."
     if recipe.kind is RecipeKind.COMPOSE:
@@ -66,6 +67,10 @@ def unset_names(recipe: Recipe, secret_names: Collection[str]) -> list[str]:
 def _missing(recipe: Recipe) -> Iterator[tuple[str, str]]:
     if recipe.kind is RecipeKind.STATIC and recipe.build and not recipe.image:
         yield "image", "A build needs an image to run in, such as node:22."
+    if recipe.kind is RecipeKind.STATIC and recipe.install and not recipe.build:
+        yield "build", "Give the command that makes the pages, or leave out the install command."
+    if recipe.install and recipe.dockerfile:
+        yield "install", "Put this in the Dockerfile, whose steps are cached too."
     if "dockerfile" in FIELDS[recipe.kind] and bool(recipe.image) == bool(recipe.dockerfile):
         yield "image", "Give either an image or a Dockerfile."
 

@@ -10,6 +10,7 @@ LABELS = {
     "folder": "Folder",
     "image": "Image",
     "dockerfile": "Dockerfile",
+    "install": "Install command",
     "build": "Build command",
     "command": "Command",
     "port": "Port",

@@ -56,10 +56,19 @@ def awaits_approval(pull: Pull) -> bool:
     return pull.is_fork and not pull.fork_approvals.filter(sha=pull.head_sha).exists()
 
 
-def given_to(token: ApiToken) -> QuerySet[EnvironmentJob]:
+def given_to(token: ApiToken, runner_id: str) -> QuerySet[EnvironmentJob]:
     """The reach is checked again, since a repository may have been restricted meanwhile."""
     reached = access.reach_of(token).filter(removed_at=None)
-    return _with_files().filter(runner__token=token, repository__in=reached)
+    own = _with_files().filter(runner__token=token, runner__external_id=runner_id)
+    return own.filter(repository__in=reached)
+
+
+def open_among(pull_ids: list[int], token: ApiToken) -> list[int]:
+    """A pull has a job for as long as it is open and its recipe is on."""
+    if not pull_ids:
+        return []
+    jobs = EnvironmentJob.objects.filter(pull__in=pull_ids, repository__in=access.reach_of(token))
+    return list(jobs.values_list("pull", flat=True).distinct())
 
 
 def assignments(jobs: list[EnvironmentJob]) -> list[RunnerJob]:
@@ -74,6 +83,7 @@ def assignment(job: EnvironmentJob, secrets: Mapping[str, str] | None = None) ->
         sha=job.sha,
         label=job.label,
         cache_scope=f"fork-{job.label}" if job.is_fork else f"repository-{job.repository_id}",
+        pull_id=job.pull_id if job.purpose == Purpose.HEAD and not job.is_fork else None,
         recipe=job.recipe_version.recipe,
         secrets=dict(secrets or {}),
         admission_key=admission_key(job),

@@ -41,7 +41,11 @@ class RecipeForm(forms.Form):
     folder = _line("From the repository's root, which is a single dot. With a build, its output.")
     image = _line("Commands run in it, with the checkout at /workspace.")
     dockerfile = _line("Instead of an image: its path in the repository.")
-    build = _lines("Optional. Installs or builds the change, such as npm ci && npm run build.")
+    install = _lines(
+        "Optional, such as npm ci. It sees only the files that list dependencies, "
+        "and is cached until they change."
+    )
+    build = _lines("Optional, such as npm run build. It sees the checkout, and runs each time.")
     command = _lines("Starts the service, or the prompt. Left empty: the image's own, or sh.")
     port = forms.IntegerField(help_text="Where it answers HTTP, inside the container.")
     seed = _lines("Optional. Fills the database with sample data, once the service has started.")

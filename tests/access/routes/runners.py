@@ -13,7 +13,9 @@ REVISION = {"revision": "{revision_id}"}
 ROUTES = [
     Route("POST /api/v1/runner/heartbeat", RUNNERS, HEARTBEAT),
     # No job is given to it.
-    Route("GET /api/v1/runner/jobs/{job_id}/source", RUNNERS, answers=404),
+    Route(
+        "GET /api/v1/runner/jobs/{job_id}/source", RUNNERS, {"runner_id": "sample01"}, answers=404
+    ),
     # The scene's pull has no environment from a recipe.
     Route("POST /pulls/{pull_id}/start-recipe/", PEOPLE, REVISION, inside=True, answers=422),
     Route("POST /pulls/{pull_id}/before/", PEOPLE, REVISION, inside=True, answers=422),
