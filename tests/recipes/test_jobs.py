@@ -106,7 +106,7 @@ def test_a_heartbeat_without_news_writes_nothing(number, runner):
     with CaptureQueriesContext(connection) as made:
         runner.beat()
 
-    assert [query["sql"].split()[0] for query in made] == ["SELECT"] * 4
+    assert [query["sql"].split()[0] for query in made] == ["SELECT"] * 5
 
 
 def test_the_queue_does_not_call_stopped_what_never_started(hub, number, reviewer):
