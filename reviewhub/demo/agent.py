@@ -18,8 +18,9 @@ from reviewhub.environments.domain.environments import EnvironmentState, Standin
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries.gate import open_blockers
 from reviewhub.models import Environment, Pull, ReplayRun
+from reviewhub.policy.domain.change import counted
 from reviewhub.replays.domain.replay import ReplayResult
-from reviewhub.replays.domain.rounds import RunRole
+from reviewhub.reviews.actions.findings import reply_to_finding
 
 AFTER_A_REQUEST = timedelta(seconds=3)
 # Longer, so that the push does not overtake a reviewer who is about to request changes.
@@ -92,8 +93,14 @@ def _answer(pull: Pull) -> None:
     runs = ReplayRun.objects.filter(finding__in=open_blockers(pull).exclude(expectation=None))
     if runs.filter(Q(result="") | Q(finished_at__gt=clock.now() - AFTER_A_REPLAY)).exists():
         return
-    is_guarded = runs.filter(role=RunRole.FOUND, result=ReplayResult.STILL_WRONG).exists()
-    push_fix(pull=pull, is_right=events.has_wrong_fix(pull) or not is_guarded)
+    failing = list(runs.filter(sha=pull.head_sha, result=ReplayResult.STILL_WRONG))
+    push_fix(pull=pull, is_right=events.has_wrong_fix(pull) or not failing)
+    pull.refresh_from_db()
+    for run in failing:
+        pictures = [bytes(run.picture), *(shot.content for shot in run.finding.screenshots.all())]
+        fetched = counted(sum(map(bool, pictures)), "picture")
+        text = f"I fetched {fetched}. On {run.sha[:8]} the replay said: {run.detail}"
+        reply_to_finding(finding=run.finding, sha=pull.head_sha, text=text, sent_by="Sample agent")
 
 
 def _has_read_the_review(pull: Pull) -> bool:

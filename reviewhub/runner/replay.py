@@ -30,8 +30,8 @@ _LOG_LINES = 5
 
 class ReplayJob:
     def __init__(self, engine: Engine, given: RunnerReplay, work_dir: Path) -> None:
-        self.given = given
-        self.environment = given.environment and Environment(engine, given.environment, work_dir)
+        self.given, job = given, given.environment
+        self.environment = Environment(engine, job, work_dir) if job else None
         self.is_building = True
         self._engine = engine
         self._label = f"reviewhub.replay={given.id}-{secrets.token_hex(6)}"

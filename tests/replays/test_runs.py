@@ -8,6 +8,7 @@ from django.test import Client
 
 from reviewhub.accounts.actions.tokens import add_token
 from reviewhub.models import AuditEntry, Pull, RecipeSecret, ReplayRun, Scope
+from reviewhub.reviews.actions.findings import reply_to_finding
 from reviewhub.system.actions import maintenance
 from tests.forges.archives import files_in
 from tests.recipes.scripted_runner import SERVICE, ScriptedRunner, give_recipe, tick
@@ -103,6 +104,7 @@ def test_a_wrong_fix_goes_back_to_the_agent_and_the_right_one_calls_the_reviewer
     assert "New in this pull" in reviewer.page(number)
 
     wrong = push(hub, number)
+    reply_to_finding(finding=finding, sha=wrong, text="Fixed", sent_by="Sample agent")
     assert (decision(hub, number)["outcome"], is_called(reviewer)) == ("waiting", False)
     runner.play("still_wrong", detail=f"It shows “$96.00 {SECRET}”.")
     hub.wait(seconds=11)
@@ -186,7 +188,7 @@ def test_one_that_could_not_be_played_calls_the_reviewer_as_a_push_does(
 
     page = reviewer.page(number)
     assert "Could not replay" in page
-    assert ("Step 3: Click" if is_taken else "No runner is alive") in page
+    assert ("Step 3: Click" if is_taken else "No runner was alive") in page
     assert (is_called(reviewer), len(mailoutbox)) == (True, 1)
 
 

@@ -105,15 +105,15 @@ def message_for(notice: Notice) -> Message:
     results = _replay_results(notice, pull) if notice.topic == NoticeTopic.FIX else []
     if any(result is ReplayResult.STILL_WRONG for result, _ in results):
         lead, sentence = _STILL_WRONG
-    lines = [
+    replayed = [
         one_line(f"{runs.RESULT_WORDS[result]}, by its replay: {finding.title}")
         for result, finding in results[:MOST_REPLIES]
     ]
     link = pull.page_url
     if results:
-        lines.append("The pictures from before and after:")
+        replayed.append("The pull's page has the pictures from before and after.")
         link += f"#finding-{results[0][1].pk}"
-    said = (sentence, *claims[:MOST_REPLIES], *lines)
+    said = (sentence, *claims[:MOST_REPLIES], *replayed)
     return Message(f"{lead}: {name}", said, link, opt_out_link)
 
 
