@@ -184,7 +184,9 @@ class Engine:
         if unwanted := ours if only is None else ours.intersection(only):
             await self.run("rmi", *sorted(unwanted))
         age = [f"--filter=until={spare_hours}h"] if spare_hours else []
-        await self.run("image", "prune", "--force", f"--filter=label={label}", *age)
+        # A build that was stopped between two steps leaves containers that `ps` does not list.
+        external = ["--external"] if self.is_podman else []
+        await self.run("image", "prune", "--force", f"--filter=label={label}", *age, *external)
 
     @property
     def image_prefix(self) -> str:

@@ -196,6 +196,20 @@ def test_an_earlier_stage_stays_cached_when_an_old_image_goes(machine):
     assert machine.type(new, "cat /layer") == layer != ""
 
 
+def test_the_working_containers_of_an_interrupted_build_are_removed(machine, podman, tmp_path):
+    steps = f"FROM {podman.image}\nLABEL {machine.engine.label}\nRUN true\nRUN false\n"
+    (tmp_path / "Dockerfile").write_text(steps)
+    build = ["podman", "build", "--layers", "--network=none", "--force-rm=false", tmp_path]
+    subprocess.run(build, capture_output=True)
+    # That of the first step, which only sets the label, holds nothing of a pull.
+    podman.run("rm", "--force", "--ignore", "busybox-working-container")
+    assert any("working-container" in each for each in podman.leftovers())
+
+    machine.wait(machine.engine.remove_all())
+
+    assert podman.leftovers() == []
+
+
 def test_compose_services_start_in_order_and_find_each_other_by_name(machine):
     compose = """
         services:
