@@ -11,13 +11,40 @@ from tests.installation import REVIEWHUB, free_port, wait_until
 PASSWORD = "sample-password"
 PAGE = (
     "<!doctype html><meta http-equiv=Content-Security-Policy content=\"default-src 'none'\">"
-    "<title>Shop</title><h1>{}</h1><a href=/cgi-bin/stock>Stock</a>"
+    "<title>Shop</title><h1>{}</h1><a href=/stock>Stock</a>"
 )
-STOCK = '#!/bin/sh\nprintf "Content-Type: text/html\\r\\n\\r\\n<h1>{}: $(cat /tmp/stock)</h1>"\n'
-DOCKERFILE = """FROM {}
-COPY . /shop
-RUN chmod +x /shop/cgi-bin/stock
-CMD ["httpd", "-f", "-p", "8000", "-h", "/shop"]
+SHOP = """
+import http.server, sqlite3
+
+class Shop(http.server.SimpleHTTPRequestHandler):
+    def do_GET(self):
+        if self.path != "/stock":
+            return super().do_GET()
+        count, item = sqlite3.connect("shop.db").execute("SELECT count, item FROM stock").fetchone()
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(b"<h1>{}: %d %s</h1>" % (count, item.encode()))
+
+http.server.ThreadingHTTPServer(("", 8000), Shop).serve_forever()
+"""
+SEED = """
+import sqlite3
+sqlite3.connect("shop.db").executescript(
+    "CREATE TABLE stock (count, item); INSERT INTO stock VALUES (3, 'teapots')"
+)
+"""
+DOCKERFILE = """FROM {0.relay_image}
+COPY --from={0.image} /bin/busybox /bin/sh
+WORKDIR /shop
+COPY . .
+CMD ["python3", "shop.py"]
+"""
+LAST_USE = """
+from datetime import timedelta
+from reviewhub.config import clock
+from reviewhub.models import EnvironmentJob
+head = EnvironmentJob.objects.filter(purpose="head")
 """
 SAVE_RECIPE = """
 from reviewhub.models import Repository
@@ -47,9 +74,10 @@ def await_button(page, name, beside=""):
     def is_there():
         page.reload()
         page.wait_for_timeout(500)
-        return page.get_by_role("button", name=name).count() and beside in page.content()
+        button = page.get_by_role("button", name=name, disabled=False)
+        return button.count() and beside in page.content()
 
-    wait_until(is_there, name, 90)
+    wait_until(is_there, name)
 
 
 def open_pull_page(page, hub):
@@ -116,6 +144,12 @@ def test_plain_html_is_opened_and_probed_with_no_runner(install, gitea, browser,
     assert shop.goto(f"{shop.url}.env").status == 404
     press(page, "Before", shows="Old shop")
 
+    # Reading it is use, or it would stop in five minutes.
+    hub.python(f"{LAST_USE}head.update(used_at=clock.now() - timedelta(minutes=25))")
+    shop.reload()
+    is_in_use = f"{LAST_USE}print(clock.age(head.get().used_at) < timedelta(minutes=5))"
+    wait_until(lambda: hub.python(is_in_use) == "True", "the request to count as use", 60)
+
     server.terminate()
     server.wait()
     hub.serve()
@@ -128,15 +162,15 @@ def test_plain_html_is_opened_and_probed_with_no_runner(install, gitea, browser,
 
 
 def test_a_service_is_built_compared_rebuilt_and_removed(install, gitea, podman, browser, page):
-    files = {"index.html": PAGE.format("Shop"), "cgi-bin/stock": STOCK.format("In stock")}
-    gitea.add_branch("main", files | {"Dockerfile": DOCKERFILE.format(podman.image)})
+    files = {"index.html": PAGE.format("Shop"), "shop.py": SHOP.format("In stock"), "seed.py": SEED}
+    gitea.add_branch("main", files | {"Dockerfile": DOCKERFILE.format(podman)})
     number = gitea.open_agent_pull(
-        files={"cgi-bin/stock": STOCK.format("Left"), "src/auth/limit.js": "LIMIT = 1\n"}
+        files={"shop.py": SHOP.format("Left"), "src/auth/limit.js": "LIMIT = 1\n"}
     )
     hub = install()
     hub.serve()
     connect_and_sign_in(hub, gitea, page)
-    recipe = {"kind": "service", "dockerfile": "Dockerfile", "seed": "echo 3 teapots > /tmp/stock"}
+    recipe = {"kind": "service", "dockerfile": "Dockerfile", "seed": "python3 seed.py"}
     hub.python(SAVE_RECIPE.format(recipe))
     token = shell(hub, "token", "add", "builder", "--scope", "runner")
     hub.env |= podman.env | {"REVIEWHUB_TOKEN": token}
@@ -149,12 +183,12 @@ def test_a_service_is_built_compared_rebuilt_and_removed(install, gitea, podman,
     expect(shop.get_by_role("button", name="Report this")).to_be_visible()
     shop.get_by_role("link", name="Stock").click()
     expect(shop.get_by_role("heading", name="Left: 3 teapots")).to_be_visible()
-    probed = ["interacted True / /cgi-bin/stock"]
+    probed = ["interacted True / /stock"]
     await_visits(hub, probed)
     assert_a_stranger_is_refused(browser, shop.url)
 
     before = press(page, "Before", shows="In stock: 3 teapots")
-    assert before.url.endswith("/cgi-bin/stock")
+    assert before.url.endswith("/stock")
     mark = before.evaluate("getComputedStyle(document.documentElement, '::after').content")
     assert mark == '"Before this change"'
     assert before.locator("script").count() == 0

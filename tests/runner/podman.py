@@ -42,7 +42,7 @@ skip_mount_home = "true"
 """
 HOST = "10.0.2.2"
 LIST_MODULES = """
-import asyncio, encodings.idna, sys
+import asyncio, encodings.idna, http.server, sqlite3, sys
 for module in list(sys.modules.values()):
     print(getattr(module, "__file__", None) or "", getattr(module, "__cached__", None) or "")
 """
@@ -109,7 +109,7 @@ def _add_busybox(files):
 
 
 def _add_python(files):
-    """Only what the relay imports, since this store copies an image for each container."""
+    """Only what the tests import, since this store copies an image for each container."""
     modules = _output(PYTHON, "-I", "-S", "-c", LIST_MODULES).split()
     # Without ssl, which asyncio can do without.
     modules = [path for path in modules if "ssl." not in path or "sslproto" in path]
