@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import IO
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from reviewhub.config import clock
 from reviewhub.core.adapters.errors import NotFound
@@ -31,7 +31,7 @@ from reviewhub.evidence.domain.contracts import FileContent
 from reviewhub.forges.adapters import registry
 from reviewhub.gate.domain.comments import comment_text
 from reviewhub.gate.queries.batch import summary_of
-from reviewhub.models import Commit, Pull, PullComment, Repository, Ticket
+from reviewhub.models import Commit, FollowUp, Pull, PullComment, Repository, Ticket
 
 # With no host, so that links to the forge lead to the demo's own page on any port.
 WEB_URL = "/demo/forge"
@@ -75,6 +75,15 @@ class SampleForge:
         if ticket is None:
             raise NotFound(f"The sample forge has no ticket {number}.")
         return TicketFacts(ticket.title, ticket.body)
+
+    def issues(self, repository: RepositoryRef, *, since: datetime) -> dict[int, TicketFacts]:
+        filed = FollowUp.objects.filter(repository=_held(repository))
+        return {each.number: TicketFacts(each.title, each.body) for each in filed if each.number}
+
+    def create_issue(self, repository: RepositoryRef, title: str, body: str) -> int:
+        held = _held(repository)
+        numbered = (held.pulls, Ticket.objects.filter(repository=held), FollowUp.objects)
+        return 1 + max(each.aggregate(last=Max("number"))["last"] or 0 for each in numbered)
 
     def branch_head(self, repository: RepositoryRef, branch: str) -> str:
         return MAIN_SHA

@@ -120,7 +120,7 @@ class _Story:
             scene.look(reviewer, grade, max(40, self._seconds(grade) / 2))
             scene.resolve(finding, FindingState.FIXED)
         elif fate < 0.74:
-            scene.resolve(finding, FindingState.ACCEPTED, "Rare, and it has a ticket of its own")
+            scene.resolve(finding, FindingState.ACCEPTED, "Rare, and the release cannot wait")
         elif fate < 0.85:
             scene.resolve(finding, FindingState.DISMISSED, "The preview had old test data")
         return PullState.OPEN

@@ -7,6 +7,7 @@ urlpatterns = [
     path("pulls/<int:pull_id>/fix/", views.push_fix, name="demo-fix"),
     path("pulls/<int:pull_id>/merge/", views.merge, name="demo-merge"),
     path("forge/<path:path>/pulls/<int:number>", views.forge_pull),
+    path("forge/<path:path>/issues/<int:number>", views.forge_issue),
     path("forge/<path:path>", views.forge_elsewhere),
     path("forge/", views.forge_elsewhere),
 ]

@@ -10,7 +10,7 @@ from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.demo import agent
 from reviewhub.demo.context import GUIDE_DISMISSED
 from reviewhub.demo.open_pulls import scripted
-from reviewhub.models import Pull
+from reviewhub.models import FollowUp, Pull
 from reviewhub.reviews.web.page import TOP, form_view
 
 
@@ -34,6 +34,13 @@ def merge(request: SignedInRequest, pull: Pull) -> None:
 def forge_pull(request: SignedInRequest, path: str, number: int) -> HttpResponse:
     pull = access.pulls(request.user).filter(repository__path=path, number=number).first()
     return render(request, "demo/forge.html", {"pull": pull})
+
+
+@require_safe
+def forge_issue(request: SignedInRequest, path: str, number: int) -> HttpResponse:
+    repositories = access.repositories(request.user).filter(path=path)
+    issue = FollowUp.objects.filter(repository__in=repositories, number=number).first()
+    return render(request, "demo/forge.html", {"issue": issue})
 
 
 @require_safe

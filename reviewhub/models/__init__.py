@@ -11,6 +11,7 @@ from reviewhub.models.escapes import Escape
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.models.evidence import Upload
 from reviewhub.models.findings import Finding, Screenshot
+from reviewhub.models.follow_ups import FollowUp
 from reviewhub.models.github_apps import GitHubApp, InstallationState
 from reviewhub.models.notifications import ChatChannel, Notice, Occasion, OptOut
 from reviewhub.models.outbox import Delivery, PendingJob
@@ -75,6 +76,7 @@ __all__ = [
     "FileVersion",
     "Finding",
     "FindingReply",
+    "FollowUp",
     "ForgeIdentity",
     "ForkApproval",
     "GitHubApp",

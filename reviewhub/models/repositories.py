@@ -140,6 +140,10 @@ class Repository(models.Model):
     def web_url(self) -> str:
         return f"{self.connection.web_url}/{self.path}"
 
+    def issue_url(self, number: int) -> str:
+        is_gitlab = self.connection.kind == ForgeKind.GITLAB
+        return f"{self.web_url}{'/-' if is_gitlab else ''}/issues/{number}"
+
     @property
     def is_enforced(self) -> bool:
         return self.mode == Mode.ENFORCE and self.removed_at is None

@@ -169,6 +169,9 @@ def _about_the_site(admin, repository):
     grant.token, grant.refresh_token = "sample-token", "sample-refresh-token"
     grant.save()
     check = models.HumanCheck.objects.earliest("pk")
+    finding = models.Finding.objects.earliest("pk")
+    filed = {"repository": finding.pull.repository, "finder": finding.finder, "state": "filed"}
+    models.FollowUp.objects.update_or_create(finding=finding, defaults={**filed, "number": 7})
     models.AgentMessage.objects.create(
         human_check=check,
         text="Sample message",

@@ -139,6 +139,9 @@ class FakeDriver(Driver):
     def open_issue(self, title, body=""):
         return self._add(Issue, title=title, body=body)
 
+    def switch_issues_off(self):
+        self.repository.has_issues = False
+
     def edit_issue(self, number, title=None, body=None):
         self._update(number, "edited", title=title, body=body)
 

@@ -124,6 +124,9 @@ class GiteaDriver(Driver):
     def open_issue(self, title, body=""):
         return self.call("POST", "/issues", title=title, body=body)["number"]
 
+    def switch_issues_off(self):
+        self.call("PATCH", "", has_issues=False)
+
     def edit_issue(self, number, title=None, body=None):
         self.call("PATCH", f"/issues/{number}", title=title, body=body)
 

@@ -6,6 +6,7 @@ import hmac
 import json
 import re
 import uuid
+from datetime import datetime
 from urllib.parse import urlencode
 
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
@@ -38,6 +39,8 @@ class GiteaLayer:
             ("GET", r"/commits", self._history),
             ("GET", r"/archive/(\w+)\.tar\.gz", self._archive),
             ("GET", r"/contents/(.+)", self._contents),
+            ("GET", r"/issues", self._issues),
+            ("POST", r"/issues", self._post_issue),
             ("GET", r"/issues/(\d+)", self._issue),
             ("GET", r"/issues/(\d+)/comments", self._comments),
             ("POST", r"/issues/(\d+)/comments", self._post_comment),
@@ -151,6 +154,21 @@ class GiteaLayer:
             return json_response(inside)
         content = base64.b64encode(tree[path]).decode()
         return json_response({"type": "file", "sha": blob_hash(tree[path]), "content": content})
+
+    def _issues(self, request, repository):
+        since = datetime.fromisoformat(request.query.get("since", "1970-01-01T00:00:00Z"))
+        items = [each for each in reversed(repository.items.values()) if each.updated_at >= since]
+        page, headers = self._page(request, items)
+        return json_response([shapes.issue(each) for each in page], headers=headers)
+
+    def _post_issue(self, request, repository):
+        sent = json.loads(request.body)
+        if not repository.has_issues:
+            return NOT_FOUND
+        if not sent.get("title"):
+            return json_response({"message": "[Title]: Required"}, 422)
+        issue = repository.add_issue(self.state.token_login, sent["title"], sent.get("body", ""))
+        return json_response(shapes.issue(issue), 201)
 
     def _issue(self, request, repository, number):
         return json_response(shapes.issue(repository.items[int(number)]))

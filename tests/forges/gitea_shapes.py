@@ -16,6 +16,7 @@ def repository(repo, web_url):
         "default_branch": "main",
         "private": True,
         "archived": False,
+        "has_issues": repo.has_issues,
         "permissions": {"admin": False, "push": True, "pull": True},
     }
 

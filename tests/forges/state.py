@@ -126,6 +126,7 @@ class Repository:
     # Of merge commits.
     second_parents: dict[str, str] = field(default_factory=dict)
     gate_required: bool = False
+    has_issues: bool = True
     # Pulls as the API still shows them, and as its diffs still see them.
     lagging_heads: dict[int, Pull] = field(default_factory=dict)
     lagging_diffs: dict[int, Pull] = field(default_factory=dict)
@@ -165,6 +166,12 @@ class Repository:
     def holds(self, pull):
         gate = self.latest_statuses(pull.head.sha).get(GATE_CONTEXT)
         return self.gate_required and not (gate and gate.state == "success")
+
+    def add_issue(self, author, title, body):
+        issue = Issue(number=len(self.items) + 1, title=title, body=body, author=author)
+        self.items[issue.number] = issue
+        self.announce(Event("issue", "opened", issue.number, about=issue))
+        return issue
 
     def comments_on(self, number):
         return [comment for comment in self.comments.values() if comment.number == number]

@@ -97,7 +97,7 @@ def test_the_manifest_goes_to_github_alone_and_asks_to_write_little(browser, set
     assert set(allowed.split()) == {"'self'", "https://github.com"}
     assert "github.com" not in browser.get(PAGE)["Content-Security-Policy"]
     written = {name for name, level in manifest["default_permissions"].items() if level != "read"}
-    assert written == {"statuses", "pull_requests"}
+    assert written == {"statuses", "pull_requests", "issues"}
     assert "merge_group" in manifest["default_events"]
     assert manifest["hook_attributes"]["url"] == f"https://reviewhub.example.com{WEBHOOK}"
     assert manifest["public"] is False

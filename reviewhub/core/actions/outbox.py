@@ -47,6 +47,7 @@ class Job(StrEnum):
     POST_STATUS = "post_status"
     POST_COMMENT = "post_comment"
     SEND_AGENT_MESSAGES = "send_agent_messages"
+    FILE_ISSUE = "file_issue"
     NOTIFY = "notify"
     READ_PREVIEWS = "read_previews"
     READ_BUNNYSHELL = "read_bunnyshell"

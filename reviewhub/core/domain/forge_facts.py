@@ -72,6 +72,7 @@ class RepositoryFacts:
     is_private: bool
     # Whether these credentials may post a status, as far as a read can tell.
     can_post: bool
+    has_issues: bool = True
 
 
 @dataclass(frozen=True, slots=True)

@@ -132,6 +132,15 @@ def may_set_aside(user: User, finding: Finding) -> bool:
     return not finding.is_blocker or user.is_lead or finding.finder_id == user.pk
 
 
+def may_follow_up_any(user: User) -> bool:
+    return user.is_lead
+
+
+def may_follow_up(user: User, finding: Finding) -> bool:
+    """File it as an issue, or take it off the list of shipped findings."""
+    return may_follow_up_any(user) or finding.finder_id == user.pk
+
+
 def may_remove_screenshots(user: User, finding: Finding) -> bool:
     return user.is_lead or finding.finder_id == user.pk
 

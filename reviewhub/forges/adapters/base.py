@@ -70,6 +70,12 @@ class Forge(Protocol):
 
     def ticket(self, repository: RepositoryRef, number: int) -> TicketFacts: ...
 
+    def issues(self, repository: RepositoryRef, *, since: datetime) -> dict[int, TicketFacts]:
+        """By number: those updated at or after `since`, open or closed, and no pulls."""
+
+    def create_issue(self, repository: RepositoryRef, title: str, body: str) -> int:
+        """Its number."""
+
     def branch_head(self, repository: RepositoryRef, branch: str) -> str: ...
 
     def commits_from(self, repository: RepositoryRef, sha: str) -> Iterator[BranchCommit]:

@@ -37,7 +37,11 @@ def page(request: SignedInRequest) -> HttpResponse:
         )
     if filters.state is not PullState.OPEN:
         address = address.but(section="", order="")
-    names = queue.repositories(request.user)
+    is_whole = not request.htmx or request.htmx.history_restore_request
+    if is_whole:
+        names, shipped = queue.repositories_and_shipped(request.user)
+    else:
+        names, shipped = queue.repositories(request.user), 0
     arrange = sections.of_open if filters.state is PullState.OPEN else sections.of_ended
     listing = arrange(filters, address, QueueViewer(inbox.inbox_of(request.user), names))
     context = {
@@ -53,9 +57,10 @@ def page(request: SignedInRequest) -> HttpResponse:
         "is_narrowed": any(name in address.params for name in _NARROWING),
         "with_everyone": address.but(everyone="1", page=""),
     }
-    if not request.htmx or request.htmx.history_restore_request:
-        selects = _selects(address, filters, names)
-        return render(request, "queue/page.html", {**context, "selects": selects})
+    if is_whole:
+        context["selects"] = _selects(address, filters, names)
+        context["shipped"] = shipped
+        return render(request, "queue/page.html", context)
     is_filtering = request.htmx.trigger == "filters"
     if is_filtering and _state_shown(request) != filters.state:
         context["selects"] = _selects(address, filters, names)

@@ -16,7 +16,7 @@ from reviewhub.gate.domain.stages import ReviewerState
 from reviewhub.models import Finding, FindingReply, Pull, Revision, Screenshot, User
 from reviewhub.policy.actions import file_records
 from reviewhub.policy.queries.policies import terms_for
-from reviewhub.reviews.actions import checks
+from reviewhub.reviews.actions import checks, follow_ups
 from reviewhub.reviews.domain import expectations
 from reviewhub.reviews.domain.expectations import Expectation
 from reviewhub.reviews.domain.findings import (
@@ -124,6 +124,7 @@ def resolve_finding(
     verb = {FindingState.OPEN: "reopened", FindingState.FIXED: "marked fixed"}.get(state, state)
     summary = f"{verb}: {finding.title}" + (f" ({reason})" if reason else "")
     audit.record(f"finding.{state}", summary, actor=actor, pull=pull)
+    follow_ups.update_list(pull, [finding])
     file_records.recount_bug(pull)
     gate.refresh(pull)
     return finding
@@ -179,7 +180,8 @@ def reply_to_finding(*, finding: Finding, sha: str, text: str, sent_by: str) -> 
 def _require_may_resolve(
     finding: Finding, pull: Pull, actor: User, state: FindingState, reason: str
 ) -> None:
-    if not finding.is_open:
+    is_followed_up = finding.state == FindingState.ACCEPTED and access.may_follow_up(actor, finding)
+    if not (finding.is_open or is_followed_up):
         raise Refused(f"This finding is already {finding.state}.")
     if state is FindingState.FIXED:
         if not access.may_mark_fixed(actor, finding, pull, terms_for(pull)):

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, Prefetch, QuerySet, Subquery
 from django.shortcuts import get_object_or_404
 
 from reviewhub.core.domain.checks import CheckState
+from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import access
 from reviewhub.models import (
     Contract,
@@ -22,6 +23,7 @@ from reviewhub.models import (
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.replays.queries import replays, runs
 from reviewhub.reviews.domain.findings import FindingState, ReplyState, Severity
+from reviewhub.reviews.domain.follow_ups import ships
 from reviewhub.reviews.domain.quoting import OpenFinding
 
 
@@ -71,6 +73,8 @@ class ListedFinding:
     leads: bool
     may_draft_contract: bool
     replay_runs: runs.FindingRuns | None
+    may_file_issue: bool
+    issue_url: str
 
     @property
     def form_name(self) -> str:
@@ -86,6 +90,7 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
         .prefetch_related(Prefetch("screenshots", without_content()))
         .annotate(uses_contracts=Exists(Contract.objects.filter(repository=pull.repository_id)))
         .annotate(replay_contract_id=Subquery(made.values("pk")[:1]))
+        .annotate(issue_number=F("follow_up__number"))
         .order_by("pk")
     )
     replies = by_finding(findings)
@@ -97,6 +102,8 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
         alike = (finding.is_blocker, finding.finder_id == viewer.pk)
         if alike not in may_fix:
             may_fix[alike] = access.may_mark_fixed(viewer, finding, pull, terms_for(pull))
+        number = finding.issue_number
+        has_shipped = ships(FindingState(finding.state), PullState(pull.state))
         listed.append(
             ListedFinding(
                 finding,
@@ -109,6 +116,8 @@ def for_viewer(viewer: User, pull: Pull) -> list[ListedFinding]:
                 leads=_leads(finding, pull),
                 may_draft_contract=finding.uses_contracts,
                 replay_runs=replayed.get(finding.pk),
+                may_file_issue=has_shipped and access.may_follow_up(viewer, finding),
+                issue_url=pull.repository.issue_url(number) if number else "",
             )
         )
     return listed

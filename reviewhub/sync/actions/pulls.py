@@ -31,7 +31,7 @@ from reviewhub.policy.actions import file_records, policies, scoring
 from reviewhub.policy.domain.requesters import commit_authors
 from reviewhub.policy.queries.policies import terms_for
 from reviewhub.recipes.actions import jobs as recipe_jobs
-from reviewhub.reviews.actions import things
+from reviewhub.reviews.actions import follow_ups, things
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +69,7 @@ def record_pull(
 
     if pull.is_open and not was_open:
         audit.record("pull.reopened", "Reopened", pull=pull)
+        follow_ups.update_list(pull, pull.findings.all())
     if pull.state == PullState.MERGED or (was_open and not pull.is_open):
         end(pull)
     if repository.uses_recipe:
@@ -134,6 +135,7 @@ def end(pull: Pull) -> None:
     if pull.state == PullState.MERGED:
         file_records.count_merge(pull)
     file_records.recount_bug(pull)
+    follow_ups.update_list(pull, pull.findings.all())
     if pull.state != PullState.MERGED:
         audit.record("pull.closed", "Closed without merging", pull=pull)
     elif pull.outcome == Outcome.BYPASSED:

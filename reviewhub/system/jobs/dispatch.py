@@ -21,7 +21,7 @@ from reviewhub.recipes.jobs import environments as recipe_environments
 from reviewhub.recipes.jobs import proposals
 from reviewhub.replays import jobs as replays
 from reviewhub.reports import jobs as reports
-from reviewhub.reviews import jobs as reviews
+from reviewhub.reviews.jobs import agent_messages, follow_ups
 from reviewhub.rollout.jobs import estimates
 from reviewhub.sync import jobs as sync
 
@@ -30,7 +30,8 @@ logger = logging.getLogger(__name__)
 _SITE_JOBS: dict[str, Callable[[PendingJob], None]] = {
     Job.READ_DELIVERY: sync.read_delivery,
     Job.NOTIFY: notifications.send,
-    Job.SEND_AGENT_MESSAGES: reviews.send_messages,
+    Job.SEND_AGENT_MESSAGES: agent_messages.send_messages,
+    Job.FILE_ISSUE: follow_ups.file_issue,
     Job.READ_INSTALLATIONS: github_apps.read_installations,
     Job.END_PAUSE: statuses.end_pause,
     Job.RECOUNT_DAYS: reports.recount_days,

@@ -40,6 +40,7 @@ def installation_problems() -> Iterator[Problem]:
         yield stalled
     yield from health.machine_problems()
     yield from health.tracker_problems()
+    yield from health.issue_problems()
     yield from health.runner_problems(runners.known())
     yield from _unconfirmed_access()
     for failed in health.failed_jobs():

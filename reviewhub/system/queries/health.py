@@ -17,6 +17,7 @@ from reviewhub.models import Connection, Delivery, PendingJob, Pull, Repository,
 from reviewhub.models.fields import UnreadableSecret
 from reviewhub.recipes.domain.unenforced import ON_EVERY_ENGINE
 from reviewhub.recipes.queries.runners import unserved_repositories
+from reviewhub.reviews.queries import follow_ups
 from reviewhub.system.queries import metrics
 
 STALLED_AFTER = timedelta(minutes=6)
@@ -75,6 +76,10 @@ class ConnectionHealth:
     def last_poll(self) -> datetime | None:
         polls = (each.repository.polled_at for each in self.repositories)
         return max(filter(None, polls), default=None)
+
+    @property
+    def issue_permission(self) -> str:
+        return follow_ups.permission_advice(self.connection)
 
     @property
     def is_limited(self) -> bool:
@@ -185,6 +190,17 @@ def tracker_problems() -> list[Problem]:
     return [
         Problem(tracker.label, tracker.last_error, fix, is_advice=True)
         for tracker in trackers.in_full().exclude(last_error="")
+    ]
+
+
+def issue_problems() -> list[Problem]:
+    """Only once someone has tried, so a team that files no issues is never warned."""
+    cause = "A finding could not be filed as an issue."
+    return [
+        Problem(
+            each.full_name, cause, follow_ups.permission_advice(each.connection), is_advice=True
+        )
+        for each in follow_ups.refused_repositories()
     ]
 
 

@@ -28,7 +28,7 @@ def page(request: SignedInRequest) -> HttpResponse:
         stalled=health.stalled_jobs(uses_workers=bool(settings.REDIS_URL)),
         machine_problems=health.machine_problems(),
         other_failures=[each for each in health.failed_jobs() if each.repository_id is None],
-        tracker_problems=health.tracker_problems(),
+        warnings=[*health.tracker_problems(), *health.issue_problems()],
         runners=known,
         runner_problems=health.runner_problems(known),
         still_passing=forges.still_passing,

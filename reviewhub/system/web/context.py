@@ -9,7 +9,13 @@ from reviewhub.gate.queries import gate
 from reviewhub.models import Contract
 from reviewhub.reviews.web.companion import in_companion
 
-_AREAS = {"": "queue", "pulls": "queue", "escapes": "reports", "setup": "settings"}
+_AREAS = {
+    "": "queue",
+    "pulls": "queue",
+    "findings": "queue",
+    "escapes": "reports",
+    "setup": "settings",
+}
 
 
 def site(request: HttpRequest) -> dict[str, object]:

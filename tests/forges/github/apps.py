@@ -67,7 +67,7 @@ class GitHubAppLayer(GitHubLayer):
     def __init__(self, state):
         super().__init__(state)
         self.permissions = dict.fromkeys(("contents", *EVENT_PERMISSIONS.values()), "read")
-        self.permissions |= {"pull_requests": "write", "statuses": "write"}
+        self.permissions |= dict.fromkeys(("pull_requests", "statuses", "issues"), "write")
         self.webhook_secret = secrets.token_hex(20)
         self.token_lifetime = timedelta(hours=1)
         self.page_path = f"/github-apps/{self.slug}"

@@ -5,6 +5,7 @@ from tests.forges.github.rest import Refusal, Routes, invalid
 from tests.forges.loopback import Response, json_response
 
 MAX_COMMENT_LENGTH = 65_536
+MAX_TITLE_LENGTH = 256
 EITHER = ("issues", "pull_requests")
 
 routes = Routes()
@@ -12,7 +13,19 @@ routes = Routes()
 
 @routes.add("GET", "/issues", "issues")
 def list_issues(call):
-    return call.listing(reversed(call.repo.items.values()), shapes.issue)
+    return call.listing(call.since(reversed(call.repo.items.values())), shapes.issue)
+
+
+@routes.add("POST", "/issues", "issues")
+def create_issue(call):
+    title, body = call.sent.get("title", ""), call.sent.get("body", "")
+    if not call.repo.has_issues:
+        raise Refusal(410, "Issues are disabled for this repo")
+    if not 0 < len(title.strip()) <= MAX_TITLE_LENGTH:
+        raise invalid("Issue", "title", "title is blank, or too long (maximum is 256 characters)")
+    if len(body) > MAX_COMMENT_LENGTH:
+        raise invalid("Issue", "body", "body is too long (maximum is 65536 characters)")
+    return json_response(shapes.issue(call.repo, call.repo.add_issue(call.login, title, body)), 201)
 
 
 @routes.add("GET", "/issues/{issue_number}", "issues")

@@ -73,7 +73,7 @@ def repository(repo):
         "private": repo.is_private,
         "visibility": "private" if repo.is_private else "public",
         "default_branch": "main",
-        "has_issues": True,
+        "has_issues": repo.has_issues,
     }
 
 

@@ -163,6 +163,7 @@ def write_a_comment(github, api):
     api.patch(url, json={"body": "Done"})
     read_all(api, url, f"/issues/{number}/comments")
     api.delete(url)
+    api.post("/issues", json={"title": "The total is wrong", "body": "At ten mugs"})
     assert api.post(f"/issues/{number}/comments", json={"body": ""}).status_code == 422
 
 

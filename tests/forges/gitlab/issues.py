@@ -13,7 +13,19 @@ NOTES = r"/merge_requests/(\d+)/notes"
 def list_issues(call):
     repo = call.project
     found = [shapes.issue(repo, item) for n, item in repo.items.items() if n not in repo.pulls]
+    found = call.updated_after(found)
     return call.page(call.ordered(found, "created_at", "updated_at", sort="desc"))
+
+
+@routes.on("POST", "/issues", Role.GUEST)
+def create_issue(call):
+    repo, title = call.project, call.required("title")
+    if not repo.has_issues:
+        raise Refusal(403, "403 Forbidden")
+    if len(title) > 255:
+        raise Refusal(400, {"title": ["is too long (maximum is 255 characters)"]})
+    issue = repo.add_issue(call.login, title, call.params.get("description", ""))
+    return json_response(shapes.issue(repo, issue), 201)
 
 
 @routes.on("GET", r"/issues/(\d+)", Role.GUEST)

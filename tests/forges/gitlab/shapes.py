@@ -62,6 +62,7 @@ def project(repo):
     return brief_project(repo) | {
         "visibility": repo.visibility,
         "archived": False,
+        "issues_access_level": "enabled" if repo.has_issues else "disabled",
         "jobs_enabled": repo.has_ci,
         "builds_access_level": "enabled" if repo.has_ci else "disabled",
         "ci_config_path": "",

@@ -36,6 +36,7 @@ from reviewhub.forges.adapters.branch_commits import read_commits
 from reviewhub.forges.adapters.comments import IssueComments
 from reviewhub.forges.adapters.files import contents_route, read_branch_head, read_file
 from reviewhub.forges.adapters.gitea import replies
+from reviewhub.forges.adapters.issues import RepositoryIssues
 from reviewhub.forges.adapters.patches import Patch, read_patch
 from reviewhub.forges.adapters.webhooks import (
     check_signature,
@@ -52,7 +53,7 @@ MAX_COMMITS = 1000
 _BARE_COMMITS = {"verification": "false", "files": "false", "stat": "false"}
 
 
-class GiteaForge(IssueComments):
+class GiteaForge(IssueComments, RepositoryIssues):
     def __init__(self, access: Access) -> None:
         self._web_url = access.web_url.rstrip("/")
         self._client = ForgeClient(f"{self._web_url}/api/v1", token=access.token)

@@ -52,6 +52,9 @@ class Repository(BaseModel):
     owner: Owner = Owner()
     archived: bool = False
     permissions: Permissions | None = None
+    has_issues: bool = True
+    # Gitea's: its own issues are then off, though `has_issues` is true.
+    external_tracker: object = None
 
     def facts(self) -> RepositoryFacts:
         return RepositoryFacts(
@@ -60,6 +63,7 @@ class Repository(BaseModel):
             default_branch=self.default_branch,
             is_private=self.private or self.owner.visibility != "public",
             can_post=not self.archived and not self._is_read_only(),
+            has_issues=self.has_issues and self.external_tracker is None,
         )
 
     def _is_read_only(self) -> bool:

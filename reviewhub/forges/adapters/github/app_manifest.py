@@ -31,7 +31,7 @@ PERMISSIONS = (
     AppPermission("checks", "Checks", "read", "Follow CI"),
     AppPermission("contents", "Contents", "read", "Read branches, the merge queue's included"),
     AppPermission("deployments", "Deployments", "read", "Find environments"),
-    AppPermission("issues", "Issues", "read", "Read tickets and preview hosts' comments"),
+    AppPermission("issues", "Issues", "write", "Read tickets and previews, file findings"),
     AppPermission("merge_queues", "Merge queues", "read", "Hear of a queued pull"),
     AppPermission("metadata", "Metadata", "read", "List repositories, follow a rename"),
 )

@@ -34,6 +34,7 @@ from reviewhub.forges.adapters.github.deployments import GitHubDeployments
 from reviewhub.forges.adapters.github.files import FILES
 from reviewhub.forges.adapters.github.links import linked_issues
 from reviewhub.forges.adapters.github.modes import GitHubModes
+from reviewhub.forges.adapters.issues import RepositoryIssues
 from reviewhub.forges.adapters.merge_queues import github_queue_entries
 from reviewhub.gate.domain.gate import QueueEntry
 from reviewhub.intent.domain.references import closing_references
@@ -47,7 +48,7 @@ _FULL_PAGES = {"per_page": PAGE_SIZE}
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 
 
-class GitHubForge(IssueComments):
+class GitHubForge(IssueComments, RepositoryIssues):
     def __init__(self, access: Access) -> None:
         self._access = access
         self._web_url = access.web_url.rstrip("/")

@@ -103,6 +103,18 @@ class GitLabForge:
         issue = reply.read(replies.ISSUE)
         return TicketFacts(issue.title, issue.description)
 
+    def issues(self, repository: RepositoryRef, *, since: datetime) -> dict[int, TicketFacts]:
+        after = f"{since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        route = f"/projects/{repository.external_id}/issues"
+        pages = self._client.pages(route, {**FULL_PAGES, "updated_after": after}, keep=False)
+        listed = (each for page in pages for each in page.read(replies.OWN_ISSUES))
+        return {each.iid: TicketFacts(each.title, each.description) for each in listed}
+
+    def create_issue(self, repository: RepositoryRef, title: str, body: str) -> int:
+        route = f"/projects/{repository.external_id}/issues"
+        reply = self._client.post(route, {"title": title, "description": body})
+        return reply.read(replies.OWN_ISSUE).iid
+
     def branch_head(self, repository: RepositoryRef, branch: str) -> str:
         route = f"/projects/{repository.external_id}/repository/branches/{quote(branch, safe='')}"
         return read_branch_head(self._client, route)

@@ -51,6 +51,7 @@ class Project(BaseModel):
     # Left out for a reader without a token, who sees public projects only.
     visibility: Text = "public"
     archived: bool = False
+    issues_access_level: Text = "enabled"
     permissions: _Permissions | None = None
     only_allow_merge_if_pipeline_succeeds: bool | None = None
     allow_merge_on_skipped_pipeline: bool | None = None
@@ -64,6 +65,7 @@ class Project(BaseModel):
             default_branch=self.default_branch,
             is_private=self.visibility != "public",
             can_post=max(levels, default=0) >= _DEVELOPER and not self.archived,
+            has_issues=self.issues_access_level != "disabled",
         )
 
 
@@ -162,6 +164,10 @@ class Issue(BaseModel):
     references: _References | None = None
 
 
+class OwnIssue(Issue):
+    iid: Id
+
+
 class Note(BaseModel):
     id: Id
     author: User | None = None
@@ -191,5 +197,7 @@ COMMIT = TypeAdapter(Commit)
 COMMITS = TypeAdapter(list[Commit])
 ISSUE = TypeAdapter(Issue)
 ISSUES = TypeAdapter(list[Issue])
+OWN_ISSUE = TypeAdapter(OwnIssue)
+OWN_ISSUES = TypeAdapter(list[OwnIssue])
 NOTE = TypeAdapter(Note)
 NOTES = TypeAdapter(list[Note])

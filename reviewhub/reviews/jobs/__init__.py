@@ -1,0 +1,1 @@
+"""What reviews write on a forge."""
