@@ -69,5 +69,6 @@ def _play(say: Callable[[str], None]) -> None:
     newcomer.observe(now=now)
     for repository in members.repositories.values():
         enqueue.poll(repository)
+    enqueue.naming()
     dispatch.run_due()
     say(f"  {len(open_pulls.SCRIPTS)} open pulls")

@@ -4,6 +4,7 @@ from reviewhub.models.agent_accounts import FindingReply, SelfTest
 from reviewhub.models.audit import AuditEntry
 from reviewhub.models.bunnyshell import BunnyshellAccount, BunnyshellEnvironment
 from reviewhub.models.checks import CheckItem, HumanCheck, Visit, Waiver
+from reviewhub.models.code_owners import CodeOwnersFile
 from reviewhub.models.commits import Commit, MergeGroupMember
 from reviewhub.models.contracts import Contract, CriticalPath, DefaultHead, FileVersion, Signature
 from reviewhub.models.environments import Environment
@@ -61,6 +62,7 @@ __all__ = [
     "BunnyshellEnvironment",
     "ChatChannel",
     "CheckItem",
+    "CodeOwnersFile",
     "Commenter",
     "Commit",
     "CommitArchive",

@@ -7,6 +7,7 @@ from django.db.models.functions import Lower
 
 from reviewhub.config import clock
 from reviewhub.models.fields import choices
+from reviewhub.naming.domain.choice import Participation
 
 
 class Role(StrEnum):
@@ -28,6 +29,11 @@ class User(AbstractBaseUser):
     anonymised_at = models.DateTimeField(null=True, blank=True)
     # Raised to end every session of the account.
     session_version = models.PositiveIntegerField(default=0)
+    # Whether they are named as a reviewer, and their last day away in the report's time zone.
+    participation = models.CharField(
+        max_length=16, choices=choices(Participation), default=Participation.AUTOMATIC.value
+    )
+    away_until = models.DateField(null=True, blank=True)
 
     objects = BaseUserManager()
 

@@ -20,6 +20,8 @@ from reviewhub.models.fields import choices
 from reviewhub.models.people import User
 from reviewhub.models.policies import PolicyVersion
 from reviewhub.models.repositories import Repository
+from reviewhub.naming.domain.choice import Vacancy
+from reviewhub.naming.domain.turns import TurnEnd
 from reviewhub.policy.domain.shares import CutOffs
 from reviewhub.replays.domain.rounds import ReplayStanding
 
@@ -115,6 +117,8 @@ class Pull(models.Model):
     # Derived by replays/actions/runs.py.
     replay_standing = models.CharField(max_length=16, blank=True, default="")
     replay_holds_until = models.DateTimeField(null=True)
+    # Derived by naming/actions/reviewers.py.
+    vacancy = models.CharField(max_length=8, choices=choices(Vacancy), blank=True, default="")
 
     viewed_at = models.DateTimeField(null=True)
     # Orders its revisions, findings, checks and waivers, since a clock can be set back.
@@ -297,6 +301,13 @@ class Involvement(models.Model):
         db_column="footing",
     )
     declared_own = models.BooleanField(default=False)
+
+    # Set by naming/actions/reviewers.py. One row of a pull at most has `named_at`.
+    named_at = models.DateTimeField(null=True, db_index=True)
+    named_reason = models.TextField(blank=True, default="")
+    reminded_at = models.DateTimeField(null=True)
+    turn_end = models.CharField(max_length=8, choices=choices(TurnEnd), blank=True, default="")
+    is_notice_due = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pull", "reviewer"], name="one_involvement")]

@@ -29,6 +29,7 @@ HOSTED_SERVICES = ", ".join(_HOSTED)
 class NoticeTopic(StrEnum):
     READY = "ready"
     FIX = "fix"
+    TURN = "turn"
     DIGEST = "digest"
     TEST = "test"
 

@@ -17,6 +17,7 @@ from reviewhub.environments.actions import bunnyshell
 from reviewhub.evidence.actions import contract_files, contracts
 from reviewhub.evidence.queries import contract_signing
 from reviewhub.models import Role
+from reviewhub.naming.actions import code_owners
 from reviewhub.notifications.actions import notifications, settings
 from reviewhub.notifications.domain import NoticeTopic
 from reviewhub.reviews.actions import findings
@@ -151,6 +152,7 @@ def _about_the_site(admin, repository):
     secret = EncryptedSecrets().encrypt("SAMPLE" * 4)
     Authenticator.objects.create(user=admin, type="totp", data={"secret": secret})
     admin.opt_outs.create(topic=NoticeTopic.DIGEST)
+    code_owners.record(repository=repository, sha="0" * 40, text="* @sample\n")
     admin.linked_accounts.create(issuer="127.0.0.1:9", subject="1", login="sample-admin")
     bunnyshell.save_account(api_url=NOWHERE, token="sample-token", actor=admin)
     tracker = models.Tracker(kind="jira_data_center", web_url=NOWHERE, api_url=NOWHERE)

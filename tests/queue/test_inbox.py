@@ -68,6 +68,7 @@ def test_an_ended_sign_off_is_your_turn_until_someone_passes_the_pull(hub, revie
     assert your_turn(reviewer) == []
 
 
+@pytest.mark.usefixtures("never_named")
 def test_a_claim_is_renewed_by_activity_and_lapses_without_it(hub, reviewer, lead):
     number = hub.ready_pull(title="Discount")
 
@@ -118,6 +119,7 @@ def test_the_next_pull_is_one_that_the_viewer_is_free_to_pass(hub, requester, le
     assert offered(requester, free) == "Taken"
 
 
+@pytest.mark.usefixtures("never_named")
 def test_a_pull_already_signed_is_not_offered_and_your_turn_comes_first(hub, reviewer):
     reviewer.sign_off_without_opening(hub.ready_pull(title="Signed", files=NEW_FLOW))
     _, taken, done = (hub.ready_pull(title=title) for title in ("Older", "Taken", "Done"))
@@ -144,6 +146,7 @@ def test_the_order_is_in_the_address(hub, reviewer):
     assert "must be one of risk, priority, age" in reviewer.get("/", order="x").text
 
 
+@pytest.mark.usefixtures("never_named")
 def test_only_time_waiting_for_a_check_makes_a_long_wait(hub, forge, reviewer):
     number = forge.open_agent_pull()
     hub.sync()

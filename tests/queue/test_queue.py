@@ -33,6 +33,7 @@ def tabs(person, **params):
     return {label: int(count) for label, count in found if count != "0"}
 
 
+@pytest.mark.usefixtures("never_named")
 def test_sections_say_whose_turn_it_is_and_the_riskiest_comes_first(hub, forge, reviewer, lead):
     reviewer.check(hub.ready_pull(title="Checked", files=NEW_FLOW))
     hub.deploy(forge.open_agent_pull(title="Building"), state="building")
@@ -124,6 +125,7 @@ def test_a_bad_filter_is_named_and_the_queue_still_shows(hub, reviewer):
         assert "Listed" in page
 
 
+@pytest.mark.usefixtures("never_named")
 def test_later_pages_go_on_where_the_first_left_each_section(hub, reviewer):
     copy_pull(hub.pull(hub.ready_pull(title="Original")), 119)
     Pull.objects.filter(number__gte=169).update(stage=Stage.WAITING_ON_AGENT)
@@ -155,6 +157,7 @@ def test_filters_offer_the_tiers_and_agents_of_the_pulls_that_can_be_listed(hub,
     assert offered("agent", state="merged") == ["codex"]
 
 
+@pytest.mark.usefixtures("never_named")
 def test_pages_hold_fifty_rows_and_cost_no_more_queries_than_one_row(hub, reviewer):
     pull = hub.pull(hub.ready_pull())
     with CaptureQueriesContext(connection) as for_one:

@@ -143,7 +143,7 @@ def _forget_account(user: User, pseudonym: str) -> None:
     user.opt_outs.all().delete()
     ChatChannel.objects.filter(owner=user).delete()
     user.username, user.email, user.last_login = pseudonym, "", None
-    user.anonymised_at = clock.now()
+    user.anonymised_at, user.away_until = clock.now(), None
     user.set_unusable_password()
     user.save()
 

@@ -125,6 +125,7 @@ def deactivate(*, user: User, actor: User | None) -> None:
     _keep_an_admin_besides(user)
     if _set_active(user, False):
         audit.record("user.deactivated", f"deactivated {user.username}", actor=actor)
+        enqueue.naming()
 
 
 @transaction.atomic

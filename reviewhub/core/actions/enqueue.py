@@ -30,6 +30,13 @@ def reevaluation(repository: Repository) -> None:
     outbox.enqueue(outbox.Job.REEVALUATE_REPOSITORY, repository.pk, repository_id=repository.pk)
 
 
+def naming() -> None:
+    """Has the named reviewers of all open pulls looked at again."""
+    with_open_pulls = Pull.objects.filter(state=PullState.OPEN).values("repository")
+    for pk in repositories.connected().filter(pk__in=with_open_pulls).values_list("pk", flat=True):
+        outbox.enqueue(Job.NAME_REVIEWERS, pk, repository_id=pk)
+
+
 class PreviewCause(StrEnum):
     PULL = "pull"
     EDIT = "edit"

@@ -49,6 +49,8 @@ class Job(StrEnum):
     SEND_AGENT_MESSAGES = "send_agent_messages"
     FILE_ISSUE = "file_issue"
     NOTIFY = "notify"
+    NAME_REVIEWERS = "name_reviewers"
+    READ_CODE_OWNERS = "read_code_owners"
     READ_PREVIEWS = "read_previews"
     READ_BUNNYSHELL = "read_bunnyshell"
     START_ENVIRONMENT = "start_environment"
@@ -81,6 +83,7 @@ _LOCAL = (
     Job.REEVALUATE_REPOSITORY,
     Job.SUMMARISE_EVIDENCE,
     Job.SCHEDULE_ENVIRONMENTS,
+    Job.NAME_REVIEWERS,
 )
 # Backfills and the search for escapes have the lowest priority.
 _LAST = (Job.ESTIMATE, Job.TRACE_FIX, Job.READ_PUSHES)

@@ -7,6 +7,8 @@ from enum import Enum, StrEnum, auto
 REMINDER_AFTER = timedelta(hours=20)
 GRACE = timedelta(hours=4)
 MOST_MOVES = 3
+# The audit event.
+NAMED = "reviewer.named"
 
 
 class TurnEnd(StrEnum):
@@ -42,3 +44,8 @@ def next_step(
     # From the reminder, so that one sent late, after an outage, still leaves time to act.
     is_over = now >= after_working_time(reminded_at, GRACE, zone)
     return TurnStep.MOVE if is_over and moves < MOST_MOVES else TurnStep.WAIT
+
+
+def summary_naming(username: str) -> str:
+    """How the audit entry starts. Anonymising finds a name after "by"."""
+    return f"asked for a check by {username}: "

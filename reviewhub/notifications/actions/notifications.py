@@ -11,6 +11,8 @@ from reviewhub.core.actions.outbox import Job
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries.batch import PullBatch
 from reviewhub.models import ChatChannel, Notice, Occasion, Pull, User
+from reviewhub.naming import queries as naming
+from reviewhub.naming.actions import reviewers
 from reviewhub.notifications.domain import Medium, NoticeState, NoticeTopic
 from reviewhub.notifications.queries import messages
 from reviewhub.notifications.queries import notifications as queries
@@ -55,6 +57,9 @@ def address_notices(*, occasion: Occasion) -> None:
         # Nobody was notified, so the occasion may be raised again.
         occasion.delete()
         return
+    if occasion.topic == NoticeTopic.READY:
+        # The job that names its reviewer may not have run yet.
+        reviewers.name_each(repository_id=pull.repository_id, pull_ids=[pull.pk])
     for user in queries.audience(occasion.topic, pull):
         if not (occasion.topic == NoticeTopic.FIX and queries.knows_of_fix(user, pull)):
             enqueue_to_person(user, occasion.topic, occasion=occasion)
@@ -114,6 +119,17 @@ def record_failure(*, notice: Notice, cause: str, is_final: bool) -> timedelta |
     return None if gives_up else RETRY_AFTER[notice.attempts - 1]
 
 
+def enqueue_turn_notices() -> None:
+    """One for each person, however many of their pulls have news. It usually only reads."""
+    due = naming.waiting().filter(is_notice_due=True)
+    for user in User.objects.filter(pk__in=due.values("reviewer")):
+        with transaction.atomic():
+            # Only the process whose update finds the rows sends the notice.
+            is_ours = due.filter(reviewer=user).update(is_notice_due=False)
+            if is_ours and queries.wants_turn_notice(user):
+                enqueue_to_person(user, NoticeTopic.TURN)
+
+
 def enqueue_digests() -> None:
     """Idempotent, and safe to call from any process. It usually only reads."""
     if messages.week_due() and not recounting.is_under_way():
@@ -150,6 +166,8 @@ def _has_address(notice: Notice) -> bool:
 
 
 def _is_still_for_them(notice: Notice, pull: Pull | None) -> bool:
+    if notice.topic == NoticeTopic.TURN:
+        return notice.user is not None and queries.wants_turn_notice(notice.user)
     if pull is None:
         return notice.week is None or messages.is_still_for_them(notice, notice.week)
     if notice.user_id:

@@ -5,16 +5,19 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from reviewhub.config import clock
 from reviewhub.core.queries import access, site
 from reviewhub.models import ChatChannel, Finding, Notice, Pull, ReportEntry, User
+from reviewhub.naming import queries as naming
 from reviewhub.notifications import domain
 from reviewhub.notifications.domain import Medium, Message, NoticeTopic, one_line
 from reviewhub.replays.domain.replay import ReplayResult
 from reviewhub.replays.queries import runs
 from reviewhub.reports import queries as reports
 from reviewhub.reports.domain.figures import Caught, Figure
+from reviewhub.reports.domain.sentences import so_many
 from reviewhub.reports.queries import advice
 from reviewhub.reports.queries.entries import counted
 from reviewhub.reports.queries.filters import ReportFilters
@@ -23,6 +26,7 @@ from reviewhub.reviews.queries import findings
 
 MOST_CATCHES = 3
 MOST_REPLIES = 5
+MOST_TURNS = 10
 _LEADS = {
     NoticeTopic.READY: (
         "Ready to check",
@@ -90,6 +94,8 @@ def message_for(notice: Notice) -> Message:
     if notice.week:
         page = page if notice.user_id else "/settings/reports/"
         return digest_for(notice, notice.week, settings.BASE_URL + page)
+    if notice.topic == NoticeTopic.TURN and notice.user:
+        return _turns_of(notice.user, opt_out_link)
     pull = notice.pull
     if pull is None:
         lines = ("Notices from ReviewHub will arrive here.",)
@@ -115,6 +121,19 @@ def message_for(notice: Notice) -> Message:
         link += f"#finding-{results[0][1].pk}"
     said = (sentence, *claims[:MOST_REPLIES], *replayed)
     return Message(f"{lead}: {name}", said, link, opt_out_link)
+
+
+def _turns_of(user: User, opt_out_link: str) -> Message:
+    turns = naming.waiting_for(user).select_related("pull__repository")
+    latest = list(turns.order_by(Coalesce("reminded_at", "named_at").desc(), "pk"))
+    lines = ["You are named to check these. After a working day, each may move to someone else."]
+    for turn in latest[:MOST_TURNS]:
+        pull, lead = turn.pull, "Reminder: " if turn.reminded_at else ""
+        lines.append(one_line(f"- {lead}{pull.repository.path}#{pull.number} {pull.title}"))
+    if len(latest) > MOST_TURNS:
+        lines.append(f"And {len(latest) - MOST_TURNS} more.")
+    link = latest[0].pull.page_url if len(latest) == 1 else f"{settings.BASE_URL}/"
+    return Message(f"Your turn: {so_many(len(latest), 'pull')}", tuple(lines), link, opt_out_link)
 
 
 def _replay_results(notice: Notice, pull: Pull) -> list[tuple[ReplayResult, Finding]]:

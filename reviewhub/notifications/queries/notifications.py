@@ -10,6 +10,7 @@ from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.gate.queries.gate import same_diff
 from reviewhub.models import ChatChannel, Notice, Occasion, Pull, User
+from reviewhub.naming import queries as naming
 from reviewhub.notifications.domain import Medium, NoticeState, NoticeTopic
 from reviewhub.policy.queries import policies
 from reviewhub.replays.domain.rounds import ReplayStanding
@@ -81,9 +82,16 @@ def audience(topic: str, pull: Pull, *, only: int | None = None) -> list[User]:
     if topic == NoticeTopic.FIX:
         wanted = list(users.filter(pk__in=awaiting_fix(pull)))
     else:
+        if named := naming.names_by_pull([pull]).get(pull.pk):
+            users = users.filter(username=named)
         others = users.exclude(pk__in=_have_reviewed(pull) | awaiting_fix(pull))
         wanted = [user for user in others.prefetch_related("identities") if _counts(user, pull)]
     return [user for user in wanted if access.pulls(user).filter(pk=pull.pk).exists()]
+
+
+def wants_turn_notice(user: User) -> bool:
+    has_opted_out = user.opt_outs.filter(topic=NoticeTopic.TURN).exists()
+    return user.is_active and not has_opted_out and naming.waiting_for(user).exists()
 
 
 def shared_channels() -> QuerySet[ChatChannel]:

@@ -16,12 +16,16 @@ from reviewhub.notifications.actions import settings as settings_actions
 from reviewhub.notifications.domain import HOSTED_SERVICES, NoticeTopic
 from reviewhub.notifications.queries import notifications
 
-_OPTIONAL = (NoticeTopic.READY, NoticeTopic.FIX, NoticeTopic.DIGEST)
+_OPTIONAL = (NoticeTopic.READY, NoticeTopic.FIX, NoticeTopic.TURN, NoticeTopic.DIGEST)
 
 
 class PreferencesForm(forms.Form):
     ready = forms.BooleanField(required=False, label="A pull in the highest tier is ready to check")
     fix = forms.BooleanField(required=False, label="A fix is back for a problem that I found")
+    turn = forms.BooleanField(
+        required=False,
+        label="A pull is passed to me, or has waited for me for most of a working day",
+    )
     digest = forms.BooleanField(required=False, label="A week has ended: a digest of the report")
     email = forms.EmailField(
         required=False, label="Email address", help_text="Leave it empty for no email."

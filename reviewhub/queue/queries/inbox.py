@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from django.db.models import Q
+from django.db.models import Case, OuterRef, Q, Subquery, When
 
 from reviewhub.config import clock
 from reviewhub.core.domain.checks import independence
@@ -23,6 +23,8 @@ class Inbox:
     """Pulls are given by id."""
 
     reviewer_states: Mapping[int, ReviewerState]
+    # The ready pulls that the viewer is named for.
+    named: frozenset[int]
     taken: frozenset[int]
     taken_by_others: Mapping[int, list[str]]
     declared_own: frozenset[int]
@@ -32,9 +34,15 @@ class Inbox:
 
     @property
     def your_turn(self) -> frozenset[int]:
-        return self.taken | {
-            pull for pull, reviewer_state in self.reviewer_states.items() if reviewer_state.is_back
-        }
+        return (
+            self.taken
+            | self.named
+            | {
+                pull
+                for pull, reviewer_state in self.reviewer_states.items()
+                if reviewer_state.is_back
+            }
+        )
 
     def reviewer_state(self, pull_id: int) -> ReviewerState:
         return self.reviewer_states.get(pull_id, ReviewerState.NONE)
@@ -54,18 +62,25 @@ def inbox_of(viewer: User) -> Inbox:
     lapsed_at = clock.now() - CLAIM_LASTS
     reviewer_states, taken, declared_own, others = {}, set(), set(), defaultdict(list)
     found = Involvement.objects.filter(Q(reviewer=viewer) | Q(active_at__gt=lapsed_at))
-    rows = found.values_list("pull", "reviewer__username", "active_at", "state", "declared_own")
-    for pull_id, name, active_at, reviewer_state, is_declared_own in rows:
+    columns = ("pull", "reviewer__username", "active_at", "state", "declared_own")
+    # The pull is read only for the few rows that are named.
+    stage = Subquery(Pull.objects.filter(pk=OuterRef("pull")).values("stage"))
+    rows = found.values_list(*columns, Case(When(named_at__isnull=False, then=stage)))
+    named = set()
+    for pull_id, name, active_at, reviewer_state, is_declared_own, stage_if_named in rows:
         if name != viewer.username:
             others[pull_id].append(name)
             continue
         reviewer_states[pull_id] = ReviewerState(reviewer_state)
         if active_at and active_at > lapsed_at:
             taken.add(pull_id)
+        if stage_if_named == Stage.READY:
+            named.add(pull_id)
         if is_declared_own:
             declared_own.add(pull_id)
     return Inbox(
         reviewer_states=reviewer_states,
+        named=frozenset(named),
         taken=frozenset(taken),
         taken_by_others={pull_id: sorted(names) for pull_id, names in others.items()},
         declared_own=frozenset(declared_own),

@@ -1,13 +1,12 @@
 """The size of each section of the queue, and the rows of one page of it."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import Pull
@@ -58,20 +57,27 @@ class OpenPulls:
     your_turn: list[int]
 
     def counts(self) -> dict[Section, int]:
-        by_stage = Counter(dict(self._matching.values_list("stage").annotate(Count("pk"))))
-        yours = Counter(stage for _, stage in self._yours)
-        counts = dict.fromkeys(Section, 0) | {Section.YOURS: yours.total()}
-        for stage, count in (by_stage - yours).items():
-            counts[_SECTION_OF[stage]] += count
+        yours = Count("pk", filter=Q(pk__in=self.your_turn))
+        by_stage = self._matching.values_list("stage").annotate(all=Count("pk"), yours=yours)
+        counts = dict.fromkeys(Section, 0)
+        for stage, count, own in by_stage:
+            counts[Section.YOURS] += own
+            counts[_SECTION_OF[stage]] += count - own
         return counts
 
     def rows(self, *runs: Run) -> dict[Section, list[QueueRow]]:
         """Read at one moment, so a pull that is moving cannot show in two sections."""
         by_section: dict[Section, list[QueueRow]] = {section: [] for section in Section}
         # The ids come from an index, so only the rows shown are read from the table.
-        ids = [pk for section, part in runs for pk in self._ids(section, part)]
-        rows = {row.id: row for row in _rows(Pull.objects.filter(pk__in=ids))}
-        for row in (rows[pk] for pk in dict.fromkeys(ids)):
+        ids = [pk for s, part in runs if s is not Section.YOURS for pk in self._ids(s, part)]
+        shown = Pull.objects.filter(pk__in=ids)
+        if own := dict(runs).get(Section.YOURS):
+            # A subquery, so that having a turn costs no query. The list keeps it on the index.
+            yours = self._in_order.filter(pk__in=self.your_turn).values("pk")[own.start : own.stop]
+            shown = Pull.objects.filter(
+                Q(pk__in=ids) | Q(pk__in=yours), pk__in=ids + self.your_turn
+            )
+        for row in _rows(shown.order_by(*ORDERINGS[self.filters.order])):
             section = Section.YOURS if row.id in self.your_turn else _SECTION_OF[row.stage]
             by_section[section].append(row)
         return {section: by_section[section] for section, _ in runs}
@@ -84,16 +90,7 @@ class OpenPulls:
     def _in_order(self) -> QuerySet[Pull]:
         return self._matching.order_by(*ORDERINGS[self.filters.order])
 
-    @cached_property
-    def _yours(self) -> list[tuple[int, str]]:
-        """The id and stage of each, in order."""
-        if not self.your_turn:
-            return []
-        return list(self._in_order.filter(pk__in=self.your_turn).values_list("pk", "stage"))
-
     def _ids(self, section: Section, part: range) -> list[int]:
-        if section is Section.YOURS:
-            return [pk for pk, _ in self._yours[part.start : part.stop]]
         stages = [stage for stage, its_section in _SECTION_OF.items() if its_section is section]
         pulls = self._in_order.filter(stage__in=stages)
         if self.your_turn:

@@ -112,6 +112,8 @@ def notes_on(row: QueueRow, inbox: Inbox, *, host: str, now: datetime) -> Iterat
         yield RowNote("Back with a fix", Tone.QUIET)
     if row.id in inbox.taken:
         yield RowNote("Taken by you", Tone.YOURS)
+    elif row.id in inbox.named and not inbox.reviewer_state(row.id).is_back:
+        yield RowNote("You are named", Tone.YOURS)
     if others := inbox.taken_by_others.get(row.id):
         yield RowNote(f"Being checked by {', '.join(others)}", Tone.TAKEN)
     if note := _OF_STAGE.get(row.stage):

@@ -7,6 +7,7 @@ from reviewhub.environments.api import EnvironmentItem
 from reviewhub.environments.queries import is_allowed
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.models import Environment, Pull
+from reviewhub.naming import queries as naming
 
 
 class PullItem(Schema):
@@ -25,12 +26,17 @@ class PullItem(Schema):
     verdict: Verdict
     verdict_reason: str
     suite: Suite
+    reviewer: str | None
     environments: list[EnvironmentItem]
 
 
 def pull_items(pulls: list[Pull]) -> list[PullItem]:
     environments = _environments_of(pulls)
-    return [_item(pull, environments[pull.repository_id, pull.number]) for pull in pulls]
+    reviewers = naming.names_by_pull(pulls)
+    return [
+        _item(pull, environments[pull.repository_id, pull.number], reviewers.get(pull.pk))
+        for pull in pulls
+    ]
 
 
 def _environments_of(pulls: list[Pull]) -> dict[tuple[int, int], list[EnvironmentItem]]:
@@ -45,7 +51,7 @@ def _environments_of(pulls: list[Pull]) -> dict[tuple[int, int], list[Environmen
     return by_pull
 
 
-def _item(pull: Pull, environments: list[EnvironmentItem]) -> PullItem:
+def _item(pull: Pull, environments: list[EnvironmentItem], reviewer: str | None) -> PullItem:
     return PullItem(
         id=pull.pk,
         host=pull.repository.connection.host,
@@ -62,5 +68,6 @@ def _item(pull: Pull, environments: list[EnvironmentItem]) -> PullItem:
         verdict=Verdict(pull.verdict),
         verdict_reason=pull.verdict_reason,
         suite=Suite(pull.suite),
+        reviewer=reviewer,
         environments=environments,
     )

@@ -16,6 +16,7 @@ from reviewhub.gate.jobs import comments, statuses
 from reviewhub.intent.jobs import tickets
 from reviewhub.models import PendingJob, Repository
 from reviewhub.models.fields import UnreadableSecret
+from reviewhub.naming import jobs as naming
 from reviewhub.notifications import jobs as notifications
 from reviewhub.recipes.jobs import environments as recipe_environments
 from reviewhub.recipes.jobs import proposals
@@ -60,6 +61,8 @@ _REPOSITORY_JOBS: dict[str, Callable[[PendingJob, Repository], None]] = {
     Job.READ_PUSHES: escapes.read_pushes,
     Job.FOLLOW_RECIPE: recipe_environments.follow_recipe,
     Job.FIND_COMMIT: recipe_environments.find_commit,
+    Job.NAME_REVIEWERS: naming.name_reviewers,
+    Job.READ_CODE_OWNERS: naming.read_code_owners,
     Job.WATCH_REPLAYS: replays.watch,
     Job.FETCH_ARCHIVE: recipe_environments.fetch_archive,
 }

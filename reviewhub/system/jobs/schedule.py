@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.conf import settings
 
 from reviewhub.forges.actions import github_apps, setup_checks
+from reviewhub.naming import jobs as naming
 from reviewhub.notifications.actions import notifications
 from reviewhub.recipes.actions import scheduling
 from reviewhub.sync import jobs as sync
@@ -16,6 +17,8 @@ from reviewhub.system.actions import maintenance
 POLLS_PER_READ_OF_INSTALLATIONS = 10
 DIGEST_SECONDS = 300
 ENVIRONMENT_SECONDS = 10
+NAMING_SECONDS = 300
+TURN_NOTICE_SECONDS = 60
 PRUNE_SECONDS = 900
 SETUP_SECONDS = 300
 # What is left waits for the next run.
@@ -41,6 +44,8 @@ def periodic() -> list[Periodic]:
         Periodic("digest", DIGEST_SECONDS, notifications.enqueue_digests),
         Periodic("setup", SETUP_SECONDS, setup_checks.enqueue_checks),
         Periodic("environments", ENVIRONMENT_SECONDS, scheduling.enqueue_if_due),
+        Periodic("naming", NAMING_SECONDS, naming.enqueue_due),
+        Periodic("turns", TURN_NOTICE_SECONDS, notifications.enqueue_turn_notices),
         Periodic("prune", PRUNE_SECONDS, prune),
     ]
     return [each for each in everything if each.seconds > 0]

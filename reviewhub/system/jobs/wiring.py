@@ -2,6 +2,7 @@
 
 from reviewhub.core.actions import hooks
 from reviewhub.gate.actions import gate, settings
+from reviewhub.naming.actions import code_owners, reviewers
 from reviewhub.notifications.actions import notifications
 from reviewhub.policy.actions import policies
 from reviewhub.queue import actions as queue
@@ -14,6 +15,7 @@ def connect_hooks() -> None:
     gate.evaluating.receivers = [replay_runs.follow]
     gate.evaluated.receivers = [
         queue.refresh,
+        lambda batch, _: reviewers.enqueue_naming(batch),
         lambda batch, _: notifications.enqueue_notices(batch),
     ]
     hooks.pulls_changed.receivers = [entries.recount_each]
@@ -21,6 +23,9 @@ def connect_hooks() -> None:
     hooks.fix_offered.receivers = [notifications.allow_another_fix_notice]
     hooks.person_renamed.receivers = [settings.repost_pull]
     hooks.repository_connected.receivers = [lambda _: policies.version_id_in_force()]
-    hooks.repository_added_by_app.receivers = [rollout.enqueue_estimate]
-    hooks.repository_added_by_token.receivers = [rollout.enqueue_first_reading]
+    hooks.repository_added_by_app.receivers = [code_owners.enqueue_read, rollout.enqueue_estimate]
+    hooks.repository_added_by_token.receivers = [
+        code_owners.enqueue_read,
+        rollout.enqueue_first_reading,
+    ]
     hooks.audience_changed.receivers = [settings.repost]

@@ -11,6 +11,7 @@ from reviewhub.core.queries import access
 from reviewhub.models import AuditEntry, Finding, HumanCheck, Pull, User, Visit, Waiver
 from reviewhub.models.notifications import Notice
 from reviewhub.models.pulls import Involvement
+from reviewhub.naming.domain import turns
 from reviewhub.notifications.queries import notifications
 
 Facts = dict[str, str | int | list[str]]
@@ -72,6 +73,8 @@ def account(user: User) -> Facts:
         "Notices turned off": [each.topic for each in user.opt_outs.all()] or "None",
         "Forge logins": [str(each) for each in user.identities.all()] or "None",
         "May post in your name": [f"As {each}; token encrypted" for each in grants] or "Nowhere",
+        "Named as a reviewer": user.get_participation_display(),
+        "Away until": str(user.away_until or "Not set"),
         "Teams": [team.name for team in user.teams.all()] or "None",
     }
 
@@ -83,11 +86,15 @@ def sections(user: User) -> list[RecordSection]:
     checks = user.human_checks.select_related("revision", "agent_message").prefetch_related("items")
     visits = Visit.objects.filter(human_check__reviewer=user)
     claims = Involvement.objects.filter(reviewer=user).exclude(active_at=None)
+    named = AuditEntry.objects.filter(
+        event=turns.NAMED, summary__startswith=turns.summary_naming(user.username)
+    )
     return [
         RecordSection("checks", "Checks", newest(checks), _check),
         RecordSection("visits", "Visits", newest(visits, "human_check__pull"), _visit),
         RecordSection("findings", "Findings", newest(user.findings.all()), _finding),
         RecordSection("claims", "Claims", newest(claims), _claim),
+        RecordSection("named", "Named", newest(named), _naming),
         RecordSection("waivers", "Waivers", newest(Waiver.objects.filter(lead=user)), _waiver),
         RecordSection(
             "actions", "Audit log", newest(AuditEntry.objects.filter(actor=user)), _action
@@ -173,6 +180,11 @@ def _finding(finding: Finding) -> _Row:
 def _claim(claim: Involvement) -> _Row:
     assert claim.active_at is not None
     return _Row(claim.active_at, "Last active on a pull that you took", claim.pull)
+
+
+def _naming(entry: AuditEntry) -> _Row:
+    why = entry.summary.partition(": ")[2]
+    return _Row(entry.at, "Named to check a pull", entry.pull, quotes={"Why": why})
 
 
 def _waiver(waiver: Waiver) -> _Row:

@@ -5,6 +5,7 @@ from reviewhub.escapes.web import editing as escape_editing
 from reviewhub.escapes.web import importing, pages
 from reviewhub.evidence.web import editing as contract_editing
 from reviewhub.evidence.web import register, signing
+from reviewhub.naming import web as naming
 from reviewhub.replays.web import findings as replays
 from reviewhub.replays.web import runs as replay_runs
 from reviewhub.reviews.web import (
@@ -37,6 +38,7 @@ urlpatterns = [
     *replay_runs.urlpatterns,
     *intent.urlpatterns,
     *page.urlpatterns,
+    *naming.urlpatterns,
     *path_checks.urlpatterns,
     *companion.urlpatterns,
     path("contracts/", include((_contracts, "contracts"))),
