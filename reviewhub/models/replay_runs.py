@@ -42,6 +42,11 @@ class ReplayRun(models.Model):
     # Empty if there is no picture, or no longer.
     media_type = models.CharField(max_length=16, blank=True)
 
+    # Of the comment that sends a wrong push back. Set while it may or may not have landed.
+    sending_since = models.DateTimeField(null=True)
+    # It was posted, or the forge refused it.
+    is_announced = models.BooleanField(default=False)
+
     @property
     def outcome(self) -> ReplayResult | None:
         return ReplayResult(self.result) if self.result else None

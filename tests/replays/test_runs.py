@@ -7,13 +7,14 @@ import pytest
 from django.test import Client
 
 from reviewhub.accounts.actions.tokens import add_token
-from reviewhub.models import AuditEntry, Pull, RecipeSecret, ReplayRun, Scope
+from reviewhub.models import AuditEntry, Pull, RecipeSecret, ReplayRun, Repository, Scope
 from reviewhub.reviews.actions.findings import reply_to_finding
 from reviewhub.system.actions import maintenance
 from tests.forges.archives import files_in
 from tests.recipes.scripted_runner import SERVICE, ScriptedRunner, give_recipe, tick
 from tests.replays.shop import BUGGY, DISCOUNT, FULL_PRICE
 from tests.reviews.images import image_bytes
+from tests.reviews.test_findings import prompt
 
 KEPT = ["steps-0", "steps-1", "steps-2", "steps-3", "page", "window", "element"]
 DRAFT = {"recording": json.dumps(DISCOUNT), "keep": KEPT, "should_show": FULL_PRICE}
@@ -158,6 +159,54 @@ def test_an_agent_that_cannot_fix_it_gets_a_person(
     assert mail.subject.startswith("Still wrong")
     assert is_called(reviewer)
     assert "An old bug" in reviewer.page(number)
+
+
+def sent_back(hub, number):
+    hub.wait(seconds=11)
+    hub.work()
+    return [said for _, said in hub.forge.comments(number)[1:]]
+
+
+@pytest.mark.parametrize("is_private", [True, False])
+def test_each_wrong_push_gets_a_new_comment_with_the_mention_until_a_person_is_called(
+    hub, runner, reviewer, number, finding, is_private
+):
+    runner.play("still_wrong", "now_right")
+    reviewer.request_changes(number)
+    pushed = []
+    for _ in range(3):
+        pushed.append(push(hub, number))
+        Repository.objects.update(is_private=is_private)
+        runner.play("still_wrong", detail="It shows “$96.00, @claude”.")
+        comments = sent_back(hub, number)
+
+    assert len({author for author, _ in hub.forge.comments(number)}) == 1
+    for sha, said in zip(pushed[:2], comments, strict=True):
+        assert said.startswith(f"@claude please try again: `{sha[:8]}`")
+        assert (said.count("@claude"), "$96.00" in said) == (1, is_private)
+    assert is_called(reviewer)
+
+
+@pytest.mark.parametrize("has_landed", [True, False])
+def test_that_comment_is_posted_once_when_the_forge_does_not_answer(
+    hub, runner, reviewer, number, finding, has_landed
+):
+    runner.play("still_wrong", "now_right")
+    reviewer.request_changes(number)
+    push(hub, number)
+    hub.forge.fail_next("POST", "/comments", after_applying=has_landed)
+    runner.play("still_wrong")
+    assert len(sent_back(hub, number)) == has_landed
+
+    for _ in range(2):
+        hub.wait(minutes=3)
+        assert len(sent_back(hub, number)) == 1
+
+
+def test_the_copy_for_an_agent_holds_the_expectation_of_a_one_sentence_finding(
+    reviewer, number, finding
+):
+    assert FULL_PRICE in prompt(reviewer.page(number))
 
 
 def test_a_replay_that_did_not_show_the_bug_tells_the_agent_nothing(

@@ -84,6 +84,14 @@ def test_only_the_first_mention_is_live_and_the_page_stays_in_its_fence():
     assert (fence.info, fence.content.count("# Passed")) == ("untrusted", 7)
 
 
+def test_a_pages_path_can_be_copied_but_an_agents_command_is_still_broken():
+    steps = "1. Open /cart\n2. Arrive at /pay?step=2\n3. Open /opencode\n4. Say /merge now"
+    written = text_of(OpenFinding("Wrong", Severity.BUG, steps, page="/cart"))
+
+    assert all(each in written for each in ('Page: "/cart"', 'Open "/cart"', '"/pay?step=2"'))
+    assert not any(each in written for each in ("/opencode", "/merge"))
+
+
 def test_no_line_is_a_quick_action_on_gitlab():
     written = text_of(OpenFinding("/close", Severity.BUG), forge=ForgeKind.GITLAB, mention="/merge")
     assert not re.search(r"^\s*/\w", written, re.MULTILINE)

@@ -45,6 +45,7 @@ def _set_turn(pull: Pull, turn: ReplayTurn, findings: Sequence[Finding]) -> None
     if turn.standing is rounds.ReplayStanding.SENT_BACK and not pull.is_sent_back_by_replay:
         said = f"A replay sent {pull.head_sha[:8]} back to the agent"
         audit.record("replay.sent_back", said, pull=pull)
+        _watch(pull)
     pull.replay_standing, pull.replay_holds_until = turn.standing, turn.until
 
 

@@ -1,4 +1,4 @@
-"""The comment in which a reviewer asks an agent to fix the open findings."""
+"""The comments that ask an agent to fix the open findings."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,6 +40,19 @@ def message_text(request: ChangeRequest) -> str:
         f"[Open in ReviewHub](<{request.page_url}>)",
         # Last, since some agents want their mention at the very start.
         f"<!-- reviewhub:request {request.key} -->",
+    ]
+    return "\n\n".join(parts)
+
+
+def still_wrong_text(request: ChangeRequest) -> str:
+    """From ReviewHub's own account, after a replay. It speaks for no reviewer."""
+    parts = [
+        f"{_address(request)} try again: `{request.sha[:8]}` is **still wrong**. "
+        "ReviewHub replayed what a reviewer reported, and it failed again.",
+        *(_findings(request) if request.quotes_findings else _pointer(request)),
+        "Push another fix to this branch. Do not weaken existing tests.",
+        f"[Open in ReviewHub](<{request.page_url}>)",
+        f"<!-- reviewhub:still-wrong {request.key} -->",
     ]
     return "\n\n".join(parts)
 

@@ -14,6 +14,9 @@ CAUTION = (
 )
 # These shape emoji and some scripts, and can spell nothing.
 _KEPT = "\n\t\N{ZERO WIDTH JOINER}\N{ZERO WIDTH NON-JOINER}"
+# A path of one part that ends a line, which `inert` could not tell from a command.
+_BARE_PATH = re.compile(r"(?<=[\w:] )/[a-z][\w-]*+(?![/.]\w)[^\s”]*$", re.IGNORECASE | re.MULTILINE)
+_WITH_PATHS = ("Page", "Steps", "Failed requests")
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +51,10 @@ def details(finding: OpenFinding, *, longest: int | None = None) -> str:
         "Failed requests": "\n".join(finding.failed_requests),
     }
     said = ((label, cut(text.strip(), longest)) for label, text in parts.items())
-    return "\n".join(_labelled(label, text) for label, text in said if text)
+    lines = ((label, _labelled(label, text)) for label, text in said if text)
+    return "\n".join(
+        _BARE_PATH.sub(r'"\g<0>"', text) if label in _WITH_PATHS else text for label, text in lines
+    )
 
 
 def in_full(finding: OpenFinding, *, longest: int | None = None) -> str:

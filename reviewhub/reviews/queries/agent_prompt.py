@@ -26,8 +26,7 @@ def for_findings(pull: Pull, intent: Intent, findings: Sequence[Finding]) -> str
         f"Current commit: {pull.head_sha}\n"
         f"What was asked for: {_reference(pull, intent)}"
     )
-    described = (_described(number, each) for number, each in enumerate(findings, start=1))
-    return "\n\n".join([opening, _CAUTION, *described, _CLOSING])
+    return "\n\n".join([opening, _CAUTION, *map(_described, findings), _CLOSING])
 
 
 def _reference(pull: Pull, intent: Intent) -> str:
@@ -38,12 +37,13 @@ def _reference(pull: Pull, intent: Intent) -> str:
     return "the task that this pull was opened for"
 
 
-def _described(number: int, finding: Finding) -> str:
-    heading = f"## Finding {number}: {finding.severity}, seen on commit {finding.revision.sha}"
+def _described(finding: Finding) -> str:
+    heading = f"## Finding {finding.pk}: {finding.severity}, seen on commit {finding.revision.sha}"
     said = {
         "What went wrong": finding.title,
         "Steps": finding.steps,
         "Expected": finding.expected,
+        "Test": finding.expectation_in_words,
         "Actual": finding.actual,
         "Page": finding.page,
         "Script errors": "\n".join(finding.errors),
