@@ -17,6 +17,8 @@ from reviewhub.demo.shop.features import BRIEFS, ShopFeature
 from reviewhub.demo.team import DEVELOPERS, SampleProject, SampleTeam
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.models import Pull, Repository, User
+from reviewhub.naming import queries as naming
+from reviewhub.naming.actions import reviewers
 from reviewhub.reviews.actions.findings import FindingDraft
 from reviewhub.reviews.domain.findings import FindingKind
 
@@ -172,6 +174,15 @@ def play(team: SampleTeam, *, now: datetime) -> None:
         )
         scene = Scene(opening, at=now - timedelta(hours=script.hours_old), feature=script.feature)
         script.story(scene, team.reviewers[1])
+    _name_for_the_walk_through(team)
+
+
+def _name_for_the_walk_through(team: SampleTeam) -> None:
+    """It starts at the top of the first reviewer's queue, whatever the history says."""
+    pull, reviewer = scripted().get(number=min(SCRIPTS)), team.reviewers[0]
+    reviewers.name_each(repository_id=pull.repository_id, pull_ids=[pull.pk])
+    if not naming.waiting_for(reviewer).filter(pull=pull).exists():
+        reviewers.pass_on(pull=pull, to=reviewer, actor=team.lead)
 
 
 def scripted() -> QuerySet[Pull]:

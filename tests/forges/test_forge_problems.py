@@ -7,6 +7,7 @@ from django.core.management import CommandError, call_command
 
 from reviewhub.forges.jobs import connecting
 from reviewhub.models import Mode, Role
+from reviewhub.naming.actions import code_owners
 from reviewhub.system.jobs import schedule
 from tests.stories.person import Person
 
@@ -106,6 +107,9 @@ def test_protection_is_read_again_daily(hub, forge, admin):
     assert is_all_clear(admin)
     forge.protect(["ci/tests"])
     hub.wait(hours=23)
+    # Reading CODEOWNERS asks for the branch too.
+    code_owners.enqueue_stale_reads()
+    hub.work()
     forge.requests.clear()
     tick(hub)
     assert not [path for _, path in forge.requests if "/branches/" in path]

@@ -115,7 +115,12 @@ def verdicts():
 
 def stored():
     """Without the ids of new rows, which depend on the order of writing."""
+    # A batch has its reviewers named by one job, not by one for each pull.
     return {
-        table.__name__: sorted(repr(row | {"id": None}) for row in table.objects.values())
+        table.__name__: sorted(
+            repr(row | {"id": None})
+            for row in table.objects.values()
+            if row.get("kind") != "name_reviewers"
+        )
         for table in WRITTEN
     }
