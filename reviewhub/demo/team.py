@@ -8,8 +8,11 @@ from reviewhub.core.domain.forge_facts import ForgeKind, RepositoryFacts
 from reviewhub.demo import forge
 from reviewhub.forges.actions import repositories
 from reviewhub.models import Connection, Mode, Repository, Role, User
+from reviewhub.reports.actions import budget
 
 PASSWORD = "demo"
+# The sample has only a few pulls a week. This is a little under what they take.
+BUDGET_HOURS = 0.2
 ACCOUNTS = {"reviewer": Role.REVIEWER, "lead": Role.LEAD, "admin": Role.ADMIN}
 # They appear in the history, and nobody can sign in as them.
 COLLEAGUES = ("sample-reviewer-2", "sample-reviewer-3")
@@ -59,6 +62,7 @@ def assemble() -> SampleTeam:
     for name, members in (("Sample shop", reviewers[::2]), ("Sample platform", reviewers[1::2])):
         made = teams.add_team(name=name, actor=users["admin"])
         teams.change_team(team=made, name=name, members=members, actor=users["admin"])
+    budget.set_budget(hours=BUDGET_HOURS, actor=users["lead"])
     return SampleTeam(reviewers, users["lead"], connected)
 
 

@@ -14,6 +14,11 @@ class Site(models.Model):
     time_zone = models.CharField(max_length=64, default="UTC")
     break_even_percent = models.FloatField(default=2)
 
+    # Hours a week. Nothing that decides a verdict reads it.
+    budget_hours = models.FloatField(null=True)
+    budget_handed_over_at = models.DateTimeField(null=True)
+    budget_applied_at = models.DateTimeField(null=True)
+
     digest_to_channels = models.BooleanField(default=True)
     # The Monday of the latest week whose digest has been enqueued.
     last_digest_week = models.DateField(null=True)

@@ -53,6 +53,11 @@ def short_sha(sha: str) -> str:
 
 
 @register.filter
+def as_percent(share: float) -> str:
+    return f"{round(100 * share, 1):g}%"
+
+
+@register.filter
 def age(moment: datetime) -> str:
     seconds = (clock.now() - moment).total_seconds()
     for size, unit in _UNITS:

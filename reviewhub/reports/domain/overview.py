@@ -30,6 +30,7 @@ class Place(Enum):
     TIERS = auto()
     CHECKLIST = auto()
     ESCAPES = auto()
+    BUDGET = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +45,12 @@ def key_figures(report: Report) -> list[KeyFigure]:
 
 
 def next_steps(
-    report: Report, advice: Sequence[Advice], *, suggested_escapes: int
+    report: Report, advice: Sequence[Advice], *, suggested_escapes: int, about_budget: str = ""
 ) -> Iterator[NextStep]:
-    """Most pressing first: what makes the figures untrue, then what they call for."""
+    """Most pressing first: the budget, what makes the figures untrue, then what they call for."""
     figures = report.figures
+    if about_budget:
+        yield NextStep(about_budget, "See the proposal", Place.BUDGET)
     yield from _against_missed_bugs(advice)
     if suggested_escapes:
         reason = f"{so_many(suggested_escapes, 'bug')} may have got past. Confirm or dismiss each."

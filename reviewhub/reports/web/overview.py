@@ -5,12 +5,13 @@ from itertools import islice
 from reviewhub.core.queries import access, site
 from reviewhub.core.web.listing import PageAddress
 from reviewhub.escapes.queries import escapes
-from reviewhub.models import User
+from reviewhub.models import Site, User
 from reviewhub.reports.domain import overview
 from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.overview import NextStep, Place
 from reviewhub.reports.domain.report import Report
 from reviewhub.reports.domain.sentences import Counted
+from reviewhub.reports.queries import budget
 from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
 from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.queries.rows import Rows, Selection
@@ -25,9 +26,13 @@ def context(
     report: Report, filters: ReportFilters, address: PageAddress, user: User
 ) -> dict[str, object]:
     tiers, override = tiers_in_force(filters)
-    advice = advice_per_tier(report, filters, tiers, site.current().break_even_percent / 100)
+    settings = site.current()
+    advice = advice_per_tier(report, filters, tiers, settings.break_even_percent / 100)
     suggested = escapes.count_suggested(user) if access.may_decide_escapes(user) else 0
-    steps = overview.next_steps(report, advice, suggested_escapes=suggested)
+    about_budget = _about_budget(report, filters, settings, user)
+    steps = overview.next_steps(
+        report, advice, suggested_escapes=suggested, about_budget=about_budget
+    )
     return {
         "key_figures": [
             (each, linked(each.evidence, address)) for each in overview.key_figures(report)
@@ -42,10 +47,19 @@ def context(
     }
 
 
+def _about_budget(report: Report, filters: ReportFilters, settings: Site, user: User) -> str:
+    if access.may_administer(user) and budget.is_handed_over(settings):
+        return "A lead asks you to apply the budget's proposal."
+    is_lead = access.may_see_everyones_figures(user)
+    return budget.overload_in(report, filters, settings) if is_lead else ""
+
+
 def _button(step: NextStep, address: PageAddress, user: User, override: str) -> tuple[str, str]:
     """Its words and its address."""
     if isinstance(step.place, Counted):
         return step.button, link_to(step.place, address)
+    if step.place is Place.BUDGET:
+        return step.button, str(tabs.address_of(tabs.BUDGET, address))
     if step.place is Place.ESCAPES:
         return step.button, "/escapes/"
     if not access.may_administer(user):

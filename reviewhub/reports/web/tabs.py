@@ -2,10 +2,14 @@
 
 from typing import NamedTuple
 
+from reviewhub.core.queries import access
 from reviewhub.core.web.listing import PageAddress
+from reviewhub.models import User
 from reviewhub.reports.web.links import REPORT
 
 OVERVIEW = "overview"
+# For leads, and with a view of its own.
+BUDGET = "budget"
 LABELS = {
     OVERVIEW: "Overview",
     "catches": "Catches",
@@ -26,6 +30,7 @@ def address_of(name: str, current: PageAddress) -> PageAddress:
     return PageAddress(REPORT if name == OVERVIEW else f"{REPORT}{name}/", current.params)
 
 
-def around(current: PageAddress) -> list[ReportTab]:
-    addresses = {label: address_of(name, current) for name, label in LABELS.items()}
+def around(current: PageAddress, user: User) -> list[ReportTab]:
+    labels = LABELS | ({BUDGET: "Budget"} if access.may_see_everyones_figures(user) else {})
+    addresses = {label: address_of(name, current) for name, label in labels.items()}
     return [ReportTab(label, each, each.path == current.path) for label, each in addresses.items()]

@@ -26,7 +26,7 @@ def page(request: SignedInRequest, tab: str) -> HttpResponse:
     context: dict[str, object] = {
         "address": address,
         "choices": choices.for_user(request.user, address),
-        "tabs": tabs.around(address),
+        "tabs": tabs.around(address, request.user),
     }
     try:
         filters = queries.parse_filters(request.user, address.params)
