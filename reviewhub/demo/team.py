@@ -12,7 +12,7 @@ from reviewhub.reports.actions import budget
 
 PASSWORD = "demo"
 # The sample has only a few pulls a week. This is a little under what they take.
-BUDGET_HOURS = 0.2
+BUDGET_HOURS = 0.6
 ACCOUNTS = {"reviewer": Role.REVIEWER, "lead": Role.LEAD, "admin": Role.ADMIN}
 # They appear in the history, and nobody can sign in as them.
 COLLEAGUES = ("sample-reviewer-2", "sample-reviewer-3")
