@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("reviewhub", "0044_recent_follow_ups"),
+        ("reviewhub", "0046_announced_replays"),
     ]
 
     operations = [
