@@ -74,7 +74,10 @@ def test_a_batch_agrees_with_one_pull_at_a_time(db, monkeypatch):
         assert set(re.findall(r"(?:INSERT INTO|UPDATE) \W?(reviewhub_\w+)", statements)) == {
             PendingJob._meta.db_table
         }
-        assert set(PendingJob.objects.values_list("kind", flat=True)) == {"post_comment"}
+        assert set(PendingJob.objects.values_list("kind", flat=True)) == {
+            "post_comment",
+            "name_reviewers",
+        }
 
 
 def busy_team():

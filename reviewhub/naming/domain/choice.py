@@ -75,7 +75,7 @@ def _reason(best: Candidate, among: list[Candidate], files: int) -> str:
     if best.owned:
         reasons.append(f"code owner of {part(best.owned)}")
     if best.checked:
-        reasons.append(f"has checked {part(best.checked)} before")
+        reasons.append(f"checked {part(best.checked)} before")
     if len(among) == 1:
         reasons.append("the only one available")
     elif best.waiting == min(each.waiting for each in among):
