@@ -161,6 +161,7 @@ def test_only_time_waiting_for_a_check_makes_a_long_wait(hub, forge, reviewer):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("never_named")
 def test_the_first_page_has_rows_of_every_section(hub, forge, reviewer):
     ready = hub.ready_pull()
     hub.deploy(forge.open_agent_pull(title="Building"), state="building")
