@@ -19,6 +19,7 @@ from reviewhub.demo import (
     open_pulls,
     past_escapes,
     path_checks,
+    second_checks,
     team,
 )
 from reviewhub.models import User
@@ -66,6 +67,7 @@ def _play(say: Callable[[str], None]) -> None:
     past_escapes.play(members, now=now)
     path_checks.write(members)
     open_pulls.play(members, now=now)
+    second_checks.play(members, now=now)
     newcomer.observe(now=now)
     for repository in members.repositories.values():
         enqueue.poll(repository)

@@ -46,6 +46,7 @@ from reviewhub.models.runners import (
     ForkApproval,
     Runner,
 )
+from reviewhub.models.second_checks import PullOpening, SecondCheck, SecondFinding
 from reviewhub.models.sign_in import LinkedAccount, SignInProvider
 from reviewhub.models.site import Site
 from reviewhub.models.tickets import Ticket, TicketEdit
@@ -102,6 +103,7 @@ __all__ = [
     "PreviewRules",
     "Pull",
     "PullComment",
+    "PullOpening",
     "RecipeProposal",
     "RecipeSecret",
     "RecipeVersion",
@@ -116,6 +118,8 @@ __all__ = [
     "Scope",
     "ScoreWindow",
     "Screenshot",
+    "SecondCheck",
+    "SecondFinding",
     "SelfTest",
     "SignInProvider",
     "Signature",

@@ -13,7 +13,8 @@ from reviewhub.reviews.domain.recordings import PointedElement, WindowSize
 class Finding(models.Model):
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="findings")
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="findings")
-    human_check = models.ForeignKey(HumanCheck, models.CASCADE, related_name="findings")
+    # Null for one from a second check.
+    human_check = models.ForeignKey(HumanCheck, models.CASCADE, null=True, related_name="findings")
     finder = models.ForeignKey(User, models.PROTECT, related_name="findings")
     title = models.CharField(max_length=300)
     steps = models.TextField(blank=True)

@@ -34,6 +34,10 @@ class User(AbstractBaseUser):
         max_length=16, choices=choices(Participation), default=Participation.AUTOMATIC.value
     )
     away_until = models.DateField(null=True, blank=True)
+    # The pull of their waiting second check. Here, so that the access rules need no query for it.
+    hidden_pull_id = models.BigIntegerField(null=True, blank=True)
+    # They have yet to dismiss the news that second checks are on.
+    has_second_check_news = models.BooleanField(default=False)
 
     objects = BaseUserManager()
 

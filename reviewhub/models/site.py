@@ -19,6 +19,10 @@ class Site(models.Model):
     budget_handed_over_at = models.DateTimeField(null=True)
     budget_applied_at = models.DateTimeField(null=True)
 
+    # Of signed-off pulls. Zero is off.
+    second_check_percent = models.PositiveSmallIntegerField(default=0)
+    second_checks_since = models.DateTimeField(null=True)
+
     digest_to_channels = models.BooleanField(default=True)
     # The Monday of the latest week whose digest has been enqueued.
     last_digest_week = models.DateField(null=True)

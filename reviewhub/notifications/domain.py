@@ -30,6 +30,8 @@ class NoticeTopic(StrEnum):
     READY = "ready"
     FIX = "fix"
     TURN = "turn"
+    SECOND_CHECK = "second_check"
+    SECOND_CHECKS_ON = "second_checks_on"
     DIGEST = "digest"
     TEST = "test"
 

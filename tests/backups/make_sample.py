@@ -174,6 +174,16 @@ def _about_the_site(admin, repository):
     finding = models.Finding.objects.earliest("pk")
     filed = {"repository": finding.pull.repository, "finder": finding.finder, "state": "filed"}
     models.FollowUp.objects.update_or_create(finding=finding, defaults={**filed, "number": 7})
+    second = models.SecondCheck.objects.create(
+        pull=check.pull,
+        revision=check.revision,
+        sign_off=check,
+        checker=admin,
+        state="done",
+        done_at=check.started_at,
+    )
+    second.findings.create(title="Sample miss", severity="bug")
+    check.pull.openings.create(user=admin)
     models.AgentMessage.objects.create(
         human_check=check,
         text="Sample message",

@@ -2,12 +2,22 @@
 
 from collections.abc import Collection
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from reviewhub.core.domain.checks import Independence, independence
 from reviewhub.core.domain.tiers import Tier
-from reviewhub.models import ApiToken, Contract, Finding, Pull, Repository, Scope, Tracker, User
+from reviewhub.models import (
+    ApiToken,
+    Contract,
+    Finding,
+    Pull,
+    Repository,
+    Scope,
+    Site,
+    Tracker,
+    User,
+)
 from reviewhub.models.notifications import ChatChannel
 
 # A shared channel views the report, through its digest.
@@ -15,6 +25,7 @@ Viewer = User | ApiToken | ChatChannel
 # The smallest group whose combined figures do not reveal an individual's.
 SMALLEST_POOL = 3
 _WITH_A_PULL = ("repository__connection", "revision__commit")
+_SECOND_CHECKS_ON = Exists(Site.objects.filter(second_check_percent__gt=0))
 
 
 def repositories(viewer: Viewer) -> QuerySet[Repository]:
@@ -46,12 +57,23 @@ def repository_ids(viewer: Viewer) -> list[int]:
     return list(repositories(viewer).values_list("pk", flat=True))
 
 
+def hidden_pull_id(viewer: Viewer) -> int | None:
+    """Until their second check of a pull is in, only that check's own page shows it to them."""
+    return viewer.hidden_pull_id if isinstance(viewer, User) else None
+
+
+def not_hidden(viewer: Viewer, pull: str = "pull") -> Q:
+    """For any query of rows that belong to a pull. `pull` is the lookup that leads to it."""
+    hidden = hidden_pull_id(viewer)
+    return ~Q((pull, hidden)) if hidden else Q()
+
+
 def pulls(viewer: Viewer) -> QuerySet[Pull]:
-    return Pull.objects.filter(repository__in=repositories(viewer))
+    return Pull.objects.filter(not_hidden(viewer, "pk"), repository__in=repositories(viewer))
 
 
 def findings(viewer: Viewer) -> QuerySet[Finding]:
-    return Finding.objects.filter(pull__repository__in=repositories(viewer))
+    return Finding.objects.filter(not_hidden(viewer), pull__repository__in=repositories(viewer))
 
 
 def trackers(viewer: Viewer) -> QuerySet[Tracker]:
@@ -64,7 +86,10 @@ def trackers(viewer: Viewer) -> QuerySet[Tracker]:
 
 
 def pull_or_404(viewer: Viewer, pull_id: int) -> Pull:
-    return get_object_or_404(pulls(viewer).select_related(*_WITH_A_PULL), pk=pull_id)
+    found = pulls(viewer).select_related(*_WITH_A_PULL)
+    # In the same query, so that a team without second checks pays for none.
+    found = found.annotate(are_second_checks_on=_SECOND_CHECKS_ON)  # type: ignore[no-redef]
+    return get_object_or_404(found, pk=pull_id)
 
 
 def finding_or_404(viewer: Viewer, finding_id: int) -> Finding:
@@ -72,7 +97,9 @@ def finding_or_404(viewer: Viewer, finding_id: int) -> Finding:
 
 
 def contract_or_404(viewer: Viewer, contract_id: int) -> Contract:
-    visible = Contract.objects.filter(repository__in=repositories(viewer))
+    visible = Contract.objects.filter(
+        not_hidden(viewer, "drafted_from__pull"), repository__in=repositories(viewer)
+    )
     return get_object_or_404(visible.select_related("repository__connection"), pk=contract_id)
 
 
@@ -120,6 +147,10 @@ def may_administer(user: User) -> bool:
 
 def may_overrule(user: User) -> bool:
     """Waive a check, clear the agent mark, or change the requester."""
+    return user.is_lead
+
+
+def may_set_second_checks(user: User) -> bool:
     return user.is_lead
 
 

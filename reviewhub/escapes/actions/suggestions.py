@@ -1,4 +1,4 @@
-"""Suggesting escapes from reverts and fixes. None counts until a lead confirms it."""
+"""Suggesting escapes from reverts, fixes and second checks. A lead confirms each."""
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
@@ -48,6 +48,21 @@ def suggest_traced(*, fix: Pull, trace: Trace) -> None:
     elif all(each.lines != lines for each in suspect.escapes.all()):
         source = EscapeSource.REVERT if is_revert(fix.title) else EscapeSource.FIX
         _suggest_from_pull(suspect, source, later=fix, lines=lines)
+
+
+def suggest_from_second_check(pull: Pull, title: str, severity: Severity) -> Escape:
+    """The caller holds the lock. A bug that is already recorded is not suggested again."""
+    if known := next((each for each in pull.escapes.all() if each.goes_by(title)), None):
+        return known
+    audit.record("escape.suggested", f"A second check suggests an escape: {title}", pull=pull)
+    return pull.escapes.create(
+        title=title,
+        first_title=title,
+        found_on=max(escapes.today(), escapes.merge_day(pull)),
+        severity=severity,
+        state=EscapeState.SUGGESTED,
+        source=EscapeSource.SECOND_CHECK,
+    )
 
 
 def enqueue_push_read(repository: Repository) -> None:

@@ -24,6 +24,7 @@ class EscapeSource(StrEnum):
     IMPORT = "import"
     REVERT = "revert"
     FIX = "fix"
+    SECOND_CHECK = "second_check"
 
 
 def sameness(title: str) -> str:

@@ -25,7 +25,9 @@ MOST_SEARCHED_BY_SUBJECT = 200
 
 def visible(viewer: access.Viewer) -> QuerySet[Escape]:
     """In every state, newest first."""
-    escapes = Escape.objects.filter(pull__repository__in=access.repositories(viewer))
+    escapes = Escape.objects.filter(
+        access.not_hidden(viewer), pull__repository__in=access.repositories(viewer)
+    )
     return escapes.select_related("pull__repository", "named_by").order_by("-found_on", "-pk")
 
 

@@ -3,7 +3,8 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from reviewhub.core.queries import access, repositories
+from reviewhub.core.actions import openings
+from reviewhub.core.queries import access, repositories, site
 from reviewhub.core.web import listing
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
@@ -21,7 +22,11 @@ _REVIEWED: dict[str, str] = {
     Outcome.BYPASSED: "Bypassed the gate",
 }
 _STATES: dict[str, str] = {EscapeState.SUGGESTED: "Suggested", EscapeState.DISMISSED: "Dismissed"}
-_WAYS: dict[str, str] = {EscapeSource.API: "through the API", EscapeSource.IMPORT: "from a file"}
+_WAYS: dict[str, str] = {
+    EscapeSource.API: "through the API",
+    EscapeSource.IMPORT: "from a file",
+    EscapeSource.SECOND_CHECK: "by a second check",
+}
 
 
 @require_safe
@@ -65,6 +70,9 @@ def index(request: SignedInRequest) -> HttpResponse:
 @require_safe
 def page(request: SignedInRequest, escape_id: int) -> HttpResponse:
     escape = get_object_or_404(escapes.visible(request.user), pk=escape_id)
+    if site.current().second_check_percent:
+        # This page shows the first check too.
+        openings.note(pull=escape.pull, viewer=request.user)
     context = {
         "escape": escape,
         "pull": escape.pull,

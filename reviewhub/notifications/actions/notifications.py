@@ -8,6 +8,7 @@ from django.db import transaction
 from reviewhub.config import clock
 from reviewhub.core.actions import locks, outbox
 from reviewhub.core.actions.outbox import Job
+from reviewhub.core.queries import site as site_queries
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.queries.batch import PullBatch
 from reviewhub.models import ChatChannel, Notice, Occasion, Pull, User
@@ -168,6 +169,10 @@ def _has_address(notice: Notice) -> bool:
 def _is_still_for_them(notice: Notice, pull: Pull | None) -> bool:
     if notice.topic == NoticeTopic.TURN:
         return notice.user is not None and queries.wants_turn_notice(notice.user)
+    if notice.topic == NoticeTopic.SECOND_CHECK:
+        return notice.user is not None and notice.user.hidden_pull_id is not None
+    if notice.topic == NoticeTopic.SECOND_CHECKS_ON:
+        return site_queries.current().second_check_percent > 0
     if pull is None:
         return notice.week is None or messages.is_still_for_them(notice, notice.week)
     if notice.user_id:

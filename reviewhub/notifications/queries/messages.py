@@ -23,6 +23,7 @@ from reviewhub.reports.queries.entries import counted
 from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.queries import findings
+from reviewhub.second_checks.domain import announcement
 
 MOST_CATCHES = 3
 MOST_REPLIES = 5
@@ -37,6 +38,10 @@ _LEADS = {
         "New commits arrived since you found a problem. Check it again.",
     ),
 }
+_SECOND_CHECK = (
+    "A signed-off pull that you have not opened was drawn to be checked again. You can decline.",
+    "Stay away from it on the forge until you are done: the first check shows there.",
+)
 _STILL_WRONG = ("Still wrong", "The agent has not fixed what you found. It needs a person.")
 
 
@@ -96,6 +101,13 @@ def message_for(notice: Notice) -> Message:
         return digest_for(notice, notice.week, settings.BASE_URL + page)
     if notice.topic == NoticeTopic.TURN and notice.user:
         return _turns_of(notice.user, opt_out_link)
+    if notice.topic == NoticeTopic.SECOND_CHECKS_ON:
+        news = announcement(site.current().second_check_percent)
+        about = f"{settings.BASE_URL}/reports/second-checks/"
+        return Message("Some pulls are now checked twice", news, about, opt_out_link)
+    if notice.topic == NoticeTopic.SECOND_CHECK and notice.user:
+        own_page = f"{settings.BASE_URL}/pulls/{notice.user.hidden_pull_id}/second-check/"
+        return Message("A second check waits for you", _SECOND_CHECK, own_page, opt_out_link)
     pull = notice.pull
     if pull is None:
         lines = ("Notices from ReviewHub will arrive here.",)
@@ -160,6 +172,7 @@ def _sunday(week: date) -> date:
 
 def _catches(viewer: access.Viewer, filters: ReportFilters) -> list[str]:
     confirmed = counted(viewer, filters, Figure.CATCHES).filter(part=Caught.CONFIRMED)
+    confirmed = confirmed.filter(access.not_hidden(viewer))
     latest = confirmed.order_by("-at", "-pk").values_list(
         "repository__path", "pull__number", "finding__title"
     )

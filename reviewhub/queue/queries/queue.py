@@ -54,6 +54,7 @@ class QueueFilters:
     # People's pulls too.
     everyone: bool = False
     search: str = ""
+    hidden_pull_id: int | None = None
 
 
 def in_queue_order(pulls: QuerySet[Pull]) -> QuerySet[Pull]:
@@ -97,6 +98,7 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> QueueFilt
         verdict=given["verdict"],
         everyone=given["everyone"],
         search=given["q"],
+        hidden_pull_id=access.hidden_pull_id(viewer),
     )
 
 
@@ -110,6 +112,7 @@ def matching(repository_ids: Collection[int], filters: QueueFilters) -> QuerySet
         "is_queued": not filters.everyone,
     }
     return Pull.objects.filter(
+        ~Q(pk=filters.hidden_pull_id) if filters.hidden_pull_id else Q(),
         *map(_mentions, filters.search.split()[:_MOST_WORDS]),
         state=filters.state,
         repository__in=repository_ids,

@@ -32,7 +32,7 @@ def page(request: SignedInRequest) -> HttpResponse:
     except ValueError as error:
         address, filters, problem = (
             PageAddress.of(request, ["page"]),
-            queue.QueueFilters(),
+            queue.parse_filters(request.user, {}),
             str(error),
         )
     if filters.state is not PullState.OPEN:

@@ -21,7 +21,8 @@ def follow(pull: Pull) -> bool:
     version = newest_version(pull.repository)
     if version is None:
         return False
-    jobs = pull.environment_jobs.all()
+    # A second check's may outlive the pull, and is removed when that check ends.
+    jobs = pull.environment_jobs.exclude(purpose=Purpose.SECOND_CHECK)
     if not (pull.is_open and version.is_on) or version.recipe.kind is RecipeKind.SHELL:
         if jobs.delete()[0]:
             states.enqueue_scheduling()
@@ -89,6 +90,24 @@ def start_before(*, pull: Pull, revision_id: int) -> None:
         recipe_version=jobs.head.recipe_version,
     )
     _request(before)
+
+
+def start_second_check(pull: Pull) -> None:
+    """Apart from the head's, which holds what the first checker did. The caller holds the lock."""
+    if (version := queries.version_for_second_check(pull)) is None:
+        raise Refused("This pull has no environment from a recipe.")
+    job = pull.environment_jobs.filter(purpose=Purpose.SECOND_CHECK).first() or EnvironmentJob(
+        repository_id=pull.repository_id, purpose=Purpose.SECOND_CHECK, pull=pull
+    )
+    if not (job.is_starting or job.is_ready):
+        job.recipe_version, job.revision_id, job.sha = version, pull.revision_id, pull.head_sha
+    _request(job)
+
+
+def remove_second_check(pull: Pull) -> None:
+    """The caller holds the lock."""
+    if pull.environment_jobs.filter(purpose=Purpose.SECOND_CHECK).delete()[0]:
+        states.enqueue_scheduling()
 
 
 @transaction.atomic

@@ -26,6 +26,7 @@ class Purpose(StrEnum):
     HEAD = "head"
     BEFORE = "before"
     TRIAL = "trial"
+    SECOND_CHECK = "second_check"
 
 
 class JobState(StrEnum):

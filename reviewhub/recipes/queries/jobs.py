@@ -9,10 +9,11 @@ from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
 
 from reviewhub.core.queries import access
-from reviewhub.models import ApiToken, EnvironmentJob, Pull, Repository, Runner
+from reviewhub.models import ApiToken, EnvironmentJob, Pull, RecipeVersion, Repository, Runner
 from reviewhub.recipes.domain.protocol import RunnerJob
+from reviewhub.recipes.domain.recipe import RecipeKind
 from reviewhub.recipes.domain.scheduling import JobState, Purpose
-from reviewhub.recipes.queries.recipes import secrets_of
+from reviewhub.recipes.queries.recipes import newest_version, secrets_of
 
 SHOWN_LINES = 40
 SHOWN_CHARACTERS = 4000
@@ -54,6 +55,13 @@ def latest_trial(repository: Repository) -> EnvironmentJob | None:
 
 def awaits_approval(pull: Pull) -> bool:
     return pull.is_fork and not pull.fork_approvals.filter(sha=pull.head_sha).exists()
+
+
+def version_for_second_check(pull: Pull) -> RecipeVersion | None:
+    """None where no environment can be built for it."""
+    version = newest_version(pull.repository)
+    is_usable = version and version.is_on and version.recipe.kind is not RecipeKind.SHELL
+    return version if is_usable and not awaits_approval(pull) else None
 
 
 def given_to(token: ApiToken, runner_id: str) -> QuerySet[EnvironmentJob]:

@@ -77,7 +77,7 @@ def visited_preview(finding: Finding) -> environments.Offer | None:
     """The host's preview that its finder last opened before reporting it, if an admin allows."""
     if finding.pull.repository.replay_reach == Reach.NOTHING:
         return None
-    visits = Visit.objects.filter(human_check=finding.human_check_id, environment__isnull=False)
+    visits = Visit.objects.filter(human_check__findings=finding, environment__isnull=False)
     visited = visits.exclude(environment__source__in=_NOT_HOSTS).order_by("pk")
     last = visited.filter(opened_at__lte=finding.raised_at).last()
     return environments.find_offer(finding.pull, last.environment_id or 0) if last else None

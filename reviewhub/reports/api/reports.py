@@ -13,6 +13,7 @@ from reviewhub.reports.api.items import (
     GroupItem,
     HiddenBugsItem,
     PeriodItem,
+    RateItem,
     RiskiestItem,
     SpotChecksItem,
     figure_fields,
@@ -20,6 +21,7 @@ from reviewhub.reports.api.items import (
 from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.domain.report import Figures, Group, Report, Week
 from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
+from reviewhub.second_checks.queries import results
 
 router = Router(tags=["reports"])
 
@@ -52,6 +54,9 @@ class ReportSummary(PeriodItem):
     spot_checks: SpotChecksItem
     advice: list[AdviceItem]
     hidden_bugs: HiddenBugsItem
+    second_checks: RateItem | None = Field(
+        description="Those that found a bug which the first check passed. Null if none, or withheld"
+    )
 
 
 @router.get("/reports/summary", response={200: ReportSummary, FAILURES: Failure})
@@ -66,7 +71,9 @@ def report_summary(request: TokenRequest, query: Query[ReportQuery]) -> dict[str
         filters = queries.parse_filters(request.auth, query.model_dump())
     except ValueError as error:
         raise HttpError(422, str(error)) from None
-    return _summary(queries.report(request.auth, filters), filters)
+    misses = results.misses(request.auth, filters).rate
+    summary = _summary(queries.report(request.auth, filters), filters)
+    return summary | {"second_checks": RateItem.from_rate(misses) if misses else None}
 
 
 def _summary(report: Report, filters: queries.Filters) -> dict[str, object]:

@@ -34,7 +34,9 @@ class _Past(PullBatch):
 
     @cached_property
     def bugs(self) -> defaultdict[int, list[Finding]]:
-        return by_pull(standing_bugs().filter(pull__in=self.ids).order_by("raised_at", "pk"))
+        """Not those of a second check, which has a figure of its own."""
+        found = standing_bugs().filter(pull__in=self.ids).exclude(human_check=None)
+        return by_pull(found.order_by("raised_at", "pk"))
 
     @cached_property
     def tested_bug_ids(self) -> set[int]:

@@ -171,6 +171,7 @@ def _submitted(history: History) -> Iterator[tuple[HumanCheck, _Event]]:
 
 
 def _raised(history: History, bug: Finding) -> _Event:
+    assert bug.human_check_id is not None
     placing = history.placing(bug.revision_id, bug.raised_at)
     return _Event(bug.raised_at, placing, history.checks[bug.human_check_id], finding_id=bug.pk)
 

@@ -93,7 +93,7 @@ class Rows:
         if selection.without is Lacking.TEAM:
             require_team_access(viewer)
         self._viewer = viewer
-        self._entries = _entries(viewer, filters, selection)
+        self._entries = _entries(viewer, filters, selection).filter(access.not_hidden(viewer))
         # Leaving the name out would hide nothing: a row's pull says who checked it.
         self.is_own = selection.figure in HABITS and not access.may_see_everyones_figures(viewer)
         if self.is_own:

@@ -9,16 +9,20 @@ from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.reports import adapters, queries
 from reviewhub.reports.adapters import Value
 from reviewhub.reports.queries.filters import NAMES, ReportFilters
-from reviewhub.reports.web import lists, tables
+from reviewhub.reports.web import lists, second_checks, tables
 
 
 @require_safe
 def table(request: SignedInRequest, table_name: str) -> HttpResponseBase:
-    if (name := table_name.replace("-", "_")) not in tables.NAMES:
+    name = table_name.replace("-", "_")
+    is_of_second_checks = name in (second_checks.SUMMARY, second_checks.ROWS)
+    if not (name in tables.NAMES or is_of_second_checks):
         raise Http404
     address = PageAddress.of(request, NAMES)
     try:
         filters = queries.parse_filters(request.user, address.params)
+        if is_of_second_checks:
+            return _file(table_name, filters, second_checks.lines(name, request.user, filters))
     except ValueError as error:
         return lists.refusal(request, error)
     found = tables.Tables(queries.report(request.user, filters), filters, address)[name]

@@ -17,6 +17,7 @@ from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.queries.rows import Rows, Selection
 from reviewhub.reports.web import tabs
 from reviewhub.reports.web.links import link_to, linked, rows_link
+from reviewhub.second_checks.queries import results
 
 LATEST_CATCHES = 4
 _SETTINGS = {Place.TIERS: "/settings/policy/tiers/", Place.CHECKLIST: "/settings/policy/checklist/"}
@@ -28,6 +29,7 @@ def context(
     tiers, override = tiers_in_force(filters)
     settings = site.current()
     advice = advice_per_tier(report, filters, tiers, settings.break_even_percent / 100)
+    misses = results.misses(user, filters).rate
     suggested = escapes.count_suggested(user) if access.may_decide_escapes(user) else 0
     about_budget = _about_budget(report, filters, settings, user)
     steps = overview.next_steps(
@@ -35,7 +37,7 @@ def context(
     )
     return {
         "key_figures": [
-            (each, linked(each.evidence, address)) for each in overview.key_figures(report)
+            (each, linked(each.evidence, address)) for each in overview.key_figures(report, misses)
         ],
         "trend_table": tabs.address_of("catches", address),
         "latest_catches": Rows(user, filters, Selection(Figure.CATCHES))[:LATEST_CATCHES],

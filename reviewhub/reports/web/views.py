@@ -13,7 +13,7 @@ from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.report import Report
 from reviewhub.reports.queries import entries
 from reviewhub.reports.queries.filters import NAMES, ReportFilters
-from reviewhub.reports.web import advice, choices, overview, tabs, wording
+from reviewhub.reports.web import advice, choices, overview, second_checks, tabs, wording
 from reviewhub.reports.web.charts import Charts
 from reviewhub.reports.web.headlines import headlines
 from reviewhub.reports.web.links import download_link, rows_link
@@ -65,6 +65,7 @@ def _of_tab(
         case "misses":
             return {
                 "hidden_bugs": advice.in_the_low_tier(report, filters, address),
+                **second_checks.context(user, filters, address),
                 "hidden_bugs_download": download_link(address, "hidden_bugs"),
             }
         case "figures":

@@ -104,7 +104,7 @@ def read_pull(request: TokenRequest, query: Query[OnePull]) -> PullDetail:
     if pull is None:
         raise HttpError(404, f"ReviewHub has not read a pull {query.number} in {repository.path}.")
     asked = intent.for_viewer(request.auth, pull).intent
-    to_try = things.for_viewer(pull, asked, questions=())
+    to_try = things.for_viewer(request.auth, pull, asked, questions=())
     return PullDetail(
         **dict(pull_items([pull])[0]),
         stage=Stage(pull.stage),

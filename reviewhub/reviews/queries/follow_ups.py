@@ -104,7 +104,7 @@ def refused_repositories() -> QuerySet[Repository]:
 
 
 def _listed(viewer: User) -> QuerySet[FollowUp]:
-    rows = FollowUp.objects.filter(state__in=LISTED)
+    rows = FollowUp.objects.filter(access.not_hidden(viewer, "finding__pull"), state__in=LISTED)
     return rows if access.may_follow_up_any(viewer) else rows.filter(finder=viewer.pk)
 
 

@@ -92,7 +92,9 @@ class PullView:
     def things(self) -> things_queries.ThingsToTry | None:
         if not self.pull.is_open:
             return None
-        return things_queries.for_viewer(self.pull, self.asked.intent, self.own.questions)
+        return things_queries.for_viewer(
+            self.viewer, self.pull, self.asked.intent, self.own.questions
+        )
 
     @cached_property
     def first_on_offer(self) -> environments.Offer | None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Value
 
+from reviewhub.core.queries import access
 from reviewhub.escapes.queries.past_catches import CatchSource
 from reviewhub.intent.domain.intent import Intent
 from reviewhub.models import Pull
@@ -26,7 +27,9 @@ class ThingsToTry:
         return bool(self.asked or self.shown or self.folded)
 
 
-def for_viewer(pull: Pull, intent: Intent, questions: Sequence[ShownQuestion]) -> ThingsToTry:
+def for_viewer(
+    viewer: access.Viewer, pull: Pull, intent: Intent, questions: Sequence[ShownQuestion]
+) -> ThingsToTry:
     """`intent` holds only what the viewer may read. Nothing from a ticket is stored."""
     revision, repository = pull.current, pull.repository
     paths = [file["path"] for file in revision.files]
@@ -36,7 +39,7 @@ def for_viewer(pull: Pull, intent: Intent, questions: Sequence[ShownQuestion]) -
         # It was last read by a release that stored none.
         found = things_to_try.in_words(pull.title, pull.body, revision.file_changes)
     found += things_to_try.from_team(repository.path_checks, paths)
-    found += _past_bugs(stored.get("bugs", []))
+    found += _past_bugs(viewer, stored.get("bugs", []))
     description = f"{pull.title} {pull.body}"
     every = things_to_try.gather(intent, description, found, paths, repository.path_pages)
 
@@ -52,12 +55,13 @@ def for_viewer(pull: Pull, intent: Intent, questions: Sequence[ShownQuestion]) -
     )
 
 
-def _past_bugs(stored: list[dict[str, Any]]) -> Iterator[Thing]:
+def _past_bugs(viewer: access.Viewer, stored: list[dict[str, Any]]) -> Iterator[Thing]:
     """One query, for those that still stand."""
     if not stored:
         return
     catches, escapes = (
         rows.filter(pk__in=[bug["id"] for bug in stored if bug["source"] == source])
+        .filter(access.not_hidden(viewer))
         .order_by()
         .values_list("title", "pk", Value(source.value))
         for source, rows in (

@@ -67,6 +67,6 @@ def _things_to_try(reviewer: User, pull: Pull) -> list[str]:
     """Those that the pull's page shows this reviewer."""
     asked = intent.for_viewer(reviewer, pull).intent
     own = own_check.for_reviewer(reviewer, pull, asked, checks.of_pull(pull, reviewer))
-    found = things.for_viewer(pull, asked, own.questions)
+    found = things.for_viewer(reviewer, pull, asked, own.questions)
     criteria = [each.text for each in own.questions if each.key in found.asked]
     return [*criteria, *(each.text for each in found.shown)]

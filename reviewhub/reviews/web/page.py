@@ -15,6 +15,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from reviewhub.core.actions import openings
 from reviewhub.core.actions.errors import AnswerConflict, NotAllowed, OutdatedRevision, Refused
 from reviewhub.core.queries import access
 from reviewhub.core.web import listing
@@ -46,6 +47,8 @@ class Refusal:
 @require_safe
 @never_cache
 def show(request: SignedInRequest, pull_id: int) -> HttpResponse:
+    if pull_id == access.hidden_pull_id(request.user):
+        return redirect("second-check", pull_id)
     pull = access.pull_or_404(request.user, pull_id)
     claims.note_view(pull=pull)
     return _render(request, pull, seen=listing.optional_id(request.GET, "revision"))
@@ -99,6 +102,8 @@ def _render(
     request: SignedInRequest, pull: Pull, seen: int | None = None, refusal: Refusal | None = None
 ) -> HttpResponse:
     """`seen` is the revision that the page was showing; its forms keep it until the viewer acts."""
+    if pull.are_second_checks_on:
+        openings.note(pull=pull, viewer=request.user)
     page = page_queries.for_viewer(request.user, pull)
     left = None
     if seen and seen != pull.revision_id and not page.own.has_begun:

@@ -10,6 +10,7 @@ from reviewhub.forges.actions import github_apps, setup_checks
 from reviewhub.naming import jobs as naming
 from reviewhub.notifications.actions import notifications
 from reviewhub.recipes.actions import scheduling
+from reviewhub.second_checks.actions import turns as second_checks
 from reviewhub.sync import jobs as sync
 from reviewhub.system.actions import maintenance
 
@@ -20,6 +21,7 @@ ENVIRONMENT_SECONDS = 10
 NAMING_SECONDS = 300
 TURN_NOTICE_SECONDS = 60
 PRUNE_SECONDS = 900
+SECOND_CHECK_SECONDS = 30
 SETUP_SECONDS = 300
 # What is left waits for the next run.
 LONGEST_SECONDS = 60
@@ -46,6 +48,7 @@ def periodic() -> list[Periodic]:
         Periodic("environments", ENVIRONMENT_SECONDS, scheduling.enqueue_if_due),
         Periodic("naming", NAMING_SECONDS, naming.enqueue_due),
         Periodic("turns", TURN_NOTICE_SECONDS, notifications.enqueue_turn_notices),
+        Periodic("second-checks", SECOND_CHECK_SECONDS, second_checks.advance),
         Periodic("prune", PRUNE_SECONDS, prune),
     ]
     return [each for each in everything if each.seconds > 0]

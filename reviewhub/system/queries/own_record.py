@@ -7,12 +7,23 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from reviewhub.core.queries import access
-from reviewhub.models import AuditEntry, Finding, HumanCheck, Pull, User, Visit, Waiver
+from reviewhub.core.queries import access, site
+from reviewhub.models import (
+    AuditEntry,
+    Finding,
+    HumanCheck,
+    Pull,
+    PullOpening,
+    SecondCheck,
+    User,
+    Visit,
+    Waiver,
+)
 from reviewhub.models.notifications import Notice
 from reviewhub.models.pulls import Involvement
 from reviewhub.naming.domain import turns
 from reviewhub.notifications.queries import notifications
+from reviewhub.second_checks.domain import announcement
 
 Facts = dict[str, str | int | list[str]]
 
@@ -64,6 +75,7 @@ class RecordSection:
 
 def account(user: User) -> Facts:
     channel = notifications.own_channel(user)
+    percent = site.current().second_check_percent
     grants = user.posting_grants.select_related("app")
     return {
         "Username": user.username,
@@ -76,6 +88,7 @@ def account(user: User) -> Facts:
         "Named as a reviewer": user.get_participation_display(),
         "Away until": str(user.away_until or "Not set"),
         "Teams": [team.name for team in user.teams.all()] or "None",
+        **({"Second checks": list(announcement(percent))} if percent else {}),
     }
 
 
@@ -89,6 +102,10 @@ def sections(user: User) -> list[RecordSection]:
     named = AuditEntry.objects.filter(
         event=turns.NAMED, summary__startswith=turns.summary_naming(user.username)
     )
+    for_second_checks = (
+        RecordSection("second_checks", "Second checks", newest(user.second_checks.all()), _second),
+        RecordSection("openings", "Pulls opened", newest(user.pull_openings.all()), _opening),
+    )
     return [
         RecordSection("checks", "Checks", newest(checks), _check),
         RecordSection("visits", "Visits", newest(visits, "human_check__pull"), _visit),
@@ -100,6 +117,7 @@ def sections(user: User) -> list[RecordSection]:
             "actions", "Audit log", newest(AuditEntry.objects.filter(actor=user)), _action
         ),
         RecordSection("notices", "Notices", newest(user.notices.all()), _notice),
+        *(section for section in for_second_checks if section.rows.exists()),
     ]
 
 
@@ -185,6 +203,18 @@ def _claim(claim: Involvement) -> _Row:
 def _naming(entry: AuditEntry) -> _Row:
     why = entry.summary.partition(": ")[2]
     return _Row(entry.at, "Named to check a pull", entry.pull, quotes={"Why": why})
+
+
+def _second(check: SecondCheck) -> _Row:
+    what = "Made a second check" if check.done_at else "Asked for a second check"
+    facts: Facts = {"Opened an environment": "Yes" if check.visited_at else "No"}
+    found = [f"{each.title} {each.steps}".strip() for each in check.findings.all()]
+    quotes: Facts = {"What you tried": check.account, "Findings": found}
+    return _Row(check.done_at or check.asked_at or check.drawn_at, what, check.pull, facts, quotes)
+
+
+def _opening(opening: PullOpening) -> _Row:
+    return _Row(opening.opened_at, "First opened the pull", opening.pull)
 
 
 def _waiver(waiver: Waiver) -> _Row:

@@ -1,5 +1,6 @@
 from django.http import HttpResponse
 
+from reviewhub.core.queries import access
 from reviewhub.core.web.listing import paginate
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, admin_path, show
@@ -8,11 +9,12 @@ from reviewhub.system.queries import administration
 
 def index(request: SignedInRequest) -> HttpResponse:
     search = request.GET.get("q", "")
+    entries = administration.search_audit_log(search).filter(access.not_hidden(request.user))
     return show(
         request,
         "system/audit.html",
         search=search,
-        page=paginate(administration.search_audit_log(search), request.GET),
+        page=paginate(entries, request.GET),
     )
 
 

@@ -20,6 +20,8 @@ from reviewhub.reviews.web import (
     try_links,
     visits,
 )
+from reviewhub.second_checks.web import checking as second_checks
+from reviewhub.second_checks.web import settings as second_check_settings
 from reviewhub.sync import web as sync
 from reviewhub.system.web import health
 
@@ -41,6 +43,8 @@ urlpatterns = [
     *naming.urlpatterns,
     *path_checks.urlpatterns,
     *companion.urlpatterns,
+    *second_checks.urlpatterns,
+    *second_check_settings.urlpatterns,
     path("contracts/", include((_contracts, "contracts"))),
     path("reports/", include("reviewhub.reports.web.urls")),
     path("escapes/", include((_escapes, "escapes"))),

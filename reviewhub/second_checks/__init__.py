@@ -1,0 +1,1 @@
+"""What people miss: a share of signed-off pulls is checked again, blind."""

@@ -1,0 +1,61 @@
+"""How often a second check found a bug that the first passed."""
+
+from dataclasses import dataclass
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from reviewhub.core.queries import access
+from reviewhub.escapes.domain.escapes import EscapeState
+from reviewhub.models import SecondCheck, SecondFinding
+from reviewhub.reports.domain.statistics import Rate
+from reviewhub.reports.queries import entries
+from reviewhub.reports.queries.filters import ReportFilters
+from reviewhub.reviews.domain.findings import FindingState, Severity
+from reviewhub.second_checks.domain import FEWEST_FIRST_CHECKERS, SecondCheckState
+
+NOT_BY_PERSON = "This is given for the whole team only. Clear the reviewer, team and checker."
+TOO_FEW = "This shows once the pulls checked again were signed off by more than one person."
+
+
+@dataclass(frozen=True, slots=True)
+class Misses:
+    # None if there is no second check to count, or it is withheld.
+    rate: Rate | None = None
+    why_withheld: str = ""
+
+
+def missed_bugs() -> QuerySet[SecondFinding]:
+    bugs = SecondFinding.objects.filter(was_known=False).exclude(severity=Severity.NOTE)
+    standing = bugs.exclude(finding__state=FindingState.DISMISSED)
+    return standing.exclude(escape__state=EscapeState.DISMISSED)
+
+
+def misses(viewer: access.Viewer, filters: ReportFilters) -> Misses:
+    columns = ("sign_off__reviewer", "found_a_bug")
+    found = list(counted(viewer, filters).values_list(*columns))
+    if not found:
+        return Misses()
+    if filters.reviewer_ids is not None or filters.checker:
+        return Misses(why_withheld=NOT_BY_PERSON)
+    if len({signer for signer, _ in found}) < FEWEST_FIRST_CHECKERS:
+        return Misses(why_withheld=TOO_FEW)
+    return Misses(Rate(sum(found_a_bug for _, found_a_bug in found), len(found)))
+
+
+def counted(viewer: access.Viewer, filters: ReportFilters) -> QuerySet[SecondCheck]:
+    """Newest first. It applies only the filters that are about pulls."""
+    wanted = {
+        "pull__agent__iexact": filters.agent,
+        "sign_off__tier": filters.tier,
+        "pull__mutation": filters.mutation,
+    }
+    found = SecondCheck.objects.filter(
+        state=SecondCheckState.DONE,
+        done_at__range=filters.period,
+        pull__repository__in=entries.repositories(viewer, filters),
+        **{lookup: value for lookup, value in wanted.items() if value},
+    )
+    if not (filters.everyone or filters.agent):
+        found = found.exclude(pull__agent="")
+    bugs = missed_bugs().filter(second_check=OuterRef("pk"))
+    return found.annotate(found_a_bug=Exists(bugs)).order_by("-done_at", "-pk")
