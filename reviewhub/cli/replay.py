@@ -31,6 +31,11 @@ def main(argv: list[str]) -> int:
     language = _LANGUAGES[asked.write.suffix] if asked.write else Language.PYTHON
     path = f"/findings/{asked.finding}/replay"
     found = ServerClient().call("GET", path, params={"language": language.value})
+    if found["misses_the_bug"]:
+        raise CannotStart(
+            "This replay passed on the commit where the bug was found, so it proves no fix. "
+            "Follow the finding's steps by hand."
+        )
     if asked.write:
         _write(asked.write, found["untrusted_test"])
         if not asked.json:

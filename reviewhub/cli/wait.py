@@ -78,12 +78,14 @@ def _report(words: str, answer: dict[str, Any]) -> str:
 
 
 def _described(item: dict[str, Any]) -> str:
+    run = item["replay_result"]
     finding = quoting.OpenFinding(
         severity=Severity(item["severity"]),
         element=str(PointedElement.model_validate(item["element"])) if item["element"] else "",
         errors=tuple(item["errors"]),
         failed_requests=tuple(item["failed_requests"]),
         expectation=item["expectation"],
+        replay_result=_replayed(run) if run else "",
         **{key: item[key] for key in ("title", "steps", "expected", "actual", "page")},
     )
     lines = [
@@ -91,4 +93,15 @@ def _described(item: dict[str, Any]) -> str:
         quoting.fenced(quoting.in_full(finding)),
         *(f"Screenshot (send your token): {each['url']}" for each in item["screenshots"]),
     ]
+    if run and run["picture_url"]:
+        lines.append(f"The replay's picture (send your token): {run['picture_url']}")
+    if item["expectation"]:
+        lines.append(f"Check a fix before you push: reviewhub replay {item['id']} ADDRESS")
     return "\n".join(lines)
+
+
+def _replayed(run: dict[str, Any]) -> str:
+    result = run["result"].replace("_", " ").capitalize()
+    where = f", at step {run['step']}" if run["step"] else ""
+    old = " The base has this bug too." if run["is_old_bug"] else ""
+    return f"{result} on {run['sha'][:8]}{where}. {run['detail']}".strip() + old

@@ -7,6 +7,7 @@ import pytest
 from django.test import Client
 
 from reviewhub.accounts.actions.tokens import add_token
+from reviewhub.cli.main import main
 from reviewhub.models import AuditEntry, Pull, RecipeSecret, ReplayRun, Repository, Scope
 from reviewhub.reviews.actions.findings import reply_to_finding
 from reviewhub.system.actions import maintenance
@@ -107,6 +108,7 @@ def test_a_wrong_fix_goes_back_to_the_agent_and_the_right_one_calls_the_reviewer
     wrong = push(hub, number)
     reply_to_finding(finding=finding, sha=wrong, text="Fixed", sent_by="Sample agent")
     assert (decision(hub, number)["outcome"], is_called(reviewer)) == ("waiting", False)
+    assert "Replaying the fix" in reviewer.get("/", section="waiting").text
     runner.play("still_wrong", detail=f"It shows “$96.00 {SECRET}”.")
     hub.wait(seconds=11)
     hub.work()
@@ -118,6 +120,7 @@ def test_a_wrong_fix_goes_back_to_the_agent_and_the_right_one_calls_the_reviewer
     ((_, comment),) = hub.forge.comments(number)
     assert "**Still wrong.**" in comment
     assert "$96.00" in comment
+    assert "Still wrong: back with the agent" in reviewer.get("/", section="waiting").text
     assert "Back with a fix" not in reviewer.get("/").text
     assert (is_called(reviewer), mailoutbox) == (False, [])
 
@@ -201,6 +204,40 @@ def test_that_comment_is_posted_once_when_the_forge_does_not_answer(
     for _ in range(2):
         hub.wait(minutes=3)
         assert len(sent_back(hub, number)) == 1
+
+
+@pytest.fixture
+def terminal(live_server, monkeypatch):
+    token = add_token(name="Sample agent", scope=Scope.AGENT, repository=None)
+    monkeypatch.setenv("REVIEWHUB_BASE_URL", live_server.url)
+    monkeypatch.setenv("REVIEWHUB_TOKEN", token)
+
+
+@pytest.mark.slow
+def test_wait_says_what_is_still_wrong(terminal, hub, runner, number, finding, capsys):
+    runner.play("still_wrong", "now_right")
+    sha = push(hub, number)
+    runner.play("still_wrong", detail="It shows “$96.00”.")
+
+    assert main(["wait", "--repository", hub.forge.path, "--sha", sha]) == 4
+
+    _, fenced, after = capsys.readouterr().out.split("```")
+    assert f"Still wrong on {sha[:8]}, at step 5. It shows “$96.00”." in fenced
+    assert f"/replay-runs/{ReplayRun.objects.get(sha=sha).pk}/picture" in after
+    assert f"reviewhub replay {finding.pk} " in after
+
+
+@pytest.mark.slow
+def test_a_replay_that_passes_on_the_bug_is_no_check_and_no_contract(
+    terminal, runner, lead, finding, tmp_path, capsys
+):
+    runner.play("now_right", "now_right")
+
+    assert main(["replay", str(finding.pk), "--write", str(tmp_path / "test.py")]) == 1
+    assert "proves no fix" in capsys.readouterr().err
+    lead.resolve(finding)
+    reply = lead.client.post(f"/findings/{finding.pk}/contract/", {"language": "python"})
+    assert (reply.status_code, "would guard nothing" in reply.text) == (422, True)
 
 
 def test_the_copy_for_an_agent_holds_the_expectation_of_a_one_sentence_finding(

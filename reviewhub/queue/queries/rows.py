@@ -43,6 +43,7 @@ class QueueRow(NamedTuple):
     verdict_reason: str
     stage: str
     stage_since: datetime
+    replay_standing: str
     effort_minutes: float
     needs_independence: bool
     opened_at: datetime

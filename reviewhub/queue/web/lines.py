@@ -16,6 +16,7 @@ from reviewhub.gate.domain.stages import ReviewerState, Stage, is_long_wait
 from reviewhub.queue.queries.filter_options import Named
 from reviewhub.queue.queries.inbox import Inbox
 from reviewhub.queue.queries.rows import QueueRow
+from reviewhub.replays.domain.rounds import ReplayStanding
 
 _DRAWN = "Drawn at random for a spot check"
 
@@ -103,6 +104,15 @@ _OF_STAGE: dict[str, RowNote] = {
     Stage.WAITING_ON_ENVIRONMENT: RowNote("Waiting on an environment", Tone.QUIET),
 }
 
+_OF_REPLAY: dict[tuple[str, str], RowNote] = {
+    (Stage.WAITING_ON_ENVIRONMENT, ReplayStanding.RUNNING): RowNote(
+        "Replaying the fix", Tone.QUIET
+    ),
+    (Stage.WAITING_ON_AGENT, ReplayStanding.SENT_BACK): RowNote(
+        "Still wrong: back with the agent", Tone.QUIET
+    ),
+}
+
 
 def notes_on(row: QueueRow, inbox: Inbox, *, host: str, now: datetime) -> Iterator[RowNote]:
     if note := _OF_REVIEWER_STATE.get(inbox.reviewer_state(row.id)):
@@ -116,7 +126,7 @@ def notes_on(row: QueueRow, inbox: Inbox, *, host: str, now: datetime) -> Iterat
         yield RowNote("You are named", Tone.YOURS)
     if others := inbox.taken_by_others.get(row.id):
         yield RowNote(f"Being checked by {', '.join(others)}", Tone.TAKEN)
-    if note := _OF_STAGE.get(row.stage):
+    if note := _OF_REPLAY.get((row.stage, row.replay_standing)) or _OF_STAGE.get(row.stage):
         yield note
     if is_long_wait(row.stage, since=row.stage_since, now=now):
         yield RowNote(f"Waiting {age(row.stage_since)} for a check", Tone.LATE)

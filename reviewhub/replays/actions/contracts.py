@@ -10,7 +10,7 @@ from reviewhub.evidence.queries import contract_register
 from reviewhub.models import Contract, Finding, User
 from reviewhub.replays.domain.building import NotReplayable
 from reviewhub.replays.domain.export import Language, export
-from reviewhub.replays.queries import replays
+from reviewhub.replays.queries import replays, runs
 from reviewhub.reviews.domain.findings import FindingState
 
 FOLDER = "tests/e2e"
@@ -25,6 +25,11 @@ def make_contract(*, finding: Finding, actor: User, language: Language) -> Contr
         return made
     if finding.state != FindingState.FIXED:
         raise Refused("A finding can become a contract once it is fixed.")
+    if runs.misses_the_bug(finding):
+        raise Refused(
+            "Its replay passed where the bug was found, so it would guard nothing. "
+            "Its finder can correct what it should show."
+        )
     try:
         replay = replays.replay_of(finding)
     except NotReplayable as cause:

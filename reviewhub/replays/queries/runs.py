@@ -87,5 +87,10 @@ def by_finding(findings: Sequence[Finding]) -> dict[int, FindingRuns]:
     return {pk: FindingRuns(its, heads[pk]) for pk, its in runs.items()}
 
 
+def misses_the_bug(finding: Finding) -> bool:
+    """It passed on the commit where the bug was found, so it would pass without a fix."""
+    return finding.replay_runs.filter(role=RunRole.FOUND, result=ReplayResult.NOW_RIGHT).exists()
+
+
 def with_picture(viewer: access.Viewer) -> QuerySet[ReplayRun]:
     return ReplayRun.objects.filter(finding__in=access.findings(viewer)).exclude(media_type="")
