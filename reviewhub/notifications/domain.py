@@ -30,6 +30,7 @@ class NoticeTopic(StrEnum):
     READY = "ready"
     FIX = "fix"
     TURN = "turn"
+    UNSENT = "unsent"
     SECOND_CHECK = "second_check"
     SECOND_CHECKS_ON = "second_checks_on"
     DIGEST = "digest"

@@ -207,6 +207,22 @@ def test_a_lost_lease_makes_no_second_comment(hub, reviewer, allow_posting):
 
 
 @pytest.mark.slow
+def test_a_sender_who_has_moved_on_is_told_of_a_failure(
+    hub, reviewer, allow_posting, settings, mailoutbox
+):
+    number = sent_back(hub, reviewer)
+    settings.EMAIL_CONFIGURED = True
+    hub.forge.fail_next("POST", "/comments", status=403)
+
+    send_message(reviewer, number)
+    hub.work()
+
+    (mail,) = mailoutbox
+    assert (mail.to, mail.subject.split(":")[0]) == ([reviewer.user.email], "Not sent to the agent")
+    assert hub.pull(number).page_url in mail.body
+
+
+@pytest.mark.slow
 def test_a_failure_is_shown_with_the_copy_and_can_be_sent_again(hub, reviewer, allow_posting):
     number = sent_back(hub, reviewer)
     hub.forge.fail_next("POST", "/comments", status=403)

@@ -22,6 +22,7 @@ class Hook(Generic[_Arguments]):
 pulls_changed: Hook[[Sequence[Pull]]] = Hook()
 escapes_imported: Hook[[Collection[Pull]]] = Hook()
 fix_offered: Hook[[Pull]] = Hook()
+message_failed: Hook[[Pull]] = Hook()
 person_renamed: Hook[[Pull]] = Hook()
 repository_connected: Hook[[Repository]] = Hook()
 repository_added_by_app: Hook[[Repository]] = Hook()

@@ -49,6 +49,13 @@ def allow_another_fix_notice(pull: Pull) -> None:
     pull.occasions.filter(topic=NoticeTopic.FIX, revision=pull.current).delete()
 
 
+def enqueue_unsent_notice(pull: Pull) -> None:
+    """Its sender has usually moved on, believing the agent at work. The caller holds the lock."""
+    occasion, is_new = pull.occasions.get_or_create(topic=NoticeTopic.UNSENT, revision=pull.current)
+    if is_new:
+        outbox.enqueue(Job.NOTIFY, f"{OCCASION}:{occasion.pk}", repository_id=None)
+
+
 @transaction.atomic
 def address_notices(*, occasion: Occasion) -> None:
     pull = locks.pull(occasion.pull)

@@ -33,6 +33,10 @@ _LEADS = {
         "Ready to check",
         "This pull is in the highest risk tier, and ready to check.",
     ),
+    NoticeTopic.UNSENT: (
+        "Not sent to the agent",
+        "Your request for changes could not be posted. Send it again, or copy it, from this page.",
+    ),
     NoticeTopic.FIX: (
         "A fix is back",
         "New commits arrived since you found a problem. Check it again.",

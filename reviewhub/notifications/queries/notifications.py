@@ -9,11 +9,12 @@ from reviewhub.core.queries import access
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import Stage
 from reviewhub.gate.queries.gate import same_diff
-from reviewhub.models import ChatChannel, Notice, Occasion, Pull, User
+from reviewhub.models import AgentMessage, ChatChannel, Notice, Occasion, Pull, User
 from reviewhub.naming import queries as naming
 from reviewhub.notifications.domain import Medium, NoticeState, NoticeTopic
 from reviewhub.policy.queries import policies
 from reviewhub.replays.domain.rounds import ReplayStanding
+from reviewhub.reviews.domain.agent_message import MessageState
 from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.queries import findings
 
@@ -39,6 +40,8 @@ def is_in_highest_tier(pull: Pull) -> bool:
 def still_holds(occasion: Occasion, pull: Pull) -> bool:
     if not pull.repository.is_enforced:
         return False
+    if occasion.topic == NoticeTopic.UNSENT:
+        return pull.is_open and bool(_with_unsent_message(pull))
     if occasion.topic == NoticeTopic.FIX:
         is_back = is_ready(pull) or (
             is_cleared(pull) and (has_replay_result(pull) or bool(findings.to_verify(pull)))
@@ -81,6 +84,8 @@ def audience(topic: str, pull: Pull, *, only: int | None = None) -> list[User]:
         users = users.filter(pk=only)
     if topic == NoticeTopic.FIX:
         wanted = list(users.filter(pk__in=awaiting_fix(pull)))
+    elif topic == NoticeTopic.UNSENT:
+        wanted = list(users.filter(pk__in=_with_unsent_message(pull)))
     else:
         if named := naming.names_by_pull([pull]).get(pull.pk):
             users = users.filter(username=named)
@@ -132,6 +137,13 @@ def latest_to_site() -> QuerySet[Notice]:
     unsent = (NoticeState.WAITING, NoticeState.FAILED)
     ours = Q(user=None) | Q(medium=Medium.EMAIL, state__in=unsent, attempts__gt=0)
     return Notice.objects.filter(ours).select_related("channel", "user").order_by("-pk")[:20]
+
+
+def _with_unsent_message(pull: Pull) -> set[int]:
+    failed = AgentMessage.objects.filter(
+        human_check__revision=pull.current, state=MessageState.FAILED
+    )
+    return set(failed.values_list("human_check__reviewer", flat=True))
 
 
 def _have_reviewed(pull: Pull) -> set[int]:

@@ -3,7 +3,7 @@
 from django.db import transaction
 
 from reviewhub.config import clock
-from reviewhub.core.actions import audit, locks, outbox
+from reviewhub.core.actions import audit, hooks, locks, outbox
 from reviewhub.core.actions.errors import Refused
 from reviewhub.models import AgentMessage, PendingJob, Pull, User
 from reviewhub.reviews.domain.agent_message import MessageState
@@ -56,11 +56,13 @@ def record_sent(*, message: AgentMessage) -> None:
     _settle(message, "message.sent", summary, state=MessageState.SENT, sending_since=None)
 
 
+@transaction.atomic
 def record_failure(*, message: AgentMessage, cause: str) -> None:
     if message.sending_since:
         cause += " It may have arrived all the same, so look before you post a copy."
     summary = "could not send the findings to the agent"
     _settle(message, "message.failed", summary, state=MessageState.FAILED, failure=cause)
+    hooks.message_failed(locks.pull(message.human_check.pull))
 
 
 @transaction.atomic

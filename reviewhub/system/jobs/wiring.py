@@ -21,6 +21,7 @@ def connect_hooks() -> None:
     hooks.pulls_changed.receivers = [entries.recount_each]
     hooks.escapes_imported.receivers = [recounting.count_or_enqueue_escaped]
     hooks.fix_offered.receivers = [notifications.allow_another_fix_notice]
+    hooks.message_failed.receivers = [notifications.enqueue_unsent_notice]
     hooks.person_renamed.receivers = [settings.repost_pull]
     hooks.repository_connected.receivers = [lambda _: policies.version_id_in_force()]
     hooks.repository_added_by_app.receivers = [code_owners.enqueue_read, rollout.enqueue_estimate]
