@@ -25,6 +25,7 @@ from reviewhub.reports.domain.budget import (
 from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.report import Figures
 from reviewhub.reports.queries.budget import workload
+from tests.notifications.test_digest import MONDAY, THAT_WEEK, tick
 from tests.reports.advice_history import merged_pull, other_repository
 from tests.stories import merges
 from tests.stories.hub import NEW_FLOW
@@ -197,6 +198,19 @@ def test_a_spent_budget_never_opens_the_gate(hub, lead, admin, with_budget):
 
     assert policies.newest_number() == 2
     assert (hub.status(waiting), hub.status(later)) == ("pending", "pending")
+
+
+def test_only_leads_are_told_of_the_load(hub, lead, reviewer, settings, mailoutbox):
+    settings.EMAIL_CONFIGURED = True
+    Site.objects.update_or_create(pk=1, defaults={"budget_hours": 2})
+    merged_pull(hub.repository(), THAT_WEEK, reviewer=reviewer.user, seconds=3 * 3600)
+
+    tick(hub, MONDAY)
+
+    (told,) = (each for each in mailoutbox if "budget" in each.body)
+    assert told.to == [lead.user.email]
+    assert "about 3 hours, and the budget is 2 hours" in told.body
+    assert PAGE not in reviewer.get("/reports/time/").text
 
 
 def test_a_leads_figures_leave_out_repositories_that_are_closed_to_them(lead, with_budget):

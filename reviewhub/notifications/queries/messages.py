@@ -13,12 +13,16 @@ from reviewhub.models import ChatChannel, Finding, Notice, Pull, ReportEntry, Us
 from reviewhub.naming import queries as naming
 from reviewhub.notifications import domain
 from reviewhub.notifications.domain import Medium, Message, NoticeTopic, one_line
+from reviewhub.policy.queries import policies
 from reviewhub.replays.domain.replay import ReplayResult
 from reviewhub.replays.queries import runs
 from reviewhub.reports import queries as reports
+from reviewhub.reports.domain import budget
 from reviewhub.reports.domain.figures import Caught, Figure
+from reviewhub.reports.domain.report import Report
 from reviewhub.reports.domain.sentences import so_many
 from reviewhub.reports.queries import advice
+from reviewhub.reports.queries import budget as budget_queries
 from reviewhub.reports.queries.entries import counted
 from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reviews.domain.findings import FindingState
@@ -89,6 +93,7 @@ def digest_for(notice: Notice, week: date, opt_out_link: str) -> Message:
     per_tier = advice.advice_per_tier(report, filters, tiers, break_even)
     lines = (
         *domain.week_lines(report.figures, break_even),
+        *_budget_lines(notice, report, filters),
         *_catches(viewer, filters),
         *domain.advice_lines(per_tier),
     )
@@ -172,6 +177,25 @@ def _viewer(notice: Notice) -> User | ChatChannel:
 
 def _sunday(week: date) -> date:
     return week + timedelta(days=6)
+
+
+def _budget_lines(notice: Notice, report: Report, filters: ReportFilters) -> list[str]:
+    """Total times are for leads, and anyone may read a chat."""
+    user, current = notice.user, site.current()
+    if not (user and access.may_see_everyones_figures(user)) or notice.medium == Medium.CHAT:
+        return []
+    if not (overload := budget_queries.overload_in(report, filters, current)):
+        return []
+    policy, link = policies.in_force(), f"{settings.BASE_URL}/reports/budget/"
+    workload = budget_queries.workload(user, policy)
+    proposal = budget.outlook(workload, policy, current.budget_hours).proposal
+    if not (workload.repositories and proposal and proposal.plan):
+        return [f"{overload} See {link}"]
+    return [
+        f"{overload} Proposed: check the riskiest {proposal.plan.share_percent}% and sample "
+        f"{proposal.plan.sample_percent}% of the rest, in about {budget.in_words(proposal.hours)} "
+        f"a week. See {link}"
+    ]
 
 
 def _catches(viewer: access.Viewer, filters: ReportFilters) -> list[str]:
