@@ -84,7 +84,9 @@ def test_no_page_or_digest_shows_the_first_check_until_the_second_is_in(hub, lea
 
     act(second, number, "submit", account="Ran it")
     seen = leaks()
-    assert {marker for _, marker in seen} == {*MARKERS, FIRST, "picture"}
+    # Only an escape's page shows the note on an answer that raised no problem.
+    unshown = set() if is_merged else {"MARK-note"}
+    assert {marker for _, marker in seen} == {*MARKERS, FIRST, "picture"} - unshown
     assert {"digest", "/reports/", "/settings/audit/", later.get_absolute_url()} <= dict(
         seen
     ).keys()
