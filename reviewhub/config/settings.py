@@ -107,7 +107,7 @@ TEMPLATES = [
                 "reviewhub.system.web.context.site",
                 *(["reviewhub.demo.context.demo"] if IS_DEMO else []),
             ],
-            "builtins": ["reviewhub.core.web.filters"],
+            "builtins": ["reviewhub.core.web.filters", "reviewhub.reviews.web.tags"],
         },
     }
 ]

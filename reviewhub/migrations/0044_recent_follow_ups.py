@@ -1,4 +1,5 @@
 from datetime import timedelta
+from typing import Any
 
 from django.db import migrations
 from django.db.models import Q
@@ -6,7 +7,7 @@ from django.db.models import Q
 from reviewhub.config import clock
 
 
-def list_recent_findings(apps, schema_editor):
+def list_recent_findings(apps: Any, schema_editor: Any) -> None:
     """Older ones would bury the list. They can still be filed from their pulls' pages."""
     follow_up = apps.get_model("reviewhub", "FollowUp")
     is_recent = Q(pull__state="merged", pull__ended_at__gte=clock.now() - timedelta(days=30))

@@ -42,9 +42,11 @@ class Referee:
         method, status = response.request.method, response.status_code
         template = self._template(method, response.request.url.path)
         self.statuses.add(status)
-        if response.is_success:
+        if response.is_success or status == 302:
             self.succeeded.add((method, template))
-        if status in (204, 304):
+        if status == 302:
+            assert "302" in self.description["paths"][template][method.lower()]["responses"]
+        if status in (204, 302, 304):
             assert not response.content
             return
         schema = {**self._schema(method, template, status), **self.description}
@@ -95,7 +97,7 @@ def test_every_route_and_error_fits_the_description(github, api, anonymous, refe
     be_refused(github, api, anonymous)
 
     assert SERVED - referee.succeeded == set()
-    assert referee.statuses == {200, 201, 204, 301, 304, 307, 401, 403, 404, 406, 422, 429}
+    assert referee.statuses == {200, 201, 204, 301, 302, 304, 307, 401, 403, 404, 406, 422, 429}
 
 
 def test_the_routes_of_an_app_fit_the_description(github_app, idle_referee):  # noqa: F811
@@ -138,6 +140,7 @@ def read_pulls(github, api):
     read_all(api, "/issues", f"/contents/cart.py?ref={sha}", f"/git/trees/{sha}")
     read_all(api, f"/issues/{ticket}", f"/compare/main...{sha}", f"/commits/{sha}/pulls")
     read_all(api, f"/commits/{github.test_merge(number)}", "/git/matching-refs/heads", "/commits")
+    assert api.get(f"/tarball/{sha}").status_code == 302
     for each in (number, merged, closed):
         read_all(api, f"/issues/{each}", *(f"/pulls/{each}{p}" for p in ("", "/files", "/commits")))
 
