@@ -60,7 +60,8 @@ def test_an_admin_chooses_more_and_takes_it_back(hub, reviewer, admin):
 
     change(admin, "findings", always_posts_findings="on")
     assert quotes_it(hub, number)
-    assert "posted on the pull, which is public" in reviewer.page(number)
+    warning = "All of it but screenshots is also posted on the pull, which is public"
+    assert warning in reviewer.page(number)
 
     change(admin, "findings")
     assert not quotes_it(hub, number)

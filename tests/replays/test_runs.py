@@ -333,3 +333,17 @@ def test_a_hosts_preview_is_replayed_only_with_an_admins_leave(
     hub.deploy(number, state="building")
     runner.report(pushed, "now_right")
     assert ReplayRun.objects.get(sha=sha).result == "could_not_replay"
+
+
+def test_why_a_preview_could_not_be_replayed_is_still_shown_after_a_push(
+    hub, runner, reviewer, admin, number
+):
+    reviewer.report(number, **DRAFT)
+    setting = f"/settings/repositories/{hub.repository().pk}/previews/replays/"
+    admin.client.post(setting, {"reach": "public"})
+    runner.play("could_not_replay", step=0, detail="No browser could be started.")
+
+    push(hub, number)
+
+    assert "No browser could be started." in reviewer.page(number)
+    assert is_called(reviewer)

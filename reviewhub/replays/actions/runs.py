@@ -77,6 +77,9 @@ def _is_outdated(run: ReplayRun, pull: Pull, digest: str, version: RecipeVersion
         return True
     if run.result and not run.was_not_played:
         return False
+    if run.result and version is None and run.role == RunRole.FOUND and run.sha != pull.head_sha:
+        # Its preview is gone, so it gets no other try, and its cause is all that there is to show.
+        return False
     if run.recipe_version_id != (version.pk if version else None):
         return True
     # What could not be started gets another try with each push.
