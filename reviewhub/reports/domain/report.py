@@ -192,6 +192,6 @@ class Report:
 
     @property
     def weeks_in_use(self) -> float:
-        """From the first week with anything to count, and one at least."""
-        first = next((week for week in self.weeks if not week.figures.is_empty), self.weeks[0])
+        """From the first week with a check, and one at least."""
+        first = next((week for week in self.weeks if week.figures.checks), self.weeks[0])
         return max(((self.weeks[-1].until - first.since).days + 1) / 7, 1)

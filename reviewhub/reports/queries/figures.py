@@ -19,12 +19,21 @@ def summary(viewer: Viewer, filters: ReportFilters) -> Figures:
     return Sum(tallies.read(viewer, filters, by="tier").values()).figures().without(withheld)
 
 
-def report(viewer: Viewer, filters: ReportFilters, *, is_shared: bool = False) -> Report:
-    """`is_shared` withholds what any reader but a lead must not see."""
+def report(
+    viewer: Viewer,
+    filters: ReportFilters,
+    *,
+    is_shared: bool = False,
+    unread: Collection[Figure] = (),
+) -> Report:
+    """`is_shared` withholds what any reader but a lead must not see.
+
+    The figures in `unread` come out empty, which spares a page that does not show them.
+    """
     before, advice = filters.before, filters.for_advice
     starts = (filters.since, before.since, advice.since)
     span = replace(filters, since=min(starts))
-    sums = tallies.read(viewer, span, by="tier", cuts=(*starts, *_mondays(filters)))
+    sums = tallies.read(viewer, span, by="tier", cuts=(*starts, *_mondays(filters)), unread=unread)
     # After the tallies, so that a check submitted in between is not counted unseen.
     privacy = Privacy(viewer, span, by="tier", is_shared=is_shared)
     period = _within(sums, filters)

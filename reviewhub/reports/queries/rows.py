@@ -16,6 +16,8 @@ from reviewhub.reports.queries.filters import ReportFilters, require_team_access
 NAMES = ("figure", "part", "min_score", "merged", "without")
 SCORED_FIGURES = (Figure.RANKED_PULLS, Figure.RANKED_BUGS)
 
+# The day comes first because it is in the index.
+_NEWEST_FIRST = ("-day", "-at", "-pk")
 _SHOWN = (
     *("part", "value", "at", "day", "tier", "agent"),
     *("pull__number", "pull__title", "repository__path", "reviewer__username"),
@@ -104,7 +106,7 @@ class Rows:
 
     def __getitem__(self, part: slice) -> list[EntryRow]:
         # The ids come first, so that only one page is joined to the other tables.
-        ids = list(self._entries.order_by("-at", "-pk").values_list("pk", flat=True)[part])
+        ids = list(self._entries.order_by(*_NEWEST_FIRST).values_list("pk", flat=True)[part])
         return [self._row(entry) for entry in _in_full(ReportEntry.objects.filter(pk__in=ids))]
 
     def __iter__(self) -> Iterator[EntryRow]:
@@ -151,4 +153,4 @@ def _entries(
 
 def _in_full(entries: QuerySet[ReportEntry]) -> QuerySet[ReportEntry]:
     joined = ("pull", "repository", "reviewer", "finding", "escape", "waiver__lead")
-    return entries.select_related(*joined).only(*_SHOWN).order_by("-at", "-pk")
+    return entries.select_related(*joined).only(*_SHOWN).order_by(*_NEWEST_FIRST)

@@ -23,7 +23,12 @@ _Row = tuple[int, Any, str, str, int, int, int]
 
 
 def read(
-    viewer: access.Viewer, filters: ReportFilters, *, by: str, cuts: Collection[date] = ()
+    viewer: access.Viewer,
+    filters: ReportFilters,
+    *,
+    by: str,
+    cuts: Collection[date] = (),
+    unread: Collection[Figure] = (),
 ) -> Sums:
     """No run of days reaches across one of `cuts`, or `filters.last_mature_merge`.
 
@@ -35,11 +40,11 @@ def read(
     is_fine = filters.agent or filters.checker or filters.mutation
     if is_fine or filters.reviewer_ids is not None or by not in ("tier", "repository_id"):
         run_of = {day: start for start, end in runs for day in range(start, end)}
-        rows: Iterable[_Row] = _from_entries(viewer, filters, by)
+        rows: Iterable[_Row] = _from_entries(viewer, filters, by, unread)
     else:
         covering = {start: list(spans.covering(start, end)) for start, end in runs}
         run_of = {span: start for start, each in covering.items() for span in each}
-        rows = _stored(viewer, filters, by, covering.values())
+        rows = _stored(viewer, filters, by, covering.values(), unread)
     sums: dict[tuple[int, Any], Sum] = defaultdict(Sum)
     for row in rows:
         sums[run_of[row[0]], row[1]].tallies[row[2]].append(row[3:])
@@ -50,12 +55,18 @@ def read(
 
 
 def _stored(
-    viewer: access.Viewer, filters: ReportFilters, by: str, runs: Collection[list[int]]
+    viewer: access.Viewer,
+    filters: ReportFilters,
+    by: str,
+    runs: Collection[list[int]],
+    unread: Collection[Figure],
 ) -> Iterable[_Row]:
     found = ReportTally.objects.filter(
         span__in=[span for run in runs for span in run],
         repository__in=entries.repositories(viewer, filters),
     )
+    if unread:
+        found = found.exclude(figure__in=unread)
     if not filters.everyone:
         found = found.filter(is_agent_work=True)
     if filters.tier:
@@ -67,10 +78,13 @@ def _stored(
     return grouped.annotate(models.Sum("count"), models.Sum("check_microseconds"))
 
 
-def _from_entries(viewer: access.Viewer, filters: ReportFilters, by: str) -> Iterator[_Row]:
+def _from_entries(
+    viewer: access.Viewer, filters: ReportFilters, by: str, unread: Collection[Figure]
+) -> Iterator[_Row]:
     """With a day's ordinal in place of the span."""
     chosen = entries.selected(viewer, filters).filter(
-        figure__in=Figure, day__range=(filters.since, filters.until)
+        figure__in=[each for each in Figure if each not in unread],
+        day__range=(filters.since, filters.until),
     )
     rows = chosen.values_list("day", by, "figure", "part", "value").annotate(
         count=models.Count("*")

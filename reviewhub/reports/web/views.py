@@ -19,6 +19,13 @@ from reviewhub.reports.web.headlines import headlines
 from reviewhub.reports.web.links import download_link, rows_link
 from reviewhub.reports.web.tables import Tables
 
+# These have a tally for each second or score, so they are read only for the tabs that show them.
+_HISTOGRAMS = {
+    Figure.FIRST_CHECKS: ("time", "figures"),
+    Figure.RANKED_PULLS: ("misses",),
+    Figure.RANKED_BUGS: ("misses",),
+}
+
 
 @require_safe
 def page(request: SignedInRequest, tab: str) -> HttpResponse:
@@ -32,7 +39,7 @@ def page(request: SignedInRequest, tab: str) -> HttpResponse:
         filters = queries.parse_filters(request.user, address.params)
     except ValueError as error:
         return render(request, "reports/base.html", {**context, "problem": error}, status=400)
-    report = queries.report(request.user, filters)
+    report = queries.report(request.user, filters, unread=_unread_by(tab))
     figures = report.figures
     is_empty = figures.is_empty and not any(figures.recent_merges.values())
     may_be_new = tab == tabs.OVERVIEW and not (address.params or figures.checks or figures.catches)
@@ -49,6 +56,10 @@ def page(request: SignedInRequest, tab: str) -> HttpResponse:
         **_of_tab(tab, report, filters, address, request.user),
     }
     return render(request, f"reports/tabs/{tab}.html", context)
+
+
+def _unread_by(tab: str) -> list[Figure]:
+    return [figure for figure, shown_on in _HISTOGRAMS.items() if tab not in shown_on]
 
 
 def _of_tab(
