@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.environments.domain.environments import (
@@ -46,7 +47,9 @@ def offers_for_each(pulls: Sequence[Pull]) -> dict[int, list[Offer]]:
     by_number = {pull.number: pull for pull in pulls}
     found: dict[int, list[Offer]] = {pull.pk: [] for pull in pulls}
     announced = Environment.objects.filter(repository=pulls[0].repository_id, number__in=by_number)
-    for each in announced.select_related("repository__preview_rules").order_by("name"):
+    for each in sorted(
+        announced.select_related("repository__preview_rules"), key=attrgetter("name")
+    ):
         # The domains may have been restricted since it was announced.
         if is_allowed(each):
             pull = by_number[each.number]

@@ -168,7 +168,7 @@ def test_pages_hold_fifty_rows_and_cost_no_more_queries_than_one_row(hub, review
     with CaptureQueriesContext(connection) as for_fifty:
         first = titles(reviewer)
 
-    assert len(for_fifty) == queries_for_one <= 12
+    assert len(for_fifty) == queries_for_one <= 13
     second = titles(reviewer, page="2")
     assert (len(first), len(second), len({*first, *second})) == (50, 10, 60)
     assert 'href="/?tier=medium&amp;page=2"' in reviewer.get("/", tier="medium").text

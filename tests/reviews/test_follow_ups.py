@@ -4,8 +4,6 @@ import html
 import re
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from reviewhub.config import clock
 from reviewhub.core.domain.text import JOINER
@@ -116,13 +114,6 @@ def test_the_list_is_for_the_finder_and_leads_who_see_the_repository(hub, lead, 
 
     assert TITLE not in lead.get(LIST).text
     assert LIST not in lead.get("/").text
-
-
-def test_the_queue_counts_the_list_in_a_query_that_it_makes_anyway(lead, finding):
-    with CaptureQueriesContext(connection) as queries:
-        lead.get("/")
-    (counting,) = (each["sql"] for each in queries if "followup" in each["sql"])
-    assert "uses_recipe" in counting
 
 
 def test_an_accepted_finding_is_listed_unless_its_pull_is_closed(hub, reviewer):

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import QuerySet, Subquery, Value
+from django.db.models import QuerySet
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.models import Pull, Repository
@@ -26,21 +26,14 @@ class Named(NamedTuple):
 
 def named(repositories: QuerySet[Repository]) -> dict[int, Named]:
     """By id, in order of name. A name has the host only where the path alone is ambiguous."""
-    return named_with_total(repositories, Value(0))[0]
-
-
-def named_with_total(
-    repositories: QuerySet[Repository], count: Subquery | Value
-) -> tuple[dict[int, Named], int]:
-    """Also adds up a count of each repository, in the same query."""
-    columns = ("pk", "path", "connection__host", "uses_recipe")
-    found = repositories.order_by("path").values_list(*columns, count)
+    found = repositories.order_by("path").values_list(
+        "pk", "path", "connection__host", "uses_recipe"
+    )
     uses = Counter(path.lower() for _, path, *_ in found)
-    names = {
+    return {
         pk: Named(path if uses[path.lower()] == 1 else f"{host}/{path}", host, uses_recipe)
-        for pk, path, host, uses_recipe, _ in found
+        for pk, path, host, uses_recipe in found
     }
-    return names, sum(row[-1] or 0 for row in found)
 
 
 def repository_names(repositories: QuerySet[Repository]) -> dict[int, str]:

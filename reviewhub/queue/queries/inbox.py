@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from django.db.models import Case, OuterRef, Q, Subquery, When
+from django.db.models import Q
 
 from reviewhub.config import clock
 from reviewhub.core.domain.checks import independence
@@ -63,18 +63,16 @@ def inbox_of(viewer: User) -> Inbox:
     reviewer_states, taken, declared_own, others = {}, set(), set(), defaultdict(list)
     found = Involvement.objects.filter(Q(reviewer=viewer) | Q(active_at__gt=lapsed_at))
     columns = ("pull", "reviewer__username", "active_at", "state", "declared_own")
-    # The pull is read only for the few rows that are named.
-    stage = Subquery(Pull.objects.filter(pk=OuterRef("pull")).values("stage"))
-    rows = found.values_list(*columns, Case(When(named_at__isnull=False, then=stage)))
+    rows = found.values_list(*columns, "named_at", "pull__stage")
     named = set()
-    for pull_id, name, active_at, reviewer_state, is_declared_own, stage_if_named in rows:
+    for pull_id, name, active_at, reviewer_state, is_declared_own, named_at, stage in rows:
         if name != viewer.username:
             others[pull_id].append(name)
             continue
         reviewer_states[pull_id] = ReviewerState(reviewer_state)
         if active_at and active_at > lapsed_at:
             taken.add(pull_id)
-        if stage_if_named == Stage.READY:
+        if named_at and stage == Stage.READY:
             named.add(pull_id)
         if is_declared_own:
             declared_own.add(pull_id)

@@ -14,7 +14,6 @@ from reviewhub.gate.domain.stages import Stage
 from reviewhub.models import PendingJob, Pull, User
 from reviewhub.queue.queries import filter_options
 from reviewhub.queue.queries.filter_options import Named
-from reviewhub.reviews.queries import follow_ups
 
 
 class Section(StrEnum):
@@ -65,12 +64,6 @@ def in_queue_order(pulls: QuerySet[Pull]) -> QuerySet[Pull]:
 def repositories(viewer: User) -> dict[int, Named]:
     """By id, those whose pulls the viewer's queue lists."""
     return filter_options.named(access.repositories(viewer).filter(removed_at=None))
-
-
-def repositories_and_shipped(viewer: User) -> tuple[dict[int, Named], int]:
-    """With the length of the viewer's list of shipped findings, at no further query."""
-    listed = access.repositories(viewer).filter(removed_at=None)
-    return filter_options.named_with_total(listed, follow_ups.count_in_repository(viewer))
 
 
 class _FilterForm(parameters.ParameterForm):

@@ -14,6 +14,7 @@ from reviewhub.queue.queries import filter_options, inbox, queue
 from reviewhub.queue.queries.filter_options import Named
 from reviewhub.queue.web import sections
 from reviewhub.queue.web.lines import QueueViewer
+from reviewhub.reviews.queries import follow_ups
 
 _NARROWING = ("q", "repository", "tier", "agent", "verdict", "state", "section")
 _PARAMETERS = (*_NARROWING, "everyone", "order", "page")
@@ -38,10 +39,8 @@ def page(request: SignedInRequest) -> HttpResponse:
     if filters.state is not PullState.OPEN:
         address = address.but(section="", order="")
     is_whole = not request.htmx or request.htmx.history_restore_request
-    if is_whole:
-        names, shipped = queue.repositories_and_shipped(request.user)
-    else:
-        names, shipped = queue.repositories(request.user), 0
+    names = queue.repositories(request.user)
+    shipped = follow_ups.count_listed(request.user, list(names)) if is_whole else 0
     arrange = sections.of_open if filters.state is PullState.OPEN else sections.of_ended
     listing = arrange(filters, address, QueueViewer(inbox.inbox_of(request.user), names))
     context = {

@@ -1,8 +1,9 @@
 """The list of findings that shipped without an issue, and the issue that each would become."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
@@ -35,10 +36,8 @@ def listed_for(viewer: User) -> QuerySet[FollowUp]:
     return rows.select_related("finding__pull", "finder", "repository").order_by("-finding")
 
 
-def count_in_repository(viewer: User) -> Subquery:
-    """To annotate repositories with. Null where there are none."""
-    rows = _listed(viewer).filter(repository=OuterRef("pk"))
-    return Subquery(rows.values("repository").annotate(count=Count("*")).values("count"))
+def count_listed(viewer: User, repository_ids: Collection[int]) -> int:
+    return _listed(viewer).filter(repository__in=repository_ids).count()
 
 
 def finding_or_404(viewer: User, finding_id: int) -> Finding:
