@@ -59,7 +59,11 @@ def test_one_person_is_named_and_told(hub, team, admin, requester, mailoutbox):
 
 
 def test_with_nobody_eligible_the_page_says_so(hub, admin, requester):
-    assert "Nobody is named" in admin.page(hub.ready_pull(files=NEW_FLOW))
+    page = admin.page(hub.ready_pull(files=NEW_FLOW))
+
+    assert "Nobody is named" in page
+    # On a new installation the admin could sign, and would wonder.
+    assert "admins are named once they have checked a pull" in page
 
 
 def test_code_owners_come_from_the_default_branch(hub, team):
