@@ -8,7 +8,7 @@ import pytest
 
 from reviewhub.config import clock
 from reviewhub.core.domain.tiers import Tier
-from reviewhub.models import AuditEntry, HumanCheck, Repository, Site
+from reviewhub.models import AuditEntry, HumanCheck, Mode, Repository, Site
 from reviewhub.policy.actions.policies import save_policy
 from reviewhub.policy.domain.edits import edited
 from reviewhub.policy.domain.policy import default_policy
@@ -114,6 +114,12 @@ def test_a_repository_with_tiers_of_its_own_keeps_its_load():
     only = Workload([replace(SHOP, pulls=pulls)], weekly=1, checked=[])
     # Six pulls, each twice, for five minutes.
     assert budget.outlook(only, policy, hours=0.1).proposal.hours == pytest.approx(1)
+
+
+def test_second_checks_take_hours_too():
+    today = budget.outlook(replace(WORKLOAD, checked_again=0.2), POLICY, None).today
+    # A fifth more than the worked example's 3.632 hours, for the same pulls.
+    assert (today.pulls, today.hours) == pytest.approx((36.5, 4.359), abs=1e-3)
 
 
 def test_a_growing_backlog_counts_as_load():
@@ -224,3 +230,15 @@ def test_a_wrong_budget_is_refused_and_kept_in_its_field(lead, typed):
     reply = lead.client.post(PAGE, {"hours": typed})
     assert (reply.status_code, f'value="{typed}"' in reply.text) == (422, True)
     assert not Site.objects.filter(budget_hours__isnull=False).exists()
+
+
+def test_an_observed_repository_is_no_load_yet(hub, lead, with_budget):
+    # One check of ten hours, so that even one pull in four weeks is over six minutes a week.
+    merged_pull(hub.repository(), clock.now(), reviewer=lead.user, seconds=36_000)
+    assert "The load has outgrown" in lead.get(PAGE).text
+
+    Repository.objects.update(mode=Mode.OBSERVE)
+
+    page = lead.get(PAGE).text
+    assert "The load has outgrown" not in page
+    assert "Enforcing every repository would outgrow the budget" in page

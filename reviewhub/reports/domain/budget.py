@@ -8,7 +8,7 @@ share that fits the budget, and what is left raises the sampling rate.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.policy.domain.edits import edited
@@ -54,6 +54,7 @@ class RepositoryPulls:
     # Its tiers' shares are shares of these.
     recent: RecentScores
     pulls: Sequence[ScoredPull]
+    is_enforced: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +63,8 @@ class Workload:
     # How many pulls a week each of those stands for.
     weekly: float
     checked: Sequence[CheckedPull]
+    # The share of signed-off pulls that are checked again.
+    checked_again: float = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +140,13 @@ def outlook(workload: Workload, policy: Policy, hours: float | None) -> BudgetOu
     return BudgetOutlook(bands, today, curve, _most_within(rates, hours))
 
 
+def enforced_today(workload: Workload, policy: Policy) -> Forecast:
+    """An observed repository asks nobody for a check yet."""
+    enforced = [each for each in workload.repositories if each.is_enforced]
+    bands = score_bands(workload.checked, policy.tiers)
+    return _forecast(replace(workload, repositories=enforced), bands, policy, None)
+
+
 def score_bands(checked: Sequence[CheckedPull], tiers: Sequence[Tier]) -> tuple[ScoreBand, ...]:
     merged = sum(each.is_merged for each in checked)
     minutes = sum(each.minutes for each in checked)
@@ -210,7 +220,7 @@ def _forecast(
             band = bands[band_starts.rank_of(pull.score)]
             rate = 1 if is_even else band.bug_rate
             pulls += chance
-            minutes += chance * sign_offs[rank] * band.minutes
+            minutes += chance * (sign_offs[rank] + workload.checked_again) * band.minutes
             reached += chance * rate
             bugs += rate
     weekly = workload.weekly

@@ -44,11 +44,17 @@ def workload(viewer: User, policy: Policy) -> Workload:
     recent = cut_offs.recent([by_name[name] for name in scored], policy)
     return Workload(
         [
-            RepositoryPulls(name, RecentScores(recent[by_name[name].pk].scores.values()), pulls)
+            RepositoryPulls(
+                name,
+                RecentScores(recent[by_name[name].pk].scores.values()),
+                pulls,
+                is_enforced=by_name[name].is_enforced,
+            )
             for name, pulls in scored.items()
         ],
         weekly=_merges_a_week(known) / (len(known.replay.merged) or 1),
         checked=list(_checked(by_name.values(), narrowed)),
+        checked_again=site.current().second_check_percent / 100,
     )
 
 

@@ -64,6 +64,8 @@ def page(request: SignedInRequest) -> HttpResponse:
     based_on, policy = policies.newest_number(), policies.in_force()
     workload = queries.workload(request.user, policy)
     outlook = budget.outlook(workload, policy, hours)
+    enforced = budget.enforced_today(workload, policy)
+    observed_hours = outlook.today.hours - enforced.hours
     context = {
         "tabs": tabs.around(PageAddress.of(request, NAMES), request.user),
         "form": form,
@@ -71,7 +73,10 @@ def page(request: SignedInRequest) -> HttpResponse:
         "budget": hours and budget.in_words(hours),
         "outlook": outlook,
         "pulls": sum(len(each.pulls) for each in workload.repositories),
-        "is_over": hours is not None and not budget.fits(outlook.today, hours),
+        "is_over": hours is not None and not budget.fits(enforced, hours),
+        "would_be_over": hours is not None and not budget.fits(outlook.today, hours),
+        "observed_hours": observed_hours and budget.in_words(observed_hours),
+        "second_check_percent": settings.second_check_percent,
         "overload": queries.overload_last_week(request.user, settings),
         "today_hours": budget.in_words(outlook.today.hours),
         "sees_everything": queries.sees_everything(request.user),
