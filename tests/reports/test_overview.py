@@ -6,12 +6,14 @@ from dataclasses import replace
 from datetime import timedelta
 
 from reviewhub.config import clock
+from reviewhub.escapes.domain.escapes import EscapeState
+from reviewhub.models import Escape
 from reviewhub.reports.domain import advice_wording, overview
 from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.report import Figures
 from reviewhub.reports.domain.sentences import plain
 from tests.browsing import signed_in
-from tests.reports.advice_history import merged_pull
+from tests.reports.advice_history import merged_pull, other_repository
 from tests.reports.test_advice import advice
 from tests.reports.test_reports import part, report_of, words
 from tests.reports.test_totals import escape
@@ -50,6 +52,30 @@ def test_advice_says_how_long_it_will_take_at_the_teams_pace():
     # With no catch it takes 189, and four a week make only 103 in 180 days.
     clean = replace(advice({"nothing": 40}), pulls_per_week=4)
     assert "149 more checks to tell, which is too many" in plain(advice_wording.next_step(clean))
+
+
+def test_a_first_week_sets_no_pace():
+    first = replace(advice({"nothing": 1}), pulls_per_week=1)
+    assert plain(advice_wording.next_step(first)) == "Keep checking: it is too early to tell."
+
+
+def test_the_cost_is_given_to_a_tenth_of_a_minute():
+    # 260 seconds are 4.333 minutes.
+    week = Figures({Figure.CHECKS: {"stayed": 1}}, 260, 260)
+    report = report_of(week, whole=week)
+    assert overview.key_figures(report)[1].value == "4.3 minutes"
+
+
+def test_suggested_escapes_follow_the_chosen_repository(hub, lead):
+    escape(lead, [merged_pull(hub.repository(), clock.now(), reviewer=lead.user)])
+    Escape.objects.update(state=EscapeState.SUGGESTED)
+    other = other_repository(hub, "sample/other")
+
+    own = lead.get("/reports/", repository=hub.repository().path).text
+
+    assert "1 bug may have got past" in own
+    assert 'href="/escapes/?repository=' in own
+    assert "may have got past" not in lead.get("/reports/", repository=other.path).text
 
 
 def test_what_makes_the_figures_untrue_is_the_first_step():
@@ -118,3 +144,9 @@ def test_the_overview_fits_a_laptops_screen(hub, lead, live_server, page):
         assert max(card["y"] + card["height"] for card in cards) <= 800
         assert page.locator("#latest-catches li").first.inner_text().startswith("Sample bug 4,")
         assert 1 <= page.locator("#next-steps .button").count() <= 3
+
+        page.set_viewport_size({"width": 390, "height": 800})
+        last_preset = page.locator(".periods a").last.bounding_box()
+        third_figure = page.locator("#got-past .reading").bounding_box()
+        assert last_preset["x"] + last_preset["width"] <= 390
+        assert third_figure["y"] + third_figure["height"] <= 800

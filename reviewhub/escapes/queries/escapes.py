@@ -31,8 +31,11 @@ def visible(viewer: access.Viewer) -> QuerySet[Escape]:
     return escapes.select_related("pull__repository", "named_by").order_by("-found_on", "-pk")
 
 
-def count_suggested(user: User) -> int:
-    return visible(user).filter(state=EscapeState.SUGGESTED).count()
+def count_suggested(user: User, repository_id: int | None = None) -> int:
+    suggested = visible(user).filter(state=EscapeState.SUGGESTED)
+    if repository_id:
+        suggested = suggested.filter(pull__repository=repository_id)
+    return suggested.count()
 
 
 def today() -> date:

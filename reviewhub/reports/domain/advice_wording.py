@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.reports.domain.advice import (
+    FEWEST_CASES,
     Advice,
     Conclusion,
     conclude,
@@ -14,6 +15,8 @@ from reviewhub.reports.domain.figures import ADVICE_DAYS, Caught, Figure
 from reviewhub.reports.domain.sentences import Counted, Sentence, duration, fraction, share, so_many
 
 _TIMED_GRADES = tuple(grade for grade in Grade if grade not in LOCAL_RUNS)
+# A team that has only just begun has no pace to judge by.
+_WEEKS_FOR_A_PACE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,6 +89,8 @@ def _what_would_settle(advice: Advice) -> str:
     if settled.of > advice.pulls_per_week * ADVICE_DAYS / 7:
         if rate.count and rate.low > advice.break_even:
             return f"Keep checking: these look worth the time. It would take {more} to be sure."
+        if rate.of < min(FEWEST_CASES, advice.pulls_per_week * _WEEKS_FOR_A_PACE):
+            return "Keep checking: it is too early to tell."
         return (
             f"It would take about {more} to tell, which is too many at your pace."
             " Go by what a bug here would cost."

@@ -92,7 +92,8 @@ def proportion(figures: Figures, break_even: float) -> ReportAnswer:
         headline, tone = "Too early to say", AnswerTone.QUIET
         caveat = f"It takes more checks to tell whether catches are above {level}."
     checks = Counted(so_many(figures.checks, "check"), Figure.CHECKS)
-    total = "" if figures.total_minutes is None else f"{duration(figures.check_seconds)}, with "
+    spent = duration(round(figures.check_seconds))
+    total = "" if figures.total_minutes is None else f"{spent}, with "
     said = (checks, f" took {total}a median of {duration(median)}.")
     if figures.minutes_per_catch is not None:
         said += (f" That is {duration(figures.minutes_per_catch * 60)} per catch.",)

@@ -112,7 +112,10 @@ def _cost(report: Report) -> KeyFigure:
         said += (f" In all, they took about {weekly} a week",)
         per_catch = figures.minutes_per_catch
         said += (".",) if per_catch is None else (f", or {_about(per_catch * 60)} a catch.",)
-    return KeyFigure("cost", question, duration(figures.median_check_seconds), "a check", said)
+    median = figures.median_check_seconds
+    # To a tenth of a minute.
+    value = duration(median if median < 60 else round(median / 6) * 6)
+    return KeyFigure("cost", question, value, "a check", said)
 
 
 def _got_past(report: Report) -> KeyFigure:
@@ -126,7 +129,7 @@ def _got_past(report: Report) -> KeyFigure:
         said += (fraction(rate, Figure.MERGES), had)
     if so_far.of:
         recent = Counted(f"{so_far.count:,} of {so_far.of:,}", Figure.MERGES, merged="recent")
-        said += (f"Of the last {ESCAPE_DAYS} days' merges, ", recent, " so far.")
+        said += (f"Of merges under {ESCAPE_DAYS} days old, ", recent, " so far.")
     if rate.of:
         return KeyFigure("got-past", question, *_rounded(rate, "merged pulls"), said)
     if so_far.of:

@@ -30,7 +30,8 @@ def context(
     settings = site.current()
     advice = advice_per_tier(report, filters, tiers, settings.break_even_percent / 100)
     misses = results.misses(user, filters).rate
-    suggested = escapes.count_suggested(user) if access.may_decide_escapes(user) else 0
+    may_decide = access.may_decide_escapes(user)
+    suggested = escapes.count_suggested(user, filters.repository_id) if may_decide else 0
     about_budget = _about_budget(report, filters, settings, user)
     steps = overview.next_steps(
         report, advice, suggested_escapes=suggested, about_budget=about_budget
@@ -63,7 +64,8 @@ def _button(step: NextStep, address: PageAddress, user: User, override: str) -> 
     if step.place is Place.BUDGET:
         return step.button, str(tabs.address_of(tabs.BUDGET, address))
     if step.place is Place.ESCAPES:
-        return step.button, "/escapes/"
+        chosen = address.params.get("repository")
+        return step.button, str(PageAddress("/escapes/", {"repository": chosen} if chosen else {}))
     if not access.may_administer(user):
         return "See the advice", str(tabs.address_of("advice", address))
     scope = {"repository": override} if override else {}
