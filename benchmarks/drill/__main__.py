@@ -48,7 +48,7 @@ def _holds(drill):
         drill.run()
     except AssertionError as cause:
         drill.breaches.append(f"The drill could not go on: {cause}")
-    for group, counts in sorted(drill.ledger.counts.items()):
+    for group, counts in sorted(drill.counts().items()):
         print(f"{group}: " + "; ".join(f"{name} {n}" for name, n in counts.most_common()))
     for name, value in drill.checks.items():
         print(f"{name}: {value}")

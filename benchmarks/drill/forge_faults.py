@@ -4,7 +4,9 @@ import json
 import random
 import threading
 import time
+from collections import Counter
 from contextlib import closing
+from queue import SimpleQueue
 
 import httpx
 
@@ -20,14 +22,30 @@ DROPPED_SHARE = 0.1
 REPEATED_SHARE = 0.1
 LATEST_SECONDS = 2
 
+# A second copy of one of these would wake an agent twice, or file a bug twice.
+_ONCE_ONLY = {
+    "messages": ("/comments", b"reviewhub:request"),
+    "replays' comments": ("/comments", b"reviewhub:still-wrong"),
+    "issues": ("/issues", b""),
+}
+# Too rare to be left to the dice: the first read of each fails.
+_RARE_READS = ("/archive/", "CODEOWNERS")
+_CUT_OFF, _SILENT = "writes applied, then cut off", "writes applied, then silent"
+_KILLED = "writes applied, then their sender killed"
+
 _ERROR = json_response({"message": "Injected failure"}, 500)
 
 
 class FaultyForge:
     """Stands before the fake's API, and writes down each status that it is sent."""
 
-    def __init__(self, fake, ledger, seed):
+    def __init__(self, fake, ledgers, seed, *, kills):
+        """`ledgers` is by repository. The first takes the counts."""
         self.is_faulty = False
+        # An event for each sender that waits to be killed, to be set when it has been.
+        self.doomed = SimpleQueue()
+        self._kills, self._lock, self._written = kills, fake.state.lock, Counter()
+        self._ledgers, self._unread = ledgers, set(_RARE_READS)
         self.down_until = self.limited_until = self.last_call_at = 0.0
         self.refuses_statuses = False
         self.hangs_next_status = False
@@ -35,7 +53,7 @@ class FaultyForge:
         self.holds_statuses = False
         self.is_holding = threading.Event()
         self._healed = threading.Event()
-        self._ledger, self._dice = ledger, random.Random(f"{seed} forge")
+        self._ledger, self._dice = next(iter(ledgers.values())), random.Random(f"{seed} forge")
         self._apply, fake.server.answer = fake.server.answer, self._answer
 
     def heal(self):
@@ -46,12 +64,15 @@ class FaultyForge:
         self.last_call_at = arrived_at = time.time()
         self._ledger.count("Forge", "calls")
         is_status = request.method == "POST" and "/statuses/" in request.path
-        fault = self._fault(request, is_status) if self.is_faulty else None
-        is_applied = fault in (None, "writes applied, then cut off", "writes applied, then silent")
-        reply = self._apply(request) if is_applied else _ERROR
+        with self._lock:
+            fault = self._fault(request, is_status) if self.is_faulty else None
+            fault = fault or self._aimed_fault(request)
+            is_applied = fault in (None, _CUT_OFF, _SILENT, _KILLED)
+            reply = self._apply(request) if is_applied else _ERROR
         if is_status:
             sha, state = request.path.rpartition("/")[2], json.loads(request.body)["state"]
-            self._ledger.writes.append(Write(arrived_at, sha, state, is_applied))
+            ledger = self._ledgers["/".join(request.path.split("/")[4:6])]
+            ledger.writes.append(Write(arrived_at, sha, state, is_applied))
         if fault is None:
             return reply
         self._ledger.count("Forge", fault)
@@ -59,7 +80,10 @@ class FaultyForge:
             return json_response({"message": "Slow down"}, 429, {"Retry-After": str(LIMIT_SECONDS)})
         if fault == "writes held":
             self.is_holding.set()
-        if fault in ("writes held", "writes applied, then silent"):
+        if fault == _KILLED:
+            self.doomed.put(killed := threading.Event())
+            killed.wait(SILENCE_SECONDS)
+        if fault in ("writes held", _SILENT):
             self._healed.wait(SILENCE_SECONDS)
         return None if is_applied else reply
 
@@ -73,9 +97,23 @@ class FaultyForge:
             return "500s"
         if is_status and self.hangs_next_status:
             self.hangs_next_status = False
-            return "writes applied, then silent"
+            return _SILENT
         if request.method != "GET" and roll > 1 - UNANSWERED_SHARE:
-            return "writes applied, then cut off"
+            return _CUT_OFF
+        return None
+
+    def _aimed_fault(self, request):
+        if rare := {part for part in self._unread if part in request.path}:
+            self._unread -= rare
+            return "500s"
+        if not (self.is_faulty and request.method == "POST"):
+            return None
+        for kind, (ending, marker) in _ONCE_ONLY.items():
+            if request.path.endswith(ending) and marker in request.body:
+                self._written[kind] += 1
+                if self._written[kind] == 2 and self._kills:
+                    return _KILLED
+                return _CUT_OFF if self._written[kind] % 2 else None
         return None
 
 

@@ -28,7 +28,7 @@ class Act:
     number: int
     person: str
     revision_id: int
-    # A finding's title, also for its fix, or a waiver's reason.
+    # A finding's title, also for its fix and its issue, or a waiver's reason.
     text: str = ""
     is_blocker: bool = False
     # For a visit: the commit at which CI last said that the environment was ready.
@@ -58,6 +58,11 @@ class Ledger:
     writes: list[Write] = field(default_factory=list)
     counts: dict[str, Counter] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
+    _pull_locks: dict[int, threading.Lock] = field(default_factory=dict)
+
+    def lock_of(self, number):
+        with self._lock:
+            return self._pull_locks.setdefault(number, threading.Lock())
 
     def count(self, group, name):
         with self._lock:

@@ -10,7 +10,14 @@ IN_FLIGHT_SECONDS = 2
 _STRICTEST_FIRST = ("failure", "pending", "success")
 
 
+def touches(change, folder):
+    """Whether it is an agent's work in that folder, which is what sets a tier."""
+    return change.is_agent_work and any(path.startswith(f"{folder}/") for path, _ in change.files)
+
+
 class Oracle:
+    """It gives a second check no weight, so a success that one earned is a breach."""
+
     def __init__(self, ledger, stored):
         self.ledger, self.stored = ledger, stored
         self._acts = defaultdict(list)
@@ -69,10 +76,9 @@ class Oracle:
     def _suffices(self, signed, place):
         """`signed` says of each signer whether they had visited."""
         change = self.ledger.changes[place]
-        folders = {path.partition("/")[0] for path, _ in change.files}
-        if change.is_agent_work and "high" in folders:
+        if touches(change, "high"):
             return any(went for person, went in signed.items() if person != REQUESTER)
-        return bool(signed) or not (change.is_agent_work and "medium" in folders)
+        return bool(signed) or not touches(change, "medium")
 
     def _carries(self, act, place):
         made_at = self.stored.places[act.revision_id]

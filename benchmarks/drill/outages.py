@@ -29,6 +29,7 @@ class Outages:
         self._planned = list(zip(sorted(moments), planned, strict=False))
 
     def strike_if_due(self):
+        self._kill_senders()
         done = self._ledger.total("Events")
         if self._planned and self._planned[0][0] <= done:
             self._strike(self._planned.pop(0)[1])
@@ -51,6 +52,16 @@ class Outages:
             if self._servers.postgres:
                 self._strike("PostgreSQL restarted")
         self._forge.heal()
+        self._servers.start_missing()
+
+    def _kill_senders(self):
+        """The forge has applied a write, and whoever sent it never hears so."""
+        if self._forge.doomed.empty():
+            return
+        for role in [each for each in self._servers.roles if "worker" in each] or ["web"]:
+            self._strike(role)
+        while not self._forge.doomed.empty():
+            self._forge.doomed.get().set()
         self._servers.start_missing()
 
     def _strike(self, kind):

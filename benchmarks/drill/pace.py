@@ -37,17 +37,18 @@ class Pace:
     def await_backlog(self, largest):
         self._await(lambda: max(self._backlog - largest, 0), "the backlog did not shrink")
 
-    def await_pull(self, number, head):
+    def await_pull(self, forge, number):
         """Returns the pull's id."""
+        key, head = (forge.path, number), forge.head(number)
         # Any other pull that is read brings this one's turn nearer.
         self._await(
-            lambda: 0 if number in self._pulls else 1 / (1 + len(self._pulls)),
+            lambda: 0 if key in self._pulls else 1 / (1 + len(self._pulls)),
             f"#{number} was not read",
         )
         deadline = time.monotonic() + WAIT_FOR_HEAD_SECONDS
-        while self._pulls[number][1] != head and time.monotonic() < deadline:
+        while self._pulls[key][1] != head and time.monotonic() < deadline:
             self._pause(0.25)
-        return self._pulls[number][0]
+        return self._pulls[key][0]
 
     def _await(self, distance, complaint):
         """Until `distance` is 0. Patience starts afresh whenever it is less than ever before."""

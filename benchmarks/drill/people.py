@@ -1,15 +1,27 @@
-"""Signed-in people and CI, over HTTP. They try again until they get a clear answer."""
+"""Signed-in people, CI and a runner, over HTTP. They try again until they get a clear answer."""
 
 import re
 import threading
 import time
+from copy import copy
+from html import unescape
 
 import httpx
 
 from benchmarks.drill.pace import PATIENCE_SECONDS, Stopped
-from benchmarks.drill.plan import LEAD, REQUESTER, REVIEWERS
+from benchmarks.drill.plan import PEOPLE
 
 _REFUSALS = (403, 409, 422)
+
+
+def digest_in(html):
+    """Of the text that a page offers to send. Empty if it offers none."""
+    found = re.search(r'name="digest" value="(\w+)"', html)
+    return found[1] if found else ""
+
+
+def forwarded_to(html):
+    return unescape(re.search(r'url=([^"]+)"', html)[1])
 
 
 class Page:
@@ -19,6 +31,7 @@ class Page:
         self.answers = dict.fromkeys(re.findall(r'name="(answer-[^"]+)"', html), "ok")
         environment = re.search(r'name="environment" value="(\d+)"', html)
         self.environment_id = environment and environment[1]
+        self.digest = digest_in(html)
 
     def finding_id(self, title):
         articles = re.findall(r'<article id="finding-(\d+)"(.*?)</article>', self._html, re.DOTALL)
@@ -26,15 +39,22 @@ class Page:
 
 
 class People:
-    def __init__(self, servers, ledger, stopping, *, ci_token):
+    def __init__(self, servers, ledger, stopping, *, tokens):
         self._servers, self._ledger, self._stopping = servers, ledger, stopping
         self._clients = {
             name: httpx.Client(base_url=servers.url, trust_env=False, timeout=60)
-            for name in (*REVIEWERS, REQUESTER, LEAD, "ci")
+            for name in (*PEOPLE, *tokens)
         }
-        self._clients["ci"].headers["Authorization"] = f"Bearer {ci_token}"
+        for scope, token in tokens.items():
+            self._clients[scope].headers["Authorization"] = f"Bearer {token}"
         # More at once would only queue, and keep the webhooks waiting.
         self._turns = threading.Semaphore(3)
+
+    def writing_in(self, ledger):
+        """The same sessions, for another repository."""
+        others = copy(self)
+        others._ledger = ledger
+        return others
 
     def sign_in(self, name):
         self._ask(name, "GET", "/accounts/login/")
@@ -50,19 +70,31 @@ class People:
     def announce(self, environment):
         self._ask("ci", "PUT", "/api/v1/environments", json=environment)[0].raise_for_status()
 
+    def ask(self, name, method, address, **details):
+        return self._ask(name, method, address, **details)[0]
+
     def page(self, name, pull_id):
-        return Page(self._ask(name, "GET", f"/pulls/{pull_id}/")[0].raise_for_status().text)
+        return Page(self.ask(name, "GET", f"/pulls/{pull_id}/").raise_for_status().text)
+
+    def press(self, name, address, *, status=302, **fields):
+        """Sends a form that cannot be refused, and that plays no part in the gate."""
+        reply, _ = self._post(name, address, fields)
+        assert reply.status_code == status, (address, reply)
+        return reply
 
     def send(self, act, address, **fields):
-        act.sent_at = time.time()
-        reply, act.is_in_doubt = self._post(
-            act.person, address, {"revision": act.revision_id, **fields}
-        )
-        act.answered_at = time.time()
-        leads_back = reply.headers.get("Location", "").startswith("/pulls/")
-        act.is_acknowledged = reply.status_code == 200 if act.kind == "visit" else leads_back
-        assert act.is_acknowledged or reply.status_code in _REFUSALS, (address, reply)
-        self._ledger.acts.append(act)
+        # A second check that has been called off has no page.
+        refusals = (*_REFUSALS, 404) if "/second-check/" in address else _REFUSALS
+        with self._ledger.lock_of(act.number):
+            act.sent_at = time.time()
+            reply, act.is_in_doubt = self._post(
+                act.person, address, {"revision": act.revision_id, **fields}
+            )
+            act.answered_at = time.time()
+            leads_back = reply.headers.get("Location", "").startswith(("/pulls/", address))
+            act.is_acknowledged = reply.status_code == 200 if act.kind == "visit" else leads_back
+            assert act.is_acknowledged or reply.status_code in refusals, (address, reply)
+            self._ledger.acts.append(act)
         if act.is_in_doubt:
             self._ledger.count("Forms", "sent again after no clear answer")
         self._ledger.count("Forms", "acknowledged" if act.is_acknowledged else "refused")

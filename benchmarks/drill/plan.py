@@ -3,10 +3,16 @@
 import random
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 REVIEWERS = ("first-reviewer", "second-reviewer")
 REQUESTER = "requester"
 LEAD = "lead"
+ADMIN = "admin"
+# Only these and the requester can be named. They open no pull, so each can check any again.
+CHECKERS = ("first-checker", "second-checker", "third-checker", "fourth-checker")
+PEOPLE = (*REVIEWERS, REQUESTER, LEAD, ADMIN, *CHECKERS)
+CODE_OWNERS = "* @sample-author\n"
 
 _WEIGHTS = {
     "push": 8,
@@ -23,6 +29,14 @@ _WEIGHTS = {
 # Without these leanings, few high-risk pulls would ever earn their success.
 _LIKELY_NEXT = {"environment": "visit", "visit": "sign-off"}
 _POSSIBLE_AFTER = {"visit": "environment", "fix": "finding"}
+
+_WITH_A_RECIPE = (
+    *("open", "start", "before", "replayed blocker", "changes", "message"),
+    *("bug", "acceptance", "issue", "push"),
+)
+_RECIPE_ENDINGS = ((), ("fix", "sign-off", "merge"), ("push", "fix", "sign-off"), ("close",))
+# Each has two environments, and the server runs 50.
+MOST_RECIPE_PULLS = 20
 
 
 @dataclass(frozen=True)
@@ -43,6 +57,15 @@ def stories(seed, *, events, pulls):
     for index in dice.choices(range(len(sizes)), weights=sizes, k=events - pulls):
         lengths[index] += 1
     return [_story(dice, size, length) for size, length in zip(sizes, lengths, strict=True)]
+
+
+def recipe_stories(*, pulls):
+    """For the second repository, which has one pull to 16 of the first's."""
+    count = min(max(pulls // 16, len(_RECIPE_ENDINGS)), MOST_RECIPE_PULLS, pulls)
+    return [
+        [Step(kind, 0, REVIEWERS[0]) for kind in (*_WITH_A_RECIPE, *ending)]
+        for ending in islice(cycle(_RECIPE_ENDINGS), count)
+    ]
 
 
 def _story(dice, size, length):

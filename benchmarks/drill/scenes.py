@@ -40,6 +40,9 @@ class Scenes:
                 scene()
             self.breaches += [f"{x} ended by itself" for x in self._servers.ended_by_themselves()]
 
+    def counts(self):
+        return self.ledger.counts
+
     def _set_up(self, cleanup):
         directory = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="drill-")))
         if self._logs:
@@ -50,14 +53,15 @@ class Scenes:
         self._servers = Servers(directory, POLL_SECONDS, on_postgres=self._mode == "celery")
         cleanup.callback(self._servers.stop)
         cleanup.callback(self._ending.set)
-        *_, token = self._servers.set_up(self._forge)
+        tokens = self._servers.set_up(requester_login=self._forge.author)
+        self._servers.connect(self._forge)
         where = [self._slow.path, "--url", self._slow.web_url, "--token-stdin"]
         assert not self._servers.run("connect", "gitea", *where, stdin=self._slow.token).returncode
         self._clock_file = directory / "clock-set-back"
         self._servers.env["DRILL_CLOCK_FILE"] = str(self._clock_file)
         self._servers.env["PYTHONPATH"] += f"{os.pathsep}{Path(__file__).with_name('clock')}"
         self._servers.start_missing()
-        self._people = People(self._servers, self.ledger, self._ending, ci_token=token)
+        self._people = People(self._servers, self.ledger, self._ending, tokens=tokens)
         cleanup.callback(self._people.close)
         for name in (REVIEWER, plan.LEAD):
             self._people.sign_in(name)

@@ -14,10 +14,11 @@ from pathlib import Path
 import psycopg
 from redis import Redis
 
-from benchmarks.drill.plan import LEAD, REQUESTER, REVIEWERS
+from benchmarks.drill.plan import ADMIN, LEAD, PEOPLE, REQUESTER
 from tests.installation import Installation, free_port, is_listening, wait_until
 
 SET_UP_SECONDS = 300
+SCOPES = ("ci", "runner")
 # One process for all of it, since each command would load Django again.
 _SET_UP = """
 import io, json, pathlib, sys
@@ -123,31 +124,39 @@ class Servers(Installation):
         self.roles = ("web", "worker 1", "worker 2", "beat") if on_postgres else ("web",)
         self._running = {}
 
-    def set_up(self, forge):
-        """Returns the webhook's address and secret, and a token for CI."""
+    def set_up(self, *, requester_login):
+        """Returns tokens by scope."""
         if self.postgres:
             self.postgres.create()
             self.postgres.start()
             self.env["REVIEWHUB_DATABASE_URL"] = self.postgres.url
             self._running["redis"] = self.start_redis()
         commands = [(["policy", "import", str(Path(__file__).with_name("policy.toml"))], "")]
-        for name in (*REVIEWERS, REQUESTER, LEAD):
-            role = "lead" if name == LEAD else "reviewer"
-            login = forge.author if name == REQUESTER else name
+        for name in PEOPLE:
+            role = {LEAD: "lead", ADMIN: "admin"}.get(name, "reviewer")
+            login = requester_login if name == REQUESTER else name
             account = [name, "--role", role, "--forge-login", login, "--password-stdin"]
             commands.append((["user", "add", *account], self.password))
-        where = [forge.path, "--url", forge.web_url, "--token-stdin", "--json"]
-        where += ["--visible-to", "everyone"]
-        commands.append((["token", "add", "pipeline", "--scope", "ci"], ""))
-        commands.append((["connect", "gitea", *where], forge.token))
+        commands += [(["token", "add", scope, "--scope", scope], "") for scope in SCOPES]
+        printed = self._run_all(commands)[-len(SCOPES) :]
+        return dict(zip(SCOPES, map(str.strip, printed), strict=True))
+
+    def connect(self, *forges):
+        """Returns each repository's webhook as (address, secret)."""
+        commands = []
+        for forge in forges:
+            where = [forge.path, "--url", forge.web_url, "--token-stdin", "--json"]
+            commands.append((["connect", "gitea", *where, "--visible-to", "everyone"], forge.token))
+        hooks = map(json.loads, self._run_all(commands))
+        return [(hook["webhook_url"], hook["webhook_secret"]) for hook in hooks]
+
+    def _run_all(self, commands):
         answers = self.directory / "set-up.json"
         process = self.start(
             "set-up", [sys.executable, "-c", _SET_UP, json.dumps(commands), answers]
         )
         assert process.wait(SET_UP_SECONDS) == 0, self.log(process)
-        *_, token, connected = json.loads(answers.read_text())
-        hook = json.loads(connected)
-        return hook["webhook_url"], hook["webhook_secret"], token.strip()
+        return json.loads(answers.read_text())
 
     def kill(self, role):
         signal_group(self._running.pop(role), signal.SIGKILL)

@@ -18,31 +18,34 @@ class _Pull:
 
 
 class Story:
-    def __init__(self, drill, steps, name):
+    def __init__(self, drill, repository, steps, name):
         self._drill, self._steps, self._name = drill, steps, name
-        self._forge, self._people, self._ledger = drill.forge, drill.people, drill.ledger
+        self._forge, self._people = repository.forge, repository.people
+        self._ledger = repository.ledger
         self._dice = random.Random(name)
         self._is_agent_work = self._dice.random() < 0.85
         self._folder = self._dice.choice(_FOLDERS)
         self._pulls = []
         self._serial = 0
 
-    def play(self):
-        on_pages = {
+    def _on_pages(self):
+        return {
             "visit": self._visit,
             "finding": self._report,
             "sign-off": self._sign_off,
             "fix": self._fix,
             "waiver": self._waive,
         }
-        pace = self._drill.pace
+
+    def play(self):
+        on_pages, pace = self._on_pages(), self._drill.pace
         moments = sorted(self._dice.uniform(0, self._drill.options.seconds) for _ in self._steps)
         for step, (before, moment) in zip(self._steps, pairwise([0, *moments]), strict=True):
             self._serial += 1
             pace.await_turn(after=moment - before)
             if step.kind in on_pages:
                 pull = self._pulls[step.slot]
-                pull_id = pace.await_pull(pull.number, self._forge.head(pull.number))
+                pull_id = pace.await_pull(self._forge, pull.number)
                 page = self._people.page(step.person, pull_id)
                 act = Act(step.kind, pull.number, step.person, page.revision_id)
                 on_pages[step.kind](act, pull, page, f"/pulls/{pull_id}")
