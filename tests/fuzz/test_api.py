@@ -19,7 +19,10 @@ from reviewhub.models import Scope
 from reviewhub.system.api.urls import api
 from tests.fuzz import mutations, samples
 from tests.fuzz.budget import budget
-from tests.recipes.scripted_runner import SERVICE, ScriptedRunner, give_recipe
+from tests.recipes.scripted_runner import SERVICE, give_recipe
+from tests.replays.shop import BUGGY
+from tests.replays.test_runs import DRAFT, PICTURE, ReplayingRunner
+from tests.reviews.images import upload
 from tests.stories.merges import merged_pull
 
 pytestmark = [pytest.mark.slow, pytest.mark.postgres]
@@ -47,17 +50,23 @@ def schema(real):
 
 @pytest.fixture
 def runner(hub):
-    return ScriptedRunner(hub)
+    return ReplayingRunner(hub)
 
 
 @pytest.fixture
 def real(hub, reviewer, runner):
     """Values that exist, by field, since a random name never gets past the 404."""
     merged, number = merged_pull(hub), hub.ready_pull()
-    finding, path = reviewer.report(number), hub.repository().path
+    hub.deploy(number, url=f"https://preview.test{BUGGY}")
+    reviewer.visit(number)
+    runner.beat()
+    give_recipe(hub, **SERVICE)
+    picture = upload()
+    finding, path = reviewer.report(number, screenshots=picture, **DRAFT), hub.repository().path
     hub.forge.push(number)
     hub.sync()
-    give_recipe(hub, **SERVICE)
+    played, playing, *_ = runner.replays()
+    runner.report(played, "still_wrong")
     reviewer.post(number, "start-recipe")
     runner.settle()
     job_id = runner.jobs[0]["id"]
@@ -69,6 +78,10 @@ def real(hub, reviewer, runner):
         "number": number,
         "sha": hub.forge.head(number),
         "finding_id": finding.pk,
+        "screenshot_id": finding.screenshots.get().pk,
+        "run_id": playing["id"],
+        "played_run_id": played["id"],
+        "outcome": {"result": "now_right", "step": 5, "picture": PICTURE},
         "pull": f"{path}#{merged.number}",
         "path": ["src/auth"],
         "url": "http://127.0.0.1:9/",
@@ -102,8 +115,10 @@ def tokens(hub, runner):
 def test_no_operation_answers_500(schema, real, tokens, subtests):
     for method, path in OPERATIONS:
         with subtests.test(f"{method} {path}"):
-            statuses = _fuzz(schema[path][method], real, tokens)
-            assert statuses[200] + statuses[201], f"Nothing got past the guards: {statuses}"
+            # Only a run that has been played has a picture.
+            own = {"run_id": real["played_run_id"]} if path.endswith("/picture") else {}
+            statuses = _fuzz(schema[path][method], real | own, tokens)
+            assert min(statuses) < 300, f"Nothing got past the guards: {statuses}"
 
 
 def _fuzz(operation, real, tokens):
