@@ -39,8 +39,8 @@ AFTER_STEP = {
     "upload_mutants": [{}, *_BY_MUTATION],
     "change_the_policy": [{}, {"tier": "medium"}, *_BY_MUTATION],
 }
-# No contract is signed in these histories.
-RECOUNTED = [figure for figure in Figure if figure is not Figure.CONTRACT_FAILURES]
+# These histories have no contracts.
+RECOUNTED = [each for each in Figure if each not in (Figure.CONTRACT_FAILURES, Figure.CATCH_TESTS)]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
