@@ -32,7 +32,7 @@ def main() -> None:
         _save(page, "companion", width=380, height=840)
 
         page.goto("/reports/")
-        _save(page, "report", height=962)
+        _save(page, "report", height=800)
 
 
 def _sign_in(page: Page) -> None:

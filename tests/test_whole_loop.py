@@ -125,6 +125,7 @@ def test_the_whole_loop(install, gitea, preview, page, postgres, webhooks, poll_
 
     page.get_by_role("link", name="Reports").click()
     expect(page.get_by_text("1 of 1 checked pulls had a bug")).to_be_visible()
+    page.get_by_role("link", name="Advice").click()
     expect(page.get_by_text("1 of 1 sign-offs came after a visit")).to_be_visible()
     report = team.api("GET", "reports/summary")
     for rate in (report["catch_rate"], report["open_rate"]):

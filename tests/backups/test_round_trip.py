@@ -194,7 +194,7 @@ def test_a_bad_file_is_refused_with_its_cause_and_changes_nothing(tmp_path, sett
         (saying(format=2), "format 2. Upgrade"),
         (saying(migrations=[*migrations, "9999_later"]), "migration 9999_later. Upgrade"),
         # Found only once the tables have been dropped, made again and filled.
-        (with_users(lambda text: text.replace('", 1, ', '", 77, ')), "damaged"),
+        (with_users(lambda text: text.replace(", 1, true, ", ", 77, true, ")), "damaged"),
     ]
     models.Site.objects.create(pause_reason="Untouched")
     tables = connection.introspection.table_names()

@@ -274,6 +274,7 @@ def test_secrets_arrive_but_are_in_no_log_argument_or_image(machine, podman):
     assert SECRET.encode() not in layers
 
 
+@pytest.mark.ci
 def test_a_container_has_nothing_of_the_runner_or_the_host(machine, podman, tmp_path, monkeypatch):
     monkeypatch.setenv("REVIEWHUB_TOKEN", "sample-runner-token")
     monkeypatch.setenv("ftp_proxy", "http://user:sample-proxy-password@127.0.0.1:1")
