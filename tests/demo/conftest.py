@@ -1,6 +1,8 @@
 import fcntl
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import httpx
 import pytest
@@ -13,6 +15,10 @@ class Demo(Installation):
         process = self.start("demo", [*REVIEWHUB, "demo", "--port", str(self.port), *args])
         wait_until(lambda: self._is_healthy(process), "the demo", seconds=180)
         return process
+
+    def pending_jobs(self):
+        with closing(sqlite3.connect(self.database, timeout=20)) as database:
+            return database.execute("SELECT kind FROM reviewhub_work").fetchall()
 
     def api(self):
         token = self.run("token", "add", "tests", "--scope", "read").stdout.strip()
@@ -57,6 +63,7 @@ def _start_in_a_real_installations_shell(demo):
     }
     try:
         process = demo.start_demo()
+        wait_until(lambda: not demo.pending_jobs(), "the sample's jobs", seconds=60)
         process.terminate()
         process.wait()
     finally:

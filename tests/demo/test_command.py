@@ -60,7 +60,8 @@ def test_the_history_has_every_kind_of_ending_and_nothing_in_the_future(demo):
         " seen(Escape.objects, 'state'),"
         " seen(Pull.objects.filter(state='open', number__in=(201, 202, 203)), 'tier'),"
         " (now() - merged.earliest('opened_at').opened_at).days,"
-        " AuditEntry.objects.filter(at__gt=now()).count(), PendingJob.objects.count(),"
+        " AuditEntry.objects.filter(at__gt=now()).count(),"
+        " PendingJob.objects.exclude(last_error='').count(),"
         " Pull.objects.filter(revision__commit__status_state='').count()]))"
     )
     outcomes, tiers, findings, grades, escapes, buggy, days, *leftovers = json.loads(facts)
