@@ -20,7 +20,7 @@ from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
 from reviewhub.evidence.domain.packing import pack
 from reviewhub.forges.actions import repositories
 from reviewhub.gate.actions import overrides
-from reviewhub.models import Escape, Finding, PendingJob, PolicyVersion, Pull, Revision, User
+from reviewhub.models import Escape, Finding, PendingJob, PolicyVersion, Pull, Revision, Team, User
 from reviewhub.policy.actions import policies
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.reports.actions import recounting
@@ -52,6 +52,7 @@ class RandomHistory:
         with clock.fixed_at(self.now):
             self.team = team.assemble()
             self.lead, self.admin = self.team.lead, User.objects.get(username="admin")
+            Team.objects.all().delete()
             for name, members in (("front", slice(0, 2)), ("back", slice(1, 3))):
                 made = teams.add_team(name=name, actor=self.admin)
                 members = self.team.reviewers[members]
