@@ -1,6 +1,5 @@
 """The settings page for the applications that reviewers allow to post in their names."""
 
-from django import forms
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
@@ -8,21 +7,9 @@ from django.shortcuts import redirect, render
 from reviewhub.accounts.actions import posting
 from reviewhub.accounts.queries.posting import app_on, forges
 from reviewhub.accounts.web.posting import callback_url
+from reviewhub.accounts.web.providers import OAuthClientForm
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import READ, WRITE, admin_path, refusals_shown_on, sent
-
-
-class PostingAppForm(forms.Form):
-    client_id = forms.CharField(
-        label="Client ID", max_length=255, widget=forms.TextInput({"autocomplete": "off"})
-    )
-    secret = forms.CharField(
-        label="Client secret",
-        required=False,
-        max_length=2000,
-        help_text="Stored encrypted and never shown again. Empty keeps the stored one.",
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-    )
 
 
 def index(request: SignedInRequest, host: str = "") -> HttpResponse:
@@ -32,7 +19,7 @@ def index(request: SignedInRequest, host: str = "") -> HttpResponse:
     rows = []
     for position, forge in enumerate(forges().values()):
         app = app_on(forge.host)
-        form = PostingAppForm(
+        form = OAuthClientForm(
             sent(request) if forge.host == host else None,
             auto_id=f"forge{position}_%s",
             initial={"client_id": app.client_id} if app else None,

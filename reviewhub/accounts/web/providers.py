@@ -31,8 +31,7 @@ class NewProviderForm(forms.Form):
     )
 
 
-class ForgeForm(forms.Form):
-    name = forms.CharField(max_length=60)
+class OAuthClientForm(forms.Form):
     client_id = forms.CharField(
         label="Client ID", max_length=255, widget=forms.TextInput({"autocomplete": "off"})
     )
@@ -43,6 +42,12 @@ class ForgeForm(forms.Form):
         help_text="Stored encrypted and never shown again. Empty keeps the stored one.",
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
     )
+
+
+class ForgeForm(OAuthClientForm):
+    field_order = ("name",)
+
+    name = forms.CharField(max_length=60)
     groups = forms.CharField(
         label="Organisations or groups whose members may join (optional)",
         required=False,

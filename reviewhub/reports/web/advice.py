@@ -16,7 +16,7 @@ from reviewhub.reports.domain.figures import ADVICE_DAYS
 from reviewhub.reports.domain.report import Report
 from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
 from reviewhub.reports.queries.filters import ReportFilters
-from reviewhub.reports.web.links import download_link, linked
+from reviewhub.reports.web.links import download_link, linked, policy_link
 
 _TONES = {
     Conclusion.EARNING: AnswerTone.GOOD,
@@ -105,8 +105,6 @@ def _terms(tier: Tier | None) -> str:
 
 
 def _settings(advice: Advice, override: str) -> list[tuple[str, str]]:
-    scope = {"repository": override} if override else {}
-    tiers = str(PageAddress("/settings/policy/tiers/", scope))
     if advice.is_sampled:
         words = "Change the sample"
     elif advice.is_seldom_opened:
@@ -115,11 +113,9 @@ def _settings(advice: Advice, override: str) -> list[tuple[str, str]]:
         words = "Raise the tier's score" if advice.is_highest else "Sample this tier"
     else:
         words = "Change the tier's terms"
-    found = [(tiers, words)]
+    found = [(policy_link("tiers", override), words)]
     if advice.is_scope_creep:
-        found.append(
-            (str(PageAddress("/settings/policy/checklist/", scope)), "Shorten the checklist")
-        )
+        found.append((policy_link("checklist", override), "Shorten the checklist"))
     return found
 
 

@@ -63,6 +63,13 @@ def linked(sentence: Sentence, address: PageAddress) -> SafeString:
     return SafeString("".join(map(html, sentence)))
 
 
+def policy_link(page: str, override: str) -> str:
+    """A page of the policy's settings, for the repository whose override is in force, if any."""
+    return str(
+        PageAddress(f"/settings/policy/{page}/", {"repository": override} if override else {})
+    )
+
+
 def download_link(address: PageAddress, table: str) -> str:
     pairs = [f"{name}={_quoted(text)}" for name, text in address.params.items() if name in NAMES]
     path = f"{REPORT}download/{table.replace('_', '-')}.csv"

@@ -16,11 +16,11 @@ from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
 from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.queries.rows import Rows, Selection
 from reviewhub.reports.web import tabs
-from reviewhub.reports.web.links import link_to, linked, rows_link
+from reviewhub.reports.web.links import link_to, linked, policy_link, rows_link
 from reviewhub.second_checks.queries import results
 
 LATEST_CATCHES = 4
-_SETTINGS = {Place.TIERS: "/settings/policy/tiers/", Place.CHECKLIST: "/settings/policy/checklist/"}
+_POLICY_PAGES = {Place.TIERS: "tiers", Place.CHECKLIST: "checklist"}
 
 
 def context(
@@ -68,5 +68,4 @@ def _button(step: NextStep, address: PageAddress, user: User, override: str) -> 
         return step.button, str(PageAddress("/escapes/", {"repository": chosen} if chosen else {}))
     if not access.may_administer(user):
         return "See the advice", str(tabs.address_of("advice", address))
-    scope = {"repository": override} if override else {}
-    return step.button, str(PageAddress(_SETTINGS[step.place], scope))
+    return step.button, policy_link(_POLICY_PAGES[step.place], override)
