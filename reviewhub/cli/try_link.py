@@ -29,7 +29,7 @@ from reviewhub.recipes.domain.recipe import Reach, RecipeKind
 from reviewhub.recipes.domain.try_links import LocalJob, printable, shortened, transcript_of
 from reviewhub.runner import checkout, containment
 from reviewhub.runner.engine import ENGINES, Engine
-from reviewhub.runner.environment import Environment
+from reviewhub.runner.environment import ContainedEnvironment
 from reviewhub.runner.errors import JobFailed
 from reviewhub.runner.proxy.server import Proxy
 from reviewhub.runner.proxy.static import StaticFiles
@@ -107,7 +107,7 @@ async def _visit(client: LinkClient, folder: Path, arguments: Namespace) -> str:
 
     async with AsyncExitStack() as stack:
         stack.push_async_callback(engine.remove_all)
-        environment = Environment(engine, job, folder, echo=_echo)
+        environment = ContainedEnvironment(engine, job, folder, echo=_echo)
         stack.push_async_callback(environment.stop)
         stack.callback(_note_removal)
         await environment.start(archive)
@@ -158,7 +158,7 @@ def _without_private_reach(job: RunnerJob) -> RunnerJob:
     return job.model_copy(update={"recipe": recipe})
 
 
-def _target_of(environment: Environment) -> Upstream | StaticFiles:
+def _target_of(environment: ContainedEnvironment) -> Upstream | StaticFiles:
     if environment.folder:
         return StaticFiles(environment.folder, is_app=True)
     assert environment.socket
@@ -182,7 +182,7 @@ def _served(
         yield
 
 
-async def _at_the_prompt(environment: Environment, engine: Engine) -> str:
+async def _at_the_prompt(environment: ContainedEnvironment, engine: Engine) -> str:
     argv, stop = await environment.prompt(tty=True), Event()
     recording = asyncio.ensure_future(
         asyncio.to_thread(terminal.record, argv, variables=engine.variables, stop=stop)

@@ -37,7 +37,7 @@ _KILLED = 137
 _STEERS_THE_CLIENT = re.compile(r"(LD|DYLD|DOCKER|CONTAINERS?|PODMAN|XDG|SSL)_.*|PATH|HOME|TMPDIR")
 
 
-class Environment:
+class ContainedEnvironment:
     def __init__(
         self,
         engine: Engine,

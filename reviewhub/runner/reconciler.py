@@ -20,13 +20,13 @@ from reviewhub.replays.domain.protocol import RunnerReplay, RunnerReplayRequest,
 from reviewhub.runner.browser import Browser
 from reviewhub.runner.build_cache import BuildCache
 from reviewhub.runner.engine import Engine
-from reviewhub.runner.environment import Environment
+from reviewhub.runner.environment import ContainedEnvironment
 from reviewhub.runner.errors import JobFailed
 from reviewhub.runner.proxy.server import Proxy
 from reviewhub.runner.proxy.static import StaticFiles
 from reviewhub.runner.proxy.upstream import Upstream
 from reviewhub.runner.replay import ReplayJob
-from reviewhub.runner.server_api import ServerApi, ServerAway
+from reviewhub.runner.server_api import ServerApi, ServerUnavailable
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ _MOST_LOGS = 5
 @dataclass
 class _Assignment:
     job: RunnerJob
-    environment: Environment
+    environment: ContainedEnvironment
     task: asyncio.Task[None] = field(init=False)
     state: RunnerJobState = RunnerJobState.BUILDING
     target: Upstream | StaticFiles | None = None
@@ -91,7 +91,7 @@ class Reconciler:
                 self._changed.clear()
                 try:
                     await self._beat()
-                except ServerAway as error:
+                except ServerUnavailable as error:
                     if complaint != str(error):
                         logger.warning("%s Trying again.", error)
                     complaint = str(error)
@@ -162,7 +162,7 @@ class Reconciler:
                 await self._server.report_replay(run_id, runner_id, outcome)
             except JobFailed as error:
                 outcome = RunOutcome.not_played(str(error))
-            except ServerAway:
+            except ServerUnavailable:
                 pass
             else:
                 self._changed.set()
@@ -176,7 +176,7 @@ class Reconciler:
                 self._proxy.add(job, assignment.target)
             return
         logger.info("Job %s: building %s.", job.id, job.sha[:7])
-        assignment = _Assignment(job, Environment(self._engine, job, self._directory))
+        assignment = _Assignment(job, ContainedEnvironment(self._engine, job, self._directory))
         assignment.task = asyncio.create_task(self._work_on(assignment))
         self._assignments[job.id] = assignment
 
@@ -207,11 +207,11 @@ class Reconciler:
         with suppress(JobFailed):
             await environment.stop()
 
-    async def _start(self, environment: Environment, source: str) -> None:
+    async def _start(self, environment: ContainedEnvironment, source: str) -> None:
         archive = self._directory / f"{secrets.token_hex(8)}.tar.gz"
         try:
             while True:
-                with suppress(ServerAway):
+                with suppress(ServerUnavailable):
                     await self._server.download(source, archive)
                     break
                 await asyncio.sleep(HEARTBEAT_SECONDS)
@@ -250,8 +250,8 @@ class Reconciler:
         self,
         name: str,
         task: asyncio.Task[None],
-        work: Environment | ReplayJob,
-        built: Environment | None,
+        work: ContainedEnvironment | ReplayJob,
+        built: ContainedEnvironment | None,
     ) -> None:
         await asyncio.wait([task])
         # The engine may be restarting. What is still there at exit goes at the next start.
@@ -267,7 +267,7 @@ class Reconciler:
                 if await self._stops_within(30):
                     return
 
-    async def _remove_images(self, ended: Environment) -> None:
+    async def _remove_images(self, ended: ContainedEnvironment) -> None:
         wait = CACHE_SECONDS
         while not await self._stops_within(wait):
             wait = HEARTBEAT_SECONDS
@@ -287,7 +287,7 @@ class Reconciler:
                     )
                     return
 
-    def _environments(self) -> Iterator[tuple[Environment, bool]]:
+    def _environments(self) -> Iterator[tuple[ContainedEnvironment, bool]]:
         """Each with whether it is being built."""
         for cached in self._cache:
             yield cached, False

@@ -16,7 +16,7 @@ from reviewhub.replays.domain.protocol import RunnerReplay, RunOutcome
 from reviewhub.runner import tunnel
 from reviewhub.runner.browser import Browser
 from reviewhub.runner.engine import Engine
-from reviewhub.runner.environment import Environment
+from reviewhub.runner.environment import ContainedEnvironment
 from reviewhub.runner.errors import JobFailed
 from reviewhub.runner.log import JobLog
 from reviewhub.runner.network import Network, open_network
@@ -31,14 +31,14 @@ _LOG_LINES = 5
 class ReplayJob:
     def __init__(self, engine: Engine, given: RunnerReplay, work_dir: Path) -> None:
         self.given, job = given, given.environment
-        self.environment = Environment(engine, job, work_dir) if job else None
+        self.environment = ContainedEnvironment(engine, job, work_dir) if job else None
         self.is_building = True
         self._engine = engine
         self._label = f"reviewhub.replay={given.id}-{secrets.token_hex(6)}"
         self._stack = AsyncExitStack()
 
     async def play(
-        self, browser: Browser, start: Callable[[Environment], Awaitable[None]]
+        self, browser: Browser, start: Callable[[ContainedEnvironment], Awaitable[None]]
     ) -> RunOutcome:
         """Call `stop` afterwards, whatever happens."""
         try:
@@ -62,7 +62,9 @@ class ReplayJob:
             if self.environment:
                 await self.environment.stop()
 
-    async def _open(self, start: Callable[[Environment], Awaitable[None]]) -> tuple[str, Network]:
+    async def _open(
+        self, start: Callable[[ContainedEnvironment], Awaitable[None]]
+    ) -> tuple[str, Network]:
         if not (environment := self.environment):
             return self.given.preview_url, await self._network(self.given.preview_reach)
         try:
@@ -83,7 +85,7 @@ class ReplayJob:
         )
         return await self._stack.enter_async_context(network)
 
-    async def _serve_files(self, environment: Environment, address: str) -> Path:
+    async def _serve_files(self, environment: ContainedEnvironment, address: str) -> Path:
         assert environment.folder
         files = StaticFiles(environment.folder, is_app=bool(environment.job.recipe.build))
         respond = partial(files.respond, injection=Injection(environment.job, address.rstrip("/")))

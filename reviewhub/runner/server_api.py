@@ -21,7 +21,7 @@ from reviewhub.runner.errors import JobFailed
 _TIMEOUT_SECONDS = 20
 
 
-class ServerAway(Exception):
+class ServerUnavailable(Exception):
     """Worth another try."""
 
 
@@ -39,17 +39,19 @@ class ServerApi:
         try:
             reply = await self.client.post("heartbeat", json=heartbeat.model_dump(mode="json"))
         except httpx.HTTPError as error:
-            raise ServerAway(f"Could not reach {self.base_url}: {error or 'timed out'}.") from None
+            raise ServerUnavailable(
+                f"Could not reach {self.base_url}: {error or 'timed out'}."
+            ) from None
         if reply.status_code in (401, 403, 422) and (detail := _detail(reply)):
             cause = "Check REVIEWHUB_TOKEN." if reply.status_code == 401 else detail
             raise CannotStart(f"{self.base_url} refused this runner. {cause}")
         if not reply.is_success:
-            raise ServerAway(f"{self.base_url} answered with HTTP {reply.status_code}.")
+            raise ServerUnavailable(f"{self.base_url} answered with HTTP {reply.status_code}.")
         try:
             return RunnerAssignments.model_validate_json(reply.content)
         except ValidationError:
             # The error would quote the reply, with its secrets.
-            raise ServerAway(
+            raise ServerUnavailable(
                 f"{self.base_url} did not answer like ReviewHub {VERSION}. Check "
                 "REVIEWHUB_BASE_URL, and run the same version on both."
             ) from None
@@ -59,7 +61,9 @@ class ServerApi:
             reply = await self.client.post("replays", json=request.model_dump())
             return RunnerReplays.model_validate_json(reply.raise_for_status().content).replays
         except (httpx.HTTPError, ValidationError):
-            raise ServerAway(f"{self.base_url} did not list this runner's replays.") from None
+            raise ServerUnavailable(
+                f"{self.base_url} did not list this runner's replays."
+            ) from None
 
     async def report_replay(self, run_id: int, runner_id: str, outcome: RunOutcome) -> None:
         """Raises JobFailed if the server refuses it. One that is no longer wanted is dropped."""
@@ -67,9 +71,9 @@ class ServerApi:
         try:
             reply = await self.client.post(f"replays/{run_id}/result", json=body)
         except httpx.HTTPError:
-            raise ServerAway from None
+            raise ServerUnavailable from None
         if reply.is_server_error or reply.status_code == 429:
-            raise ServerAway
+            raise ServerUnavailable
         if not reply.is_success and reply.status_code != 404:
             raise JobFailed(f"Its result was refused (HTTP {reply.status_code}). {_detail(reply)}")
 
@@ -77,7 +81,7 @@ class ServerApi:
         try:
             async with self.client.stream("GET", route) as reply:
                 if reply.is_server_error or reply.status_code == 429:
-                    raise ServerAway
+                    raise ServerUnavailable
                 if not reply.is_success:
                     raise JobFailed(f"The files could not be fetched (HTTP {reply.status_code}).")
                 with archive.open("wb") as file:
@@ -86,7 +90,7 @@ class ServerApi:
                         if file.tell() > MOST_BYTES:
                             raise JobFailed("The files are over the limit of 1 GB.")
         except httpx.HTTPError:
-            raise ServerAway from None
+            raise ServerUnavailable from None
 
 
 def _detail(reply: httpx.Response) -> str:

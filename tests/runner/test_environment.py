@@ -13,7 +13,7 @@ import pytest
 
 from reviewhub.runner import containment
 from reviewhub.runner.engine import Engine
-from reviewhub.runner.environment import Environment
+from reviewhub.runner.environment import ContainedEnvironment
 from reviewhub.runner.errors import JobFailed
 from tests.runner.podman import HOST
 from tests.runner.sources import SERVE, Link, archive_of, job_of
@@ -37,7 +37,7 @@ class Machine:
         archive = self.directory / "source.tar.gz"
         archive.write_bytes(archive_of(files))
         job = job_of(len(self.started) + 1, **job)
-        self.started.append(Environment(self.engine, job, self.directory / "jobs"))
+        self.started.append(ContainedEnvironment(self.engine, job, self.directory / "jobs"))
         self.wait(self.started[-1].start(archive))
         return self.started[-1]
 
@@ -350,7 +350,9 @@ def test_memory_processes_and_privileges_are_limited(machine):
 def test_a_build_that_takes_too_long_is_stopped(machine):
     job = job_of(dockerfile="Dockerfile")
     recipe = job.recipe.model_copy(update={"build_minutes": 0.15})
-    slow = Environment(machine.engine, job.model_copy(update={"recipe": recipe}), machine.directory)
+    slow = ContainedEnvironment(
+        machine.engine, job.model_copy(update={"recipe": recipe}), machine.directory
+    )
     machine.started.append(slow)
     archive = machine.directory / "slow.tar.gz"
     archive.write_bytes(archive_of({"Dockerfile": "FROM localhost/busybox\nRUN sleep 600"}))

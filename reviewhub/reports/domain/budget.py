@@ -87,7 +87,7 @@ class Plan:
 
 
 @dataclass(frozen=True, slots=True)
-class Forecast:
+class BudgetForecast:
     """A week under a plan, or with none under the policy in force."""
 
     plan: Plan | None
@@ -100,11 +100,11 @@ class Forecast:
 @dataclass(frozen=True, slots=True)
 class BudgetOutlook:
     bands: tuple[ScoreBand, ...]
-    today: Forecast
+    today: BudgetForecast
     # By hours. Empty if the tiers leave nothing to plan.
-    curve: tuple[Forecast, ...]
+    curve: tuple[BudgetForecast, ...]
     # If no plan fits the budget, the cheapest.
-    proposal: Forecast | None
+    proposal: BudgetForecast | None
 
     @property
     def checked(self) -> int:
@@ -118,13 +118,13 @@ class BudgetOutlook:
 def outlook(workload: Workload, policy: Policy, hours: float | None) -> BudgetOutlook:
     bands = score_bands(workload.checked, policy.tiers)
 
-    def forecasts(plans: Sequence[Plan]) -> Iterator[Forecast]:
+    def forecasts(plans: Sequence[Plan]) -> Iterator[BudgetForecast]:
         for plan in plans:
             # A share can clash with that of a lower tier.
             with suppress(ValueError):
                 yield _forecast(workload, bands, with_plan(policy, plan), plan)
 
-    def sampling(base: Forecast) -> list[Forecast]:
+    def sampling(base: BudgetForecast) -> list[BudgetForecast]:
         assert base.plan is not None
         return list(forecasts([Plan(base.plan.share_percent, each) for each in SAMPLE_PERCENTS]))
 
@@ -140,7 +140,7 @@ def outlook(workload: Workload, policy: Policy, hours: float | None) -> BudgetOu
     return BudgetOutlook(bands, today, curve, _most_within(rates, hours))
 
 
-def enforced_today(workload: Workload, policy: Policy) -> Forecast:
+def enforced_today(workload: Workload, policy: Policy) -> BudgetForecast:
     """An observed repository asks nobody for a check yet."""
     enforced = [each for each in workload.repositories if each.is_enforced]
     bands = score_bands(workload.checked, policy.tiers)
@@ -205,7 +205,7 @@ def _first_checked(policy: Policy) -> int:
 
 def _forecast(
     workload: Workload, bands: Sequence[ScoreBand], policy: Policy, plan: Plan | None
-) -> Forecast:
+) -> BudgetForecast:
     band_starts = fixed_cut_offs(policy.tiers)
     # With no bug known, every pull is taken to be as likely to have one.
     is_even = not any(band.bug_rate for band in bands)
@@ -224,13 +224,15 @@ def _forecast(
             reached += chance * rate
             bugs += rate
     weekly = workload.weekly
-    return Forecast(plan, pulls * weekly, minutes * weekly / 60, reached / bugs if bugs else 0)
+    return BudgetForecast(
+        plan, pulls * weekly, minutes * weekly / 60, reached / bugs if bugs else 0
+    )
 
 
-def _distinct(forecasts: Sequence[Forecast], policy: Policy) -> list[Forecast]:
+def _distinct(forecasts: Sequence[BudgetForecast], policy: Policy) -> list[BudgetForecast]:
     """By hours. Of plans that come to the same, the one nearest to the share in force."""
     present = 100 * (policy.tiers[_first_checked(policy)].top_share or 0.5)
-    kept: dict[float, Forecast] = {}
+    kept: dict[float, BudgetForecast] = {}
     for each in sorted(
         forecasts, key=lambda f: abs(f.plan.share_percent - present) if f.plan else 0
     ):
@@ -238,9 +240,9 @@ def _distinct(forecasts: Sequence[Forecast], policy: Policy) -> list[Forecast]:
     return [kept[hours] for hours in sorted(kept)]
 
 
-def _most_within(by_hours: Sequence[Forecast], hours: float) -> Forecast:
+def _most_within(by_hours: Sequence[BudgetForecast], hours: float) -> BudgetForecast:
     return next((each for each in reversed(by_hours) if fits(each, hours)), by_hours[0])
 
 
-def fits(forecast: Forecast, hours: float) -> bool:
+def fits(forecast: BudgetForecast, hours: float) -> bool:
     return round(forecast.hours, 9) <= hours

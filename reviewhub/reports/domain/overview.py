@@ -24,7 +24,7 @@ class KeyFigure:
     evidence: Sentence
 
 
-class Place(Enum):
+class StepTarget(Enum):
     """Where a next step is taken, if not in a list of rows."""
 
     TIERS = auto()
@@ -37,7 +37,7 @@ class Place(Enum):
 class NextStep:
     reason: str
     button: str
-    place: Place | Counted
+    place: StepTarget | Counted
 
 
 def key_figures(report: Report, misses: Rate | None = None) -> list[KeyFigure]:
@@ -50,11 +50,11 @@ def next_steps(
     """Most pressing first: the budget, what makes the figures untrue, then what they call for."""
     figures = report.figures
     if about_budget:
-        yield NextStep(about_budget, "See the proposal", Place.BUDGET)
+        yield NextStep(about_budget, "See the proposal", StepTarget.BUDGET)
     yield from _against_missed_bugs(advice)
     if suggested_escapes:
         reason = f"{so_many(suggested_escapes, 'bug')} may have got past. Confirm or dismiss each."
-        yield NextStep(reason, "Review escapes", Place.ESCAPES)
+        yield NextStep(reason, "Review escapes", StepTarget.ESCAPES)
     if figures.bypasses:
         reason = f"{so_many(figures.bypasses, 'pull')} merged while the gate was closed."
         rows = Counted("", Figure.MERGES, (Outcome.BYPASSED,), merged="any")
@@ -65,21 +65,21 @@ def next_steps(
         yield NextStep(reason, "Follow up", Counted("", Figure.CATCHES, (Caught.UNCONFIRMED,)))
     if not (report.tracks_escapes or suggested_escapes):
         reason = "Record bugs found after a merge, to learn what gets past."
-        yield NextStep(reason, "Go to escapes", Place.ESCAPES)
+        yield NextStep(reason, "Go to escapes", StepTarget.ESCAPES)
 
 
 def _against_missed_bugs(advice: Sequence[Advice]) -> Iterator[NextStep]:
     for each in advice:
         if each.is_seldom_opened:
             reason = f"Most {each.record.tier}-tier pulls are signed off without being opened."
-            yield NextStep(reason, "Require a visit", Place.TIERS)
+            yield NextStep(reason, "Require a visit", StepTarget.TIERS)
         elif each.is_hasty:
             reason = f"Most {each.record.tier}-tier checks are too quick to find a bug."
             yield NextStep(reason, "See the quick ones", Counted("", Figure.HASTY_SIGN_OFFS))
     for each in advice:
         if each.conclusion is Conclusion.CHECK_MORE:
             reason = f"Spot checks keep finding bugs in the {each.record.tier} tier."
-            yield NextStep(reason, "Check more of them", Place.TIERS)
+            yield NextStep(reason, "Check more of them", StepTarget.TIERS)
 
 
 def _against_wasted_time(advice: Sequence[Advice]) -> Iterator[NextStep]:
@@ -87,10 +87,10 @@ def _against_wasted_time(advice: Sequence[Advice]) -> Iterator[NextStep]:
         is_spare = not (each.is_sampled or each.is_rubber_stamp)
         if each.conclusion is Conclusion.CONSIDER_SAMPLING and is_spare:
             reason = f"Checks in the {each.record.tier} tier seldom find anything."
-            yield NextStep(reason, "Check fewer of them", Place.TIERS)
+            yield NextStep(reason, "Check fewer of them", StepTarget.TIERS)
         if each.is_scope_creep:
             reason = f"Checks in the {each.record.tier} tier run long."
-            yield NextStep(reason, "Shorten the checklist", Place.CHECKLIST)
+            yield NextStep(reason, "Shorten the checklist", StepTarget.CHECKLIST)
 
 
 def _caught(figures: Figures) -> KeyFigure:

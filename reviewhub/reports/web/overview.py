@@ -8,7 +8,7 @@ from reviewhub.escapes.queries import escapes
 from reviewhub.models import Site, User
 from reviewhub.reports.domain import overview
 from reviewhub.reports.domain.figures import Figure
-from reviewhub.reports.domain.overview import NextStep, Place
+from reviewhub.reports.domain.overview import NextStep, StepTarget
 from reviewhub.reports.domain.report import Report
 from reviewhub.reports.domain.sentences import Counted
 from reviewhub.reports.queries import budget
@@ -20,7 +20,7 @@ from reviewhub.reports.web.links import link_to, linked, policy_link, rows_link
 from reviewhub.second_checks.queries import results
 
 LATEST_CATCHES = 4
-_POLICY_PAGES = {Place.TIERS: "tiers", Place.CHECKLIST: "checklist"}
+_POLICY_PAGES = {StepTarget.TIERS: "tiers", StepTarget.CHECKLIST: "checklist"}
 
 
 def context(
@@ -61,9 +61,9 @@ def _button(step: NextStep, address: PageAddress, user: User, override: str) -> 
     """Its words and its address."""
     if isinstance(step.place, Counted):
         return step.button, link_to(step.place, address)
-    if step.place is Place.BUDGET:
+    if step.place is StepTarget.BUDGET:
         return step.button, str(tabs.address_of(tabs.BUDGET, address))
-    if step.place is Place.ESCAPES:
+    if step.place is StepTarget.ESCAPES:
         chosen = address.params.get("repository")
         return step.button, str(PageAddress("/escapes/", {"repository": chosen} if chosen else {}))
     if not access.may_administer(user):

@@ -4,7 +4,7 @@ from html import escape
 
 from django.utils.safestring import SafeString, mark_safe
 
-from reviewhub.reports.domain.budget import BudgetOutlook, Forecast, in_words
+from reviewhub.reports.domain.budget import BudgetForecast, BudgetOutlook, in_words
 from reviewhub.reports.web.charts import chart
 
 _TOP, _BASE, _HEIGHT = 24, 224, 264
@@ -19,7 +19,7 @@ def curve(outlook: BudgetOutlook, budget_hours: float | None) -> SafeString:
     def x(hours: float) -> str:
         return f"{100 * min(scale.place(hours), 1):.2f}%"
 
-    def dot(forecast: Forecast, name: str, tone: str, radius: int) -> str:
+    def dot(forecast: BudgetForecast, name: str, tone: str, radius: int) -> str:
         words = f"{name}: {in_words(forecast.hours)} a week, {forecast.reached:.0%} of bugs"
         return (
             f'<circle class="{tone}" cx="{x(forecast.hours)}" cy="{_y(forecast.reached)}"'
