@@ -21,7 +21,7 @@ class BuildCache:
         return [each.job.pull_id for each in self if each.job.pull_id]
 
     def add(self, ended: ContainedEnvironment) -> None:
-        if ended.job.pull_id and ended.images:
+        if ended.job.pull_id and ended.images.tags:
             self._ended_at[ended] = time.monotonic()
         if len(self._ended_at) > MOST_CACHED:
             del self._ended_at[next(iter(self))]

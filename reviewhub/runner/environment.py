@@ -1,40 +1,26 @@
-"""One job's containers: built, started, seeded, watched and removed."""
+"""One job's environment: started, seeded, watched and removed."""
 
 import asyncio
-import hashlib
-import json
-import posixpath
-import re
-import secrets
-import shlex
 import shutil
 import time
 from asyncio.subprocess import DEVNULL, PIPE
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, closing, suppress
-from dataclasses import replace
+from collections.abc import Callable
+from contextlib import AsyncExitStack, closing, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import TypeVar
 
 from reviewhub.recipes.domain.compose import ComposeService, Healthcheck, StartCondition
 from reviewhub.recipes.domain.protocol import RunnerJob
-from reviewhub.recipes.domain.recipe import Reach, RecipeKind
-from reviewhub.runner import checkout, manifests
-from reviewhub.runner.builder import build_image
-from reviewhub.runner.container_user import user_of
-from reviewhub.runner.dockerfile import full_image_name
+from reviewhub.recipes.domain.recipe import RecipeKind
+from reviewhub.runner import checkout
+from reviewhub.runner.containers import JobContainers, on_disk
 from reviewhub.runner.engine import Engine
 from reviewhub.runner.errors import JobFailed
+from reviewhub.runner.images import JobImages
 from reviewhub.runner.log import JobLog
-from reviewhub.runner.network import RELAY_STOPPED, Network, cancel, open_network
+from reviewhub.runner.network import RELAY_STOPPED, Network, cancel
 from reviewhub.runner.services import main_service, services_of
 
-Result = TypeVar("Result")
-
 ANSWER_SECONDS = 300
-_KILLED = 137
-_STEERS_THE_CLIENT = re.compile(r"(LD|DYLD|DOCKER|CONTAINERS?|PODMAN|XDG|SSL)_.*|PATH|HOME|TMPDIR")
 
 
 class ContainedEnvironment:
@@ -52,21 +38,14 @@ class ContainedEnvironment:
         self.folder: Path | None = None
         # What its services share. A static site has none.
         self.network: Network | None = None
-        # The tags that it made. They outlive it, as the next build's cache.
-        self.images: list[str] = []
-        scope = hashlib.sha256(f"{engine.owner} {job.cache_scope}".encode()).hexdigest()[:32]
-        self.scope_label = f"reviewhub.scope={scope}"
 
         self._engine, self._recipe = engine, job.recipe
-        self._name = f"reviewhub-{job.id}-{secrets.token_hex(6)}"
-        self._label = f"reviewhub.environment={self._name}"
-        self._directory = work_dir.absolute() / self._name
-        self._root = self._directory / "source"
+        self._containers = JobContainers(engine, job, work_dir, self.log)
+        self.images = JobImages(engine, job, self._containers, self.log)
         self._main = main_service(job)
         self._is_shell = job.recipe.kind is RecipeKind.SHELL
         self._stack = AsyncExitStack()
         self._running: dict[str, asyncio.Task[None]] = {}
-        self._volumes: set[str] = set()
         self._faults: asyncio.Queue[str] = asyncio.Queue()
 
     async def start(self, archive: Path) -> None:
@@ -98,144 +77,32 @@ class ContainedEnvironment:
         await cancel(*self._running.values())
         try:
             await self._stack.aclose()
-            await self._engine.remove_containers(self._label)
+            await self._engine.remove_containers(self._containers.label)
         finally:
-            await asyncio.to_thread(shutil.rmtree, self._directory, ignore_errors=True)
+            await asyncio.to_thread(shutil.rmtree, self._containers.directory, ignore_errors=True)
 
     async def _start(self, archive: Path) -> None:
-        self._directory.mkdir(mode=0o700, parents=True)
-        for name in await self._on_disk(checkout.unpack, archive, self._root):
+        self._containers.directory.mkdir(mode=0o700, parents=True)
+        for name in await on_disk(checkout.unpack, archive, self._containers.source):
             self.log.say(f"Left out {name}: it links to somewhere outside the checkout.")
         if not self._recipe.needs_engine:
-            self.folder = checkout.locate(self._root, self._recipe.folder)
+            self.folder = checkout.locate(self._containers.source, self._recipe.folder)
             return
         services = services_of(self.job)
         if self._recipe.kind is RecipeKind.STATIC:
-            await self._build_all(services)
+            await self.images.build(services)
+            self.folder = self.images.site
         else:
-            network = self._network(self._recipe.run_reach, [each.name for each in services])
+            network = self._containers.network(
+                self._recipe.run_reach, [each.name for each in services]
+            )
             # Its relay starts during the build, which saves a second.
             opening = asyncio.create_task(self._stack.enter_async_context(network))
             try:
-                await self._serve(await self._build_all(services), await opening)
+                await self._serve(await self.images.build(services), await opening)
             finally:
                 await cancel(opening)
-        await self._on_disk(shutil.rmtree, self._root)
-
-    async def _build_all(self, services: list[ComposeService]) -> list[ComposeService]:
-        if not (
-            self._recipe.install or self._recipe.build or any(service.build for service in services)
-        ):
-            return services
-        async with self._network(self._recipe.build_reach) as network:
-            return [await self._build(service, network) for service in services]
-
-    def _network(
-        self, reach: Reach, names: Sequence[str] = ()
-    ) -> AbstractAsyncContextManager[Network]:
-        port = self._recipe.port
-        return open_network(
-            self._engine, reach=reach, label=self._label, log=self.log, port=port, names=names
-        )
-
-    async def _build(self, service: ComposeService, network: Network) -> ComposeService:
-        if service.build:
-            tag = self._new_tag()
-            await build_image(
-                self._engine,
-                service.build,
-                root=self._root,
-                tag=tag,
-                scope_label=self.scope_label,
-                network=network,
-                memory_mb=self._recipe.memory_mb,
-                secrets=self.job.secrets,
-                log=self.log,
-            )
-            service = replace(service, build=None, image=tag)
-        if self._recipe.install and service.checkout_mounts and service.name == self._main:
-            service = await self._install(service, network)
-        if self._recipe.build and service.name == self._main:
-            return await self._run_build_command(service, network)
-        return service
-
-    async def _install(self, service: ComposeService, network: Network) -> ComposeService:
-        """Its image is named by all that goes into it, so no pull can spoil another's."""
-        folder, command = self._directory / "manifests", self._recipe.install
-        files = await self._on_disk(manifests.copy, self._root, folder)
-        inputs = [self.scope_label, service.image, command, network.reach, files]
-        key = json.dumps([*inputs, dict(service.environment)], sort_keys=True)
-        tag = self._engine.image_prefix + hashlib.sha256(key.encode()).hexdigest()[:32]
-        self.images.append(tag)
-        if await self._engine.run("images", "--quiet", f"--filter=reference={tag}"):
-            self.log.say(f"Cached: {command}")
-        else:
-            container = await self._run_step("install", command, service, network, folder)
-            await self._commit(container, tag)
-        await self._on_disk(shutil.rmtree, folder)
-        return await self._moved_to(tag, service)
-
-    async def _run_build_command(self, service: ComposeService, network: Network) -> ComposeService:
-        container = await self._run_step("build", self._recipe.build, service, network, self._root)
-        if self._recipe.kind is RecipeKind.STATIC:
-            await self._copy_out(container, service.working_dir)
-            return service
-        tag = self._new_tag()
-        await self._commit(container, tag)
-        return replace(await self._moved_to(tag, service), checkout_mounts=())
-
-    async def _run_step(
-        self, step: str, command: str, service: ComposeService, network: Network, root: Path
-    ) -> str:
-        """Returns its container."""
-        container = f"{self._name}.{step}"
-        shell = replace(service, entrypoint=("sh",), command=(), environment={}, volumes=())
-        await self._create(container, shell, network, {}, root, takes_input=True)
-        # Given as input, because an image keeps the variables of the container that it came from.
-        variables = {**network.variables, **service.environment}
-        exports = "".join(f"export {shlex.quote(f'{k}={v}')}\n" for k, v in variables.items())
-        script = f"{exports}exec sh -c {shlex.quote(command)} </dev/null\n"
-        self.log.say(f"$ {command}")
-        attach = ("start", "--attach", "--interactive", container)
-        if status := await self._engine.stream(*attach, log=self.log, script=script):
-            raise JobFailed(self._ended(f"The {step}", status))
-        return container
-
-    async def _commit(self, container: str, tag: str) -> None:
-        labels = (f"--change=LABEL {label}" for label in (self._engine.label, self.scope_label))
-        await self._engine.run("commit", *labels, container, tag)
-
-    async def _moved_to(self, tag: str, service: ComposeService) -> ComposeService:
-        """A committed image would start its step's shell, so the first image's command is kept."""
-        if service.entrypoint is None:
-            image = full_image_name(service.image)
-            inspect = ("image", "inspect", "--format={{json .Config}}", image)
-            config = json.loads(await self._engine.run(*inspect))
-            command = service.command or tuple(config.get("Cmd") or ())
-            entrypoint = tuple(config.get("Entrypoint") or ())
-            service = replace(service, entrypoint=entrypoint, command=command)
-        return replace(service, image=tag)
-
-    async def _copy_out(self, container: str, working_dir: str) -> None:
-        folder = posixpath.normpath(posixpath.join(working_dir, self._recipe.folder))
-        archive, site = self._directory / "site.tar", self._directory / "site"
-        async with self._engine.process("cp", f"{container}:{folder}", "-", stderr=DEVNULL) as copy:
-            assert copy.stdout
-            with archive.open("wb") as file:
-                while chunk := await copy.stdout.read(1024**2):
-                    if file.write(chunk) and file.tell() > checkout.MOST_BYTES:
-                        raise JobFailed(f"“{self._recipe.folder}” is over the limit of 1 GB.")
-            if not await copy.wait():
-                await self._on_disk(checkout.unpack, archive, site)
-        archive.unlink()
-        self.folder = site / posixpath.basename(folder)
-        if not self.folder.is_dir():
-            raise JobFailed(f"The build made no folder “{self._recipe.folder}”.")
-        await self._engine.remove_containers(self._label)
-
-    def _new_tag(self) -> str:
-        self.images.append(f"{self._engine.image_prefix}{secrets.token_hex(8)}")
-        return self.images[-1]
+        await on_disk(shutil.rmtree, self._containers.source)
 
     async def _serve(self, services: list[ComposeService], network: Network) -> None:
         by_name = {service.name: service for service in services}
@@ -243,8 +110,13 @@ class ContainedEnvironment:
         for service in services:
             variables = {**network.variables, **service.environment}
             container = self._container(service.name)
-            await self._create(
-                container, service, network, variables, self._root, takes_input=self._is_shell
+            await self._containers.create(
+                container,
+                service,
+                network,
+                variables,
+                self._containers.source,
+                takes_input=self._is_shell,
             )
             for name, condition in service.depends_on.items():
                 await self._wait_for(by_name[name], condition)
@@ -260,77 +132,10 @@ class ContainedEnvironment:
             self.log.say(f"$ {seed}")
             command = ("exec", self._container(self._main), "sh", "-c", seed)
             if status := await self._engine.stream(*command, log=self.log):
-                raise JobFailed(self._ended("The seed command", status))
+                raise JobFailed(self._containers.ended("The seed command", status))
 
     def _container(self, service: str) -> str:
-        return f"{self._name}-{service}"
-
-    async def _create(
-        self,
-        name: str,
-        service: ComposeService,
-        network: Network,
-        variables: Mapping[str, str],
-        root: Path,
-        *,
-        takes_input: bool,
-    ) -> None:
-        engine, recipe = self._engine, self._recipe
-        options = [f"--name={name}", f"--label={self._label}"]
-        # Docker lets `--env` win over the file, so a proxy setting must not be blanked here.
-        options += [
-            option
-            for option in engine.container_options(
-                memory_mb=recipe.memory_mb, processes=recipe.processes
-            )
-            if option.removeprefix("--env=").removesuffix("=") not in variables
-        ]
-        options += await self._volume_options(service)
-        if service.working_dir:
-            options.append(f"--workdir={service.working_dir}")
-        if service.user:
-            options.append(f"--user={service.user}")
-        command = list(service.command or ())
-        if service.entrypoint is not None:
-            if not (command := [*service.entrypoint, *command]):
-                raise JobFailed("The image has no command of its own. Give the recipe one.")
-            options.append(f"--entrypoint={command.pop(0)}")
-        if takes_input:
-            options.append("--interactive")
-
-        # The file's format has no line breaks, so such a value goes through the client's own.
-        long = {key: value for key, value in variables.items() if re.search(r"[\r\n]", value)}
-        if refused := [key for key in long if _STEERS_THE_CLIENT.fullmatch(key)]:
-            raise JobFailed(f"The value of {refused[0]} must be a single line.")
-        with NamedTemporaryFile("w", encoding="utf-8", dir=self._directory) as file:
-            file.writelines(f"{k}\n" if k in long else f"{k}={v}\n" for k, v in variables.items())
-            file.flush()
-            options += [f"--env-file={file.name}", *network.options]
-            image = full_image_name(service.image)
-            await engine.run("create", *options, image, *command, variables=long)
-
-        if service.checkout_mounts:
-            # Copied, so that no container has a folder of the host.
-            archive = self._directory / "files.tar"
-            owner = await user_of(engine, name)
-            await self._on_disk(checkout.pack, root, service.checkout_mounts, archive, owner)
-            with archive.open("rb") as files:
-                await engine.run("cp", "--archive=false", "-", f"{name}:/", stdin=files)
-            archive.unlink()
-
-    async def _volume_options(self, service: ComposeService) -> list[str]:
-        options = []
-        for mount in service.volumes:
-            if not mount.source:
-                options.append(f"--volume={mount.target}")
-                continue
-            volume = f"{self._name}-{mount.source}"
-            if volume not in self._volumes:
-                self._volumes.add(volume)
-                labels = (f"--label={self._engine.label}", f"--label={self._label}")
-                await self._engine.run("volume", "create", *labels, volume)
-            options.append(f"--volume={volume}:{mount.target}{':ro' if mount.is_read_only else ''}")
-        return options
+        return f"{self._containers.name}-{service}"
 
     async def _run(self, service: str, prefix: str) -> None:
         attach = ("start", "--attach", *(["--interactive"] if self._is_shell else []))
@@ -341,11 +146,7 @@ class ContainedEnvironment:
             status = await client.wait()
         # Another service may be a task that ends, such as a migration.
         if status or service == self._main:
-            self._faults.put_nowait(self._ended(f"The service {service}", status))
-
-    def _ended(self, what: str, status: int) -> str:
-        hint = f" It may have needed over {self._recipe.memory_mb} MB." if status == _KILLED else ""
-        return f"{what} ended with status {status}.{hint}"
+            self._faults.put_nowait(self._containers.ended(f"The service {service}", status))
 
     async def _wait_for(self, service: ComposeService, condition: StartCondition) -> None:
         container, running = self._container(service.name), self._running[service.name]
@@ -390,12 +191,3 @@ class ContainedEnvironment:
             raise JobFailed(
                 f"Nothing answered HTTP on port {port} within {ANSWER_SECONDS // 60} minutes."
             ) from None
-
-    @staticmethod
-    async def _on_disk(work: Callable[..., Result], *arguments: object) -> Result:
-        """A thread cannot be cancelled, and must not go on writing after `stop`."""
-        task = asyncio.create_task(asyncio.to_thread(work, *arguments))
-        try:
-            return await asyncio.shield(task)
-        finally:
-            await asyncio.gather(task, return_exceptions=True)

@@ -268,7 +268,7 @@ class Reconciler:
                     return
 
     async def _remove_images(self, ended: ContainedEnvironment) -> None:
-        wait = CACHE_SECONDS
+        images, wait = ended.images, CACHE_SECONDS
         while not await self._stops_within(wait):
             wait = HEARTBEAT_SECONDS
             if ended in self._cache:
@@ -277,13 +277,13 @@ class Reconciler:
                 peers = {
                     environment: is_building
                     for environment, is_building in self._environments()
-                    if environment.scope_label == ended.scope_label
+                    if environment.images.scope_label == images.scope_label
                 }
                 if not any(peers.values()):
-                    unshared = set(ended.images).difference(*(each.images for each in peers))
+                    unshared = set(images.tags).difference(*(each.images.tags for each in peers))
                     # A Dockerfile's earlier stages have no tag, and the next push wants them.
                     await self._engine.remove_images(
-                        ended.scope_label, only=unshared, spare_hours=24 if peers else 0
+                        images.scope_label, only=unshared, spare_hours=24 if peers else 0
                     )
                     return
 

@@ -115,7 +115,7 @@ def test_an_images_own_user_can_write_in_the_workspace(machine):
     dockerfile = "FROM localhost/busybox\nRUN echo app:x:70:71::/:/bin/sh > /etc/passwd\nUSER app"
     base = machine.start({"Dockerfile": dockerfile}, kind="shell", dockerfile="Dockerfile")
 
-    shell = machine.start({"a/b": ""}, kind="shell", image=base.images[0], build="touch a/c")
+    shell = machine.start({"a/b": ""}, kind="shell", image=base.images.tags[0], build="touch a/c")
 
     assert machine.type(shell, "id -u; stat -c %u:%g . a/b a/c").split() == ["70", *["70:71"] * 3]
 
@@ -190,7 +190,9 @@ def test_an_earlier_stage_stays_cached_when_an_old_image_goes(machine):
     layer = machine.type(old, "cat /layer")
     machine.wait(old.stop())
 
-    machine.wait(machine.engine.remove_images(old.scope_label, only=old.images, spare_hours=1))
+    machine.wait(
+        machine.engine.remove_images(old.images.scope_label, only=old.images.tags, spare_hours=1)
+    )
 
     new = machine.start({"Dockerfile": dockerfile}, **job)
     assert machine.type(new, "cat /layer") == layer != ""
@@ -265,11 +267,11 @@ def test_secrets_arrive_but_are_in_no_log_argument_or_image(machine, podman):
     containers = json.loads(podman.run("inspect", *podman.run("ps", "-aq").split()))
     shown = [
         shell.log.text,
-        podman.run("image", "inspect", *shell.images),
+        podman.run("image", "inspect", *shell.images.tags),
         *(str(container["Config"]["CreateCommand"]) for container in containers),
     ]
     assert not [text for text in shown if SECRET in text or "of a key" in text]
-    layers = subprocess.run(["podman", "save", shell.images[-1]], capture_output=True).stdout
+    layers = subprocess.run(["podman", "save", shell.images.tags[-1]], capture_output=True).stdout
     assert b"size" in layers
     assert SECRET.encode() not in layers
 
