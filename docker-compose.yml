@@ -66,7 +66,7 @@ services:
       # Beat saves its schedule every three minutes.
       test: [CMD-SHELL, 'find "$$REVIEWHUB_DATA_DIR" -maxdepth 1 -name "beat-schedule*" -mmin -10 | grep -q .']
 
-  # Optional: docker compose --profile runner up. See docs/set-up/runners.md.
+  # Optional: docker compose --profile runner up. See docs/set-up/recipes.md.
   runner:
     <<: *reviewhub
     profiles: [runner]

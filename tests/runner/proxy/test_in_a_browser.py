@@ -105,7 +105,7 @@ def caddy(tmp_path):
     """The manual's configuration in front of a proxy. Gives that proxy, and the public port."""
     if not shutil.which("caddy"):
         pytest.skip("needs caddy on PATH")
-    manual = (ROOT / "docs/set-up/runners.md").read_text()
+    manual = (ROOT / "docs/set-up/recipes.md").read_text()
     site = re.search(r"```caddyfile\n(.*?)```", manual, re.DOTALL)[1]
     certificate = ["-subj", "/CN=sample", "-addext", f"subjectAltName=DNS:*.{DOMAIN}"]
     files = ["-keyout", tmp_path / "previews.key", "-out", tmp_path / "previews.crt"]
