@@ -88,6 +88,22 @@ _LOCAL = (
 # Backfills and the search for escapes have the lowest priority.
 _LAST = (Job.ESTIMATE, Job.TRACE_FIX, Job.READ_PUSHES)
 _NEVER_STARVED = (*_LAST, Job.RECOUNT_DAYS)
+# Publishing a verdict goes before all reads.
+_FIRST = (Job.POST_STATUS, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
+_URGENCY = Case(
+    When(kind__in=_FIRST, then=0),
+    # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
+    When(kind__in=_ON_THE_FORGE, failures__gt=0, then=1),
+    When(kind__in=_LAST, then=3),
+    default=Value(2),
+)
+_BY_URGENCY = PendingJob.objects.alias(urgency=_URGENCY).order_by("urgency", "due_at", "pk")
+# Only forge failures count: a tracker or preview host that is down must not slow the gate.
+_FAILING = (
+    PendingJob.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE)
+    .values_list("repository")
+    .annotate(jobs=Count("pk"), polls=Count("pk", filter=Q(kind=Job.POLL_REPOSITORY)))
+)
 
 
 class LeaseLost(Exception):
@@ -131,17 +147,7 @@ def is_pending(kind: Job) -> bool:
 def due_ids(*, most: int | None = None) -> list[int]:
     """The ids of the jobs that can run now, most urgent first."""
     now = clock.now()
-    # Publishing a verdict goes before all reads.
-    urgent = (Job.POST_STATUS, Job.END_PAUSE, Job.REEVALUATE_REPOSITORY, Job.SUMMARISE_EVIDENCE)
-    # Then retries: left behind a backlog, they would keep a healthy repository counted as broken.
-    is_retry = Q(kind__in=_ON_THE_FORGE, failures__gt=0)
-    urgency = Case(
-        When(kind__in=urgent, then=0),
-        When(is_retry, then=1),
-        When(kind__in=_LAST, then=3),
-        default=Value(2),
-    )
-    due = _due(now, _deferred(now)).order_by(urgency, "due_at", "pk")
+    due = _BY_URGENCY.filter(_is_due(now, _deferred(now)))
     return list(due.values_list("pk", flat=True)[:most])
 
 
@@ -176,13 +182,13 @@ def starved(*, besides: Collection[WaitingJob]) -> list[WaitingJob]:
 
 def is_any_due(*, but: Job) -> bool:
     now = clock.now()
-    return _due(now, _deferred(now)).exclude(kind=but).exists()
+    return PendingJob.objects.filter(_is_due(now, _deferred(now))).exclude(kind=but).exists()
 
 
 def take(job_id: int, *, is_spare: bool = False) -> PendingJob | None:
     """Leases the job. None if it is finished, not due, or leased by another worker."""
     now, lease = clock.now(), secrets.token_hex(16)
-    row = _due(now, [] if is_spare else _deferred(now)).filter(pk=job_id)
+    row = PendingJob.objects.filter(_is_due(now, [] if is_spare else _deferred(now)), pk=job_id)
     if not row.update(lease=lease, leased_until=now + timedelta(seconds=LEASE_SECONDS)):
         return None
     return PendingJob.objects.filter(pk=job_id, lease=lease).first()
@@ -264,20 +270,14 @@ class NotYet(Exception):
         self.seconds = seconds
 
 
-def _due(now: datetime, deferred: list[int]) -> QuerySet[PendingJob]:
-    due = PendingJob.objects.filter(PendingJob.is_due(now), ~PendingJob.is_running(now))
-    return due.exclude(repository__in=deferred)
+def _is_due(now: datetime, deferred: list[int]) -> Q:
+    is_free = PendingJob.is_due(now) & ~PendingJob.is_running(now)
+    return is_free & ~Q(repository__in=deferred) if deferred else is_free
 
 
 def _deferred(now: datetime) -> list[int]:
     """Broken repositories share one worker, or their time-outs would hold up all the others."""
-    # Only forge failures count: a tracker or preview host that is down must not slow the gate.
-    failing = PendingJob.objects.filter(failures__gt=0, kind__in=_ON_THE_FORGE).values_list(
-        "repository"
-    )
-    counts = failing.annotate(
-        jobs=Count("pk"), polls=Count("pk", filter=Q(kind=Job.POLL_REPOSITORY))
-    )
+    counts = _FAILING.all()
     broken = [key for key, jobs, polls in counts if key and (polls or jobs >= BROKEN_FROM_FAILURES)]
     is_busy = (
         broken
