@@ -74,7 +74,8 @@ def test_worked_example(hub, reviewer, lead, second):
     page = reviewer.get("/reports/misses/").text
     assert "2 of 5" in page
     assert "40.0% (95% interval 11.8 to 76.9%)" in page
-    assert "2 of 5 second checks found a missed bug" in lead.get("/reports/").text
+    overview = lead.get("/reports/").text
+    assert "2 of 5 second checks found a missed bug: 40.0% (95% interval 11.8 to 76.9%)" in overview
     assert table(lead, "second-checks")[1] == ["5", "2", "40.0", "11.8", "76.9"]
     rows = table(lead, "second-check-rows")
     assert [row[3] for row in rows[1:]] == ["No", "No", "Yes", "Yes", "No"]

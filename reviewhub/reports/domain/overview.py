@@ -140,7 +140,8 @@ def _got_past(report: Report) -> KeyFigure:
 def _with_misses(figure: KeyFigure, misses: Rate | None) -> KeyFigure:
     if misses is None:
         return figure
-    clause = f" {misses.count:,} of {misses.of:,} second checks found a missed bug."
+    counted = f"{misses.count:,} of {misses.of:,}"
+    clause = f" {counted} second checks found a missed bug: {share(misses)}."
     return replace(figure, evidence=(*figure.evidence, clause))
 
 
