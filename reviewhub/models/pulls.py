@@ -124,9 +124,6 @@ class Pull(models.Model):
     # Orders its revisions, findings, checks and waivers, since a clock can be set back.
     last_sequence = models.PositiveIntegerField(default=0)
 
-    # No column: `access.pull_or_404` reads it along with the pull.
-    are_second_checks_on = False
-
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "number"], name="one_pull")]
         indexes = [

@@ -1,5 +1,7 @@
 from django.db import models
 
+from reviewhub.config import clock
+
 
 class Site(models.Model):
     """Settings for the whole installation. One row at most."""
@@ -26,3 +28,7 @@ class Site(models.Model):
     digest_to_channels = models.BooleanField(default=True)
     # The Monday of the latest week whose digest has been enqueued.
     last_digest_week = models.DateField(null=True)
+
+    @property
+    def is_pause_in_force(self) -> bool:
+        return self.is_paused and self.paused_until is not None and self.paused_until > clock.now()

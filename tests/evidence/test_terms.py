@@ -5,7 +5,7 @@ import pytest
 from reviewhub.core.domain.diffs import FileChange
 from reviewhub.core.domain.tiers import Required, Tier
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
-from reviewhub.evidence.domain.terms import Lack, gaps, reach_of
+from reviewhub.evidence.domain.terms import Lack, footprint_of, gaps
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import stage_of
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy
@@ -27,8 +27,8 @@ def contract(state):
 
 def lacks(required, files=CODE, *, sign_offs=0, signed=False, is_cut_short=False, **parts):
     terms = Tier(name="any", min_score=0, evidence=required, sign_offs=sign_offs)
-    reach = reach_of(files, is_cut_short=is_cut_short)
-    return [gap.lack for gap in gaps(PullEvidence(**parts), terms, reach, has_sign_off=signed)]
+    footprint = footprint_of(files, is_cut_short=is_cut_short)
+    return [gap.lack for gap in gaps(PullEvidence(**parts), terms, footprint, has_sign_off=signed)]
 
 
 def scored(policy=None, **parts):

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from django.db.models import Exists, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from reviewhub.core.domain.checks import Independence, independence
@@ -14,7 +14,6 @@ from reviewhub.models import (
     Pull,
     Repository,
     Scope,
-    Site,
     Tracker,
     User,
 )
@@ -25,7 +24,6 @@ Viewer = User | ApiToken | ChatChannel
 # The smallest group whose combined figures do not reveal an individual's.
 SMALLEST_POOL = 3
 _WITH_A_PULL = ("repository__connection", "revision__commit")
-_SECOND_CHECKS_ON = Exists(Site.objects.filter(second_check_percent__gt=0))
 
 
 def repositories(viewer: Viewer) -> QuerySet[Repository]:
@@ -86,10 +84,7 @@ def trackers(viewer: Viewer) -> QuerySet[Tracker]:
 
 
 def pull_or_404(viewer: Viewer, pull_id: int) -> Pull:
-    found = pulls(viewer).select_related(*_WITH_A_PULL)
-    # In the same query, so that a team without second checks pays for none.
-    found = found.annotate(are_second_checks_on=_SECOND_CHECKS_ON)  # type: ignore[no-redef]
-    return get_object_or_404(found, pk=pull_id)
+    return get_object_or_404(pulls(viewer).select_related(*_WITH_A_PULL), pk=pull_id)
 
 
 def finding_or_404(viewer: Viewer, finding_id: int) -> Finding:

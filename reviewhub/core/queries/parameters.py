@@ -16,12 +16,15 @@ TEXT_LIMIT = 800
 class ParameterForm(forms.Form):
     @classmethod
     def read(cls, params: Mapping[str, str]) -> dict[str, Any]:
-        form = cls({name: " ".join(params.get(name, "").split()) for name in cls.base_fields})
-        for name in form.errors:
-            field, given = form.fields[name], form.data[name]
-            shown = f", not {given!r}" if 0 < len(given) <= TEXT_LIMIT else ""
-            raise ValueError(f"'{name}' must be {field.help_text}{shown}.")
-        return form.cleaned_data
+        cleaned = {}
+        for name, field in cls.base_fields.items():
+            given = " ".join(params.get(name, "").split())
+            try:
+                cleaned[name] = field.clean(given)
+            except forms.ValidationError:
+                shown = f", not {given!r}" if 0 < len(given) <= TEXT_LIMIT else ""
+                raise ValueError(f"'{name}' must be {field.help_text}{shown}.") from None
+        return cleaned
 
 
 class _AnyCaseChoice(forms.TypedChoiceField):

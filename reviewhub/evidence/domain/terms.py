@@ -33,18 +33,18 @@ class Gap:
 
 
 @dataclass(frozen=True, slots=True)
-class Reach:
+class Footprint:
     """What a pull touches, and so which reports can be expected of it."""
 
     is_docs_only: bool = False
     adds_source: bool = True
 
 
-def reach_of(files: Sequence[FileChange], *, is_cut_short: bool) -> Reach:
+def footprint_of(files: Sequence[FileChange], *, is_cut_short: bool) -> Footprint:
     if is_cut_short:
-        return Reach()
+        return Footprint()
     paths = (path for file in files for path in (file.path, file.previous_path) if path)
-    return Reach(
+    return Footprint(
         is_docs_only=all(kind_of(path) is FileKind.DOCS for path in paths),
         adds_source=any(file.additions and can_be_mutated(file.path) for file in files),
     )
@@ -56,18 +56,20 @@ def strength_of(mutation: Mutation | None, terms: Tier) -> Strength | None:
     return Strength.STRONG if mutation.percent >= terms.mutation_threshold else Strength.WEAK
 
 
-def gaps(evidence: PullEvidence, terms: Tier, reach: Reach, *, has_sign_off: bool) -> list[Gap]:
+def gaps(
+    evidence: PullEvidence, terms: Tier, footprint: Footprint, *, has_sign_off: bool
+) -> list[Gap]:
     """Empty when the evidence meets the terms."""
     found: list[Gap] = []
     for kind in terms.evidence:
         if kind is Required.CONTRACTS:
             found += _of_contracts(evidence.contracts or Contracts())
         elif kind is Required.MUTATION:
-            found += _of_mutation(evidence.mutation, terms) if reach.adds_source else ()
+            found += _of_mutation(evidence.mutation, terms) if footprint.adds_source else ()
         else:
             # CI often skips a pull that changes only docs. What it does send still counts.
             every = _OF_REPORTS[kind](evidence)
-            found += (gap for gap in every if gap.lack is Lack.FAILED or not reach.is_docs_only)
+            found += (gap for gap in every if gap.lack is Lack.FAILED or not footprint.is_docs_only)
     # Such a pull can write its own reports, so it must not merge with nobody looking.
     rests_on_ci = any(kind is not Required.SELF_TEST for kind in terms.evidence)
     if evidence.edited_ci and rests_on_ci and not (terms.sign_offs or has_sign_off):

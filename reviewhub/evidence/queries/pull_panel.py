@@ -14,7 +14,7 @@ from reviewhub.evidence.domain.pull_evidence import (
     Strength,
     Survivor,
 )
-from reviewhub.evidence.domain.terms import gaps, reach_of, strength_of
+from reviewhub.evidence.domain.terms import footprint_of, gaps, strength_of
 from reviewhub.models import Pull
 
 _FILE_ROUTES = {
@@ -58,13 +58,13 @@ class EvidencePanel:
         terms, revision = self.terms, self.pull.current
         if terms is None or not terms.evidence:
             return ()
-        reach = reach_of(revision.file_changes, is_cut_short=revision.files_cut_short)
+        footprint = footprint_of(revision.file_changes, is_cut_short=revision.files_cut_short)
         alone = {kind: terms.model_copy(update={"evidence": (kind,)}) for kind in terms.evidence}
         return tuple(
             kind
             for kind in terms.evidence
             if (self.has_contracts if kind is Required.CONTRACTS else getattr(self.evidence, kind))
-            or gaps(self.evidence, alone[kind], reach, has_sign_off=True)
+            or gaps(self.evidence, alone[kind], footprint, has_sign_off=True)
         )
 
     @property

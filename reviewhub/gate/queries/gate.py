@@ -9,11 +9,10 @@ from typing import TypeVar
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
-from reviewhub.config import clock
 from reviewhub.core.domain.checks import CheckState, Independence
 from reviewhub.core.domain.forge_facts import GateStatus, PullState
 from reviewhub.core.domain.tiers import Grade, Tier
-from reviewhub.core.queries import access
+from reviewhub.core.queries import access, site
 from reviewhub.evidence.domain import terms as terms_rules
 from reviewhub.evidence.domain.terms import Lack
 from reviewhub.gate.domain import gate
@@ -124,16 +123,9 @@ def posted_decision(pull: Pull, prefix: str = "") -> gate.Decision:
     return replace(decision, reason=prefix + decision.reason)
 
 
-def is_paused() -> bool:
-    return _pauses_in_force().exists()
-
-
 def current_pause() -> Site | None:
-    return _pauses_in_force().first()
-
-
-def _pauses_in_force() -> QuerySet[Site]:
-    return Site.objects.filter(is_paused=True, paused_until__gt=clock.now())
+    current = site.current()
+    return current if current.is_pause_in_force else None
 
 
 def pause_as_of(moment: datetime) -> Site | None:
@@ -144,8 +136,10 @@ def _with_evidence(facts: gate.GateFacts, revision: Revision, terms: Tier) -> ga
     if facts.failure or not (facts.is_agent_work or facts.checks_every_pull):
         return facts
     signed = len(gate.counting_sign_offs(facts.sign_offs, terms))
-    reach = terms_rules.reach_of(revision.file_changes, is_cut_short=revision.files_cut_short)
-    gaps = terms_rules.gaps(revision.evidence, terms, reach, has_sign_off=signed > 0)
+    footprint = terms_rules.footprint_of(
+        revision.file_changes, is_cut_short=revision.files_cut_short
+    )
+    gaps = terms_rules.gaps(revision.evidence, terms, footprint, has_sign_off=signed > 0)
     lacks = {gap.lack for gap in gaps}
     is_for_a_person = signed < terms.sign_offs or facts.open_blockers or Lack.NEEDS_PERSON in lacks
     return replace(

@@ -2,9 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -12,16 +10,11 @@ from reviewhub.core.domain.changed_lines import Quote
 from reviewhub.core.domain.file_kinds import FileKind, kind_of
 from reviewhub.core.domain.text import is_web_link
 from reviewhub.core.queries import access
-from reviewhub.intent.domain.intent import Correction, Intent, IntentSource, IntentText
+from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.intent.queries import tickets
 from reviewhub.intent.queries.tickets import ViewedTicket
-from reviewhub.models import AuditEntry, HumanCheck, Pull, Ticket, TicketEdit
+from reviewhub.models import HumanCheck, Pull, Ticket, TicketEdit
 from reviewhub.policy.domain.change import Reason, file_name
-
-
-class Paste(NamedTuple):
-    pk: int
-    at: datetime
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,13 +46,6 @@ class ViewedIntent:
         return bool(self.pull.pasted_request) or any(
             each.ticket.linked_at or each.ticket.dismissed_at for each in self.sources
         )
-
-    @cached_property
-    def last_paste(self) -> Paste | None:
-        """The latest change to the pasted request, which may be its removal."""
-        events = (Correction.REQUEST_PASTED, Correction.REQUEST_REMOVED)
-        changes = AuditEntry.objects.filter(pull=self.pull.pk, event__in=events)
-        return max((Paste(*row) for row in changes.values_list("pk", "at")), default=None)
 
     @cached_property
     def edits(self) -> list[ViewedEdit]:

@@ -37,7 +37,7 @@ class Catch:
 
 
 @dataclass(frozen=True, slots=True)
-class Replay:
+class PlacedPulls:
     merged: tuple[ReplayedPull, ...]
     checks_now: dict[str, float]
     # One per pull: its first.
@@ -47,7 +47,7 @@ class Replay:
 
 @dataclass(frozen=True, slots=True)
 class Past:
-    replay: Replay
+    replay: PlacedPulls
     # Fewer than DAYS where no older merge is known.
     days: int
     merged: int
@@ -118,7 +118,7 @@ def recent(patterns: frozenset[str]) -> Past:
 
 
 @lru_cache(maxsize=1)
-def _replay(choice: _Choice) -> Replay:
+def _replay(choice: _Choice) -> PlacedPulls:
     policy = policies.in_force()
     pulls = Pull.objects.filter(pk__in=dict(choice.gated)).select_related("revision")
     revisions = [(pull, pull.current) for pull in pulls.prefetch_related("repository__connection")]
@@ -136,7 +136,7 @@ def _replay(choice: _Choice) -> Replay:
         .order_by("-found_on", "-pk")
     )
     starts = cut_offs.by_name(repositories.connected(), policy)
-    return Replay(
+    return PlacedPulls(
         merged,
         replay.checks_by_tier(merged, policy, starts),
         catches=_placed([(each, each.revision) for each in findings], policy, starts, choice),

@@ -39,6 +39,10 @@ _SECTION_RANK = Case(When(stage=Stage.READY, then=0), When(stage=Stage.DONE, the
 _REFERENCE = re.compile(r"(?:(?P<path>[^#]*)#)?(?P<number>[0-9]{1,9})")
 _MOST_WORDS = 20
 _MOST_TROUBLES = 3
+# One failure is often just a race.
+_FAILING = (
+    PendingJob.objects.filter(failures__gte=2).values_list("repository").annotate(Max("last_error"))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,9 +118,8 @@ def matching(repository_ids: Collection[int], filters: QueueFilters) -> QuerySet
 
 
 def troubles(names: Mapping[int, Named]) -> list[tuple[str, str]]:
-    """Repositories whose work keeps failing, with a cause. One failure is often just a race."""
-    failing = PendingJob.objects.filter(failures__gte=2)
-    causes = dict(failing.values_list("repository_id").annotate(Max("last_error")))
+    """Repositories whose work keeps failing, with a cause."""
+    causes = dict(_FAILING.all())
     found = [(each.name, causes[pk]) for pk, each in names.items() if causes.get(pk)]
     return found[:_MOST_TROUBLES]
 

@@ -70,17 +70,13 @@ class OpenPulls:
         """Read at one moment, so a pull that is moving cannot show in two sections."""
         by_section: dict[Section, list[QueueRow]] = {section: [] for section in Section}
         # The ids come from an index, so only the rows shown are read from the table.
-        ids = [pk for s, part in runs if s is not Section.YOURS for pk in self._ids(s, part)]
-        shown = Pull.objects.filter(pk__in=ids)
-        if own := dict(runs).get(Section.YOURS):
-            # A subquery, so that having a turn costs no query. The list keeps it on the index.
-            yours = self._in_order.filter(pk__in=self.your_turn).values("pk")[own.start : own.stop]
-            shown = Pull.objects.filter(
-                Q(pk__in=ids) | Q(pk__in=yours), pk__in=ids + self.your_turn
-            )
-        for row in _rows(shown.order_by(*ORDERINGS[self.filters.order])):
+        ids = [pk for section, part in runs for pk in self._ids(section, part)]
+        for row in _rows(self._in_order.filter(pk__in=ids)):
             section = Section.YOURS if row.id in self.your_turn else _SECTION_OF[row.stage]
             by_section[section].append(row)
+        for section, part in runs:
+            if section is Section.YOURS:
+                by_section[section] = by_section[section][part.start : part.stop]
         return {section: by_section[section] for section, _ in runs}
 
     @cached_property
@@ -91,12 +87,16 @@ class OpenPulls:
     def _in_order(self) -> QuerySet[Pull]:
         return self._matching.order_by(*ORDERINGS[self.filters.order])
 
+    @cached_property
+    def _others(self) -> QuerySet[Pull, int]:
+        return self._in_order.exclude(pk__in=self.your_turn).values_list("pk", flat=True)
+
     def _ids(self, section: Section, part: range) -> list[int]:
+        """One person's turn is short, so all of it is read, and cut afterwards."""
+        if section is Section.YOURS:
+            return self.your_turn
         stages = [stage for stage, its_section in _SECTION_OF.items() if its_section is section]
-        pulls = self._in_order.filter(stage__in=stages)
-        if self.your_turn:
-            pulls = pulls.exclude(pk__in=self.your_turn)
-        return list(pulls.values_list("pk", flat=True)[part.start : part.stop])
+        return list(self._others.filter(stage__in=stages)[part.start : part.stop])
 
 
 def ended(pulls: QuerySet[Pull], part: slice) -> list[QueueRow]:

@@ -6,11 +6,11 @@ from reviewhub.config import clock
 from reviewhub.core.actions import audit, locks, outbox
 from reviewhub.models import PendingJob, Pull
 from reviewhub.replays.queries import announcements
-from reviewhub.replays.queries.announcements import Announcement
+from reviewhub.replays.queries.announcements import DueComment
 
 
 @transaction.atomic
-def begin_write(*, pull: Pull, job: PendingJob) -> Announcement | None:
+def begin_write(*, pull: Pull, job: PendingJob) -> DueComment | None:
     """What is due by now. Recorded before sending, since the reply may be lost."""
     pull = locks.pull(pull)
     outbox.require_lease(job)

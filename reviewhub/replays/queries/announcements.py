@@ -19,7 +19,7 @@ from reviewhub.reviews.queries import findings
 
 
 @dataclass(frozen=True, slots=True)
-class Announcement:
+class DueComment:
     sha: str
     text: str
     sending_since: datetime | None
@@ -29,7 +29,7 @@ def runs_on(pull: Pull, sha: str) -> QuerySet[ReplayRun]:
     return ReplayRun.objects.filter(finding__pull=pull, role=RunRole.PUSH, sha=sha)
 
 
-def due(pull: Pull) -> Announcement | None:
+def due(pull: Pull) -> DueComment | None:
     """One for each push, and only once a person has asked: a mention can start paid work."""
     if not (pull.is_open and pull.is_sent_back_by_replay and pull.repository.is_enforced):
         return None
@@ -61,4 +61,4 @@ def due(pull: Pull) -> Announcement | None:
         quotes_findings=pull.repository.posts_findings,
     )
     began = on_head.exclude(sending_since=None).values_list("sending_since", flat=True).first()
-    return Announcement(pull.head_sha, still_wrong_text(request), began)
+    return DueComment(pull.head_sha, still_wrong_text(request), began)

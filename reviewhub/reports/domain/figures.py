@@ -50,6 +50,8 @@ class Figure(StrEnum):
 HASTY_SECONDS = 20
 # These count a merge only once it is `ESCAPE_DAYS` old.
 COUNTED_LATER = (Figure.MERGES, Figure.ESCAPED_MERGES)
+# These have a tally for each score.
+SCORED_FIGURES = (Figure.RANKED_PULLS, Figure.RANKED_BUGS)
 # These measure the person who checked, not the pull.
 HABITS = (
     Figure.CHECKS,

@@ -13,6 +13,11 @@ def weekday(day: int) -> int:
     return (day - 1) % 7
 
 
+def of_day(day: int) -> int:
+    """Every span that starts earlier has a lower number."""
+    return day * 10 + 1
+
+
 def holding(day: int) -> Iterator[int]:
     for start in range(day - weekday(day), day + 1):
         yield from (start * 10 + n for n in _LENGTHS[weekday(start)] if day < start + n)

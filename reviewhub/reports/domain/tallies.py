@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate
 
 from reviewhub.core.domain.tiers import LOCAL_RUNS
-from reviewhub.reports.domain.figures import Figure
+from reviewhub.reports.domain.figures import SCORED_FIGURES, Figure
 from reviewhub.reports.domain.report import RISKIEST_PERCENTS, Figures, Riskiest, TierRecord
 from reviewhub.reports.domain.statistics import Rate
 
@@ -20,7 +20,7 @@ def whole_value(figure: str, value: float) -> int:
     if figure in (Figure.CHECKS, Figure.FIRST_CHECKS):
         return int(value + 0.5)
     # Rounded down, so that "this score or more" picks the same entries.
-    return int(value) if figure in (Figure.RANKED_PULLS, Figure.RANKED_BUGS) else 0
+    return int(value) if figure in SCORED_FIGURES else 0
 
 
 def microseconds(figure: str, value: float) -> int:

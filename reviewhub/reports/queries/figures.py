@@ -33,7 +33,10 @@ def report(
     before, advice = filters.before, filters.for_advice
     starts = (filters.since, before.since, advice.since)
     span = replace(filters, since=min(starts))
-    sums = tallies.read(viewer, span, by="tier", cuts=(*starts, *_mondays(filters)), unread=unread)
+    cuts = (*starts, *_mondays(filters))
+    sums = tallies.read(
+        viewer, span, by="tier", cuts=cuts, unread=unread, ranked_since=filters.since
+    )
     # After the tallies, so that a check submitted in between is not counted unseen.
     privacy = Privacy(viewer, span, by="tier", is_shared=is_shared)
     period = _within(sums, filters)

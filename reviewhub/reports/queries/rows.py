@@ -9,12 +9,17 @@ from django.db.models import QuerySet
 
 from reviewhub.core.queries import access, parameters
 from reviewhub.models import Pull, ReportEntry, User
-from reviewhub.reports.domain.figures import COUNTED_LATER, ESCAPE_DAYS, HABITS, Figure
+from reviewhub.reports.domain.figures import (
+    COUNTED_LATER,
+    ESCAPE_DAYS,
+    HABITS,
+    SCORED_FIGURES,
+    Figure,
+)
 from reviewhub.reports.queries.entries import counted
 from reviewhub.reports.queries.filters import ReportFilters, require_team_access
 
 NAMES = ("figure", "part", "min_score", "merged", "without")
-SCORED_FIGURES = (Figure.RANKED_PULLS, Figure.RANKED_BUGS)
 
 # The day comes first because it is in the index.
 _NEWEST_FIRST = ("-day", "-at", "-pk")

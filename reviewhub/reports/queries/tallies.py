@@ -11,7 +11,7 @@ from django.db import models
 from reviewhub.core.queries import access
 from reviewhub.models import ReportTally
 from reviewhub.reports.domain import spans
-from reviewhub.reports.domain.figures import COUNTED_LATER, Figure
+from reviewhub.reports.domain.figures import COUNTED_LATER, SCORED_FIGURES, Figure
 from reviewhub.reports.domain.tallies import Sum, microseconds, whole_value
 from reviewhub.reports.queries import entries
 from reviewhub.reports.queries.filters import ReportFilters
@@ -29,9 +29,11 @@ def read(
     by: str,
     cuts: Collection[date] = (),
     unread: Collection[Figure] = (),
+    ranked_since: date | None = None,
 ) -> Sums:
     """No run of days reaches across one of `cuts`, or `filters.last_mature_merge`.
 
+    Runs before `ranked_since`, which is one of the cuts, may lack their tallies by score.
     It takes one statement, so a write made meanwhile cannot skew a rate.
     """
     since, end = filters.since.toordinal(), filters.until.toordinal() + 1
@@ -44,7 +46,7 @@ def read(
     else:
         covering = {start: list(spans.covering(start, end)) for start, end in runs}
         run_of = {span: start for start, each in covering.items() for span in each}
-        rows = _stored(viewer, filters, by, covering.values(), unread)
+        rows = _stored(viewer, filters, by, covering.values(), unread, ranked_since)
     sums: dict[tuple[int, Any], Sum] = defaultdict(Sum)
     for row in rows:
         sums[run_of[row[0]], row[1]].tallies[row[2]].append(row[3:])
@@ -60,6 +62,7 @@ def _stored(
     by: str,
     runs: Collection[list[int]],
     unread: Collection[Figure],
+    ranked_since: date | None,
 ) -> Iterable[_Row]:
     found = ReportTally.objects.filter(
         span__in=[span for run in runs for span in run],
@@ -67,6 +70,8 @@ def _stored(
     )
     if unread:
         found = found.exclude(figure__in=unread)
+    if ranked_since and (scored := set(SCORED_FIGURES) - set(unread)):
+        found = found.exclude(figure__in=scored, span__lt=spans.of_day(ranked_since.toordinal()))
     if not filters.everyone:
         found = found.filter(is_agent_work=True)
     if filters.tier:

@@ -37,6 +37,7 @@ def context(
         report, advice, suggested_escapes=suggested, about_budget=about_budget
     )
     return {
+        "site_settings": settings,
         "key_figures": [
             (each, linked(each.evidence, address)) for each in overview.key_figures(report, misses)
         ],

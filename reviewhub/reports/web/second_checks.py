@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from reviewhub.core.queries import site
 from reviewhub.core.web.listing import PageAddress
 from reviewhub.models import User
 from reviewhub.reports.adapters import Value
@@ -18,12 +17,14 @@ SUMMARY, ROWS = "second_checks", "second_check_rows"
 def context(user: User, filters: ReportFilters, address: PageAddress) -> dict[str, object]:
     found = results.misses(user, filters)
     bugs = results.missed_bugs().filter(second_check__in=results.counted(user, filters))
-    latest = bugs.select_related("second_check__pull__repository").order_by("-pk")[:LATEST]
+    pull = "second_check__pull"
+    latest = bugs.order_by("-pk").values_list(
+        "title", pull, f"{pull}__repository__path", f"{pull}__number"
+    )
     return {
         "misses": found,
         "miss_share": share(found.rate) if found.rate else "",
-        "latest_misses": latest if found.rate else (),
-        "second_check_percent": site.current().second_check_percent,
+        "latest_misses": latest[:LATEST] if found.rate else (),
         "misses_download": download_link(address, SUMMARY),
         "miss_rows_download": download_link(address, ROWS),
     }

@@ -71,12 +71,12 @@ class Thing:
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class Shortlist:
     shown: tuple[Thing, ...]
     folded: tuple[Thing, ...]
 
 
-def select(things: Iterable[Thing], *, asked: Collection[str] = ()) -> Selection:
+def select(things: Iterable[Thing], *, asked: Collection[str] = ()) -> Shortlist:
     """Those whose text is `asked` as a question are left out, but each takes a place."""
     shown: list[Thing] = []
     folded: list[Thing] = []
@@ -96,7 +96,7 @@ def select(things: Iterable[Thing], *, asked: Collection[str] = ()) -> Selection
             taken[thing.rank] += 1
         else:
             folded.append(thing)
-    return Selection(tuple(shown), tuple(folded))
+    return Shortlist(tuple(shown), tuple(folded))
 
 
 @lru_cache(maxsize=512)

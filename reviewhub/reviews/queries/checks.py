@@ -12,6 +12,11 @@ from reviewhub.reviews.domain import checklist, intent_items
 from reviewhub.reviews.domain.checklist import Item, combine
 from reviewhub.reviews.domain.visits import best_grade
 
+_EARLIER_REVISIONS = Prefetch(
+    "revision", Revision.objects.defer("files", "commits", "evidence_summary", "things")
+)
+_VISITS = Prefetch("visits", Visit.objects.order_by("pk"))
+
 
 def revision_of(pull: Pull, revision_id: int) -> Revision | None:
     if revision_id == pull.revision_id:
@@ -49,12 +54,12 @@ def grade(reviewer: User, pull: Pull, revision: Revision | None = None) -> Grade
 
 def of_pull(pull: Pull, viewer: User | None = None) -> list[HumanCheck]:
     """Oldest first, with their visits. Reviewers and the viewer are given their identities."""
-    found = pull.human_checks.select_related("reviewer", "revision").defer(
-        "revision__files", "revision__commits", "revision__evidence_summary", "revision__things"
-    )
     # Django takes longer to compile an ordering of this many columns than Python takes to sort.
-    checks = sorted(found, key=attrgetter("pk"))
-    prefetch_related_objects(checks, Prefetch("visits", Visit.objects.order_by("pk")))
+    checks = sorted(pull.human_checks.select_related("reviewer"), key=attrgetter("pk"))
+    for check in checks:
+        if check.revision_id == pull.revision_id:
+            check.revision = pull.current
+    prefetch_related_objects(checks, _EARLIER_REVISIONS, _VISITS)
     reviewers = {check.reviewer_id: check.reviewer for check in checks}
     if viewer:
         reviewers[viewer.pk] = viewer

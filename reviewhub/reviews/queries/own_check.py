@@ -87,7 +87,7 @@ class OwnCheck:
 
 
 def for_reviewer(reviewer: User, pull: Pull, intent: Intent, every: list[HumanCheck]) -> OwnCheck:
-    """`every` is the result of `pull_checks.of_pull`."""
+    """`every` is the result of `checks.of_pull`."""
     own = [check for check in every if check.reviewer_id == reviewer.pk]
     current = [check for check in own if check.revision_id == pull.revision_id]
     started = next((check for check in current if not check.submitted_at), None)

@@ -17,6 +17,7 @@ from reviewhub.evidence.domain.pull_evidence import PullEvidence
 from reviewhub.evidence.queries import self_tests
 from reviewhub.evidence.queries.pull_panel import EvidencePanel
 from reviewhub.gate.domain import gate
+from reviewhub.intent.domain.intent import Correction
 from reviewhub.intent.queries import intent
 from reviewhub.models import AuditEntry, Escape, HumanCheck, PendingJob, Pull, User
 from reviewhub.policy.queries import policies
@@ -42,6 +43,8 @@ MOST_TIMELINE_ENTRIES = 200
 
 
 class TimelineEntry(NamedTuple):
+    pk: int
+    event: str
     actor: str | None
     summary: str
     at: datetime
@@ -73,8 +76,14 @@ class PullView:
     @cached_property
     def timeline(self) -> list[TimelineEntry]:
         entries = AuditEntry.objects.filter(pull=self.pull).order_by("-pk")
-        rows = entries.values_list("actor__username", "summary", "at")
+        rows = entries.values_list("pk", "event", "actor__username", "summary", "at")
         return [TimelineEntry(*row) for row in rows[:MOST_TIMELINE_ENTRIES]]
+
+    @cached_property
+    def last_paste(self) -> TimelineEntry | None:
+        """The latest change to the pasted request, which may be its removal."""
+        events = (Correction.REQUEST_PASTED, Correction.REQUEST_REMOVED)
+        return next((entry for entry in self.timeline if entry.event in events), None)
 
     @cached_property
     def claim(self) -> object:

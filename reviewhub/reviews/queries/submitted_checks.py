@@ -52,7 +52,7 @@ def of_pull(pull: Pull, terms: Tier | None) -> list[SubmittedCheck]:
 
 
 def among(checks: list[HumanCheck], pull: Pull, terms: Tier | None) -> list[SubmittedCheck]:
-    """Newest first. `checks` are those of `pull_checks.of_pull`."""
+    """Newest first. `checks` are those of `checks.of_pull`."""
     submitted = sorted(
         (check for check in checks if check.submitted_at), key=attrgetter("sequence", "pk")
     )

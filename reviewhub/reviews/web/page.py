@@ -17,7 +17,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviewhub.core.actions import openings
 from reviewhub.core.actions.errors import AnswerConflict, NotAllowed, OutdatedRevision, Refused
-from reviewhub.core.queries import access
+from reviewhub.core.queries import access, site
 from reviewhub.core.web import listing
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.models import Pull, Revision
@@ -102,7 +102,8 @@ def _render(
     request: SignedInRequest, pull: Pull, seen: int | None = None, refusal: Refusal | None = None
 ) -> HttpResponse:
     """`seen` is the revision that the page was showing; its forms keep it until the viewer acts."""
-    if pull.are_second_checks_on:
+    site_settings = site.current()
+    if site_settings.second_check_percent:
         openings.note(pull=pull, viewer=request.user)
     page = page_queries.for_viewer(request.user, pull)
     left = None
@@ -125,6 +126,7 @@ def _render(
     required = [(question, stored[question.key]) for question in questions if question.required]
     optional = [(question, stored[question.key]) for question in questions if not question.required]
     context = {
+        "site_settings": site_settings,
         "page": page,
         "pull": pull,
         "revision_id": revision_id,

@@ -4,8 +4,8 @@ from functools import cache
 
 from django.http import HttpRequest
 
+from reviewhub.core.queries import site as site_queries
 from reviewhub.forges import queries as forges
-from reviewhub.gate.queries import gate
 from reviewhub.models import Contract
 from reviewhub.reviews.web.companion import in_companion
 
@@ -25,7 +25,7 @@ def site(request: HttpRequest) -> dict[str, object]:
         "area": _AREAS.get(first, first),
         "in_companion": in_companion(request),
         "has_contracts": cache(Contract.objects.exists),
-        "is_paused": gate.is_paused,
-        "current_pause": gate.current_pause,
+        # A view that has read them already passes its own.
+        "site_settings": cache(site_queries.current),
         "still_held": forges.still_held,
     }
