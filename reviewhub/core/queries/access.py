@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from reviewhub.core.domain.checks import Independence, independence
@@ -23,7 +24,7 @@ from reviewhub.models.notifications import ChatChannel
 Viewer = User | ApiToken | ChatChannel
 # The smallest group whose combined figures do not reveal an individual's.
 SMALLEST_POOL = 3
-_WITH_A_PULL = ("repository__connection", "revision__commit")
+_WHOLE_PULLS = Pull.objects.select_related("repository__connection", "revision__commit")
 
 
 def repositories(viewer: Viewer) -> QuerySet[Repository]:
@@ -84,7 +85,15 @@ def trackers(viewer: Viewer) -> QuerySet[Tracker]:
 
 
 def pull_or_404(viewer: Viewer, pull_id: int) -> Pull:
-    return get_object_or_404(pulls(viewer).select_related(*_WITH_A_PULL), pk=pull_id)
+    pull = get_object_or_404(_WHOLE_PULLS, pk=pull_id)
+    if pull.pk == hidden_pull_id(viewer) or not _may_see(viewer, pull.repository):
+        raise Http404
+    return pull
+
+
+def _may_see(viewer: Viewer, repository: Repository) -> bool:
+    is_open_to_all = isinstance(viewer, User) and not repository.is_restricted
+    return is_open_to_all or repositories(viewer).contains(repository)
 
 
 def finding_or_404(viewer: Viewer, finding_id: int) -> Finding:

@@ -40,6 +40,9 @@ from reviewhub.reviews.queries.submitted_checks import SubmittedCheck
 
 MOST_FILES = 100
 MOST_TIMELINE_ENTRIES = 200
+_TIMELINES = AuditEntry.objects.order_by("-pk").values_list(
+    "pk", "event", "actor__username", "summary", "at"
+)
 
 
 class TimelineEntry(NamedTuple):
@@ -75,8 +78,7 @@ class PullView:
 
     @cached_property
     def timeline(self) -> list[TimelineEntry]:
-        entries = AuditEntry.objects.filter(pull=self.pull).order_by("-pk")
-        rows = entries.values_list("pk", "event", "actor__username", "summary", "at")
+        rows = _TIMELINES.filter(pull=self.pull.pk)
         return [TimelineEntry(*row) for row in rows[:MOST_TIMELINE_ENTRIES]]
 
     @cached_property
