@@ -92,6 +92,9 @@ class Pages:
     def report_misses(self):
         return self._report_tab("misses/", "ranking")
 
+    def budget(self):
+        return self._report_tab("budget/", "budget-curve")
+
     def webhook(self):
         guid, headers, body = webhook.delivery(next(self._pulls), self._hook["secret"])
         answer = self._browser.deliver(self._hook["address"], headers, body)

@@ -18,7 +18,7 @@ from benchmarks.speed.browser import Browser
 from benchmarks.speed.hub import DATABASES, private_hub
 from benchmarks.speed.tables import marked
 
-_SERVED = (*pages.ROWS, "weight", "sign-off", "memory", "slow-clients")
+_SERVED = (*pages.ROWS, "weight", "budget", "sign-off", "memory", "slow-clients")
 _WITHOUT_SAMPLE = ("workers", "history", "environments")
 MEASURES = (*_SERVED, "scoring", *_WITHOUT_SAMPLE)
 
@@ -94,6 +94,9 @@ class Benchmark:
         if "memory" in self._wanted and not hub.postgres and sys.platform == "linux":
             shared_once, summed = footprint.megabytes(server.pid)
             yield "memory", marked(f"{shared_once:.0f} MB (RSS {summed:.0f} MB)", shared_once < 300)
+        if "budget" in self._wanted:
+            seconds = pages.Pages(hub, browser, hook).medians(["budget"], rounds=5)["budget"]
+            yield "budget", f"{seconds:.1f} s"
         if "slow-clients" in self._wanted:
             timed = pages.Pages(hub, browser, hook)
             ratio, name = slow_clients.worst_ratio(hub, browser, timed, self._options.rounds)

@@ -20,6 +20,7 @@ _OTHERS = {
     "scoring": ("Open pulls scored again", "10,000 in under 60 s"),
     "memory": ("Embedded server's memory", "under 300 MB"),
     "weight": ("Queue with its assets, compressed", "under 100 KB"),
+    "budget": ("The report's budget tab", "none"),
     "slow-clients": ("Pages beside 50 slow uploads, against idle", "at most 3×"),
     "workers": ("Two Celery workers against one, alone", "at least 1.7×"),
     "workers-and-serve": ("The same, helped by `serve`'s spare threads", "at least 1.7×"),

@@ -75,7 +75,8 @@ class _Choice:
 def recent(patterns: frozenset[str]) -> Past:
     now = clock.now()
     since, ours = now - timedelta(days=DAYS), repositories.connected()
-    gated = Pull.objects.filter(repository__in=ours, state=PullState.MERGED, revision__is_read=True)
+    merges = Pull.objects.filter(repository__in=ours, state=PullState.MERGED)
+    gated = merges.filter(revision__is_read=True)
     also_gated = gated.filter(repository=OuterRef("repository"), number=OuterRef("number"))
     read = PastPull.objects.filter(~Exists(also_gated), repository__in=ours, change__isnull=False)
     oldest = (
@@ -83,7 +84,13 @@ def recent(patterns: frozenset[str]) -> Past:
         read.aggregate(at=Min("merged_at"))["at"] or now,
     )
     gated, read = gated.filter(ended_at__gte=since), read.filter(merged_at__gte=since)
-    newest_gated = gated.order_by("-ended_at", "pk").values_list("pk", "ended_at")[:MOST_MERGED]
+    by_age = gated.order_by("-ended_at", "pk").values_list("pk", "ended_at")
+    # An index has each repository's in order. Together, all of them would be read and sorted.
+    newest_gated = [row for each in ours for row in by_age.filter(repository=each)[:MOST_MERGED]]
+    gated_count = len(newest_gated)
+    if gated_count >= MOST_MERGED:
+        # Too many to look up each one's revision, so the rare unread one counts too.
+        gated_count = merges.filter(ended_at__gte=since).count()
     newest_read = read.order_by("-merged_at", "pk").values_list("pk", "merged_at")[:MOST_MERGED]
     both = [(at, True, key) for key, at in newest_gated if at]
     both += [(at, False, key) for key, at in newest_read]
@@ -111,7 +118,7 @@ def recent(patterns: frozenset[str]) -> Past:
     return Past(
         _replay(choice),
         days,
-        merged=gated.count() + read.count(),
+        merged=gated_count + read.count(),
         caught=len(firsts),
         escaped=len(first_escapes),
     )
