@@ -9,8 +9,7 @@ from tests.access.routes import areas
 from tests.access.scene import Scene
 from tests.access.table import INSIDERS, NON_MEMBERS, OUTSIDERS, Caller
 
-pytestmark = pytest.mark.postgres
-
+pytestmark = [pytest.mark.slow, pytest.mark.ci]
 
 ROUTES = [route for area in areas() for route in area.ROUTES]
 PAGE_METHODS = {"GET", "POST"}

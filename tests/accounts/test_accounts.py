@@ -48,6 +48,7 @@ def test_wrong_passwords_from_elsewhere_do_not_lock_the_owner_out(reviewer, clie
     assert sign_in(client).url == "/"
 
 
+@pytest.mark.slow
 def test_guesses_from_many_addresses_are_stopped_but_not_the_owners_browser(reviewer, client):
     sign_in(client)
     client.post("/accounts/logout/")

@@ -28,6 +28,7 @@ def decision(hub, caller):
     return ask
 
 
+@pytest.mark.slow
 def test_an_old_decision_is_never_given_for_a_new_commit(hub, reviewer, decision):
     number = hub.ready_pull()
     first = hub.forge.head(number)
@@ -52,6 +53,7 @@ def test_an_old_decision_is_never_given_for_a_new_commit(hub, reviewer, decision
     assert decision(fix)["outcome"] == "closed"
 
 
+@pytest.mark.slow
 def test_a_wait_ends_where_no_reviewer_will_come(hub, reviewer, lead, decision):
     left, red = hub.ready_pull(), hub.forge.open_agent_pull(files=FIX)
     hub.forge.set_status(hub.forge.head(red), "ci/tests", "failure")

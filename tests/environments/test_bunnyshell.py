@@ -117,6 +117,7 @@ def test_a_forks_pull_never_gets_the_environment_of_our_branch(hub, deploy, numb
     assert not Environment.objects.exists()
 
 
+@pytest.mark.slow
 def test_every_operation_status_has_a_state(hub, deploy, look):
     environment = deploy()
     look()
@@ -158,6 +159,7 @@ def test_two_environments_of_one_branch_are_both_offered_until_the_token_goes(ad
     assert set(look().values()) == {"gone"}
 
 
+@pytest.mark.slow
 def test_with_no_commit_only_a_deploy_makes_it_fresh(hub, forge, deploy, look, number):
     environment = deploy(sha=None)
     look()
@@ -213,6 +215,7 @@ def test_only_a_start_turned_away_for_now_is_sent_again(
 
 
 @pytest.mark.parametrize("is_down", [False, True])
+@pytest.mark.slow
 def test_a_start_that_comes_to_nothing_can_be_tried_again(
     host, reviewer, deploy, look, number, is_down
 ):

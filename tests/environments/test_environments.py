@@ -21,6 +21,7 @@ def test_a_link_that_still_serves_an_old_build_is_stale_and_does_not_count(hub, 
     assert hub.status(number) == "pending"
 
 
+@pytest.mark.slow
 def test_a_reviewer_confirms_a_build_that_names_no_commit_until_the_next_push(hub, reviewer):
     number = hub.ready_pull(files=NEW_FLOW)
     environment = hub.deploy(number, sha="")

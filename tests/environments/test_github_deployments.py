@@ -29,6 +29,7 @@ def shown(hub, number):
     return [(each.environment.url, each.standing) for each in offers(hub.pull(number))]
 
 
+@pytest.mark.slow
 def test_a_deployment_is_followed_from_push_to_push(hub, forge, number):
     first = forge.head(number)
     forge.deploy(first, "Preview", "in_progress", log_url="https://logs.example/1")
@@ -70,6 +71,7 @@ def test_a_deployment_of_the_test_merge_runs_the_head(hub, forge, number):
 
 
 @pytest.mark.parametrize(("second_url", "standing"), [(OTHER_URL, "ready"), (URL, "stale")])
+@pytest.mark.slow
 def test_pulls_that_share_a_name_keep_their_own_links(hub, forge, number, second_url, standing):
     other = forge.open_agent_pull()
     forge.deploy(forge.head(number), "Preview", "success", URL)
@@ -106,6 +108,7 @@ def test_dashboards_logs_and_live_sites_are_never_offered(hub, forge, number):
     assert shown(hub, number) == []
 
 
+@pytest.mark.slow
 def test_reading_again_changes_nothing(hub, forge, number):
     forge.deploy(forge.head(number), "preview", "success", URL)
     shown(hub, number)
@@ -126,6 +129,7 @@ def test_reading_again_changes_nothing(hub, forge, number):
     assert Environment.objects.get().runs == first
 
 
+@pytest.mark.slow
 def test_a_deployment_that_waits_for_approval_is_not_building(hub, forge, number):
     sha = forge.head(number)
     forge.deploy(sha, "Preview", "waiting")

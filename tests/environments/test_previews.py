@@ -61,6 +61,7 @@ def configure(hub, admin, action="", **fields):
     ],
     ids=["vercel", "netlify", "pages", "workers", "railway", "render", "bunnyshell"],
 )
+@pytest.mark.slow
 def test_a_comment_counts_from_the_hosts_account_until_a_push(
     hub, forge, number, author, write, urls
 ):
@@ -76,6 +77,7 @@ def test_a_comment_counts_from_the_hosts_account_until_a_push(
     assert shown(hub, number) == [(url, "stale") for url in urls]
 
 
+@pytest.mark.slow
 def test_vercels_status_tells_which_commit_its_comment_means(hub, forge, number):
     first = forge.head(number)
     forge.comment(number, said.vercel(shop="DEPLOYED"), author="vercel[bot]")
@@ -121,6 +123,7 @@ def test_an_app_announced_twice_is_offered_once(hub, forge, number):
     )
 
 
+@pytest.mark.slow
 def test_coolify_counts_once_an_admin_names_its_account(hub, forge, number, admin):
     comment = forge.comment(number, said.coolify(), author="acme-coolify[bot]")
     assert shown(hub, number) == []
@@ -161,6 +164,7 @@ def test_bunnyshells_api_outranks_its_comment(hub, forge, number):
     assert shown(hub, number) == [("https://shop-ab3.bunnyenv.com", "building")]
 
 
+@pytest.mark.slow
 def test_a_bot_that_keeps_editing_its_comment_costs_few_requests(hub, forge, number):
     comment = forge.comment(number, said.vercel(shop="BUILDING"), author="vercel[bot]")
     shown(hub, number)

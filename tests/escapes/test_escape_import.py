@@ -55,6 +55,7 @@ def test_what_cannot_be_imported_is_named_even_after_the_preview(hub, lead):
     assert not Escape.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_long_file_is_previewed_without_a_write_and_counted_in_turns(
     hub, lead, monkeypatch, django_assert_max_num_queries
 ):

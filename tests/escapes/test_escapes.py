@@ -108,6 +108,7 @@ def test_nobody_records_or_finds_an_escape_in_a_repository_hidden_from_them(
     assert Escape.objects.count() == 1
 
 
+@pytest.mark.slow
 def test_the_page_shows_what_was_checked_but_no_ticket_that_the_viewer_may_not_read(
     hub, reviewer, lead, admin
 ):
@@ -153,6 +154,7 @@ def test_ci_records_an_escape_once(hub, merged):
     assert send(pull=f"{hub.forge.path}#999").status_code == 404
 
 
+@pytest.mark.slow
 def test_reverts_and_fixes_are_suggested_once_they_merge(hub, merged, lead):
     forge = hub.forge
     revert = forge.open_pull("Back it out", message=f"This reverts commit {merged.merge_sha}.")

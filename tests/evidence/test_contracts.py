@@ -72,6 +72,7 @@ def run_contract(hub, number, outcome=""):
     hub.work()
 
 
+@pytest.mark.slow
 def test_a_critical_path_is_flagged_until_a_signed_contract_passes(hub, register, reviewer, lead):
     paths = {"patterns": "src/billing/\nsrc/vault/"}
     assert reviewer.client.post(f"{register}critical-paths/", paths).status_code == 403
@@ -110,6 +111,7 @@ def test_a_critical_path_is_flagged_until_a_signed_contract_passes(hub, register
         assert hub.status(number) == status
 
 
+@pytest.mark.slow
 def test_a_pull_that_edits_the_file_needs_that_very_content_signed(
     hub, forge, register, reviewer, requester
 ):
@@ -222,6 +224,7 @@ def test_a_requester_cannot_sign_what_their_pull_weakened_in_any_tier(
     assert Contract.objects.get().signatures.first().blob == git_id(LAX)
 
 
+@pytest.mark.slow
 def test_a_requester_revises_their_own_new_contract_until_someone_else_signs_it(
     hub, forge, requester, reviewer
 ):

@@ -206,6 +206,7 @@ def test_a_repository_connected_by_token_moves_to_the_app(new_hub, forge, browse
     assert not Connection.objects.exclude(encrypted_token="").exists()
 
 
+@pytest.mark.slow
 def test_a_refused_token_is_replaced_at_once_and_its_replies_are_paid_for_once(hub, forge):
     number = hub.ready_pull()
     hub.poll()
@@ -239,6 +240,7 @@ def test_a_token_is_renewed_before_it_expires(new_hub, forge, browser):
 
 
 @pytest.mark.parametrize("learn", [deliver, lambda hub: hub.poll()], ids=["webhook", "refusal"])
+@pytest.mark.slow
 def test_a_suspension_stops_every_call_and_loses_no_verdict(hub, forge, browser, reviewer, learn):
     number = hub.ready_pull()
     forge.suspend()
@@ -258,6 +260,7 @@ def test_a_suspension_stops_every_call_and_loses_no_verdict(hub, forge, browser,
 
 @pytest.mark.parametrize("leaving", ["deselect", "uninstall"])
 @pytest.mark.parametrize("learn", [deliver, tick])
+@pytest.mark.slow
 def test_a_repository_that_the_app_loses_returns_as_it_was(hub, forge, browser, leaving, learn):
     forge.make_private()
     old = hub.pull(hub.ready_pull())
@@ -287,6 +290,7 @@ def test_what_an_admin_removes_stays_removed_until_added_again(hub, browser):
     assert hub.repository().is_enforced
 
 
+@pytest.mark.slow
 def test_history_follows_a_renamed_repository_whose_name_is_reused(hub, forge):
     pull = hub.pull(hub.ready_pull())
     forge.rename("store")
@@ -302,6 +306,7 @@ def test_history_follows_a_renamed_repository_whose_name_is_reused(hub, forge):
     assert newcomer.gate(newcomer.head(1)) is None
 
 
+@pytest.mark.slow
 def test_a_transfer_between_installations_is_no_removal(hub, forge):
     forge.make_private()
     pull = hub.pull(hub.ready_pull())
@@ -366,6 +371,7 @@ def test_a_pull_from_a_fork_is_gated_where_it_is_to_merge(hub, forge, is_deleted
     assert not any("sample-stranger" in path for _, path in forge.requests)
 
 
+@pytest.mark.slow
 def test_stacked_pulls_are_each_checked_and_follow_their_base(hub, forge, reviewer):
     lower = hub.ready_pull(branch="lower")
     upper = hub.ready_pull(base="lower")
@@ -447,6 +453,7 @@ def test_an_apps_page_is_never_on_another_host(new_hub, forge, browser):
     assert GitHubApp.objects.get().page_url == f"{forge.web_url}/github-apps/{forge.app.slug}"
 
 
+@pytest.mark.slow
 def test_one_event_slows_the_polling_of_an_apps_quiet_repositories(hub, forge, settings):
     settings.POLL_SECONDS = 30
     quiet = [forge.add_repository() for _ in range(19)][-1]
@@ -464,6 +471,7 @@ def test_one_event_slows_the_polling_of_an_apps_quiet_repositories(hub, forge, s
     assert hub.repository(quiet).polled_at > polled_at
 
 
+@pytest.mark.slow
 def test_rereading_settled_pulls_leaves_half_an_apps_quota(hub, forge):
     settled = hub.ready_pull()
     hub.wait(minutes=20)

@@ -37,6 +37,7 @@ def test_a_push_costs_twelve_requests_at_most_with_its_comment_and_echoes(hub, f
     assert not PendingJob.objects.exists()
 
 
+@pytest.mark.slow
 def test_polling_an_unchanged_repository_spends_no_quota(hub, forge):
     ticket = forge.open_issue("Sessions last too long")
     number = hub.ready_pull(body=f"Fixes #{ticket}")

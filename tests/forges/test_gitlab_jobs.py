@@ -168,6 +168,7 @@ def test_either_kind_of_secret_is_accepted_and_no_other(hub, forge):
     assert answers == [202, 202, 401, 401, 401]
 
 
+@pytest.mark.slow
 def test_every_recorded_webhook_is_processed(hub, forge, shared_dir):
     forge.open_agent_pull()
     secret = hub.repository().connection.webhook_secret

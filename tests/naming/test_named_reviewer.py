@@ -138,6 +138,7 @@ def test_passing_on(hub, team, requester):
     assert named(hub, number) == first
 
 
+@pytest.mark.slow
 def test_pulls_leave_someone_who_is_away_in_one_notice(hub, team, lead, mailoutbox):
     numbers = [hub.ready_pull() for _ in range(4)]
     away = {"away_until": queries.today() + timedelta(days=3), "participation": "automatic"}

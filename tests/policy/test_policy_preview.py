@@ -119,6 +119,7 @@ def test_checks_per_week_count_each_merge_once_and_samples_at_their_rate(hub, fo
     assert "2 pulls merged in the last 90 days" in shown(preview)
 
 
+@pytest.mark.slow
 def test_a_catch_is_decided_on_the_revision_where_it_was_made(hub, forge, reviewer):
     number = hub.ready_pull()
     reviewer.report(number, title="<b>Signs</b> everyone out")
@@ -155,6 +156,7 @@ def test_more_pulls_cost_no_more_queries_and_the_cap_is_stated(hub, reviewer, mo
     assert "Tried on 1 of 2 open pulls" in shown(preview_queries.of(lenient()))
 
 
+@pytest.mark.slow
 def test_a_rules_record_counts_its_pulls_and_their_undismissed_bugs(hub, reviewer):
     buggy, cleared, _, old = (hub.ready_pull() for _ in range(4))
     reviewer.report(buggy)

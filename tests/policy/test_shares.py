@@ -161,6 +161,7 @@ def test_connecting_with_a_token_reads_the_past(db, forge):
     assert PendingJob.objects.filter(kind="estimate").exists()
 
 
+@pytest.mark.slow
 def test_an_upgrade_reads_the_past_and_places_the_open_pulls_by_it(hub, forge):
     for n in range(30):
         merged = forge.open_agent_pull(files={f"shop/part_{n}.py": "step = 1\n" * (160 + n)})

@@ -32,6 +32,7 @@ def test_pulls_come_riskiest_first_with_peoples_pulls_included(caller, hub, forg
     assert (last["agent"], last["verdict"], last["environments"]) == (None, "not_required", [])
 
 
+@pytest.mark.slow
 def test_pulls_are_chosen_by_state_and_number(caller, hub, forge):
     still_open, merged, closed = (hub.ready_pull() for _ in range(3))
     forge.merge(merged)
@@ -59,6 +60,7 @@ def test_next_leads_through_every_pull_once(caller, hub, forge):
     assert second.json()["next"] is None
 
 
+@pytest.mark.slow
 def test_a_finding_keeps_the_commit_it_was_raised_on(caller, hub, forge, reviewer):
     number, other = hub.ready_pull(), hub.ready_pull()
     raised_on = forge.head(number)

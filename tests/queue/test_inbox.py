@@ -29,6 +29,7 @@ def push(hub, number):
     hub.make_ready(number)
 
 
+@pytest.mark.slow
 def test_a_fix_comes_back_to_whoever_asked_for_it(hub, reviewer, lead):
     number = hub.ready_pull(title="Discount")
     finding = reviewer.report(number)
@@ -102,6 +103,7 @@ def test_a_claim_ends_on_releasing_submitting_or_merging(hub, forge, reviewer, l
     assert "already merged" in reviewer.post(number, "take").text
 
 
+@pytest.mark.slow
 def test_the_next_pull_is_one_that_the_viewer_is_free_to_pass(hub, requester, lead):
     hub.ready_pull(title="Their own", files=NEW_FLOW)
     assert (notes(requester), notes(lead)) == (["Yours: needs someone else"], [])
@@ -120,6 +122,7 @@ def test_the_next_pull_is_one_that_the_viewer_is_free_to_pass(hub, requester, le
 
 
 @pytest.mark.usefixtures("never_named")
+@pytest.mark.slow
 def test_a_pull_already_signed_is_not_offered_and_your_turn_comes_first(hub, reviewer):
     reviewer.sign_off_without_opening(hub.ready_pull(title="Signed", files=NEW_FLOW))
     _, taken, done = (hub.ready_pull(title=title) for title in ("Older", "Taken", "Done"))
@@ -131,6 +134,7 @@ def test_a_pull_already_signed_is_not_offered_and_your_turn_comes_first(hub, rev
     assert offered(reviewer, done) == "Taken"
 
 
+@pytest.mark.slow
 def test_the_order_is_in_the_address(hub, reviewer):
     figures = {"Old": (40, 1), "Quick": (50, 9), "Risky": (60, 2)}
     for title in figures:

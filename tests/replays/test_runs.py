@@ -146,6 +146,7 @@ def test_a_wrong_fix_goes_back_to_the_agent_and_the_right_one_calls_the_reviewer
 
 
 @pytest.mark.parametrize("rounds", [1, 3], ids=["a day's silence", "three rounds"])
+@pytest.mark.slow
 def test_an_agent_that_cannot_fix_it_gets_a_person(
     hub, runner, reviewer, number, finding, mailoutbox, rounds
 ):
@@ -171,6 +172,7 @@ def sent_back(hub, number):
 
 
 @pytest.mark.parametrize("is_private", [True, False])
+@pytest.mark.slow
 def test_each_wrong_push_gets_a_new_comment_with_the_mention_until_a_person_is_called(
     hub, runner, reviewer, number, finding, is_private
 ):
@@ -191,6 +193,7 @@ def test_each_wrong_push_gets_a_new_comment_with_the_mention_until_a_person_is_c
 
 
 @pytest.mark.parametrize("has_landed", [True, False])
+@pytest.mark.slow
 def test_that_comment_is_posted_once_when_the_forge_does_not_answer(
     hub, runner, reviewer, number, finding, has_landed
 ):
@@ -246,6 +249,7 @@ def test_the_copy_for_an_agent_holds_the_expectation_of_a_one_sentence_finding(
     assert FULL_PRICE in prompt(reviewer.page(number))
 
 
+@pytest.mark.slow
 def test_a_replay_that_did_not_show_the_bug_tells_the_agent_nothing(
     hub, runner, reviewer, number, finding
 ):
@@ -260,6 +264,7 @@ def test_a_replay_that_did_not_show_the_bug_tells_the_agent_nothing(
 
 
 @pytest.mark.parametrize("is_taken", [True, False])
+@pytest.mark.slow
 def test_one_that_could_not_be_played_calls_the_reviewer_as_a_push_does(
     hub, runner, reviewer, number, finding, mailoutbox, is_taken
 ):
@@ -311,6 +316,7 @@ def test_a_forks_commit_waits_for_a_lead_and_gets_no_secret(hub, runner, lead, n
     assert [each["environment"]["secrets"] for each in runner.replays()] == [{}, {}]
 
 
+@pytest.mark.slow
 def test_a_hosts_preview_is_replayed_only_with_an_admins_leave(
     hub, runner, reviewer, admin, number
 ):
@@ -335,6 +341,7 @@ def test_a_hosts_preview_is_replayed_only_with_an_admins_leave(
     assert ReplayRun.objects.get(sha=sha).result == "could_not_replay"
 
 
+@pytest.mark.slow
 def test_why_a_preview_could_not_be_replayed_is_still_shown_after_a_push(
     hub, runner, reviewer, admin, number
 ):

@@ -136,6 +136,7 @@ def test_a_growing_backlog_counts_as_load():
     assert "about 3 hours" in budget.overload(week(15), 2)
 
 
+@pytest.mark.slow
 def test_a_second_look_adds_to_its_pulls_minutes(hub, reviewer, lead):
     number = hub.ready_pull()
     finding = reviewer.report(number)
@@ -206,6 +207,7 @@ def test_a_spent_budget_never_opens_the_gate(hub, lead, admin, with_budget):
     assert (hub.status(waiting), hub.status(later)) == ("pending", "pending")
 
 
+@pytest.mark.slow
 def test_only_leads_are_told_of_the_load(hub, lead, reviewer, settings, mailoutbox):
     settings.EMAIL_CONFIGURED = True
     Site.objects.update_or_create(pk=1, defaults={"budget_hours": 2})

@@ -206,6 +206,7 @@ def test_filters_offer_only_what_the_viewer_may_see(hub, forge, reviewer, lead, 
     assert reviewer.get("/reports/", reviewer="lead").status_code == 400
 
 
+@pytest.mark.slow
 def test_history_outlives_its_reviewer_and_repository_in_any_period(hub, forge, reviewer, lead):
     reviewer.check(hub.ready_pull())
     User.objects.filter(pk=reviewer.user.pk).update(is_active=False)

@@ -122,6 +122,7 @@ def test_a_mention_in_the_policy_file_survives_an_export():
     assert found == ["@own", "", "@cursor"]
 
 
+@pytest.mark.slow
 def test_the_policy_sets_the_mention_and_the_audience_what_is_told(hub, admin, reviewer):
     own = {"name": "shop-bot", "branch_prefixes": "shop-bot/", "mention": "@shop-bot"}
     admin.client.post("/settings/policy/agents/edit/", own)

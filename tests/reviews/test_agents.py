@@ -111,6 +111,7 @@ def test_a_reply_reaches_the_finder_of_a_bug_who_signed_off(hub, reviewer, agent
     assert hub.pull(number).involvements.get().state == "signed"
 
 
+@pytest.mark.slow
 def test_a_reply_that_cannot_be_true_is_refused(hub, reviewer, agent):
     number = hub.ready_pull()
     finding, settled = reviewer.report(number), reviewer.report(number, "Another")

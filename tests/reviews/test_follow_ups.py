@@ -85,6 +85,7 @@ def test_the_longest_finding_fits_a_forge():
 
 
 @pytest.mark.parametrize("forge", ["gitea", "github", "gitlab"], indirect=True)
+@pytest.mark.slow
 def test_a_finding_open_at_the_merge_becomes_one_issue(hub, reviewer, lead, finding):
     assert "1 shipped finding without" in reviewer.get("/").text
     page, digest = preview(reviewer, finding), digest_shown(reviewer, finding)
@@ -227,6 +228,7 @@ def test_issues_switched_off_and_an_observed_repository_are_explained(hub, revie
 
 
 @on_github
+@pytest.mark.slow
 def test_health_warns_of_the_permission_only_after_a_refusal(hub, reviewer, admin, finding):
     permissions = hub.forge.fake.layer.tokens[hub.forge.token]
     permissions["issues"] = "read"
@@ -244,6 +246,7 @@ def test_health_warns_of_the_permission_only_after_a_refusal(hub, reviewer, admi
     assert (len(issues(hub)), health.issue_problems()) == (1, [])
 
 
+@pytest.mark.slow
 def test_an_upgrade_lists_only_the_last_thirty_days(hub, reviewer):
     old = ship(hub, reviewer, "An old one")
     recent = ship(hub, reviewer)

@@ -38,6 +38,7 @@ def test_opening_forwards_without_a_referrer_and_unlocks_the_sign_off(hub, revie
     assert hub.status(number) == "success"
 
 
+@pytest.mark.slow
 def test_a_visit_to_a_stale_environment_does_not_count_but_a_local_run_does(hub, reviewer):
     number = hub.ready_pull()
     hub.forge.push(number)
@@ -87,6 +88,7 @@ def test_other_forms_for_an_older_revision_stay_with_it_and_keep_their_text(hub,
     assert not Visit.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_form_cannot_name_another_pulls_revision(hub, reviewer):
     number, other = hub.ready_pull(), hub.pull(hub.ready_pull()).revision_id
 
@@ -116,6 +118,7 @@ def test_a_blocker_marked_fixed_on_its_own_commit_needs_a_reason(hub, reviewer):
     assert reviewer.resolve(blocker, reason="").status_code == 302
 
 
+@pytest.mark.slow
 def test_a_sign_off_is_labelled_when_carried_and_names_the_commit_that_ended_it(hub, requester):
     number = hub.ready_pull()
     requester.check(number)
@@ -130,6 +133,7 @@ def test_a_sign_off_is_labelled_when_carried_and_names_the_commit_that_ended_it(
     assert f"Commit {hub.forge.head(number)[:8]} changed the diff" in requester.page(number)
 
 
+@pytest.mark.slow
 def test_an_unlinked_signer_declares_whether_they_asked(hub):
     unlinked = Person(hub, hub.add_user("unlinked"))
     medium, high = hub.ready_pull(), hub.ready_pull(files=NEW_FLOW)

@@ -25,6 +25,7 @@ def answers_now(hub, number):
     return [item.answer for item in items]
 
 
+@pytest.mark.slow
 def test_after_a_visit_one_press_confirms_only_the_oks_and_is_shown_as_that(hub, reviewer, number):
     assert "still hold" not in reviewer.page(number)
     assert reviewer.post(number, "confirm-earlier").status_code == 422
@@ -57,6 +58,7 @@ def test_an_answer_given_before_or_after_the_press_is_not_called_confirmed(hub, 
     assert {f"answer-{key}" for key in confirmed} == set(rest)
 
 
+@pytest.mark.slow
 def test_nobody_confirms_anothers_answers_or_a_commit_they_have_not_seen(
     hub, reviewer, lead, number
 ):
@@ -74,6 +76,7 @@ def test_nobody_confirms_anothers_answers_or_a_commit_they_have_not_seen(
     assert answers_now(hub, number) == []
 
 
+@pytest.mark.slow
 def test_the_findings_lead_for_everyone_and_stay_put_once_fixed(hub, reviewer, lead, number):
     def leads(person):
         page = person.page(number)

@@ -32,6 +32,7 @@ def merged(forge, number, days_ago=1):
     forge.repository.items[number].ended_at = clock.now() - timedelta(days=days_ago)
 
 
+@pytest.mark.slow
 def test_forty_are_added_to_observe_and_a_failure_stops_none(hub, forge, admin):
     paths = [forge.add_repository(f"part-{n}").path for n in range(40)]
     pasted = (
