@@ -16,7 +16,6 @@ from tests.installation import ROOT
 MIGRATIONS = ROOT / "reviewhub" / "migrations"
 
 
-@pytest.mark.slow
 def test_a_push_still_gets_its_status(hub, forge, reviewer):
     number = hub.ready_pull()
     reviewer.check(number)
@@ -96,7 +95,6 @@ def test_a_later_blocker_ends_a_waiver(hub, reviewer, lead):
     assert hub.status(number) == "failure"
 
 
-@pytest.mark.slow
 def test_a_reviewers_last_word_counts(hub, reviewer):
     number = hub.ready_pull()
     reviewer.check(number)

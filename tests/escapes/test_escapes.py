@@ -108,7 +108,6 @@ def test_nobody_records_or_finds_an_escape_in_a_repository_hidden_from_them(
     assert Escape.objects.count() == 1
 
 
-@pytest.mark.slow
 def test_the_page_shows_what_was_checked_but_no_ticket_that_the_viewer_may_not_read(
     hub, reviewer, lead, admin
 ):

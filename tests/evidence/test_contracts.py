@@ -111,7 +111,6 @@ def test_a_critical_path_is_flagged_until_a_signed_contract_passes(hub, register
         assert hub.status(number) == status
 
 
-@pytest.mark.slow
 def test_a_pull_that_edits_the_file_needs_that_very_content_signed(
     hub, forge, register, reviewer, requester
 ):

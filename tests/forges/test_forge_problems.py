@@ -163,7 +163,6 @@ def test_an_observed_gitlab_project_that_needs_pipelines_does_not_hang(new_hub, 
     assert "so merges hang" not in admin.get(f"/settings/repositories/{repository.pk}/").text
 
 
-@pytest.mark.slow
 def test_a_pause_claims_only_what_reached_the_forge(hub, forge, admin, reviewer):
     number = hub.ready_pull()
     forge.down = True

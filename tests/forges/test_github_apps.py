@@ -371,7 +371,6 @@ def test_a_pull_from_a_fork_is_gated_where_it_is_to_merge(hub, forge, is_deleted
     assert not any("sample-stranger" in path for _, path in forge.requests)
 
 
-@pytest.mark.slow
 def test_stacked_pulls_are_each_checked_and_follow_their_base(hub, forge, reviewer):
     lower = hub.ready_pull(branch="lower")
     upper = hub.ready_pull(base="lower")

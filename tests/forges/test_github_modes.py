@@ -27,7 +27,6 @@ def status(hub, number):
 
 @pytest.mark.parametrize("most_entries", [100_000, 2], ids=["whole", "truncated"])
 @pytest.mark.parametrize("mode", ["100755", "120000"])
-@pytest.mark.slow
 def test_a_push_of_a_mode_alone_ends_a_sign_off(hub, forge, reviewer, number, mode, most_entries):
     forge.repository.most_tree_entries = most_entries
     reviewer.check(number)
@@ -45,7 +44,6 @@ def test_a_push_of_a_mode_alone_ends_a_sign_off(hub, forge, reviewer, number, mo
     assert status(hub, number) == "success"
 
 
-@pytest.mark.slow
 def test_where_modes_cannot_be_read_a_sign_off_stays_with_its_commit(hub, forge, reviewer, number):
     forge.make_private()
     forge.set_permissions(contents=None)

@@ -207,7 +207,6 @@ def test_a_spent_budget_never_opens_the_gate(hub, lead, admin, with_budget):
     assert (hub.status(waiting), hub.status(later)) == ("pending", "pending")
 
 
-@pytest.mark.slow
 def test_only_leads_are_told_of_the_load(hub, lead, reviewer, settings, mailoutbox):
     settings.EMAIL_CONFIGURED = True
     Site.objects.update_or_create(pk=1, defaults={"budget_hours": 2})

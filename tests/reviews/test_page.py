@@ -38,7 +38,6 @@ def test_opening_forwards_without_a_referrer_and_unlocks_the_sign_off(hub, revie
     assert hub.status(number) == "success"
 
 
-@pytest.mark.slow
 def test_a_visit_to_a_stale_environment_does_not_count_but_a_local_run_does(hub, reviewer):
     number = hub.ready_pull()
     hub.forge.push(number)
@@ -88,7 +87,6 @@ def test_other_forms_for_an_older_revision_stay_with_it_and_keep_their_text(hub,
     assert not Visit.objects.exists()
 
 
-@pytest.mark.slow
 def test_a_form_cannot_name_another_pulls_revision(hub, reviewer):
     number, other = hub.ready_pull(), hub.pull(hub.ready_pull()).revision_id
 

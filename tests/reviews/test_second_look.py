@@ -58,7 +58,6 @@ def test_an_answer_given_before_or_after_the_press_is_not_called_confirmed(hub, 
     assert {f"answer-{key}" for key in confirmed} == set(rest)
 
 
-@pytest.mark.slow
 def test_nobody_confirms_anothers_answers_or_a_commit_they_have_not_seen(
     hub, reviewer, lead, number
 ):
