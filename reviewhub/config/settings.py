@@ -146,6 +146,12 @@ CACHES = {
         "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
         "OPTIONS": {"MAX_ENTRIES": 2000},
     },
+    # Each is fifty times a row's size, and is outdated as soon as one row changes.
+    "queue_sections": {
+        "BACKEND": "django.core.cache.backends.locmem.LocMemCache",
+        "LOCATION": "queue_sections",
+        "OPTIONS": {"MAX_ENTRIES": 60},
+    },
 }
 
 _email = variables.email()

@@ -76,7 +76,7 @@ class JobContainers:
         if takes_input:
             options.append("--interactive")
 
-        # The file's format has no line breaks, so such a value goes through the client's own.
+        # The file's format has no line breaks, so such a value goes in the client's environment.
         long = {key: value for key, value in variables.items() if re.search(r"[\r\n]", value)}
         if refused := [key for key in long if _STEERS_THE_CLIENT.fullmatch(key)]:
             raise JobFailed(f"The value of {refused[0]} must be a single line.")

@@ -16,6 +16,7 @@ TEXT_LIMIT = 800
 class ParameterForm(forms.Form):
     @classmethod
     def read(cls, params: Mapping[str, str]) -> dict[str, Any]:
+        """Only the fields validate, since making a form would copy them all for each request."""
         cleaned = {}
         for name, field in cls.base_fields.items():
             given = " ".join(params.get(name, "").split())

@@ -86,9 +86,10 @@ def recent(patterns: frozenset[str]) -> Past:
     gated, read = gated.filter(ended_at__gte=since), read.filter(merged_at__gte=since)
     by_age = gated.order_by("-ended_at", "pk").values_list("pk", "ended_at")
     # An index has each repository's in order. Together, all of them would be read and sorted.
-    newest_gated = [row for each in ours for row in by_age.filter(repository=each)[:MOST_MERGED]]
+    by_repository = [list(by_age.filter(repository=each)[:MOST_MERGED]) for each in ours]
+    newest_gated = [row for rows in by_repository for row in rows]
     gated_count = len(newest_gated)
-    if gated_count >= MOST_MERGED:
+    if any(len(rows) == MOST_MERGED for rows in by_repository):
         # Too many to look up each one's revision, so the rare unread one counts too.
         gated_count = merges.filter(ended_at__gte=since).count()
     newest_read = read.order_by("-merged_at", "pk").values_list("pk", "merged_at")[:MOST_MERGED]

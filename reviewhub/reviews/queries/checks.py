@@ -12,11 +12,6 @@ from reviewhub.reviews.domain import checklist, intent_items
 from reviewhub.reviews.domain.checklist import Item, combine
 from reviewhub.reviews.domain.visits import best_grade
 
-_EARLIER_REVISIONS = Prefetch(
-    "revision", Revision.objects.defer("files", "commits", "evidence_summary", "things")
-)
-_VISITS = Prefetch("visits", Visit.objects.order_by("pk"))
-
 
 def revision_of(pull: Pull, revision_id: int) -> Revision | None:
     if revision_id == pull.revision_id:
@@ -59,7 +54,10 @@ def of_pull(pull: Pull, viewer: User | None = None) -> list[HumanCheck]:
     for check in checks:
         if check.revision_id == pull.revision_id:
             check.revision = pull.current
-    prefetch_related_objects(checks, _EARLIER_REVISIONS, _VISITS)
+    if checks:
+        earlier = Revision.objects.defer("files", "commits", "evidence_summary", "things")
+        visits = Visit.objects.order_by("pk")
+        prefetch_related_objects(checks, Prefetch("revision", earlier), Prefetch("visits", visits))
     reviewers = {check.reviewer_id: check.reviewer for check in checks}
     if viewer:
         reviewers[viewer.pk] = viewer

@@ -52,6 +52,11 @@ class TimelineEntry(NamedTuple):
     summary: str
     at: datetime
 
+    @property
+    def subject(self) -> str | None:
+        """Entries about the named reviewer start with a verb, whoever acted."""
+        return self.actor or ("ReviewHub" if self.event.startswith("reviewer.") else None)
+
 
 @dataclass(frozen=True, slots=True)
 class ListedRun:
@@ -85,7 +90,11 @@ class PullView:
     def last_paste(self) -> TimelineEntry | None:
         """The latest change to the pasted request, which may be its removal."""
         events = (Correction.REQUEST_PASTED, Correction.REQUEST_REMOVED)
-        return next((entry for entry in self.timeline if entry.event in events), None)
+        entries = self.timeline
+        if len(entries) == MOST_TIMELINE_ENTRIES:
+            older = _TIMELINES.filter(pull=self.pull.pk, event__in=events)
+            entries = [TimelineEntry(*row) for row in older[:1]]
+        return next((entry for entry in entries if entry.event in events), None)
 
     @cached_property
     def claim(self) -> object:

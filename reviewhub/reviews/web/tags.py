@@ -1,4 +1,4 @@
-"""What each form of a pull's page repeats. As includes, these took a tenth of the page's time."""
+"""What each form of a pull's page repeats. Tags render faster than includes."""
 
 from django.template import Context, Library
 from django.utils.html import format_html
