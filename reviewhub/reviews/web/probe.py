@@ -1,6 +1,5 @@
 """The probe's scripts, and the calls that it makes from a preview on another origin."""
 
-import re
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -13,6 +12,7 @@ from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import ValidationError
+from rjsmin import jsmin
 
 from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.config import rates
@@ -53,11 +53,7 @@ def module(request: HttpRequest, file: str) -> HttpResponse:
 
 @cache
 def _compact_script() -> str:
-    lines = map(
-        str.strip, Path(str(finders.find("reviews/probe.js"))).read_text("utf-8").splitlines()
-    )
-    code = "\n".join(line for line in lines if line and not line.startswith("//"))
-    return re.sub(r"(?<!\w) | (?!\w)|(?<=[{;,])\n", "", code)
+    return str(jsmin(Path(str(finders.find("reviews/probe.js"))).read_text("utf-8")))
 
 
 def _from_preview(
