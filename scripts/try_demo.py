@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import httpx
 
-PATIENCE_SECONDS = 300
+TIMEOUT_SECONDS = 300
 
 
 def try_demo(program: str, data_dir: str) -> None:
@@ -36,7 +36,7 @@ def running_demo(program: str, data_dir: str) -> Iterator[httpx.Client]:
 
 
 def _await_start(client: httpx.Client, demo: subprocess.Popen[bytes]) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while demo.poll() is None and time.monotonic() < deadline:
         try:
             if client.get("/healthz").is_success:

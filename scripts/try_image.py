@@ -16,7 +16,7 @@ from threading import Thread
 
 import httpx
 
-PATIENCE_SECONDS = 300
+TIMEOUT_SECONDS = 300
 PASSWORD = "sample-password-for-the-image"
 # As in docker-compose.yml.
 CONFINED = ("--cap-drop=ALL", "--security-opt=no-new-privileges")
@@ -168,7 +168,7 @@ def free_port() -> int:
 
 
 def wait_until(condition: Callable[[], bool], claim: str) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+    deadline = time.monotonic() + TIMEOUT_SECONDS
     while not (holds := condition()) and time.monotonic() < deadline:
         time.sleep(2)
     check(holds, claim)

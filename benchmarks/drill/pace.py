@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from benchmarks.drill import stored
 
-PATIENCE_SECONDS = 180
+TIMEOUT_SECONDS = 180
 LARGEST_BACKLOG = 150
 MOST_EVENTS_A_SECOND = 25
 # After this long, a person works on the revision that the page shows, however old.
@@ -55,8 +55,8 @@ class Pace:
         least = math.inf
         while left := distance():
             if left < least:
-                least, deadline = left, time.monotonic() + PATIENCE_SECONDS
-            assert time.monotonic() < deadline, f"{complaint} in {PATIENCE_SECONDS} s"
+                least, deadline = left, time.monotonic() + TIMEOUT_SECONDS
+            assert time.monotonic() < deadline, f"{complaint} in {TIMEOUT_SECONDS} s"
             self._pause(0.25)
 
     def _pause(self, seconds):

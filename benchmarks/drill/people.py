@@ -8,7 +8,7 @@ from html import unescape
 
 import httpx
 
-from benchmarks.drill.pace import PATIENCE_SECONDS, Stopped
+from benchmarks.drill.pace import TIMEOUT_SECONDS, Stopped
 from benchmarks.drill.plan import PEOPLE
 
 _REFUSALS = (403, 409, 422)
@@ -105,7 +105,7 @@ class People:
 
     def _ask(self, name, method, address, **details):
         """The first clear reply, and whether an earlier attempt went without one."""
-        deadline, is_in_doubt = time.monotonic() + PATIENCE_SECONDS, False
+        deadline, is_in_doubt = time.monotonic() + TIMEOUT_SECONDS, False
         while not self._stopping.is_set():
             try:
                 with self._turns:

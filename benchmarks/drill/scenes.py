@@ -22,7 +22,7 @@ from tests.installation import wait_until
 POLL_SECONDS = 3
 SLOW_CALL_SECONDS = 15
 SLOW_PULLS = 30
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 REVIEWER = plan.REVIEWERS[0]
 
 
@@ -138,10 +138,10 @@ class Scenes:
         gate = self._forge.gate(self._forge.head(number))
         return gate and gate.state
 
-    def _time(self, name, number, state, most=PATIENCE_SECONDS):
+    def _time(self, name, number, state, most=TIMEOUT_SECONDS):
         began = time.monotonic()
         with suppress(AssertionError):
-            wait_until(lambda: self._shown(number) == state, name, PATIENCE_SECONDS)
+            wait_until(lambda: self._shown(number) == state, name, TIMEOUT_SECONDS)
         seconds = time.monotonic() - began
         self.checks[name] = f"{seconds:.1f}" if self._shown(number) == state else "never"
         if seconds >= most:

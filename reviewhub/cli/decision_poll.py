@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from reviewhub.cli.server_client import ServerAway, ServerClient
+from reviewhub.cli.server_client import ServerClient, ServerUnavailable
 from reviewhub.reviews.domain.waiting import WaitOutcome
 
 FIRST_PAUSE_SECONDS = 1.0
@@ -22,7 +22,7 @@ class DecisionPoll:
             self._query["number"] = number
         self._sha = sha.lower()
         self._was_head = False
-        self._away: ServerAway | None = None
+        self._away: ServerUnavailable | None = None
         self.answer: dict[str, Any] = {}
 
     @property
@@ -48,7 +48,7 @@ class DecisionPoll:
     def _ask(self) -> None:
         try:
             answer = self._client.call("GET", "/decision", REPLY_SECONDS, params=self._query)
-        except ServerAway as away:
+        except ServerUnavailable as away:
             self._away = away
             return
         is_head = (answer["head_sha"] or "").startswith(self._sha)

@@ -7,7 +7,7 @@ from pathlib import Path
 from reviewhub.config.errors import CannotStart
 from reviewhub.evidence.adapters.documents import NotAReport, UnreadableReport
 from reviewhub.evidence.adapters.reports import LARGEST, read_report
-from reviewhub.evidence.domain.evidence import Report
+from reviewhub.evidence.domain.evidence import CiReport
 
 _SUFFIXES = (".xml", ".json", ".jsonl", ".sarif", ".meta", ".txt")
 
@@ -17,7 +17,7 @@ class BadFile(CannotStart):
         super().__init__(" ".join(f"{file}: {getattr(cause, 'strerror', None) or cause}".split()))
 
 
-def read(file: Path) -> tuple[bytes, Report]:
+def read(file: Path) -> tuple[bytes, CiReport]:
     try:
         with file.open("rb") as opened:
             content = opened.read(LARGEST + 1)

@@ -15,7 +15,7 @@ class ServerError(CannotStart):
     """One line that names the cause. `reviewhub` prints it and exits with 1."""
 
 
-class ServerAway(ServerError):
+class ServerUnavailable(ServerError):
     """The same call may work later."""
 
     def __init__(self, message: str, retry_seconds: float = 0) -> None:
@@ -58,12 +58,12 @@ class ServerClient:
         try:
             return httpx.request(method, url, headers=headers, timeout=seconds, **content)
         except httpx.TimeoutException:
-            raise ServerAway(f"{self._base_url} did not answer in time.") from None
+            raise ServerUnavailable(f"{self._base_url} did not answer in time.") from None
         except UnicodeError:
             raise ServerError("An argument or REVIEWHUB_BASE_URL is not valid text.") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = f"Could not reach {self._base_url}: {error}. Check REVIEWHUB_BASE_URL."
-            raise self._error(cause, ServerAway) from None
+            raise self._error(cause, ServerUnavailable) from None
 
     def _read(self, reply: httpx.Response) -> Any:
         if reply.has_redirect_location:
@@ -84,11 +84,15 @@ class ServerClient:
         if reply.status_code == 429:
             wait = reply.headers.get("retry-after", "")
             cause = self._error(str(detail or f"{self._base_url} is limiting calls ({status})."))
-            raise ServerAway(str(cause), float(wait) if wait.isdecimal() else 0)
+            raise ServerUnavailable(str(cause), float(wait) if wait.isdecimal() else 0)
         if detail:
-            raise self._error(str(detail), ServerAway if reply.is_server_error else ServerError)
+            raise self._error(
+                str(detail), ServerUnavailable if reply.is_server_error else ServerError
+            )
         if reply.is_server_error:
-            raise ServerAway(f"{self._base_url} answered with an error ({status}). Try again.")
+            raise ServerUnavailable(
+                f"{self._base_url} answered with an error ({status}). Try again."
+            )
         raise ServerError(
             f"{self._base_url} did not answer like ReviewHub ({status}). Check REVIEWHUB_BASE_URL."
         )

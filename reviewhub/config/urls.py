@@ -8,4 +8,4 @@ urlpatterns = [
 if settings.IS_DEMO:
     urlpatterns.append(path("demo/", include("reviewhub.demo.urls")))
 
-handler500 = "reviewhub.core.web.middleware.answer"
+handler500 = "reviewhub.core.web.middleware.server_error"

@@ -19,7 +19,7 @@ from reviewhub.models.outbox import LEASE_SECONDS
 logger = logging.getLogger(__name__)
 RENEW_SECONDS = LEASE_SECONDS / 5
 AT_ONCE = 6
-PATIENCE_SECONDS = 20
+TIMEOUT_SECONDS = 20
 Subject = TypeVar("Subject")
 Answer = TypeVar("Answer")
 
@@ -49,7 +49,7 @@ def ask_in_parallel(
 
     pool = ThreadPoolExecutor(AT_ONCE)
     futures = [pool.submit(answer, subject) for subject in subjects]
-    done, _ = wait(futures, timeout=PATIENCE_SECONDS)
+    done, _ = wait(futures, timeout=TIMEOUT_SECONDS)
     pool.shutdown(wait=False, cancel_futures=True)
     late = ForgeError("The forge did not get to it in time. Try again.")
     return [future.result() if future in done else late for future in futures]

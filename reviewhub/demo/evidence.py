@@ -8,12 +8,12 @@ from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
     Case,
     CaseResult,
-    Fate,
+    CiReport,
     Level,
     Mutant,
+    MutantStatus,
     MutationReport,
     Remark,
-    Report,
     SuiteReport,
 )
 from reviewhub.evidence.domain.packing import pack
@@ -58,7 +58,7 @@ def send(pull: Pull, feature: ShopFeature | None) -> None:
         analysis = AnalysisReport(() if is_fixed else (_CATCH_ALL,), has_finished=True)
         _upload(pull, {"analysis.sarif": analysis})
     elif feature is ShopFeature.FREE_SHIPPING:
-        reports: dict[str, Report] = {
+        reports: dict[str, CiReport] = {
             "junit.xml": _passing("tests.test_shipping", "test_below", "test_at", "test_above"),
             "contracts.xml": _passing("contracts.test_shipping", SHIPPING_TEST),
             "shipping.py.meta": _mutation("src/shipping.py", killed=range(3, 12)),
@@ -71,11 +71,11 @@ def _passing(group: str, *names: str) -> SuiteReport:
 
 
 def _mutation(path: str, *, killed: range, survived: tuple[int, ...] = ()) -> MutationReport:
-    fates = {Fate.KILLED: killed, Fate.SURVIVED: survived}
+    fates = {MutantStatus.KILLED: killed, MutantStatus.SURVIVED: survived}
     return MutationReport.of([Mutant(fate, path, n) for fate in fates for n in fates[fate]])
 
 
-def _upload(pull: Pull, reports: dict[str, Report]) -> None:
+def _upload(pull: Pull, reports: dict[str, CiReport]) -> None:
     uploads.add_reports(
         repository=pull.repository,
         sha=pull.head_sha,

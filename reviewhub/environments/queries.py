@@ -14,7 +14,12 @@ from reviewhub.environments.domain.environments import (
     standing,
 )
 from reviewhub.environments.domain.preview_rules import Rules
-from reviewhub.environments.domain.previews import Host, Speaker, is_vercel_deployment, same_address
+from reviewhub.environments.domain.previews import (
+    CommentAuthor,
+    Host,
+    is_vercel_deployment,
+    same_address,
+)
 from reviewhub.models import Environment, PendingJob, Pull, Repository
 from reviewhub.models.bunnyshell import BunnyshellAccount, BunnyshellEnvironment
 from reviewhub.models.previews import Commenter
@@ -122,9 +127,9 @@ def commenters(repository: Repository, *, is_trusted: bool) -> list[Commenter]:
     return list(repository.commenters.filter(is_trusted=is_trusted).order_by("login", "pk"))
 
 
-def trusted_speakers(repository: Repository) -> list[Speaker]:
+def trusted_speakers(repository: Repository) -> list[CommentAuthor]:
     trusted = commenters(repository, is_trusted=True)
-    return [Speaker(each.login, Host(each.host), each.link_label) for each in trusted]
+    return [CommentAuthor(each.login, Host(each.host), each.link_label) for each in trusted]
 
 
 def recent_names(repository: Repository) -> list[str]:

@@ -20,7 +20,7 @@ from reviewhub.models.fields import choices
 from reviewhub.models.people import User
 from reviewhub.models.policies import PolicyVersion
 from reviewhub.models.repositories import Repository
-from reviewhub.naming.domain.choice import Vacancy
+from reviewhub.naming.domain.choice import UnassignedReason
 from reviewhub.naming.domain.turns import TurnEnd
 from reviewhub.policy.domain.shares import CutOffs
 from reviewhub.replays.domain.rounds import ReplayStanding
@@ -118,7 +118,9 @@ class Pull(models.Model):
     replay_standing = models.CharField(max_length=16, blank=True, default="")
     replay_holds_until = models.DateTimeField(null=True)
     # Derived by naming/actions/reviewers.py.
-    vacancy = models.CharField(max_length=8, choices=choices(Vacancy), blank=True, default="")
+    vacancy = models.CharField(
+        max_length=8, choices=choices(UnassignedReason), blank=True, default=""
+    )
 
     viewed_at = models.DateTimeField(null=True)
     # Orders its revisions, findings, checks and waivers, since a clock can be set back.

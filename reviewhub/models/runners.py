@@ -104,7 +104,7 @@ class EnvironmentJob(models.Model):
 
 
 class ForkApproval(models.Model):
-    """A lead's leave to run one commit of a fork's pull."""
+    """A lead's permission to run one commit of a fork's pull."""
 
     pull = models.ForeignKey(Pull, models.CASCADE, related_name="fork_approvals")
     sha = models.CharField(max_length=64)

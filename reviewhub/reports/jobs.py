@@ -6,7 +6,7 @@ from reviewhub.reports.actions import recounting
 
 def recount_days(job: PendingJob) -> None:
     repository_id, after_pull_id, *only_escapes = job.key.split(":")
-    recounting.take_turn(
+    recounting.recount_batch(
         repository_id=int(repository_id),
         after_pull_id=int(after_pull_id),
         only_escaped=bool(only_escapes),

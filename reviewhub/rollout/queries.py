@@ -16,7 +16,7 @@ from reviewhub.models import Environment, PendingJob, Pull, Repository, Role, St
 from reviewhub.models.estimates import PastPull, PastReading
 from reviewhub.policy.queries import policies
 from reviewhub.rollout.domain import estimates
-from reviewhub.rollout.domain.estimates import Load, Obstacle, Tally
+from reviewhub.rollout.domain.estimates import Load, Obstacle, TierCount
 from reviewhub.system.queries import health
 
 # The kind of job that backfills past pulls.
@@ -178,13 +178,13 @@ def _progresses(ours: Q) -> dict[int, Progress]:
     return {key: Progress(*numbers) for key, *numbers in counts}
 
 
-def _tallies(ours: Q) -> dict[int, list[Tally]]:
+def _tallies(ours: Q) -> dict[int, list[TierCount]]:
     is_gated = Q(is_agent_work=True) | Q(repository__checks_every_pull=True)
     gated = PastPull.objects.filter(ours, is_gated, policy_version__isnull=False)
     rows = gated.values_list("repository_id", "tier").annotate(Count("pk"), Sum("effort_minutes"))
     tallies = defaultdict(list)
     for key, tier, pulls, minutes in rows:
-        tallies[key].append(Tally(tier, pulls, minutes))
+        tallies[key].append(TierCount(tier, pulls, minutes))
     return tallies
 
 

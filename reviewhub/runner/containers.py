@@ -23,7 +23,7 @@ from reviewhub.runner.network import Network, open_network
 Result = TypeVar("Result")
 
 _KILLED = 137
-_STEERS_THE_CLIENT = re.compile(r"(LD|DYLD|DOCKER|CONTAINERS?|PODMAN|XDG|SSL)_.*|PATH|HOME|TMPDIR")
+_ENGINE_VARIABLES = re.compile(r"(LD|DYLD|DOCKER|CONTAINERS?|PODMAN|XDG|SSL)_.*|PATH|HOME|TMPDIR")
 
 
 class JobContainers:
@@ -78,7 +78,7 @@ class JobContainers:
 
         # The file's format has no line breaks, so such a value goes in the client's environment.
         long = {key: value for key, value in variables.items() if re.search(r"[\r\n]", value)}
-        if refused := [key for key in long if _STEERS_THE_CLIENT.fullmatch(key)]:
+        if refused := [key for key in long if _ENGINE_VARIABLES.fullmatch(key)]:
             raise JobFailed(f"The value of {refused[0]} must be a single line.")
         with NamedTemporaryFile("w", encoding="utf-8", dir=self.directory) as file:
             file.writelines(f"{k}\n" if k in long else f"{k}={v}\n" for k, v in variables.items())
@@ -91,12 +91,12 @@ class JobContainers:
             # Copied, so that no container has a folder of the host.
             archive = self.directory / "files.tar"
             owner = await user_of(engine, name)
-            await on_disk(checkout.pack, root, service.checkout_mounts, archive, owner)
+            await run_in_thread(checkout.pack, root, service.checkout_mounts, archive, owner)
             with archive.open("rb") as files:
                 await engine.run("cp", "--archive=false", "-", f"{name}:/", stdin=files)
             archive.unlink()
 
-    def ended(self, what: str, status: int) -> str:
+    def exit_message(self, what: str, status: int) -> str:
         hint = f" It may have needed over {self._recipe.memory_mb} MB." if status == _KILLED else ""
         return f"{what} ended with status {status}.{hint}"
 
@@ -115,7 +115,7 @@ class JobContainers:
         return options
 
 
-async def on_disk(work: Callable[..., Result], *arguments: object) -> Result:
+async def run_in_thread(work: Callable[..., Result], *arguments: object) -> Result:
     """A thread cannot be cancelled, and must not go on writing after `stop`."""
     task = asyncio.create_task(asyncio.to_thread(work, *arguments))
     try:

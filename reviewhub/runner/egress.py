@@ -8,7 +8,7 @@ from ipaddress import IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit, urlunsplit
 
 from reviewhub.runner.log import JobLog
-from reviewhub.runner.tunnel import Connection
+from reviewhub.runner.tunnel import Streams
 
 _TIMEOUT_SECONDS = 30
 _GLOBAL_UNICAST = ip_network("2000::/3")
@@ -34,7 +34,7 @@ def is_public(text: str) -> bool:
     return True
 
 
-async def forward(client: Connection, *, allows: Callable[[str], bool], log: JobLog) -> None:
+async def forward(client: Streams, *, allows: Callable[[str], bool], log: JobLog) -> None:
     """Serves one CONNECT, or one plain HTTP request."""
     reader, writer = client
     with closing(writer):
@@ -75,7 +75,7 @@ def _parse(head: bytes) -> tuple[str, int, bytes]:
     return url.hostname, url.port or 80, b"" if is_tunnel else b"\r\n".join(lines)
 
 
-async def _connect(host: str, port: int, allows: Callable[[str], bool]) -> Connection:
+async def _connect(host: str, port: int, allows: Callable[[str], bool]) -> Streams:
     found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
     # By address, so that a second look-up cannot give another answer.
     addresses = [address for *_, (address, *_) in found if allows(str(address))]

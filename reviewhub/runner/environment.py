@@ -12,7 +12,7 @@ from reviewhub.recipes.domain.compose import ComposeService, Healthcheck, StartC
 from reviewhub.recipes.domain.protocol import RunnerJob
 from reviewhub.recipes.domain.recipe import RecipeKind
 from reviewhub.runner import checkout
-from reviewhub.runner.containers import JobContainers, on_disk
+from reviewhub.runner.containers import JobContainers, run_in_thread
 from reviewhub.runner.engine import Engine
 from reviewhub.runner.errors import JobFailed
 from reviewhub.runner.images import JobImages
@@ -83,7 +83,7 @@ class ContainedEnvironment:
 
     async def _start(self, archive: Path) -> None:
         self._containers.directory.mkdir(mode=0o700, parents=True)
-        for name in await on_disk(checkout.unpack, archive, self._containers.source):
+        for name in await run_in_thread(checkout.unpack, archive, self._containers.source):
             self.log.say(f"Left out {name}: it links to somewhere outside the checkout.")
         if not self._recipe.needs_engine:
             self.folder = checkout.locate(self._containers.source, self._recipe.folder)
@@ -102,7 +102,7 @@ class ContainedEnvironment:
                 await self._serve(await self.images.build(services), await opening)
             finally:
                 await cancel(opening)
-        await on_disk(shutil.rmtree, self._containers.source)
+        await run_in_thread(shutil.rmtree, self._containers.source)
 
     async def _serve(self, services: list[ComposeService], network: Network) -> None:
         by_name = {service.name: service for service in services}
@@ -132,7 +132,7 @@ class ContainedEnvironment:
             self.log.say(f"$ {seed}")
             command = ("exec", self._container(self._main), "sh", "-c", seed)
             if status := await self._engine.stream(*command, log=self.log):
-                raise JobFailed(self._containers.ended("The seed command", status))
+                raise JobFailed(self._containers.exit_message("The seed command", status))
 
     def _container(self, service: str) -> str:
         return f"{self._containers.name}-{service}"
@@ -146,7 +146,7 @@ class ContainedEnvironment:
             status = await client.wait()
         # Another service may be a task that ends, such as a migration.
         if status or service == self._main:
-            self._faults.put_nowait(self._containers.ended(f"The service {service}", status))
+            self._faults.put_nowait(self._containers.exit_message(f"The service {service}", status))
 
     async def _wait_for(self, service: ComposeService, condition: StartCondition) -> None:
         container, running = self._container(service.name), self._running[service.name]

@@ -15,7 +15,7 @@ from reviewhub.recipes.domain.protocol import RunnerJob
 from reviewhub.recipes.domain.recipe import RecipeKind
 from reviewhub.runner import checkout, manifests
 from reviewhub.runner.builder import build_image
-from reviewhub.runner.containers import JobContainers, on_disk
+from reviewhub.runner.containers import JobContainers, run_in_thread
 from reviewhub.runner.dockerfile import full_image_name
 from reviewhub.runner.engine import Engine
 from reviewhub.runner.errors import JobFailed
@@ -70,7 +70,7 @@ class JobImages:
     async def _install(self, service: ComposeService, network: Network) -> ComposeService:
         """Its image is named by all that goes into it, so no pull can spoil another's."""
         folder, command = self._containers.directory / "manifests", self._recipe.install
-        files = await on_disk(manifests.copy, self._containers.source, folder)
+        files = await run_in_thread(manifests.copy, self._containers.source, folder)
         inputs = [self.scope_label, service.image, command, network.reach, files]
         key = json.dumps([*inputs, dict(service.environment)], sort_keys=True)
         tag = self._engine.image_prefix + hashlib.sha256(key.encode()).hexdigest()[:32]
@@ -80,7 +80,7 @@ class JobImages:
         else:
             container = await self._run_step("install", command, service, network, folder)
             await self._commit(container, tag)
-        await on_disk(shutil.rmtree, folder)
+        await run_in_thread(shutil.rmtree, folder)
         return await self._moved_to(tag, service)
 
     async def _run_build_command(self, service: ComposeService, network: Network) -> ComposeService:
@@ -108,7 +108,7 @@ class JobImages:
         self._log.say(f"$ {command}")
         attach = ("start", "--attach", "--interactive", container)
         if status := await self._engine.stream(*attach, log=self._log, script=script):
-            raise JobFailed(self._containers.ended(f"The {step}", status))
+            raise JobFailed(self._containers.exit_message(f"The {step}", status))
         return container
 
     async def _commit(self, container: str, tag: str) -> None:
@@ -136,7 +136,7 @@ class JobImages:
                     if file.write(chunk) and file.tell() > checkout.MOST_BYTES:
                         raise JobFailed(f"“{self._recipe.folder}” is over the limit of 1 GB.")
             if not await copy.wait():
-                await on_disk(checkout.unpack, archive, site)
+                await run_in_thread(checkout.unpack, archive, site)
         archive.unlink()
         self.site = site / posixpath.basename(folder)
         if not self.site.is_dir():

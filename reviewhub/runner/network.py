@@ -72,7 +72,7 @@ async def open_network(
     hosts = [f"--add-host={name}:127.0.0.1" for name in (_HOST_NAME, *names)]
     forwarding: set[asyncio.Task[None]] = set()
 
-    async def connect() -> tunnel.Connection:
+    async def connect() -> tunnel.Streams:
         if site:
             return await asyncio.open_unix_connection(site)
         if reach is not Reach.PUBLIC:

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 # Where the containers find the runner's forward proxy, on their own loopback.
 PROXY_PORT = 19128
@@ -29,7 +29,7 @@ class _Stream:
 
 class Tunnel:
     def __init__(
-        self, pipes: Connection, connect: Callable[[], Awaitable[Connection]], *, first_id: int
+        self, pipes: Streams, connect: Callable[[], Awaitable[Streams]], *, first_id: int
     ) -> None:
         """`connect` answers the far end's connections. One end's ids are odd, the other's even."""
         self._reader, self._writer = pipes
@@ -78,13 +78,13 @@ class Tunnel:
         if not self._is_closed:
             self._writer.write(_HEADER.pack(kind, number, len(data)) + data)
 
-    def _start(self, number: int, connection: Connection | None) -> None:
+    def _start(self, number: int, connection: Streams | None) -> None:
         self._streams[number] = _Stream()
         task = asyncio.create_task(self._carry(number, connection))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    async def _carry(self, number: int, connection: Connection | None) -> None:
+    async def _carry(self, number: int, connection: Streams | None) -> None:
         try:
             reader, writer = connection or await self._connect()
             sending = asyncio.create_task(self._send_all(number, reader))
@@ -134,7 +134,7 @@ class Tunnel:
 
 
 async def _relay(port: int) -> None:
-    async def connect() -> Connection:
+    async def connect() -> Streams:
         try:
             return await asyncio.open_connection("127.0.0.1", port)
         except OSError:

@@ -54,7 +54,7 @@ def _keep_our_logging(**_: Any) -> None:
 
 
 @signals.task_success.connect
-def _show_life(**_: Any) -> None:
+def _send_heartbeat(**_: Any) -> None:
     # The sweep is a task too, so an idle worker does this every few seconds.
     heartbeat.beat()
 

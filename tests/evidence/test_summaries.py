@@ -8,9 +8,9 @@ from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
     Case,
     CaseResult,
-    Fate,
     Level,
     Mutant,
+    MutantStatus,
     MutationReport,
     Remark,
     SuiteReport,
@@ -93,8 +93,8 @@ def test_mutation_shards_and_tools_add_up(sample):
 
 
 def test_mutmuts_results_are_known_for_a_repeat_though_they_name_modules():
-    meta = MutationReport.of([Mutant(Fate.SURVIVED, "src/shop/__init__.py", 3)])
-    results = MutationReport.of([Mutant(Fate.SURVIVED, "shop.py")])
+    meta = MutationReport.of([Mutant(MutantStatus.SURVIVED, "src/shop/__init__.py", 3)])
+    results = MutationReport.of([Mutant(MutantStatus.SURVIVED, "shop.py")])
 
     mutation = summary_of(results, meta, files=[edited("src/shop/__init__.py", (3, 3))]).mutation
 
@@ -102,7 +102,10 @@ def test_mutmuts_results_are_known_for_a_repeat_though_they_name_modules():
 
 
 def test_a_list_that_leaves_mutants_out_gives_no_score_by_line():
-    report = MutationReport({Fate.KILLED: 1, Fate.NO_COVERAGE: 3}, (Mutant(Fate.KILLED, "a/b", 1),))
+    report = MutationReport(
+        {MutantStatus.KILLED: 1, MutantStatus.NO_COVERAGE: 3},
+        (Mutant(MutantStatus.KILLED, "a/b", 1),),
+    )
     mutation = summary_of(report, files=[edited("a/b", (1, 9))]).mutation
 
     assert (mutation.scope, mutation.percent) == (MutationScope.OVERALL, 25)
@@ -236,7 +239,7 @@ def test_edits_to_ci_and_to_its_tools_settings_are_marked(path, line, is_marked)
 def test_long_lists_and_texts_are_cut_but_their_counts_are_whole():
     lines, names = range(1, 201), [f"test_{n}" for n in range(200)]
     evidence = summary_of(
-        MutationReport.of([Mutant(Fate.SURVIVED, "a.py", n) for n in lines]),
+        MutationReport.of([Mutant(MutantStatus.SURVIVED, "a.py", n) for n in lines]),
         AnalysisReport(tuple(Remark(Level.NOTE, "r", "\0" * 999, "a.py", n) for n in lines), True),
         run("cart", *names, result=CaseResult.FAILED),
         base=[run("cart", *names)],

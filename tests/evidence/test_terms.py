@@ -5,7 +5,7 @@ import pytest
 from reviewhub.core.domain.diffs import FileChange
 from reviewhub.core.domain.tiers import Required, Tier
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
-from reviewhub.evidence.domain.terms import Lack, footprint_of, gaps
+from reviewhub.evidence.domain.terms import GapKind, footprint_of, gaps
 from reviewhub.gate.domain.gate import Verdict
 from reviewhub.gate.domain.stages import stage_of
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy, write_policy
@@ -40,25 +40,25 @@ def scored(policy=None, **parts):
     ("kind", "part", "lack"),
     [
         ("tests", {"passed": 3}, None),
-        ("tests", {"passed": 3, "failed": 1}, Lack.FAILED),
-        ("tests", {"skipped": 3}, Lack.NOT_SENT),
-        ("tests", {"passed": 3, "shortfall": "cut off"}, Lack.NOT_SENT),
+        ("tests", {"passed": 3, "failed": 1}, GapKind.FAILED),
+        ("tests", {"skipped": 3}, GapKind.NOT_SENT),
+        ("tests", {"passed": 3, "shortfall": "cut off"}, GapKind.NOT_SENT),
         ("mutation", {"detected": 4, "judged": 5}, None),
-        ("mutation", WEAK, Lack.FAILED),
-        ("mutation", {"detected": 5, "judged": 5, "shortfall": "unfinished"}, Lack.NOT_SENT),
+        ("mutation", WEAK, GapKind.FAILED),
+        ("mutation", {"detected": 5, "judged": 5, "shortfall": "unfinished"}, GapKind.NOT_SENT),
         ("analysis", {"warnings": 2, "elsewhere": 9}, None),
-        ("analysis", {"errors": 1}, Lack.FAILED),
-        ("analysis", {"shortfall": "it crashed"}, Lack.NOT_SENT),
+        ("analysis", {"errors": 1}, GapKind.FAILED),
+        ("analysis", {"shortfall": "it crashed"}, GapKind.NOT_SENT),
         ("behaviour", {}, None),
-        ("behaviour", {"count": 1}, Lack.FAILED),
-        ("behaviour", {"shortfall": "no base"}, Lack.NOT_SENT),
+        ("behaviour", {"count": 1}, GapKind.FAILED),
+        ("behaviour", {"shortfall": "no base"}, GapKind.NOT_SENT),
         ("contracts", contract("passed"), None),
-        ("contracts", contract("failed"), Lack.FAILED),
-        ("contracts", contract("unsigned"), Lack.NEEDS_PERSON),
-        ("contracts", contract("not_run"), Lack.NOT_SENT),
-        ("contracts", {"unguarded": ["shop/"]}, Lack.NEEDS_PERSON),
+        ("contracts", contract("failed"), GapKind.FAILED),
+        ("contracts", contract("unsigned"), GapKind.NEEDS_PERSON),
+        ("contracts", contract("not_run"), GapKind.NOT_SENT),
+        ("contracts", {"unguarded": ["shop/"]}, GapKind.NEEDS_PERSON),
         ("self_test", "passed", None),
-        ("self_test", "failed", Lack.FAILED),
+        ("self_test", "failed", GapKind.FAILED),
     ],
 )
 def test_evidence_counts_only_where_it_is_required(kind, part, lack):
@@ -68,16 +68,16 @@ def test_evidence_counts_only_where_it_is_required(kind, part, lack):
 
 def test_a_pull_does_not_wait_for_what_cannot_exist():
     everything = list(Required)
-    assert lacks(everything) == [Lack.NOT_SENT] * 5
+    assert lacks(everything) == [GapKind.NOT_SENT] * 5
     assert lacks(everything, DOCS, mutation=WEAK) == []
-    assert lacks(everything, DOCS, tests={"failed": 1}) == [Lack.FAILED]
-    assert lacks(["mutation"], DOCS, is_cut_short=True) == [Lack.NOT_SENT]
-    assert lacks(["tests"], [FileChange("docs/a.md", previous_path="a.py")]) == [Lack.NOT_SENT]
+    assert lacks(everything, DOCS, tests={"failed": 1}) == [GapKind.FAILED]
+    assert lacks(["mutation"], DOCS, is_cut_short=True) == [GapKind.NOT_SENT]
+    assert lacks(["tests"], [FileChange("docs/a.md", previous_path="a.py")]) == [GapKind.NOT_SENT]
 
 
 def test_reports_from_edited_ci_need_a_person():
     green = {"tests": {"passed": 1}, "edited_ci": [".gitlab-ci.yml"]}
-    assert lacks(["tests"], **green) == [Lack.NEEDS_PERSON]
+    assert lacks(["tests"], **green) == [GapKind.NEEDS_PERSON]
     assert lacks(["tests"], signed=True, **green) == []
     assert lacks(["tests"], sign_offs=1, **green) == []
 

@@ -17,7 +17,7 @@ from reviewhub.core.web import markdown
 from reviewhub.environments.adapters import announcements
 from reviewhub.environments.adapters.bunnyshell_endpoints import UnreadableEndpoints, read_endpoints
 from reviewhub.environments.domain import deployments, preview_rules
-from reviewhub.environments.domain.previews import Host, Speaker
+from reviewhub.environments.domain.previews import CommentAuthor, Host
 from reviewhub.escapes.adapters.dates import DateOrder, read_dates
 from reviewhub.escapes.adapters.escape_files import read_escapes
 from reviewhub.escapes.adapters.tables import UnreadableFile
@@ -67,7 +67,9 @@ def policy(content):
 
 
 def preview_comment(body):
-    trusted = [Speaker("sample", host, "Preview" if host is Host.LINK else "") for host in Host]
+    trusted = [
+        CommentAuthor("sample", host, "Preview" if host is Host.LINK else "") for host in Host
+    ]
     comment = Comment(1, "sample", True, body, NOW)
     return announcements.in_comments([comment], trusted=trusted, forge_url=FORGE)
 

@@ -31,7 +31,7 @@ def test_a_passing_failure_is_tried_again(run, hub, forge):
 
 
 def test_work_that_another_process_never_finishes_is_reported(run, hub, monkeypatch):
-    monkeypatch.setattr(syncing, "PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(syncing, "TIMEOUT_SECONDS", 0.2)
     enqueue.poll(hub.repository())
     outbox.take(PendingJob.objects.get().pk)
     with pytest.raises(CommandError, match="Another process"):

@@ -11,7 +11,7 @@ from reviewhub.config import clock
 from reviewhub.models import Pull
 from reviewhub.models.estimates import PastPull
 from reviewhub.policy.actions.policies import save_policy
-from reviewhub.policy.domain import replay
+from reviewhub.policy.domain import backtest
 from reviewhub.policy.domain.change import FileHistory
 from reviewhub.policy.domain.policy import Policy, default_policy
 from reviewhub.policy.queries import bugs, changes, moves
@@ -138,7 +138,7 @@ def test_a_catch_is_decided_on_the_revision_where_it_was_made(hub, forge, review
 def test_a_pulls_own_merge_and_bug_are_left_out_of_its_record():
     history = {"a": FileHistory(3, 1, 1), "b": FileHistory(1, 0, 1), "c": FileHistory(1, 0, 1)}
 
-    rest = replay.without(history, ["a", "b"], FileHistory(1, 0, 1))
+    rest = backtest.without(history, ["a", "b"], FileHistory(1, 0, 1))
 
     assert rest == {"a": FileHistory(2, 1, 0), "c": FileHistory(1, 0, 1)}
 

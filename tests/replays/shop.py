@@ -11,7 +11,7 @@ from reviewhub.demo.shop.builds import build_path
 from reviewhub.demo.shop.features import ShopFeature
 from reviewhub.replays import player
 from reviewhub.replays.domain.building import build
-from reviewhub.reviews.domain.expectations import Expectation, Should
+from reviewhub.reviews.domain.expectations import Expectation, ExpectationKind
 from reviewhub.reviews.domain.recordings import Recording
 from tests.forges.loopback import LoopbackServer, Response
 
@@ -36,7 +36,7 @@ FULL_PRICE = "$105.00"
 
 def replay(recording=DISCOUNT, text=FULL_PRICE, title="Ten mugs get the discount", **more):
     """With no text, the element should not be there."""
-    should = Should.BE_ABSENT if text is None else Should.SHOW
+    should = ExpectationKind.BE_ABSENT if text is None else ExpectationKind.SHOW
     return build(
         finding_id=7,
         title=title,

@@ -317,7 +317,7 @@ def test_a_forks_commit_waits_for_a_lead_and_gets_no_secret(hub, runner, lead, n
 
 
 @pytest.mark.slow
-def test_a_hosts_preview_is_replayed_only_with_an_admins_leave(
+def test_a_hosts_preview_is_replayed_only_with_an_admins_permission(
     hub, runner, reviewer, admin, number
 ):
     reviewer.report(number, **DRAFT)

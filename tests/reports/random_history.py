@@ -16,7 +16,7 @@ from reviewhub.escapes.actions import escapes
 from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
 from reviewhub.escapes.queries.escapes import merge_day
 from reviewhub.evidence.actions import commits, uploads
-from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
+from reviewhub.evidence.domain.evidence import Mutant, MutantStatus, MutationReport
 from reviewhub.evidence.domain.packing import pack
 from reviewhub.forges.actions import repositories
 from reviewhub.gate.actions import overrides
@@ -125,7 +125,7 @@ class RandomHistory:
 
     def upload_mutants(self):
         pull = self._open()
-        path, fate = pull.current.file_changes[0].path, (Fate.KILLED, Fate.SURVIVED)
+        path, fate = pull.current.file_changes[0].path, (MutantStatus.KILLED, MutantStatus.SURVIVED)
         killed = self.random.choice((2, 3, 4))
         mutants = [Mutant(fate[line > killed], path, line) for line in (1, 2, 3, 4)]
         uploads.add_reports(

@@ -16,7 +16,7 @@ from reviewhub.system.web import health
 @pytest.fixture
 def serving(transactional_db, monkeypatch):
     monkeypatch.setattr(heartbeat, "_latest", None)
-    monkeypatch.setattr(health, "PATIENCE_SECONDS", 30)
+    monkeypatch.setattr(health, "TIMEOUT_SECONDS", 30)
     heartbeat.expect()
 
 
@@ -78,7 +78,7 @@ def test_a_failed_request_says_whether_the_database_is_why(hub, reviewer, error,
 
 
 def test_a_frozen_database_is_reported_and_holds_only_one_thread(serving, client, monkeypatch):
-    monkeypatch.setattr(health, "PATIENCE_SECONDS", 0.05)
+    monkeypatch.setattr(health, "TIMEOUT_SECONDS", 0.05)
     thawed, waiting = threading.Event(), []
 
     def freeze(**_):
@@ -92,7 +92,7 @@ def test_a_frozen_database_is_reported_and_holds_only_one_thread(serving, client
         thawed.set()
         health._question.result(30)
         connection_created.disconnect(freeze)
-    monkeypatch.setattr(health, "PATIENCE_SECONDS", 30)
+    monkeypatch.setattr(health, "TIMEOUT_SECONDS", 30)
 
     assert len(waiting) == 1
     assert state(client) == (200, "ok")

@@ -50,7 +50,7 @@ _NEW_THOUGHT = re.compile(r"#|\*\*|(?:Given|When|Then|And|But|The|Acceptance)\b"
 _MOST_COPIED = 2_000_000
 
 
-class Form(Enum):
+class BlockKind(Enum):
     HEADING = auto()
     PARAGRAPH = auto()
     BULLET = auto()
@@ -61,7 +61,7 @@ class Form(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Passage:
-    form: Form
+    form: BlockKind
     text: str
     # The headings that it stands under, outermost first.
     headings: tuple[str, ...] = ()
@@ -74,7 +74,7 @@ def passages(markdown: str) -> list[Passage]:
     for line in _lines(markdown):
         text = line.strip()
         bullet = _BULLET.match(text)
-        in_list = bool(found) and found[-1].form not in (Form.HEADING, Form.PARAGRAPH)
+        in_list = bool(found) and found[-1].form not in (BlockKind.HEADING, BlockKind.PARAGRAPH)
         is_code = line.startswith(("    ", "\t")) and not (is_open or (bullet and in_list))
         is_log = _LOG.match(text, bullet.end() if bullet else 0)
         if is_open and not in_list and re.fullmatch(r"={3,}|-{3,}", text):
@@ -87,7 +87,7 @@ def passages(markdown: str) -> list[Passage]:
             level, title = heading
             headings = {at: each for at, each in headings.items() if at < level}
             headings[level] = title[:LONGEST_HEADING]
-            found.append(Passage(Form.HEADING, title, tuple(headings.values())))
+            found.append(Passage(BlockKind.HEADING, title, tuple(headings.values())))
             is_open = False
         elif is_open and not bullet and _continues(found[-1].text, text, is_wrapped):
             found[-1] = replace(found[-1], text=f"{found[-1].text} {_plain(text)}")
@@ -127,11 +127,11 @@ def _continues(before: str, line: str, is_wrapped: bool) -> bool:
     return len(before) < LONGEST_LINE and (is_wrapped or not line.lstrip("*_")[:1].isupper())
 
 
-def _form(bullet: re.Match[str] | None) -> Form:
+def _form(bullet: re.Match[str] | None) -> BlockKind:
     if not bullet:
-        return Form.PARAGRAPH
-    plain = Form.NUMBERED if bullet[0][0].isdigit() else Form.BULLET
-    return {None: plain, " ": Form.OPEN_TASK}.get(bullet[1], Form.DONE_TASK)
+        return BlockKind.PARAGRAPH
+    plain = BlockKind.NUMBERED if bullet[0][0].isdigit() else BlockKind.BULLET
+    return {None: plain, " ": BlockKind.OPEN_TASK}.get(bullet[1], BlockKind.DONE_TASK)
 
 
 def _heading(text: str) -> tuple[int, str] | None:

@@ -35,7 +35,7 @@ class SignedInRequest(HttpRequest):
     htmx: HtmxDetails
 
 
-class WaitForTheDisk:
+class DurableWrites:
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         if connection.vendor != "sqlite":
             raise MiddlewareNotUsed
@@ -51,7 +51,7 @@ class WaitForTheDisk:
             _synchronise("NORMAL")
 
 
-def answer(request: HttpRequest) -> HttpResponse:
+def server_error(request: HttpRequest) -> HttpResponse:
     # Django calls this while it handles the exception, and logs that itself.
     error = sys.exception()
     is_full = isinstance(error, storage.StorageFull) or not storage.takes_a_file()

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from reviewhub.demo.shop.builds import Build, find_build
-from reviewhub.demo.shop.pages import ROUTES, Page, Redirect, Request, problem
+from reviewhub.demo.shop.pages import ROUTES, Page, Redirect, ShopRequest, problem
 from reviewhub.demo.shop.rendering import render
 from reviewhub.demo.shop.visits import ShopVisit, first_visit, read_visit, visit_cookie
 
@@ -68,7 +68,7 @@ def _answer(environ: WSGIEnvironment, build: Build) -> tuple[Page | Redirect, Sh
     except ValueError:
         return _BAD_FORM, visit
     fields = dict(parse_qsl(encoded, keep_blank_values=True))
-    return ROUTES[route](Request(build, visit, fields)), visit
+    return ROUTES[route](ShopRequest(build, visit, fields)), visit
 
 
 def _read_body(environ: WSGIEnvironment) -> str:

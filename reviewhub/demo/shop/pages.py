@@ -14,7 +14,7 @@ from reviewhub.demo.shop.visits import MAX_NOTE, MAX_QUANTITY, ShopOrder, ShopVi
 
 
 @dataclass(frozen=True)
-class Request:
+class ShopRequest:
     build: Build
     visit: ShopVisit
     fields: Mapping[str, str]
@@ -37,7 +37,7 @@ def problem(status: HTTPStatus, heading: str, advice: str) -> Page:
     return Page("problem.html", {"heading": heading, "advice": advice}, status)
 
 
-def opening_page(request: Request) -> Page:
+def opening_page(request: ShopRequest) -> Page:
     match request.build.feature:
         case ShopFeature.BULK_DISCOUNT | ShopFeature.FREE_SHIPPING:
             return cart(request)
@@ -49,7 +49,7 @@ def opening_page(request: Request) -> Page:
             return products(request)
 
 
-def products(request: Request) -> Page:
+def products(request: ShopRequest) -> Page:
     query = request.fields.get("q", "").strip()
     sort = next((sort for sort in Sort if sort == request.fields.get("sort")), Sort.FEATURED)
     found = find_products(query=query, sort=sort)
@@ -57,12 +57,12 @@ def products(request: Request) -> Page:
     return Page("products.html", context)
 
 
-def cart(request: Request, error: str = "") -> Page:
+def cart(request: ShopRequest, error: str = "") -> Page:
     context = {"bill": add_up(request.build, request.visit.cart), "error": error}
     return Page("cart.html", context, HTTPStatus.BAD_REQUEST if error else HTTPStatus.OK)
 
 
-def checkout(request: Request, error: str = "") -> Page:
+def checkout(request: ShopRequest, error: str = "") -> Page:
     if not request.visit.cart:
         return cart(request)
     opens_declined = request.build.feature is ShopFeature.CARD_ERRORS
@@ -78,22 +78,22 @@ def checkout(request: Request, error: str = "") -> Page:
     return Page("checkout.html", context, HTTPStatus.BAD_REQUEST if error else HTTPStatus.OK)
 
 
-def order(request: Request) -> Page:
+def order(request: ShopRequest) -> Page:
     paid = request.visit.order
     bill = add_up(request.build, paid.quantities, paid.refunded) if paid else None
     return Page("order.html", {"order": paid, "bill": bill})
 
 
-def add_to_cart(request: Request) -> Page | Redirect:
+def add_to_cart(request: ShopRequest) -> Page | Redirect:
     held = request.visit.cart.get(sku, 0) if (sku := _sku(request)) else 0
     return _set_quantity(request, str(held + 1))
 
 
-def update_cart(request: Request) -> Page | Redirect:
+def update_cart(request: ShopRequest) -> Page | Redirect:
     return _set_quantity(request, request.fields.get("quantity", "").strip())
 
 
-def pay(request: Request) -> Page | Redirect:
+def pay(request: ShopRequest) -> Page | Redirect:
     if not request.visit.cart:
         return cart(request, "There is nothing to pay for. Nothing was charged.")
     # A browser counts a line break as one character, and sends two.
@@ -105,7 +105,7 @@ def pay(request: Request) -> Page | Redirect:
     return Redirect("order", ShopVisit(order=ShopOrder(quantities=request.visit.cart, note=note)))
 
 
-def refund(request: Request) -> Page | Redirect:
+def refund(request: ShopRequest) -> Page | Redirect:
     paid, sku = request.visit.order, _sku(request)
     if request.build.feature is not ShopFeature.REFUNDS:
         return problem(HTTPStatus.NOT_FOUND, "No refunds here", "This build does not have them.")
@@ -115,11 +115,11 @@ def refund(request: Request) -> Page | Redirect:
     return Redirect("order", ShopVisit(cart=request.visit.cart, order=changed))
 
 
-def _sku(request: Request) -> Sku | None:
+def _sku(request: ShopRequest) -> Sku | None:
     return next((sku for sku in PRODUCTS if sku == request.fields.get("sku")), None)
 
 
-def _set_quantity(request: Request, typed: str) -> Page | Redirect:
+def _set_quantity(request: ShopRequest, typed: str) -> Page | Redirect:
     if not (sku := _sku(request)):
         return cart(request, "We don’t sell that product.")
     if not re.fullmatch(r"[0-9]{1,9}", typed) or int(typed) > MAX_QUANTITY:
@@ -129,7 +129,7 @@ def _set_quantity(request: Request, typed: str) -> Page | Redirect:
     return Redirect("cart", ShopVisit(cart=kept, order=request.visit.order))
 
 
-ROUTES: dict[tuple[str, str], Callable[[Request], Page | Redirect]] = {
+ROUTES: dict[tuple[str, str], Callable[[ShopRequest], Page | Redirect]] = {
     ("GET", ""): opening_page,
     ("GET", "products"): products,
     ("GET", "cart"): cart,

@@ -17,7 +17,13 @@ from reviewhub.environments.domain.environments import (
     EnvironmentState,
 )
 from reviewhub.environments.domain.preview_rules import Rules, filled, names_the_commit
-from reviewhub.environments.domain.previews import Host, Preview, Speaker, paired, same_address
+from reviewhub.environments.domain.previews import (
+    CommentAuthor,
+    Host,
+    Preview,
+    paired,
+    same_address,
+)
 from reviewhub.environments.queries import outranks, rules_of
 from reviewhub.gate.actions import gate
 from reviewhub.models import Commenter, Commit, Environment, PreviewReading, Pull, Repository
@@ -30,7 +36,9 @@ BETWEEN_EDITS = timedelta(seconds=10)
 
 
 @transaction.atomic
-def record_comments(*, pull: Pull, found: Sequence[Preview], others: Collection[Speaker]) -> None:
+def record_comments(
+    *, pull: Pull, found: Sequence[Preview], others: Collection[CommentAuthor]
+) -> None:
     repository = locks.repository(pull.repository_id)
     previews = [asdict(each) for each in found]
     held = PreviewReading.objects.filter(pull=pull).first()

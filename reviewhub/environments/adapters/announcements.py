@@ -17,7 +17,7 @@ from reviewhub.environments.adapters import (
 from reviewhub.environments.adapters.markup import Markup
 from reviewhub.environments.domain.deployments import is_app_link
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
-from reviewhub.environments.domain.previews import MOST_PREVIEWS, Host, Preview, Speaker
+from reviewhub.environments.domain.previews import MOST_PREVIEWS, CommentAuthor, Host, Preview
 from reviewhub.gate.domain.comments import is_marked
 
 _COMMENT_READERS: dict[Host, Callable[[str], list[Preview]]] = {
@@ -47,8 +47,8 @@ def in_runs(runs: Iterable[Run], *, sha: str, forge_url: str) -> list[Preview]:
 
 
 def in_comments(
-    comments: Iterable[Comment], *, trusted: Collection[Speaker], forge_url: str
-) -> tuple[list[Preview], set[Speaker]]:
+    comments: Iterable[Comment], *, trusted: Collection[CommentAuthor], forge_url: str
+) -> tuple[list[Preview], set[CommentAuthor]]:
     """Previews from trusted accounts, and untrusted accounts whose comments look like a host's."""
     newest: dict[tuple[Host, str], Preview] = {}
     candidates = set()
@@ -59,10 +59,10 @@ def in_comments(
         found = _labelled_links(comment.body, [each for each in trusted if each.login == login])
         for host, read in _COMMENT_READERS.items():
             previews = read(comment.body)
-            if _OWN_ACCOUNTS.get(login) is host or Speaker(login, host) in trusted:
+            if _OWN_ACCOUNTS.get(login) is host or CommentAuthor(login, host) in trusted:
                 found += previews
             elif previews:
-                candidates.add(Speaker(login, host))
+                candidates.add(CommentAuthor(login, host))
         if any(each.host is Host.BUNNYSHELL for each in found):
             # Its comment is about the whole environment, so it replaces any before it.
             newest = {key: each for key, each in newest.items() if key[0] is not Host.BUNNYSHELL}
@@ -74,7 +74,7 @@ def in_comments(
     return [each for each in newest.values() if each.name][:MOST_PREVIEWS], candidates
 
 
-def _labelled_links(body: str, speakers: Iterable[Speaker]) -> list[Preview]:
+def _labelled_links(body: str, speakers: Iterable[CommentAuthor]) -> list[Preview]:
     return [
         Preview(Host.LINK, each.link_label, EnvironmentState.READY, url)
         for each in speakers

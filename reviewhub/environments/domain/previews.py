@@ -47,7 +47,7 @@ class Preview:
 
 
 @dataclass(frozen=True, slots=True)
-class Speaker:
+class CommentAuthor:
     """An account, and the host whose comments it writes or the label of its link."""
 
     login: str

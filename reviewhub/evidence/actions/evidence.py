@@ -5,7 +5,7 @@ from datetime import datetime
 
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.evidence.actions import commits, contract_files
-from reviewhub.evidence.domain.evidence import Case, Report, ReportKind, SuiteReport
+from reviewhub.evidence.domain.evidence import Case, CiReport, ReportKind, SuiteReport
 from reviewhub.evidence.domain.packing import free_name
 from reviewhub.evidence.domain.pull_evidence import PullEvidence
 from reviewhub.evidence.domain.suites import suite_of_cases
@@ -83,7 +83,7 @@ def summarise_revision(pull: Pull, *, until: datetime | None = None) -> None:
         revision.save(update_fields=["evidence_summary"])
 
 
-def _cases(reports: Iterable[Report]) -> list[Case]:
+def _cases(reports: Iterable[CiReport]) -> list[Case]:
     return [case for each in reports if isinstance(each, SuiteReport) for case in each.cases]
 
 

@@ -12,35 +12,39 @@ from reviewhub.evidence.adapters.documents import (
     list_at,
     text_at,
 )
-from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
+from reviewhub.evidence.domain.evidence import Mutant, MutantStatus, MutationReport
 
 _LARGEST_COUNT = 10**9
 _STRYKER = {
-    "Killed": Fate.KILLED,
-    "Timeout": Fate.TIMEOUT,
-    "Survived": Fate.SURVIVED,
-    "NoCoverage": Fate.NO_COVERAGE,
-    "Ignored": Fate.IGNORED,
-    "Skipped": Fate.IGNORED,
-    "Pending": Fate.NOT_RUN,
+    "Killed": MutantStatus.KILLED,
+    "Timeout": MutantStatus.TIMEOUT,
+    "Survived": MutantStatus.SURVIVED,
+    "NoCoverage": MutantStatus.NO_COVERAGE,
+    "Ignored": MutantStatus.IGNORED,
+    "Skipped": MutantStatus.IGNORED,
+    "Pending": MutantStatus.NOT_RUN,
 }
-_CARGO = {"CaughtMutant": Fate.KILLED, "Timeout": Fate.TIMEOUT, "MissedMutant": Fate.SURVIVED}
+_CARGO = {
+    "CaughtMutant": MutantStatus.KILLED,
+    "Timeout": MutantStatus.TIMEOUT,
+    "MissedMutant": MutantStatus.SURVIVED,
+}
 _INFECTION_TOTALS = {
-    "killedCount": Fate.KILLED,
-    "killedByStaticAnalysisCount": Fate.KILLED,
-    "timeOutCount": Fate.TIMEOUT,
-    "escapedCount": Fate.SURVIVED,
-    "notCoveredCount": Fate.NO_COVERAGE,
-    "errorCount": Fate.INVALID,
-    "syntaxErrorCount": Fate.INVALID,
-    "ignoredCount": Fate.IGNORED,
-    "skippedCount": Fate.IGNORED,
+    "killedCount": MutantStatus.KILLED,
+    "killedByStaticAnalysisCount": MutantStatus.KILLED,
+    "timeOutCount": MutantStatus.TIMEOUT,
+    "escapedCount": MutantStatus.SURVIVED,
+    "notCoveredCount": MutantStatus.NO_COVERAGE,
+    "errorCount": MutantStatus.INVALID,
+    "syntaxErrorCount": MutantStatus.INVALID,
+    "ignoredCount": MutantStatus.IGNORED,
+    "skippedCount": MutantStatus.IGNORED,
 }
 _INFECTION_LISTS = {
-    "killed": Fate.KILLED,
-    "timeouted": Fate.TIMEOUT,
-    "escaped": Fate.SURVIVED,
-    "uncovered": Fate.NO_COVERAGE,
+    "killed": MutantStatus.KILLED,
+    "timeouted": MutantStatus.TIMEOUT,
+    "escaped": MutantStatus.SURVIVED,
+    "uncovered": MutantStatus.NO_COVERAGE,
 }
 
 
@@ -48,7 +52,7 @@ def read_stryker(document: dict[str, Any]) -> MutationReport:
     return MutationReport.of(
         [
             Mutant(
-                _STRYKER.get(text_at(mutant, "status"), Fate.INVALID),
+                _STRYKER.get(text_at(mutant, "status"), MutantStatus.INVALID),
                 path,
                 line_number(at(mutant, "location", "start", "line")),
             )
@@ -64,7 +68,7 @@ def read_cargo(document: dict[str, Any]) -> MutationReport:
     outcomes = list_at(document, "outcomes")
     mutants = [
         Mutant(
-            _CARGO.get(text_at(outcome, "summary"), Fate.INVALID),
+            _CARGO.get(text_at(outcome, "summary"), MutantStatus.INVALID),
             text_at(outcome, "scenario", "Mutant", "file"),
             line_number(at(outcome, "scenario", "Mutant", "span", "start", "line")),
         )
@@ -101,8 +105,8 @@ def read_cosmic_ray(rows: Iterable[Any]) -> MutationReport:
     return MutationReport.of(mutants)
 
 
-def totals(stats: Mapping[str, Any], fates: Mapping[str, Fate]) -> Counter[Fate]:
-    counts: Counter[Fate] = Counter()
+def totals(stats: Mapping[str, Any], fates: Mapping[str, MutantStatus]) -> Counter[MutantStatus]:
+    counts: Counter[MutantStatus] = Counter()
     for key, fate in fates.items():
         count = stats.get(key, 0)
         if type(count) is not int or not 0 <= count <= _LARGEST_COUNT:
@@ -111,11 +115,13 @@ def totals(stats: Mapping[str, Any], fates: Mapping[str, Fate]) -> Counter[Fate]
     return counts
 
 
-def _cosmic_ray_fate(result: Any) -> Fate:
+def _cosmic_ray_fate(result: Any) -> MutantStatus:
     if result is None:
-        return Fate.NOT_RUN
+        return MutantStatus.NOT_RUN
     if at(result, "worker_outcome") == "skipped":
-        return Fate.IGNORED
+        return MutantStatus.IGNORED
     if at(result, "test_outcome") == "killed":
-        return Fate.TIMEOUT if at(result, "output") == "timeout" else Fate.KILLED
-    return Fate.SURVIVED if at(result, "test_outcome") == "survived" else Fate.INVALID
+        return MutantStatus.TIMEOUT if at(result, "output") == "timeout" else MutantStatus.KILLED
+    return (
+        MutantStatus.SURVIVED if at(result, "test_outcome") == "survived" else MutantStatus.INVALID
+    )

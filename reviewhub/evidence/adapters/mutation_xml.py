@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from xml.etree.ElementTree import Element
 
 from reviewhub.evidence.adapters.documents import line_number
-from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
+from reviewhub.evidence.domain.evidence import Mutant, MutantStatus, MutationReport
 
 _PIT = {
-    "KILLED": Fate.KILLED,
-    "TIMED_OUT": Fate.TIMEOUT,
-    "SURVIVED": Fate.SURVIVED,
-    "NO_COVERAGE": Fate.NO_COVERAGE,
-    "NOT_STARTED": Fate.NOT_RUN,
-    "STARTED": Fate.NOT_RUN,
+    "KILLED": MutantStatus.KILLED,
+    "TIMED_OUT": MutantStatus.TIMEOUT,
+    "SURVIVED": MutantStatus.SURVIVED,
+    "NO_COVERAGE": MutantStatus.NO_COVERAGE,
+    "NOT_STARTED": MutantStatus.NOT_RUN,
+    "STARTED": MutantStatus.NOT_RUN,
 }
 
 
@@ -40,15 +40,15 @@ def _pit_mutant(mutation: Element) -> Mutant:
     # The file is a bare name; its folders are those of the class's package.
     *package, _ = mutation.findtext("mutatedClass", "").strip().split(".")
     return Mutant(
-        _PIT.get(mutation.get("status", ""), Fate.INVALID),
+        _PIT.get(mutation.get("status", ""), MutantStatus.INVALID),
         "/".join([*package, mutation.findtext("sourceFile", "").strip()]),
         line_number(mutation.findtext("lineNumber")),
     )
 
 
-def _fate(case: Element) -> Fate:
+def _fate(case: Element) -> MutantStatus:
     if case.find("failure") is not None:
-        return Fate.SURVIVED
+        return MutantStatus.SURVIVED
     if (error := case.find("error")) is not None:
-        return Fate.TIMEOUT if error.get("type") == "timeout" else Fate.INVALID
-    return Fate.KILLED if case.find("skipped") is None else Fate.IGNORED
+        return MutantStatus.TIMEOUT if error.get("type") == "timeout" else MutantStatus.INVALID
+    return MutantStatus.KILLED if case.find("skipped") is None else MutantStatus.IGNORED

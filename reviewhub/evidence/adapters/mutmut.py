@@ -6,29 +6,29 @@ from typing import Any
 
 from reviewhub.evidence.adapters.documents import at, line_number
 from reviewhub.evidence.adapters.mutation_json import totals
-from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
+from reviewhub.evidence.domain.evidence import Mutant, MutantStatus, MutationReport
 
 _TOTALS = {
-    "killed": Fate.KILLED,
-    "timeout": Fate.TIMEOUT,
-    "survived": Fate.SURVIVED,
-    "no_tests": Fate.NO_COVERAGE,
-    "suspicious": Fate.INVALID,
-    "segfault": Fate.INVALID,
-    "skipped": Fate.IGNORED,
-    "check_was_interrupted_by_user": Fate.NOT_RUN,
+    "killed": MutantStatus.KILLED,
+    "timeout": MutantStatus.TIMEOUT,
+    "survived": MutantStatus.SURVIVED,
+    "no_tests": MutantStatus.NO_COVERAGE,
+    "suspicious": MutantStatus.INVALID,
+    "segfault": MutantStatus.INVALID,
+    "skipped": MutantStatus.IGNORED,
+    "check_was_interrupted_by_user": MutantStatus.NOT_RUN,
 }
 _WORDS = {key.replace("_", " "): fate for key, fate in _TOTALS.items()} | {
-    "interrupted": Fate.NOT_RUN,
-    "not checked": Fate.NOT_RUN,
+    "interrupted": MutantStatus.NOT_RUN,
+    "not checked": MutantStatus.NOT_RUN,
 }
 _EXIT_CODES = {
-    **dict.fromkeys(("1", "3"), Fate.KILLED),
-    **dict.fromkeys(("-24", "24", "36", "152", "255"), Fate.TIMEOUT),
-    **dict.fromkeys(("5", "33"), Fate.NO_COVERAGE),
-    **dict.fromkeys(("None", "2"), Fate.NOT_RUN),
-    "0": Fate.SURVIVED,
-    "34": Fate.IGNORED,
+    **dict.fromkeys(("1", "3"), MutantStatus.KILLED),
+    **dict.fromkeys(("-24", "24", "36", "152", "255"), MutantStatus.TIMEOUT),
+    **dict.fromkeys(("5", "33"), MutantStatus.NO_COVERAGE),
+    **dict.fromkeys(("None", "2"), MutantStatus.NOT_RUN),
+    "0": MutantStatus.SURVIVED,
+    "34": MutantStatus.IGNORED,
 }
 _RESULT = re.compile(r"^[ \t]*(\S+__mutmut_\d+): (.+)", re.MULTILINE)
 
@@ -36,8 +36,8 @@ _RESULT = re.compile(r"^[ \t]*(\S+__mutmut_\d+): (.+)", re.MULTILINE)
 def read_totals(document: dict[str, Any]) -> MutationReport:
     counts = totals(document, _TOTALS)
     # It has no field for mutants that were never checked.
-    total = totals(document, {"total": Fate.NOT_RUN}).total()
-    counts[Fate.NOT_RUN] += max(total - counts.total(), 0)
+    total = totals(document, {"total": MutantStatus.NOT_RUN}).total()
+    counts[MutantStatus.NOT_RUN] += max(total - counts.total(), 0)
     return MutationReport(counts)
 
 
@@ -45,7 +45,7 @@ def read_meta(document: dict[str, Any], name: str) -> MutationReport:
     return MutationReport.of(
         [
             Mutant(
-                _EXIT_CODES.get(str(code), Fate.INVALID),
+                _EXIT_CODES.get(str(code), MutantStatus.INVALID),
                 _source(_path(key), name),
                 line_number(at(document, "source_span_by_key", key, 0)),
             )
@@ -57,7 +57,7 @@ def read_meta(document: dict[str, Any], name: str) -> MutationReport:
 def read_results(text: str) -> MutationReport | None:
     """None unless the text is that of `mutmut results`."""
     mutants = [
-        Mutant(_WORDS.get(each[2].strip(), Fate.INVALID), intern(_path(each[1])))
+        Mutant(_WORDS.get(each[2].strip(), MutantStatus.INVALID), intern(_path(each[1])))
         for each in _RESULT.finditer(text)
     ]
     return MutationReport.of(mutants) if mutants else None

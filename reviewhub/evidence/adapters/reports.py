@@ -12,7 +12,7 @@ from reviewhub.evidence.adapters.documents import (
     json_value,
     xml_elements,
 )
-from reviewhub.evidence.domain.evidence import MutationReport, Report, SuiteReport
+from reviewhub.evidence.domain.evidence import CiReport, MutationReport, SuiteReport
 
 LARGEST = 50 * 1024 * 1024
 MOST_FILES = 500
@@ -20,7 +20,7 @@ _RECORDS = ("testcase", "mutation")
 _EXPECTED = "It is not JUnit XML, SARIF or a known mutation report"
 
 
-def read_report(content: bytes, *, name: str = "") -> Report:
+def read_report(content: bytes, *, name: str = "") -> CiReport:
     """Raises UnreadableReport. The name never decides the format."""
     if len(content) > LARGEST:
         raise UnreadableReport("It is over 50 MB.")
@@ -39,7 +39,7 @@ def read_report(content: bytes, *, name: str = "") -> Report:
     raise NotAReport(f"{_EXPECTED}.") if text.strip() else UnreadableReport("It is empty.")
 
 
-def name_of(report: Report, *, sent_as: str) -> str:
+def name_of(report: CiReport, *, sent_as: str) -> str:
     """curl sends no folders, and mutmut writes a `models.py.meta` for each `models.py`."""
     is_bare_meta = sent_as.endswith(".meta") and "/" not in sent_as
     if is_bare_meta and isinstance(report, MutationReport) and report.mutants:
@@ -47,7 +47,7 @@ def name_of(report: Report, *, sent_as: str) -> str:
     return sent_as
 
 
-def _from_xml(content: bytes) -> Report:
+def _from_xml(content: bytes) -> CiReport:
     elements = xml_elements(content, whole=_RECORDS)
     root = next(elements)
     if root.tag == "mutations":
@@ -63,7 +63,7 @@ def _from_xml(content: bytes) -> Report:
     return SuiteReport(tuple(reader.cases))
 
 
-def _from_object(document: dict[str, Any], name: str) -> Report:
+def _from_object(document: dict[str, Any], name: str) -> CiReport:
     if "runs" in document:
         return sarif.read(document)
     if isinstance(document.get("files"), dict):

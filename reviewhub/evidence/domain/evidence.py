@@ -18,7 +18,7 @@ class CaseResult(StrEnum):
     SKIPPED = "skipped"
 
 
-class Fate(StrEnum):
+class MutantStatus(StrEnum):
     KILLED = "killed"
     TIMEOUT = "timeout"
     SURVIVED = "survived"
@@ -45,7 +45,7 @@ class Case:
 
 @dataclass(frozen=True, slots=True)
 class Mutant:
-    fate: Fate
+    fate: MutantStatus
     # As the tool gave it: perhaps absolute, perhaps only the path's end, perhaps empty.
     path: str = ""
     line: int | None = None
@@ -78,7 +78,7 @@ class SuiteReport:
 @dataclass(frozen=True, slots=True)
 class MutationReport:
     # Apart from the list, since some tools give totals alone.
-    counts: Mapping[Fate, int]
+    counts: Mapping[MutantStatus, int]
     mutants: tuple[Mutant, ...] = ()
     # For a tool that does not list the mutants that it never reached.
     is_cut_short: bool = False
@@ -90,21 +90,29 @@ class MutationReport:
     @property
     def score(self) -> float | None:
         """Always computed here: the pull's author controls a report's own score."""
-        detected = self._count(Fate.KILLED, Fate.TIMEOUT)
-        scored = detected + self._count(Fate.SURVIVED, Fate.NO_COVERAGE)
+        detected = self._count(MutantStatus.KILLED, MutantStatus.TIMEOUT)
+        scored = detected + self._count(MutantStatus.SURVIVED, MutantStatus.NO_COVERAGE)
         return round(detected / scored, 6) if scored else None
 
     def figures(self) -> dict[str, float | None]:
-        counts = {fate.value: self._count(fate) for fate in Fate if fate is not Fate.NOT_RUN}
-        return {**counts, "ignored": self._count(Fate.IGNORED, Fate.NOT_RUN), "score": self.score}
+        counts = {
+            fate.value: self._count(fate)
+            for fate in MutantStatus
+            if fate is not MutantStatus.NOT_RUN
+        }
+        return {
+            **counts,
+            "ignored": self._count(MutantStatus.IGNORED, MutantStatus.NOT_RUN),
+            "score": self.score,
+        }
 
     @property
     def shortfall(self) -> str:
-        if self.is_cut_short or self._count(Fate.NOT_RUN):
+        if self.is_cut_short or self._count(MutantStatus.NOT_RUN):
             return "The mutation run did not finish."
         return "No mutant was tried." if self.score is None else ""
 
-    def _count(self, *fates: Fate) -> int:
+    def _count(self, *fates: MutantStatus) -> int:
         return sum(self.counts.get(fate, 0) for fate in fates)
 
 
@@ -126,10 +134,10 @@ class AnalysisReport:
         return ""
 
 
-Report = SuiteReport | MutationReport | AnalysisReport
+CiReport = SuiteReport | MutationReport | AnalysisReport
 
 
-def kind_of(report: Report) -> ReportKind:
+def kind_of(report: CiReport) -> ReportKind:
     if isinstance(report, SuiteReport):
         return ReportKind.TESTS
     return ReportKind.MUTATION if isinstance(report, MutationReport) else ReportKind.ANALYSIS

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from reviewhub.core.domain.diffs import FileChange
-from reviewhub.evidence.domain.evidence import Fate, Mutant, MutationReport
+from reviewhub.evidence.domain.evidence import Mutant, MutantStatus, MutationReport
 from reviewhub.evidence.domain.pull_evidence import MOST_LISTED, Mutation, MutationScope, Survivor
 from reviewhub.evidence.domain.report_paths import ChangedFiles
 
-_DETECTED = (Fate.KILLED, Fate.TIMEOUT)
-_MISSED = (Fate.SURVIVED, Fate.NO_COVERAGE)
+_DETECTED = (MutantStatus.KILLED, MutantStatus.TIMEOUT)
+_MISSED = (MutantStatus.SURVIVED, MutantStatus.NO_COVERAGE)
 _SCORED = _DETECTED + _MISSED
 
 _Placed = list[tuple[Mutant, FileChange]]
@@ -70,7 +70,9 @@ def _module(path: str) -> str:
     return path.removeprefix("src/").replace("/__init__.py", ".py")
 
 
-def _overall(listed: Sequence[MutationReport], totals: Sequence[MutationReport]) -> Counter[Fate]:
+def _overall(
+    listed: Sequence[MutationReport], totals: Sequence[MutationReport]
+) -> Counter[MutantStatus]:
     """Totals alone are mutmut's, and count the same mutants as its lists of Python files."""
     python = _fates(each for report in listed for each in report.mutants if each.path[-3:] == ".py")
     counts, summed = _sum(listed), _sum(totals)
@@ -88,9 +90,9 @@ def _survivors(on_lines: _Placed) -> list[Survivor]:
     return [Survivor(path=path, line=line, count=n) for (path, line), n in sorted(places.items())]
 
 
-def _fates(mutants: Iterable[Mutant]) -> Counter[Fate]:
+def _fates(mutants: Iterable[Mutant]) -> Counter[MutantStatus]:
     return Counter(mutant.fate for mutant in mutants)
 
 
-def _sum(reports: Sequence[MutationReport]) -> Counter[Fate]:
+def _sum(reports: Sequence[MutationReport]) -> Counter[MutantStatus]:
     return sum((Counter(report.counts) for report in reports), Counter())

@@ -12,12 +12,12 @@ from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
     Case,
     CaseResult,
-    Fate,
+    CiReport,
     Level,
     Mutant,
+    MutantStatus,
     MutationReport,
     Remark,
-    Report,
     ReportKind,
     SuiteReport,
     kind_of,
@@ -50,7 +50,7 @@ def free_name(name: str, taken: Container[str]) -> str:
     return next(each for each in names if each not in taken)
 
 
-def pack(name: str, report: Report) -> PackedReport:
+def pack(name: str, report: CiReport) -> PackedReport:
     packed, rows = BytesIO(), _rows(report)
     with gzip.open(packed, "wt", compresslevel=3, encoding="ascii") as lines:
         print(json.dumps(_heading(report)), file=lines)
@@ -60,7 +60,7 @@ def pack(name: str, report: Report) -> PackedReport:
     return PackedReport(name, kind, report.figures(), report.shortfall, packed.getvalue())
 
 
-def unpack(kind: ReportKind, content: bytes) -> Report:
+def unpack(kind: ReportKind, content: bytes) -> CiReport:
     with gzip.open(BytesIO(content), "rt", encoding="ascii") as lines:
         heading = json.loads(next(lines))
         rows = (row for line in lines for row in json.loads(line))
@@ -68,8 +68,8 @@ def unpack(kind: ReportKind, content: bytes) -> Report:
             cases = (Case(intern(group), name, CaseResult(result)) for group, name, result in rows)
             return SuiteReport(tuple(cases))
         if kind is ReportKind.MUTATION:
-            counts = {Fate(fate): total for fate, total in heading["counts"].items()}
-            mutants = (Mutant(Fate(fate), intern(path), line) for fate, path, line in rows)
+            counts = {MutantStatus(fate): total for fate, total in heading["counts"].items()}
+            mutants = (Mutant(MutantStatus(fate), intern(path), line) for fate, path, line in rows)
             return MutationReport(counts, tuple(mutants), heading.get("is_cut_short", False))
         remarks = (
             Remark(Level(level), intern(rule), message, intern(path), line)
@@ -78,13 +78,13 @@ def unpack(kind: ReportKind, content: bytes) -> Report:
         return AnalysisReport(tuple(remarks), heading["has_finished"])
 
 
-def _heading(report: Report) -> dict[str, object]:
+def _heading(report: CiReport) -> dict[str, object]:
     if isinstance(report, MutationReport):
         return {"counts": dict(report.counts), "is_cut_short": report.is_cut_short}
     return {"has_finished": report.has_finished} if isinstance(report, AnalysisReport) else {}
 
 
-def _rows(report: Report) -> Iterator[tuple[object, ...]]:
+def _rows(report: CiReport) -> Iterator[tuple[object, ...]]:
     if isinstance(report, SuiteReport):
         return ((_fit(each.group), _fit(each.name), each.result) for each in report.cases)
     if isinstance(report, MutationReport):

@@ -11,10 +11,10 @@ from reviewhub.evidence.domain.case_summaries import summarise_behaviour, summar
 from reviewhub.evidence.domain.evidence import (
     AnalysisReport,
     Case,
+    CiReport,
     Level,
     MutationReport,
     Remark,
-    Report,
     SuiteReport,
 )
 from reviewhub.evidence.domain.mutation_summaries import summarise_mutation
@@ -42,8 +42,8 @@ _TOOL_SETTINGS = re.compile(
 
 def summarise_evidence(
     *,
-    head: Sequence[Report],
-    base: Sequence[Report],
+    head: Sequence[CiReport],
+    base: Sequence[CiReport],
     base_sha: str,
     files: Sequence[FileChange],
     contract_of: Callable[[Case], str],

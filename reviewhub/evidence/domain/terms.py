@@ -18,7 +18,7 @@ from reviewhub.evidence.domain.pull_evidence import (
 )
 
 
-class Lack(Enum):
+class GapKind(Enum):
     """In the order in which the status names them."""
 
     FAILED = auto()
@@ -28,7 +28,7 @@ class Lack(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Gap:
-    lack: Lack
+    lack: GapKind
     words: str
 
 
@@ -69,12 +69,14 @@ def gaps(
         else:
             # CI often skips a pull that changes only docs. What it does send still counts.
             every = _OF_REPORTS[kind](evidence)
-            found += (gap for gap in every if gap.lack is Lack.FAILED or not footprint.is_docs_only)
+            found += (
+                gap for gap in every if gap.lack is GapKind.FAILED or not footprint.is_docs_only
+            )
     # Such a pull can write its own reports, so it must not merge with nobody looking.
     rests_on_ci = any(kind is not Required.SELF_TEST for kind in terms.evidence)
     if evidence.edited_ci and rests_on_ci and not (terms.sign_offs or has_sign_off):
         found.append(
-            Gap(Lack.NEEDS_PERSON, "Edits the CI that sends its evidence: needs 1 sign-off")
+            Gap(GapKind.NEEDS_PERSON, "Edits the CI that sends its evidence: needs 1 sign-off")
         )
     return sorted(found, key=lambda gap: gap.lack.value)
 
@@ -85,7 +87,7 @@ def _of_tests(evidence: PullEvidence) -> Iterator[Gap]:
         yield _awaited("a test report", tests.shortfall if tests else "")
     elif tests.failed:
         first = f": {tests.failures[0]}" if tests.failures else ""
-        yield Gap(Lack.FAILED, f"{_counted(tests.failed, 'test')} failed{first}")
+        yield Gap(GapKind.FAILED, f"{_counted(tests.failed, 'test')} failed{first}")
     elif not tests.passed:
         yield _awaited("a test report", "No test ran.")
 
@@ -97,7 +99,7 @@ def _of_mutation(mutation: Mutation | None, terms: Tier) -> Iterator[Gap]:
         # Rounded down, so that a near miss never reads as the threshold itself.
         score, wanted = floor(mutation.percent * 10) / 10, terms.mutation_threshold
         yield Gap(
-            Lack.FAILED, f"Mutation score is {score:g}% on {mutation.scope}: needs {wanted:g}%"
+            GapKind.FAILED, f"Mutation score is {score:g}% on {mutation.scope}: needs {wanted:g}%"
         )
 
 
@@ -107,7 +109,7 @@ def _of_analysis(evidence: PullEvidence) -> Iterator[Gap]:
         yield _awaited("a static analysis report", analysis.shortfall if analysis else "")
     elif analysis.errors:
         errors = _counted(analysis.errors, "error")
-        yield Gap(Lack.FAILED, f"Static analysis found {errors} on changed lines")
+        yield Gap(GapKind.FAILED, f"Static analysis found {errors} on changed lines")
 
 
 def _of_behaviour(evidence: PullEvidence) -> Iterator[Gap]:
@@ -118,14 +120,14 @@ def _of_behaviour(evidence: PullEvidence) -> Iterator[Gap]:
     elif behaviour.count:
         first = "".join(f": {each.test} {each.loss}" for each in behaviour.regressions[:1])
         tests = _counted(behaviour.count, "test")
-        yield Gap(Lack.FAILED, f"Lost {tests} that passed on the base{first}")
+        yield Gap(GapKind.FAILED, f"Lost {tests} that passed on the base{first}")
 
 
 def _of_self_test(evidence: PullEvidence) -> Iterator[Gap]:
     if evidence.self_test is None:
         yield _awaited("the agent's self-test", "")
     elif evidence.self_test is SelfTestResult.FAILED:
-        yield Gap(Lack.FAILED, "The agent's self-test failed")
+        yield Gap(GapKind.FAILED, "The agent's self-test failed")
 
 
 def _of_contracts(contracts: Contracts) -> Iterator[Gap]:
@@ -136,11 +138,11 @@ def _of_contracts(contracts: Contracts) -> Iterator[Gap]:
         # A pending or failing contract may be the only reason that the path is unguarded.
         is_settled = all(each.state is ContractState.PASSED for each in contracts.results)
         words = _naming("No passing contract guards a critical path", contracts.unguarded)
-        yield Gap(Lack.NEEDS_PERSON if is_settled else Lack.NOT_SENT, words)
+        yield Gap(GapKind.NEEDS_PERSON if is_settled else GapKind.NOT_SENT, words)
 
 
 def _awaited(what: str, cause: str) -> Gap:
-    return Gap(Lack.NOT_SENT, f"Waiting for {what}" + (f". {cause}" if cause else ""))
+    return Gap(GapKind.NOT_SENT, f"Waiting for {what}" + (f". {cause}" if cause else ""))
 
 
 def _naming(words: str, names: Sequence[str]) -> str:
@@ -159,7 +161,7 @@ _OF_REPORTS = {
     Required.SELF_TEST: _of_self_test,
 }
 _CONTRACT_GAPS = {
-    ContractState.FAILED: (Lack.FAILED, "Contract failed"),
-    ContractState.UNSIGNED: (Lack.NEEDS_PERSON, "Contract needs signing again"),
-    ContractState.NOT_RUN: (Lack.NOT_SENT, "Contract has not run"),
+    ContractState.FAILED: (GapKind.FAILED, "Contract failed"),
+    ContractState.UNSIGNED: (GapKind.NEEDS_PERSON, "Contract needs signing again"),
+    ContractState.NOT_RUN: (GapKind.NOT_SENT, "Contract has not run"),
 }

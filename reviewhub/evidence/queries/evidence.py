@@ -6,7 +6,7 @@ from datetime import datetime
 from django.db.models import Exists, OuterRef, Q
 
 from reviewhub.core.domain.forge_facts import PullState
-from reviewhub.evidence.domain.evidence import Report, ReportKind
+from reviewhub.evidence.domain.evidence import CiReport, ReportKind
 from reviewhub.evidence.domain.packing import unpack
 from reviewhub.models import Pull, Repository, SelfTest, Upload
 
@@ -16,7 +16,7 @@ FULL_SHA = 40
 
 def reports(
     repository_id: int, sha: str, *, kind: ReportKind | None = None, until: datetime | None = None
-) -> Iterator[Report]:
+) -> Iterator[CiReport]:
     uploads = Upload.objects.filter(repository_id=repository_id, sha=sha).order_by("shard", "name")
     uploads = uploads.filter(received_at__lte=until) if until else uploads
     chosen = uploads.filter(kind=kind) if kind else uploads

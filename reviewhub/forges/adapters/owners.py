@@ -11,7 +11,7 @@ from reviewhub.core.adapters.http import ForgeClient, Params, github_api_url
 from reviewhub.core.domain.forge_facts import ForgeKind
 from reviewhub.forges.adapters.base import Access
 
-PATIENCE_SECONDS = 20
+TIMEOUT_SECONDS = 20
 
 
 class _ListedRepository(BaseModel):
@@ -29,7 +29,7 @@ _PAGE: TypeAdapter[list[_ListedRepository] | _Found] = TypeAdapter(list[_ListedR
 def paths_of_owner(kind: ForgeKind, access: Access, owner: str) -> list[str]:
     """Without the archived ones. The first route is an organisation's, and tells all."""
     api_url, routes = _routes(kind, access.web_url, quote(owner, safe=""))
-    ends_at = time.monotonic() + PATIENCE_SECONDS
+    ends_at = time.monotonic() + TIMEOUT_SECONDS
     paths: set[str] = set()
     failures = []
     with closing(ForgeClient(api_url, token=access.token)) as client:

@@ -14,7 +14,7 @@ from reviewhub.core.domain.forge_facts import GateStatus, PullState
 from reviewhub.core.domain.tiers import Grade, Tier
 from reviewhub.core.queries import access, site
 from reviewhub.evidence.domain import terms as terms_rules
-from reviewhub.evidence.domain.terms import Lack
+from reviewhub.evidence.domain.terms import GapKind
 from reviewhub.gate.domain import gate
 from reviewhub.gate.domain.gate import status_for
 from reviewhub.models import Commit, Finding, HumanCheck, Pull, Revision, Site, Waiver
@@ -141,12 +141,14 @@ def _with_evidence(facts: gate.GateFacts, revision: Revision, terms: Tier) -> ga
     )
     gaps = terms_rules.gaps(revision.evidence, terms, footprint, has_sign_off=signed > 0)
     lacks = {gap.lack for gap in gaps}
-    is_for_a_person = signed < terms.sign_offs or facts.open_blockers or Lack.NEEDS_PERSON in lacks
+    is_for_a_person = (
+        signed < terms.sign_offs or facts.open_blockers or GapKind.NEEDS_PERSON in lacks
+    )
     return replace(
         facts,
-        failed_evidence=tuple(gap.words for gap in gaps if gap.lack is Lack.FAILED),
-        missing_evidence=tuple(gap.words for gap in gaps if gap.lack is not Lack.FAILED),
-        evidence_waits_on_agent=Lack.FAILED in lacks or (bool(gaps) and not is_for_a_person),
+        failed_evidence=tuple(gap.words for gap in gaps if gap.lack is GapKind.FAILED),
+        missing_evidence=tuple(gap.words for gap in gaps if gap.lack is not GapKind.FAILED),
+        evidence_waits_on_agent=GapKind.FAILED in lacks or (bool(gaps) and not is_for_a_person),
     )
 
 

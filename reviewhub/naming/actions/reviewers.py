@@ -12,7 +12,7 @@ from reviewhub.gate.queries.batch import PullBatch, by_pull
 from reviewhub.models import Involvement, Pull, User
 from reviewhub.naming import queries
 from reviewhub.naming.domain import turns
-from reviewhub.naming.domain.choice import ChosenReviewer, Vacancy
+from reviewhub.naming.domain.choice import ChosenReviewer, UnassignedReason
 from reviewhub.naming.domain.turns import TurnEnd, TurnStep
 from reviewhub.naming.queries import Roster
 
@@ -43,7 +43,7 @@ def name_each(*, repository_id: int, pull_ids: Sequence[int]) -> bool:
 def leave_vacant(*, repository_id: int) -> None:
     """For the ready pulls that are left once nobody has room."""
     repository = locks.repository(repository_id)
-    vacancy = Vacancy.FULL if Roster(repository).pool else Vacancy.NOBODY
+    vacancy = UnassignedReason.FULL if Roster(repository).pool else UnassignedReason.NOBODY
     queries.unnamed(repository).exclude(vacancy=vacancy).update(vacancy=vacancy)
 
 
@@ -85,7 +85,9 @@ class _Naming:
         elif chosen := self._next_best() or self._next_best(again=True):
             self._name(chosen, tells=had_reviewer)
         else:
-            self._set_vacancy(Vacancy.FULL if self._untried(again=True) else Vacancy.NOBODY)
+            self._set_vacancy(
+                UnassignedReason.FULL if self._untried(again=True) else UnassignedReason.NOBODY
+            )
 
     def pass_on(self, to: User | None, actor: User) -> None:
         if to is None:

@@ -17,7 +17,7 @@ class Participation(StrEnum):
     NEVER = "never"
 
 
-class Vacancy(StrEnum):
+class UnassignedReason(StrEnum):
     """Why a pull has no named reviewer."""
 
     NOBODY = "nobody"

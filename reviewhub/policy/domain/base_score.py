@@ -34,15 +34,15 @@ class Feature(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Model:
+class LogisticModel:
     intercept: float
     weights: Mapping[str, float]
 
 
 @cache
-def shipped_model() -> Model:
+def shipped_model() -> LogisticModel:
     data = json.loads(files("reviewhub.policy.domain").joinpath("base_weights.json").read_bytes())
-    return Model(data["intercept"], data["weights"])
+    return LogisticModel(data["intercept"], data["weights"])
 
 
 def base_reasons(

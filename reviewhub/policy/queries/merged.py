@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.queries import repositories
 from reviewhub.models import PastPull, Pull, Revision
-from reviewhub.policy.domain import replay
+from reviewhub.policy.domain import backtest
 from reviewhub.policy.domain.change import Change, FileHistory
 from reviewhub.policy.domain.file_history import is_fix
 from reviewhub.policy.domain.line_patterns import with_matching_lines_only
@@ -30,7 +30,9 @@ def as_they_were(
     for (pull, _), subject in zip(revisions, changes.subjects(revisions, patterns), strict=True):
         merges = int(pull.state == PullState.MERGED)
         own = FileHistory(merges, merges * is_fix(pull.title), int(pull.pk in had_bug))
-        history = replay.without(subject.history, (f.path for f in pull.current.file_changes), own)
+        history = backtest.without(
+            subject.history, (f.path for f in pull.current.file_changes), own
+        )
         found.append(replace(subject, history=history))
     return found
 

@@ -12,11 +12,11 @@ from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries import repositories
 from reviewhub.models import Escape, Finding, PastPull, Pull, Revision
-from reviewhub.policy.domain import replay
+from reviewhub.policy.domain import backtest
 from reviewhub.policy.domain.authorship import detect
+from reviewhub.policy.domain.backtest import BacktestedPull
 from reviewhub.policy.domain.placement import Origin, Subject
 from reviewhub.policy.domain.policy import Policy
-from reviewhub.policy.domain.replay import ReplayedPull
 from reviewhub.policy.domain.shares import CutOffs
 from reviewhub.policy.queries import cut_offs, policies
 from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, standing_bugs
@@ -32,13 +32,13 @@ _FEWEST_DAYS = 7
 @dataclass(frozen=True, slots=True)
 class Catch:
     finding: Finding | Escape
-    pull: ReplayedPull
+    pull: BacktestedPull
     tier_now: Tier | None
 
 
 @dataclass(frozen=True, slots=True)
-class PlacedPulls:
-    merged: tuple[ReplayedPull, ...]
+class PolicyBacktest:
+    merged: tuple[BacktestedPull, ...]
     checks_now: dict[str, float]
     # One per pull: its first.
     catches: tuple[Catch, ...]
@@ -47,7 +47,7 @@ class PlacedPulls:
 
 @dataclass(frozen=True, slots=True)
 class Past:
-    replay: PlacedPulls
+    backtest: PolicyBacktest
     # Fewer than DAYS where no older merge is known.
     days: int
     merged: int
@@ -57,7 +57,7 @@ class Past:
 
 @dataclass(frozen=True, slots=True)
 class _Choice:
-    """The cache key of a replay. Rows are (id, time)."""
+    """The cache key of a backtest. Rows are (id, time)."""
 
     version_id: int | None
     # Of the policy and the draft. Only the lines that these match are held.
@@ -117,7 +117,7 @@ def recent(patterns: frozenset[str]) -> Past:
     )
     days = min(max(round((now - min(oldest)) / timedelta(days=1)), _FEWEST_DAYS), DAYS)
     return Past(
-        _replay(choice),
+        _backtest(choice),
         days,
         merged=gated_count + read.count(),
         caught=len(firsts),
@@ -126,7 +126,7 @@ def recent(patterns: frozenset[str]) -> Past:
 
 
 @lru_cache(maxsize=1)
-def _replay(choice: _Choice) -> PlacedPulls:
+def _backtest(choice: _Choice) -> PolicyBacktest:
     policy = policies.in_force()
     pulls = Pull.objects.filter(pk__in=dict(choice.gated)).select_related("revision")
     revisions = [(pull, pull.current) for pull in pulls.prefetch_related("repository__connection")]
@@ -144,9 +144,9 @@ def _replay(choice: _Choice) -> PlacedPulls:
         .order_by("-found_on", "-pk")
     )
     starts = cut_offs.by_name(repositories.connected(), policy)
-    return PlacedPulls(
+    return PolicyBacktest(
         merged,
-        replay.checks_by_tier(merged, policy, starts),
+        backtest.checks_by_tier(merged, policy, starts),
         catches=_placed([(each, each.revision) for each in findings], policy, starts, choice),
         escapes=_placed([(each, each.pull.current) for each in escapes], policy, starts, choice),
     )
@@ -158,10 +158,10 @@ def _placed(
     starts: Mapping[str, CutOffs],
     choice: _Choice,
 ) -> tuple[Catch, ...]:
-    replayed = _as_it_was([(bug.pull, revision) for bug, revision in bugs], policy, choice)
+    backtested = _as_it_was([(bug.pull, revision) for bug, revision in bugs], policy, choice)
     return tuple(
-        Catch(bug, pull, replay.gated_tier(pull, _narrowed(policy, pull.subject), starts))
-        for (bug, _), pull in zip(bugs, replayed, strict=True)
+        Catch(bug, pull, backtest.gated_tier(pull, _narrowed(policy, pull.subject), starts))
+        for (bug, _), pull in zip(bugs, backtested, strict=True)
     )
 
 
@@ -171,21 +171,21 @@ def _narrowed(policy: Policy, subject: Subject) -> Policy:
 
 def _as_it_was(
     revisions: Sequence[tuple[Pull, Revision]], policy: Policy, choice: _Choice
-) -> list[ReplayedPull]:
-    replayed = []
+) -> list[BacktestedPull]:
+    backtested = []
     for (pull, _), subject in zip(revisions, as_they_were(revisions, choice.patterns), strict=True):
         origin = subject.origin
         # A mark that a signal explains is left for each policy to find; any other stays.
         if detect(subject.change, _narrowed(policy, subject).agents):
             origin = Origin(agent_cleared=origin.agent_cleared)
-        replayed.append(
-            ReplayedPull(replace(subject, origin=origin), pull.repository.checks_every_pull)
+        backtested.append(
+            BacktestedPull(replace(subject, origin=origin), pull.repository.checks_every_pull)
         )
-    return replayed
+    return backtested
 
 
-def _only_read(choice: _Choice) -> list[ReplayedPull]:
+def _only_read(choice: _Choice) -> list[BacktestedPull]:
     return [
-        ReplayedPull(subject, pull.repository_id in choice.checking_every_pull)
+        BacktestedPull(subject, pull.repository_id in choice.checking_every_pull)
         for pull, subject in only_read(dict(choice.read), choice.patterns)
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from reviewhub.core.domain.tiers import Tier
 from reviewhub.core.queries import repositories
 from reviewhub.models import Escape, Finding
-from reviewhub.policy.domain import replay
+from reviewhub.policy.domain import backtest
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.shares import CutOffs
 from reviewhub.policy.queries import cut_offs, moves, policies
@@ -56,19 +56,19 @@ class PolicyPreview:
 
     @property
     def missed_now(self) -> int:
-        return sum(not _is_checked(catch.tier_now) for catch in self.past.replay.catches)
+        return sum(not _is_checked(catch.tier_now) for catch in self.past.backtest.catches)
 
     @property
     def escapes_unchecked_now(self) -> int:
-        return sum(not _is_checked(escape.tier_now) for escape in self.past.replay.escapes)
+        return sum(not _is_checked(escape.tier_now) for escape in self.past.backtest.escapes)
 
     @property
     def are_merges_capped(self) -> bool:
-        return len(self.past.replay.merged) < self.past.merged
+        return len(self.past.backtest.merged) < self.past.merged
 
     @property
     def are_catches_capped(self) -> bool:
-        return len(self.past.replay.catches) < self.past.caught
+        return len(self.past.backtest.catches) < self.past.caught
 
 
 def of(draft: Policy) -> PolicyPreview:
@@ -76,11 +76,11 @@ def of(draft: Policy) -> PolicyPreview:
     in_force = policies.in_force()
     past = past_queries.recent(in_force.line_patterns | draft.line_patterns)
     is_unchanged = draft == in_force
-    now = past.replay.checks_now
+    now = past.backtest.checks_now
     starts = cut_offs.by_name(repositories.connected(), draft)
-    drafted = now if is_unchanged else replay.checks_by_tier(past.replay.merged, draft, starts)
+    drafted = now if is_unchanged else backtest.checks_by_tier(past.backtest.merged, draft, starts)
     # The merges that were scored stand for those beyond the cap.
-    scale = past.merged / (len(past.replay.merged) or 1) * 7 / past.days
+    scale = past.merged / (len(past.backtest.merged) or 1) * 7 / past.days
     min_scores = {tier.name: tier.min_score for tier in (*in_force.tiers, *draft.tiers)}
     names = sorted(now.keys() | drafted.keys(), key=lambda name: (-min_scores.get(name, 0), name))
     return PolicyPreview(
@@ -91,8 +91,8 @@ def of(draft: Policy) -> PolicyPreview:
             WeeklyChecks(name, now.get(name, 0) * scale, drafted.get(name, 0) * scale)
             for name in names
         ),
-        misses=_misses(past.replay.catches, draft, starts),
-        unchecked_escapes=_misses(past.replay.escapes, draft, starts),
+        misses=_misses(past.backtest.catches, draft, starts),
+        unchecked_escapes=_misses(past.backtest.escapes, draft, starts),
     )
 
 
@@ -102,7 +102,7 @@ def _misses(
     misses = []
     for catch in catches:
         policy = draft.for_repository(catch.pull.subject.change.repository)
-        tier = replay.gated_tier(catch.pull, policy, starts)
+        tier = backtest.gated_tier(catch.pull, policy, starts)
         if not _is_checked(tier):
             misses.append(Miss(catch.finding, tier, is_new=_is_checked(catch.tier_now)))
     return tuple(sorted(misses, key=lambda miss: not miss.is_new))

@@ -22,7 +22,7 @@ from reviewhub.policy.domain.rule_matching import names_repository
 from reviewhub.policy.queries import policies, preview
 
 Forms = Sequence["BaseForm | BaseFormSet[Any]"]
-Change = Callable[[Policy], Policy]
+PolicyEdit = Callable[[Policy], Policy]
 
 _SECTIONS = (
     ("rules", "Rules", ""),
@@ -83,7 +83,7 @@ def edit(
     template: str,
     *,
     forms: Forms,
-    change: Change,
+    change: PolicyEdit,
     note: str,
     back: str,
     **context: object,
@@ -114,7 +114,11 @@ def edit(
 
 
 def _preview(
-    request: SignedInRequest, template: str, forms: Forms, change: Change, page: dict[str, object]
+    request: SignedInRequest,
+    template: str,
+    forms: Forms,
+    change: PolicyEdit,
+    page: dict[str, object],
 ) -> HttpResponse:
     base = base_of(request)
     shown: dict[str, object]
@@ -132,7 +136,7 @@ def _preview(
     return show_policy(request, template, status=200, **page | shown)
 
 
-def _draft(base: Policy, forms: Forms, change: Change) -> Policy:
+def _draft(base: Policy, forms: Forms, change: PolicyEdit) -> Policy:
     # A list, so that every form is cleaned and shows its errors.
     if not all([form.is_valid() for form in forms]):  # noqa: C419
         raise Refused(next(_faults(forms), "Some fields are missing or wrong."))

@@ -13,7 +13,7 @@ from reviewhub.models import Pull
 from reviewhub.queue.queries.queue import ORDERINGS, QueueFilters, Section, matching
 
 # Consecutive positions in a section.
-Run = tuple[Section, range]
+SectionSlice = tuple[Section, range]
 
 _SECTION_OF: Mapping[str, Section] = {
     Stage.READY: Section.READY,
@@ -66,7 +66,7 @@ class OpenPulls:
             counts[_SECTION_OF[stage]] += count - own
         return counts
 
-    def rows(self, *runs: Run) -> dict[Section, list[QueueRow]]:
+    def rows(self, *runs: SectionSlice) -> dict[Section, list[QueueRow]]:
         """Read at one moment, so a pull that is moving cannot show in two sections."""
         by_section: dict[Section, list[QueueRow]] = {section: [] for section in Section}
         # The ids come from an index, so only the rows shown are read from the table.

@@ -9,7 +9,7 @@ from reviewhub.core.web.listing import PAGE_SIZE, PageAddress, paginate, positio
 from reviewhub.queue.queries import queue
 from reviewhub.queue.queries import rows as rows_queries
 from reviewhub.queue.queries.queue import QueueFilters, Section
-from reviewhub.queue.queries.rows import Run
+from reviewhub.queue.queries.rows import SectionSlice
 from reviewhub.queue.web.lines import QueueLine, QueueViewer, lines_for
 
 Counts = dict[Section, int]
@@ -83,7 +83,7 @@ def of_ended(filters: QueueFilters, address: PageAddress, reader: QueueViewer) -
     return QueueListing("Queue", [], [group] if rows else [], pager)
 
 
-def _runs(counts: Counts) -> list[Run]:
+def _runs(counts: Counts) -> list[SectionSlice]:
     """The first page has a share of each section, and later pages have what is left."""
     shares = {section: min(count, _RESERVED[section]) for section, count in counts.items()}
     for section, count in counts.items():
@@ -92,7 +92,7 @@ def _runs(counts: Counts) -> list[Run]:
     return first + [(section, range(share, counts[section])) for section, share in shares.items()]
 
 
-def _cut(runs: list[Run], page: slice) -> Iterator[Run]:
+def _cut(runs: list[SectionSlice], page: slice) -> Iterator[SectionSlice]:
     """What falls on the page, of the runs laid end to end."""
     before = 0
     for section, run in runs:

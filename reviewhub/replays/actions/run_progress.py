@@ -20,7 +20,7 @@ from reviewhub.reviews.domain.findings import Picture
 
 # Looked at for each request, so that runs that wait for a preview cost little.
 MOST_CANDIDATES = 50
-PREVIEW_CHANGED = "The preview, or the leave to replay against it, changed meanwhile."
+PREVIEW_CHANGED = "The preview, or the permission to replay against it, changed meanwhile."
 
 
 def hand_out(*, token: ApiToken, request: RunnerReplayRequest) -> list[RunnerReplay]:

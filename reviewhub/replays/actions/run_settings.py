@@ -1,4 +1,4 @@
-"""An admin's leave to play replays against a repository's hosted previews."""
+"""An admin's permission to play replays against a repository's hosted previews."""
 
 from django.db import transaction
 

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from reviewhub.recipes.domain.sign_in import SignInLine
 from reviewhub.replays.domain.replay import Replay, ReplayExpectation, ReplayStep
 from reviewhub.reviews.domain import expectations
-from reviewhub.reviews.domain.expectations import Expectation, Should
+from reviewhub.reviews.domain.expectations import Expectation, ExpectationKind
 from reviewhub.reviews.domain.recordings import (
     Action,
     LocatorPart,
@@ -152,7 +152,7 @@ def _expected(expectation: Expectation, element: PointedElement, page: str) -> R
     if fault := expectations.fault(expectation, element):
         raise NotReplayable(fault)
     words = expectation.in_words(element)
-    if expectation.should is Should.BE_ABSENT:
+    if expectation.should is ExpectationKind.BE_ABSENT:
         absent = element.absent_locators
         return ReplayExpectation(
             kind="absent", words=words, page=page, locator=element.landmark, absent=absent

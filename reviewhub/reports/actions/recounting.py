@@ -40,7 +40,7 @@ def is_under_way() -> bool:
 
 
 @transaction.atomic
-def take_turn(*, repository_id: int, after_pull_id: int, only_escaped: bool) -> None:
+def recount_batch(*, repository_id: int, after_pull_id: int, only_escaped: bool) -> None:
     """Runs one batch and enqueues the next with it, so a restart resumes where it stopped."""
     later = locks.repository(repository_id).pulls.filter(pk__gt=after_pull_id)
     if only_escaped:

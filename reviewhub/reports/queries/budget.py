@@ -34,7 +34,7 @@ def workload(viewer: User, policy: Policy) -> Workload:
     known = past.recent(policy.line_patterns)
     narrowed = {name: policy.for_repository(name) for name in by_name}
     scored = defaultdict(list)
-    for pull in known.replay.merged:
+    for pull in known.backtest.merged:
         if (own := narrowed.get(name := pull.subject.change.repository)) is None:
             continue
         # No score reaches a higher tier here, so only a rule can put it in one.
@@ -52,7 +52,7 @@ def workload(viewer: User, policy: Policy) -> Workload:
             )
             for name, pulls in scored.items()
         ],
-        weekly=_merges_a_week(known) / (len(known.replay.merged) or 1),
+        weekly=_merges_a_week(known) / (len(known.backtest.merged) or 1),
         checked=list(_checked(by_name.values(), narrowed)),
         checked_again=site.current().second_check_percent / 100,
     )

@@ -7,7 +7,7 @@ from reviewhub.reports.domain.figures import ESCAPE_DAYS, Figure
 from reviewhub.reports.domain.report import Figures, Report, Withheld
 from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.web import wording
-from reviewhub.reports.web.charts.chart import Link
+from reviewhub.reports.web.charts.chart import LinkBuilder
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ _NO_DATA = Reading("No data")
 _WITHHELD = Reading(LEADS_ONLY)
 
 
-def headlines(report: Report, link: Link, link_before: Link) -> list[Headline]:
+def headlines(report: Report, link: LinkBuilder, link_before: LinkBuilder) -> list[Headline]:
     now, before = report.figures, report.before
 
     def compared(name: str, figure: Figure, rate: Rate, earlier: Rate, noun: str) -> Headline:
@@ -73,7 +73,7 @@ def _of_rate(rate: Rate, noun: str, link: str) -> Reading:
     return Reading(share, link, f"{wording.fraction(rate)} {noun}", likely)
 
 
-def _of_median(figures: Figures, link: Link) -> Reading:
+def _of_median(figures: Figures, link: LinkBuilder) -> Reading:
     if Withheld.MEDIAN_TIME in figures.withheld:
         return _WITHHELD
     if figures.median_minutes is None:

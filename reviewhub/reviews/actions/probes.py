@@ -22,7 +22,7 @@ from reviewhub.reviews.domain.recordings import Recording
 from reviewhub.reviews.domain.visits import believable_seconds
 
 
-class VisitOver(Refused):
+class VisitExpired(Refused):
     def __init__(self) -> None:
         super().__init__("This visit is over or unknown. Open the environment again from its pull.")
 
@@ -47,7 +47,7 @@ def exchange_token(*, token: str) -> str:
     found = _find(visits.TOKEN_LIFE, token_hash=digest_of(token))
     unused = Visit.objects.filter(pk=found.pk, token_hash=found.token_hash)
     if not unused.update(token_hash="", key_hash=digest_of(key)):
-        raise VisitOver
+        raise VisitExpired
     return key
 
 
@@ -58,7 +58,7 @@ def record_report(*, key: str, report: visits.ProbeReport) -> None:
         pull = locks.pull(found.human_check.pull)
         visit = _find(visits.KEY_LIFE, key_hash=found.key_hash)
         if not pull.is_open or pull.revision_id != visit.human_check.revision_id:
-            raise VisitOver
+            raise VisitExpired
         # Builds made outside CI often say "dev" or "unknown", which proves nothing.
         commit = report.commit.strip().lower()
         # A recipe's build is our own, so what its page says of itself changes nothing.
@@ -73,7 +73,7 @@ def record_draft(*, key: str, recording: Recording) -> None:
     """Also just after a push: a finding is filed on the revision where it was seen."""
     check = _find(visits.KEY_LIFE, key_hash=digest_of(key)).human_check
     if not check.pull.is_open:
-        raise VisitOver
+        raise VisitExpired
     drafts.keep(check=check, recording=recording)
 
 
@@ -88,7 +88,7 @@ def _find(life: timedelta, **secret: str) -> Visit:
     )
     if visit := live.select_related("human_check__pull").filter(**secret).first():
         return visit
-    raise VisitOver
+    raise VisitExpired
 
 
 def _add_activity(visit: Visit, report: visits.ProbeReport) -> None:

@@ -19,7 +19,7 @@ LONGEST_TEXT = 300
 _MOST_PAST_BUGS = 5
 
 
-def work_out(pull: Pull, revision: Revision, diff: Diff | None) -> None:
+def compute(pull: Pull, revision: Revision, diff: Diff | None) -> None:
     """Sets `revision.things`, so that no page has to read the diff. The caller saves it."""
     stored = dict(revision.things)
     files = diff.files if diff else revision.file_changes

@@ -26,7 +26,7 @@ from reviewhub.reviews.queries import try_links as queries
 _LOCAL_ORIGIN = re.compile(r"http://[a-z0-9-]{1,63}\.localhost:[0-9]{1,5}")
 
 
-class LinkOver(Refused):
+class LinkExpired(Refused):
     def __init__(self) -> None:
         super().__init__("This link is used, expired or unknown. Get another on the pull's page.")
 
@@ -138,11 +138,11 @@ def _locked(
     ).select_related("revision__pull", "reviewer", "recipe_version")
     # Read again under the lock, so that of two uses at once only one lands.
     if (found := live.first()) is None:
-        raise LinkOver
+        raise LinkExpired
     pull = locks.open_pull(found.revision.pull)
     link = live.first()
     if link is None or not access.pulls(link.reviewer).filter(pk=pull.pk).exists():
-        raise LinkOver
+        raise LinkExpired
     if link.revision_id != pull.revision_id and not may_be_outdated:
         raise Refused("New commits have arrived. Get another link on the pull's page.")
     return link, pull

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from reviewhub.core.domain.prose import GAP, Form, Passage
+from reviewhub.core.domain.prose import GAP, BlockKind, Passage
 
 _ACCEPTANCE = (
     r"acceptance(?: criteri\w+| tests?)?|acs?|success criteria|done when|"
@@ -69,15 +69,19 @@ def without_form_boxes(passages: list[Passage]) -> list[Passage]:
     sections = [list(run) for _, run in groupby(passages, lambda each: each.headings)]
     kept = []
     for place, section in enumerate(sections):
-        boxes = [each for each in section if each.form in (Form.OPEN_TASK, Form.DONE_TASK)]
+        boxes = [
+            each for each in section if each.form in (BlockKind.OPEN_TASK, BlockKind.DONE_TASK)
+        ]
         headings = section[0].headings
-        ticks = [box.form is Form.DONE_TASK for box in boxes]
+        ticks = [box.form is BlockKind.DONE_TASK for box in boxes]
         is_ticked = len(sections) > 1 and (any(ticks) if place == 0 else all(ticks))
         is_named = _is_headed(section[0]) or any(map(_TASKS.match, headings))
         is_worded = any(_FORM_BOX.search(box.text) for box in boxes)
         if not is_named and (is_ticked or (is_worded and headings)):
             section = [
-                each for each in section if each.form not in (Form.OPEN_TASK, Form.DONE_TASK)
+                each
+                for each in section
+                if each.form not in (BlockKind.OPEN_TASK, BlockKind.DONE_TASK)
             ]
         kept += section
     return kept
@@ -107,13 +111,13 @@ def with_whole_scenarios(passages: list[Passage]) -> Iterator[Passage]:
 
 def criterion(passage: Passage) -> str | None:
     text = passage.text
-    if passage.form is Form.HEADING or is_in_template_section(passage):
+    if passage.form is BlockKind.HEADING or is_in_template_section(passage):
         return None
     if _SCENARIO.match(text) or _WHEN_THEN.match(text):
         return text
     if label := _INLINE.match(text):
         text = text[label.end() :]
-    is_task = passage.form in (Form.OPEN_TASK, Form.DONE_TASK)
+    is_task = passage.form in (BlockKind.OPEN_TASK, BlockKind.DONE_TASK)
     if not (label or _is_headed(passage) or (is_task and not _FORM_BOX.search(text))):
         return None
     is_placeholder = text.startswith("A clear and concise") or text.endswith(":")
@@ -133,7 +137,7 @@ def _is_headed(passage: Passage) -> bool:
 
 
 def _keyword(passage: Passage) -> str:
-    step = _STEP.match(passage.text) if passage.form is not Form.HEADING else None
+    step = _STEP.match(passage.text) if passage.form is not BlockKind.HEADING else None
     return step[1].lower() if step else ""
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from reviewhub.core.domain import prose
-from reviewhub.core.domain.prose import Form, Passage
+from reviewhub.core.domain.prose import BlockKind, Passage
 from reviewhub.intent.domain.intent import IntentText
 from reviewhub.reviews.domain import behaviour, criteria, examples, intent_items
 from reviewhub.reviews.domain.things import Rank, Thing, letters, quoted, stems, verbatim
@@ -127,11 +127,11 @@ def _is_for_a_person(passage: Passage) -> bool:
 
 
 def _steps(passages: list[Passage], is_english: bool) -> Iterator[Thing]:
-    own = (p for p in passages if _is_for_a_person(p) and p.form is not Form.HEADING)
-    for (_, is_numbered), run in groupby(own, lambda p: (p.headings, p.form is Form.NUMBERED)):
+    own = (p for p in passages if _is_for_a_person(p) and p.form is not BlockKind.HEADING)
+    for (_, is_numbered), run in groupby(own, lambda p: (p.headings, p.form is BlockKind.NUMBERED)):
         section = list(run)
         is_sequence = is_numbered or (
-            section[0].form is Form.BULLET and _NAVIGATES.match(section[0].text)
+            section[0].form is BlockKind.BULLET and _NAVIGATES.match(section[0].text)
         )
         if is_sequence and (walk := _walk_through(section, is_english)):
             yield walk
@@ -142,9 +142,9 @@ def _steps(passages: list[Passage], is_english: bool) -> Iterator[Thing]:
         for passage in section:
             if text := _step(passage, is_english):
                 # A paragraph after a list sums it up.
-                is_summary = passage.form is Form.PARAGRAPH and listed >= _ENOUGH_STEPS
+                is_summary = passage.form is BlockKind.PARAGRAPH and listed >= _ENOUGH_STEPS
                 yield Thing(text, text, STEP, Rank.SPARE if is_summary else Rank.STEP)
-                listed += passage.form is not Form.PARAGRAPH
+                listed += passage.form is not BlockKind.PARAGRAPH
 
 
 def _shows_the_bug(passage: Passage) -> bool:
@@ -170,7 +170,7 @@ def _step(passage: Passage, is_english: bool) -> str:
     if not behaviour.is_whole(text) or criteria.is_about_process(text):
         return ""
     if not is_english:
-        return "" if passage.form is Form.PARAGRAPH or _NOT_BY_HAND.search(text) else text
+        return "" if passage.form is BlockKind.PARAGRAPH or _NOT_BY_HAND.search(text) else text
     label = _LABEL.match(text)
     if label and _DOES.match(rest := text[label.end() :]) and criteria.count_words(rest) > 5:
         # A label that gives an order of its own may be what the rest leans on.
@@ -183,7 +183,7 @@ def _step(passage: Passage, is_english: bool) -> str:
         return ""
     # A ticked statement is the author's record of what they ran.
     is_order = _DOES.match(text) and (signs or criteria.count_words(text) > 6)
-    is_left = passage.form is Form.OPEN_TASK and signs
+    is_left = passage.form is BlockKind.OPEN_TASK and signs
     return text if is_order or is_left else ""
 
 
@@ -231,7 +231,7 @@ def _for_a_caller(title: str, sentences: list[str], passages: list[Passage]) -> 
     told = (
         sentence
         for each in passages
-        if each.form is not Form.HEADING and (_may_claim(each) or _tells_the_problem(each))
+        if each.form is not BlockKind.HEADING and (_may_claim(each) or _tells_the_problem(each))
         for sentence in prose.sentences(each.text)
     )
     return [
@@ -260,7 +260,11 @@ def _may_claim(passage: Passage) -> bool:
         or any(_NO_CLAIMS.search(each) for each in passage.headings[-2:] if len(each) < 40)
     )
     # An agent's task list is its own plan of work.
-    return not is_elsewhere and passage.form not in (Form.HEADING, Form.OPEN_TASK, Form.DONE_TASK)
+    return not is_elsewhere and passage.form not in (
+        BlockKind.HEADING,
+        BlockKind.OPEN_TASK,
+        BlockKind.DONE_TASK,
+    )
 
 
 def _may_be_tried(text: str, is_title: bool) -> bool:
@@ -281,12 +285,12 @@ def _sentences(passages: list[Passage], is_english: bool) -> Iterator[str]:
     """Those that may say what the product does."""
     lead_in = ""
     for passage in passages:
-        if passage.form is Form.PARAGRAPH or passage.form is Form.HEADING:
+        if passage.form is BlockKind.PARAGRAPH or passage.form is BlockKind.HEADING:
             last = prose.sentences(passage.text)[-1]
             lead_in = last if _LEAD_IN.match(last) else ""
         if not _may_claim(passage):
             continue
-        is_listed = passage.form is not Form.PARAGRAPH
+        is_listed = passage.form is not BlockKind.PARAGRAPH
         if lead_in and is_listed:
             yield f"{lead_in} {passage.text}"
         else:

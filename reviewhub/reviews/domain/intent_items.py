@@ -104,9 +104,11 @@ def _statement(passage: prose.Passage) -> str:
 
 
 def _behaviours(passage: prose.Passage, is_english: bool) -> Iterator[str]:
-    if passage.form is prose.Form.HEADING or any(map(_HOW_IT_FAILS.search, passage.headings[-1:])):
+    if passage.form is prose.BlockKind.HEADING or any(
+        map(_HOW_IT_FAILS.search, passage.headings[-1:])
+    ):
         return
-    is_listed = passage.form in (prose.Form.BULLET, prose.Form.NUMBERED)
+    is_listed = passage.form in (prose.BlockKind.BULLET, prose.BlockKind.NUMBERED)
     for sentence in filter(behaviour.is_whole, prose.sentences(passage.text)):
         if not is_english:
             if is_listed and not behaviour.names_code(sentence):

@@ -7,7 +7,7 @@ from django.http import QueryDict
 from pydantic import ValidationError
 
 from reviewhub.core.actions.errors import Refused, cleaned
-from reviewhub.reviews.domain.expectations import Expectation, Should, tidy
+from reviewhub.reviews.domain.expectations import Expectation, ExpectationKind, tidy
 from reviewhub.reviews.domain.recordings import PointedElement, Recording
 from reviewhub.reviews.domain.visits import TEXT_LIMIT
 from reviewhub.reviews.queries import drafts
@@ -83,13 +83,13 @@ def edited(posted: QueryDict) -> tuple[Recording | None, Expectation | None]:
 def typed_expectation(posted: QueryDict, element: PointedElement | None) -> Expectation | None:
     """The field starts with what the element showed. Left so, it expects nothing."""
     if "should_be_absent" in posted:
-        return Expectation(should=Should.BE_ABSENT)
+        return Expectation(should=ExpectationKind.BE_ABSENT)
     if "should_show" not in posted:
         return None
     text = cleaned(posted.get("should_show", ""), name="What it should show", limit=TEXT_LIMIT)
     if element and tidy(text) == tidy(element.text):
         return None
-    return Expectation(should=Should.SHOW, text=tidy(text))
+    return Expectation(should=ExpectationKind.SHOW, text=tidy(text))
 
 
 def cause_of(error: ValidationError) -> str:

@@ -71,7 +71,7 @@ def _from_preview(
                 response = _refusal(f"A report may have {BODY_LIMIT:,} bytes at most.", 413)
             else:
                 response = handler(request, QueryDict(request.body))
-        except probes.VisitOver as cause:
+        except probes.VisitExpired as cause:
             response = _refusal(str(cause), 410)
         except rates.RateLimitExceeded as cause:
             response = _refusal(str(cause), 429)

@@ -26,7 +26,7 @@ from reviewhub.reviews.web import fields
 from reviewhub.reviews.web.page import form_view
 
 _TEXT = "text/plain; charset=utf-8"
-_STATUSES: dict[type, int] = {try_links.LinkOver: 410, try_links.EngineMissing: NEEDS_ENGINE}
+_STATUSES: dict[type, int] = {try_links.LinkExpired: 410, try_links.EngineMissing: NEEDS_ENGINE}
 
 
 @never_cache

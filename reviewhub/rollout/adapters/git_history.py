@@ -30,7 +30,7 @@ from reviewhub.rollout.domain.history import (
     missing,
 )
 
-DESCRIPTION = "Replay a clone's history: how many checks a week, and which tiers held the bugs."
+DESCRIPTION = "Score a clone's history: how many checks a week, and which tiers held the bugs."
 MOST_CHANGES = 10_000
 _COMMITS_A_LINE = 1000
 
@@ -74,7 +74,7 @@ def summarise_clone(path: Path, policy: Policy, *, repository: str = "") -> Hist
         backtest = Backtest(policy, repository, agents_only=_has_agent_work(clone, policy))
         branch = git_log.first_parents(clone)
         on_branch = set(branch)
-        replayed = set() if clone.is_partial else set(branch[:MOST_CHANGES]) - clone.boundary
+        scored = set() if clone.is_partial else set(branch[:MOST_CHANGES]) - clone.boundary
         read_lines = lru_cache(maxsize=1)(patches.files_of)
         unmerged: dict[str, PastCommit] = {}
         commits = git_log.read_commits(clone, with_files=with_files)
@@ -85,7 +85,7 @@ def summarise_clone(path: Path, policy: Policy, *, repository: str = "") -> Hist
                 unmerged[commit.info.sha] = commit
                 continue
             landed = _brought_by(commit, unmerged)
-            if commit.info.sha in replayed and commit.authored_at and commit.files:
+            if commit.info.sha in scored and commit.authored_at and commit.files:
                 backtest.add(landed, commit.authored_at, read_lines(commit) or ())
     summary.figures = figures_of(backtest, now=datetime.now(UTC))
     return summary
@@ -94,9 +94,7 @@ def summarise_clone(path: Path, policy: Policy, *, repository: str = "") -> Hist
 def write_page(summary: HistorySummary, *, clone: Path, to: Path) -> None:
     notes = missing(summary)
     if summary.figures is None:
-        raise PageNotWritten(
-            " ".join(["No change could be replayed, so there is no page.", *notes])
-        )
+        raise PageNotWritten(" ".join(["No change could be scored, so there is no page.", *notes]))
     page = history_page.render(
         summary.figures, name=clone.resolve().name, notes=[NOT_PULLS, *notes]
     )

@@ -1,4 +1,4 @@
-"""Replaying a branch's merges: the tier that each would have had, and which were later fixed."""
+"""Backtesting a branch's merges: the tier that each would have had, and which were later fixed."""
 
 import re
 from collections.abc import Sequence

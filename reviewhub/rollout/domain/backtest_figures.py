@@ -8,7 +8,7 @@ from itertools import islice
 from reviewhub.policy.domain.change import counted
 from reviewhub.reports.domain.statistics import Rate
 from reviewhub.rollout.domain.backtest import Backtest, PastChange
-from reviewhub.rollout.domain.estimates import Tally, weekly_loads
+from reviewhub.rollout.domain.estimates import TierCount, weekly_loads
 
 WEEK = timedelta(weeks=1)
 LOAD_WEEKS = 12
@@ -63,7 +63,9 @@ def figures_of(backtest: Backtest, *, now: datetime) -> BacktestFigures | None:
         tiers.append(TierFigures(name, *shares))
     end = backtest.changes[-1].at
     weeks = min(max((end - min(change.at for change in placed)) / WEEK, 1), LOAD_WEEKS)
-    lately = (Tally(each.tier, 1, each.minutes) for each in placed if end - each.at <= weeks * WEEK)
+    lately = (
+        TierCount(each.tier, 1, each.minutes) for each in placed if end - each.at <= weeks * WEEK
+    )
     checks = sum(load.checks for load in weekly_loads(lately, backtest.policy, weeks=weeks))
     recent = sum(now - change.at < timedelta(days=RECENT_DAYS) for change in placed)
     return BacktestFigures(backtest.agents_only, by_risk, by_size, tiers, checks, weeks, recent)

@@ -14,7 +14,7 @@ _BULLET = re.compile(r"[-*+•:]+|\d+\.?")
 
 
 @dataclass(frozen=True, slots=True)
-class Tally:
+class TierCount:
     """The past pulls of one tier that the gate would have looked at."""
 
     tier: str
@@ -39,7 +39,7 @@ class Obstacle:
     is_certain: bool = True
 
 
-def weekly_loads(tallies: Iterable[Tally], policy: Policy, *, weeks: float) -> list[Load]:
+def weekly_loads(tallies: Iterable[TierCount], policy: Policy, *, weeks: float) -> list[Load]:
     """A check is one person's, so a tier that needs two sign-offs counts twice."""
     loads = []
     for tally in tallies:

@@ -112,7 +112,7 @@ def move_to(pull: Pull, facts: PullFacts, diff: Diff | None) -> None:
         revision.cut_offs_basis = previous.cut_offs_basis
     if revision != previous:
         revision.began_at, revision.sequence = clock.now(), pull.next_sequence()
-    things.work_out(pull, revision, diff)
+    things.compute(pull, revision, diff)
     revision.save()
     if diff is not None:
         lines = RevisionLines(revision_id=revision.pk, compressed=RevisionLines.compress(files))

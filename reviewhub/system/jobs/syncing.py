@@ -13,7 +13,7 @@ from reviewhub.core.queries.repositories import connected
 from reviewhub.models import PendingJob, Repository
 from reviewhub.system.jobs import dispatch
 
-PATIENCE_SECONDS = 30
+TIMEOUT_SECONDS = 30
 PAUSE_SECONDS = 0.1
 # Long enough for the first retries, which cover a push that was still landing.
 NEAR_RETRY = timedelta(seconds=2)
@@ -38,7 +38,7 @@ def _finish(rows: QuerySet[PendingJob]) -> list[str]:
     # After a failed poll, each further job there would only wait out its own time-out.
     unreachable: dict[int | None, str] = {}
     waited = 0.0
-    while waited < PATIENCE_SECONDS:
+    while waited < TIMEOUT_SECONDS:
         pending = [
             row
             for row in _pending(rows)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 from reviewhub.core.queries import storage
 from reviewhub.system.queries import metrics
 
-PATIENCE_SECONDS = 2
+TIMEOUT_SECONDS = 2
 
 _asking = threading.Lock()
 _question: Future[tuple[bool, bool]] | None = None
@@ -28,17 +28,17 @@ def ping(request: HttpRequest) -> HttpResponse:
 @require_safe
 def healthz(request: HttpRequest) -> HttpResponse:
     try:
-        is_full, is_stalled = _ask().result(PATIENCE_SECONDS)
+        is_full, is_stalled = _ask().result(TIMEOUT_SECONDS)
     except (Error, TimeoutError):
-        return _unwell("down", "The database does not answer.")
+        return _unhealthy("down", "The database does not answer.")
     if is_full:
-        return _unwell("full", storage.FULL)
+        return _unhealthy("full", storage.FULL)
     if is_stalled and request.GET.get("only") != "web":
-        return _unwell("stalled", metrics.STALLED)
+        return _unhealthy("stalled", metrics.STALLED)
     return JsonResponse({"status": "ok"})
 
 
-def _unwell(status: str, cause: str) -> HttpResponse:
+def _unhealthy(status: str, cause: str) -> HttpResponse:
     return JsonResponse({"status": status, "cause": cause}, status=503)
 
 

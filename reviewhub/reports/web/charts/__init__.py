@@ -7,9 +7,9 @@ from reviewhub.reports.domain.answers import LEADS_ONLY
 from reviewhub.reports.domain.report import Report, Withheld
 from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.web.charts import splits, weekly
-from reviewhub.reports.web.charts.chart import Chart, Link
+from reviewhub.reports.web.charts.chart import Chart, LinkBuilder
 
-_BUILDERS: dict[str, Callable[[Report, Link], Chart]] = {
+_BUILDERS: dict[str, Callable[[Report, LinkBuilder], Chart]] = {
     "catch_rate": weekly.catch_rate,
     "kinds": splits.kinds,
     "severities": splits.severities,
@@ -26,7 +26,7 @@ _BUILDERS: dict[str, Callable[[Report, Link], Chart]] = {
 class Charts:
     """Looked up by name, so that a tab draws only its own."""
 
-    def __init__(self, report: Report, filters: ReportFilters, link: Link) -> None:
+    def __init__(self, report: Report, filters: ReportFilters, link: LinkBuilder) -> None:
         self._report, self._filters, self._link = report, filters, link
 
     def __getitem__(self, name: str) -> Chart:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.utils.safestring import SafeString
 
 # `rows_link`, with the page's address given.
-Link = Callable[..., str]
+LinkBuilder = Callable[..., str]
 _MOST_STEPS = 4
 
 

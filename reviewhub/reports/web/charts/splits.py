@@ -10,13 +10,13 @@ from reviewhub.reports.domain.report import Figures, Report
 from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.web import labels, wording
 from reviewhub.reports.web.charts import chart, strips
-from reviewhub.reports.web.charts.chart import Chart, Drawing, Link
+from reviewhub.reports.web.charts.chart import Chart, Drawing, LinkBuilder
 from reviewhub.reports.web.charts.strips import Strip
 
 _INTERVALS = (("interval", "95% interval"), ("few", f"Under {wording.SMALL_SAMPLE} cases"))
 
 
-def grades(report: Report, link: Link) -> Chart:
+def grades(report: Report, link: LinkBuilder) -> Chart:
     return _parts(
         report.figures,
         link,
@@ -28,21 +28,21 @@ def grades(report: Report, link: Link) -> Chart:
     )
 
 
-def kinds(report: Report, link: Link) -> Chart:
+def kinds(report: Report, link: LinkBuilder) -> Chart:
     return _parts(report.figures, link, Figure.CATCH_KINDS, labels.KINDS, title="Catches by kind")
 
 
-def severities(report: Report, link: Link) -> Chart:
+def severities(report: Report, link: LinkBuilder) -> Chart:
     title = "Catches by severity"
     return _parts(report.figures, link, Figure.CATCH_SEVERITIES, labels.SEVERITIES, title=title)
 
 
-def places(report: Report, link: Link) -> Chart:
+def places(report: Report, link: LinkBuilder) -> Chart:
     title = "Where catches were seen"
     return _parts(report.figures, link, Figure.CATCH_PLACES, labels.PLACES, title=title)
 
 
-def escapes(report: Report, link: Link) -> Chart:
+def escapes(report: Report, link: LinkBuilder) -> Chart:
     """One drawing for each tier, all on one scale, since only within a tier are pulls alike."""
     title = "Escapes by how the pull was reviewed"
     meaning = (
@@ -77,7 +77,7 @@ def escapes(report: Report, link: Link) -> Chart:
     )
 
 
-def riskiest(report: Report, link: Link) -> Chart:
+def riskiest(report: Report, link: LinkBuilder) -> Chart:
     title = "Known bugs in the riskiest pulls"
     cuts = [
         Strip(
@@ -102,7 +102,7 @@ def riskiest(report: Report, link: Link) -> Chart:
     )
 
 
-def _outcomes(rate_of: Callable[[Outcome], Rate], link: Link) -> list[Strip]:
+def _outcomes(rate_of: Callable[[Outcome], Rate], link: LinkBuilder) -> list[Strip]:
     return [
         Strip(name, rate, wording.fraction(rate), link(Figure.MERGES, outcome))
         for outcome, name in labels.OUTCOMES.items()
@@ -112,7 +112,7 @@ def _outcomes(rate_of: Callable[[Outcome], Rate], link: Link) -> list[Strip]:
 
 def _parts(
     figures: Figures,
-    link: Link,
+    link: LinkBuilder,
     figure: Figure,
     names: Mapping[str, str],
     *,

@@ -8,7 +8,7 @@ from reviewhub.reports.domain.report import CAUGHT, OPENED_GRADES, Report, Week
 from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.web import wording
 from reviewhub.reports.web.charts import columns
-from reviewhub.reports.web.charts.chart import Chart, Drawing, Link
+from reviewhub.reports.web.charts.chart import Chart, Drawing, LinkBuilder
 from reviewhub.reports.web.charts.columns import ChartPoint
 
 # A year of weeks, with a part of one at each end. More would not fit a phone.
@@ -28,14 +28,19 @@ class _Span:
         return sum(week.figures.count(figure, *parts) for week in self.weeks)
 
     def mark(
-        self, link: Link, figure: Figure, words: str, value: float = 0, rate: Rate | None = None
+        self,
+        link: LinkBuilder,
+        figure: Figure,
+        words: str,
+        value: float = 0,
+        rate: Rate | None = None,
     ) -> ChartPoint:
         until = self.weeks[-1].until
         rows = link(figure, since=str(self.since), until=str(until))
         return ChartPoint(f"{wording.days(self.since, until)}: {words}", rows, value, rate)
 
 
-def catch_rate(report: Report, link: Link) -> Chart:
+def catch_rate(report: Report, link: LinkBuilder) -> Chart:
     return _rate(
         report,
         link,
@@ -48,7 +53,7 @@ def catch_rate(report: Report, link: Link) -> Chart:
     )
 
 
-def open_rate(report: Report, link: Link) -> Chart:
+def open_rate(report: Report, link: LinkBuilder) -> Chart:
     return _rate(
         report,
         link,
@@ -60,7 +65,7 @@ def open_rate(report: Report, link: Link) -> Chart:
     )
 
 
-def minutes(report: Report, link: Link) -> Chart:
+def minutes(report: Report, link: LinkBuilder) -> Chart:
     """Medians cannot be joined, so a long period keeps a bar for each week."""
     title = "Minutes per check"
     marks: list[ChartPoint | None] = []
@@ -80,7 +85,7 @@ def minutes(report: Report, link: Link) -> Chart:
     )
 
 
-def backlog(report: Report, link: Link) -> Chart:
+def backlog(report: Report, link: LinkBuilder) -> Chart:
     title = "Backlog in and out"
     spans = _spans(_shown(report.weeks))
     sides = {Figure.BACKLOG_IN: "came to need a check", Figure.BACKLOG_OUT: "cleared"}
@@ -105,7 +110,7 @@ def backlog(report: Report, link: Link) -> Chart:
 
 def _rate(
     report: Report,
-    link: Link,
+    link: LinkBuilder,
     figure: Figure,
     hits: Sequence[str],
     *,

@@ -40,7 +40,7 @@ class Cell:
         return share(self.rate) if self.rate else ""
 
 
-class Holds(Enum):
+class ColumnType(Enum):
     TEXT = auto()
     NUMBERS = auto()
     # Plain numbers may stand among them.
@@ -50,11 +50,11 @@ class Holds(Enum):
 @dataclass(frozen=True, slots=True)
 class Column:
     label: str
-    holds: Holds = Holds.NUMBERS
+    holds: ColumnType = ColumnType.NUMBERS
 
     @property
     def is_numeric(self) -> bool:
-        return self.holds is not Holds.TEXT
+        return self.holds is not ColumnType.TEXT
 
 
 NO_DATA = Cell("No data")
@@ -77,14 +77,14 @@ class Table:
         header: list[Value] = []
         for column in self.columns:
             header.append(column.label)
-            if column.holds is Holds.RATES:
+            if column.holds is ColumnType.RATES:
                 header += [f"{column.label}: {field}" for field in _RATE_FIELDS]
         yield header
         for row in self.rows:
             line: list[Value] = []
             for column, cell in zip(self.columns, row, strict=True):
                 line.append(round(cell.value, 2) if isinstance(cell.value, float) else cell.value)
-                if column.holds is Holds.RATES:
+                if column.holds is ColumnType.RATES:
                     line += _rate_fields(cell.rate)
             yield line
 

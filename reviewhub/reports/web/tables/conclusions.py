@@ -12,7 +12,7 @@ from reviewhub.reports.domain.hidden_bugs import (
 )
 from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
 from reviewhub.reports.web.tables import cells
-from reviewhub.reports.web.tables.cells import Column, Holds, Table, text
+from reviewhub.reports.web.tables.cells import Column, ColumnType, Table, text
 from reviewhub.reports.web.tables.measures import Source
 
 
@@ -35,12 +35,12 @@ def advice(source: Source) -> Table:
             )
         )
     columns = [
-        Column("Tier", Holds.TEXT),
-        Column("Advice", Holds.TEXT),
-        Column("Confirmed catch rate", Holds.RATES),
+        Column("Tier", ColumnType.TEXT),
+        Column("Advice", ColumnType.TEXT),
+        Column("Confirmed catch rate", ColumnType.RATES),
         Column("Break-even percent"),
-        Column("Warnings", Holds.TEXT),
-        Column("Next step", Holds.TEXT),
+        Column("Warnings", ColumnType.TEXT),
+        Column("Next step", ColumnType.TEXT),
     ]
     return Table("Advice per tier", columns, rows, f"Over {ADVICE_DAYS} days to {window.until}.")
 
@@ -60,6 +60,6 @@ def hidden_bugs(source: Source) -> Table:
         "Low end of the estimate": cells.amount(hidden.low if is_known else None, ""),
         "High end of the estimate": cells.amount(hidden.high if is_known else None, ""),
     }
-    columns = [Column("Figure", Holds.TEXT), Column("Value", Holds.RATES)]
+    columns = [Column("Figure", ColumnType.TEXT), Column("Value", ColumnType.RATES)]
     rows = [(text(name), cell) for name, cell in found.items()]
     return Table("What the low tier hides", columns, rows, ASSUMPTION)

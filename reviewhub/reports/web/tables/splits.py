@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from reviewhub.reports.domain.figures import ESCAPE_DAYS, Figure, Grouping
 from reviewhub.reports.web import labels, wording
 from reviewhub.reports.web.tables import cells
-from reviewhub.reports.web.tables.cells import Column, Holds, Table, text
+from reviewhub.reports.web.tables.cells import Column, ColumnType, Table, text
 from reviewhub.reports.web.tables.measures import Source
 
-_REVIEWED = Column("How it was reviewed", Holds.TEXT)
-_ESCAPE_RATE = Column("Escape rate", Holds.RATES)
+_REVIEWED = Column("How it was reviewed", ColumnType.TEXT)
+_ESCAPE_RATE = Column("Escape rate", ColumnType.RATES)
 
 
 def grades(source: Source) -> Table:
@@ -17,7 +17,7 @@ def grades(source: Source) -> Table:
         (text(label), source.whole.rate(Figure.OPEN_RATE, grade))
         for grade, label in labels.grades_in(source.whole.figures).items()
     ]
-    columns = [Column("Visit", Holds.TEXT), Column("Sign-offs", Holds.RATES)]
+    columns = [Column("Visit", ColumnType.TEXT), Column("Sign-offs", ColumnType.RATES)]
     return Table("Sign-offs by visit grade", columns, rows)
 
 
@@ -41,7 +41,7 @@ def tests(source: Source) -> Table:
     )
     return Table(
         "Catches that became tests",
-        [Column("Figure", Holds.TEXT), Column("Catches"), Column("Out of")],
+        [Column("Figure", ColumnType.TEXT), Column("Catches"), Column("Out of")],
         [row],
         note="Each is a contract, draft or signed, made from the catch's replay.",
     )
@@ -81,7 +81,7 @@ def escapes_by_tier(source: Source) -> Table:
             for outcome, label in labels.OUTCOMES.items()
             if tier.figures.count(Figure.MERGES, outcome)
         ]
-    columns = [Column("Tier", Holds.TEXT), _REVIEWED, _ESCAPE_RATE]
+    columns = [Column("Tier", ColumnType.TEXT), _REVIEWED, _ESCAPE_RATE]
     return Table("Escapes within each tier", columns, rows)
 
 
@@ -101,10 +101,10 @@ def ranking(source: Source) -> Table:
     return Table(
         "Known bugs in the riskiest pulls",
         [
-            Column("Cut", Holds.TEXT),
+            Column("Cut", ColumnType.TEXT),
             Column("Lowest score"),
-            Column("Pulls", Holds.RATES),
-            Column("Known bugs", Holds.RATES),
+            Column("Pulls", ColumnType.RATES),
+            Column("Known bugs", ColumnType.RATES),
         ],
         rows,
         note="The cuts aim at 10, 20 and 50% of pulls, and stop short of a tie that does not fit.",
@@ -112,6 +112,6 @@ def ranking(source: Source) -> Table:
 
 
 def _catches(source: Source, by: str, figure: Figure, names: Mapping[str, str]) -> Table:
-    columns = [Column(by.capitalize(), Holds.TEXT), Column("Catches")]
+    columns = [Column(by.capitalize(), ColumnType.TEXT), Column("Catches")]
     rows = [(text(label), source.whole.count(figure, part)) for part, label in names.items()]
     return Table(f"Catches by {by}", columns, rows)

@@ -7,7 +7,7 @@ from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain.figures import HASTY_SECONDS, Caught, Figure, Grouping
 from reviewhub.reports.domain.report import Group
 from reviewhub.reports.web.tables import cells
-from reviewhub.reports.web.tables.cells import Cell, Column, Holds, Table, text
+from reviewhub.reports.web.tables.cells import Cell, Column, ColumnType, Table, text
 from reviewhub.reports.web.tables.measures import Measures, Source
 
 _POOLED = "Checked pulls are the riskier ones, so their rates do not describe the unchecked."
@@ -29,9 +29,9 @@ def summary(source: Source) -> Table:
     return Table(
         "Against the period before",
         [
-            Column("Figure", Holds.TEXT),
-            Column("This period", Holds.RATES),
-            Column("Period before", Holds.RATES),
+            Column("Figure", ColumnType.TEXT),
+            Column("This period", ColumnType.RATES),
+            Column("Period before", ColumnType.RATES),
         ],
         [(text(name), cell, before[name]) for name, cell in _headlines(source.whole).items()],
         note=f"The period before is {earlier.since} to {earlier.until}. {_POOLED}",
@@ -63,7 +63,7 @@ def spot_checks(source: Source) -> Table:
         "Catches not yet confirmed": whole.count(Figure.CATCHES, Caught.UNCONFIRMED),
     }
     rows = [(text(name), cell) for name, cell in found.items()]
-    return Table("Spot checks", [Column("List", Holds.TEXT), Column("Rows")], rows)
+    return Table("Spot checks", [Column("List", ColumnType.TEXT), Column("Rows")], rows)
 
 
 def _headlines(period: Measures) -> dict[str, Cell]:
@@ -104,17 +104,17 @@ def _grouped(source: Source, grouping: Grouping, found: Sequence[Group]) -> Tabl
             )
         )
     columns = [
-        Column(grouping.capitalize(), Holds.TEXT),
-        Column("Catch rate", Holds.RATES),
-        Column("Open rate", Holds.RATES),
+        Column(grouping.capitalize(), ColumnType.TEXT),
+        Column("Catch rate", ColumnType.RATES),
+        Column("Open rate", ColumnType.RATES),
         Column("Checks"),
         Column("Median minutes"),
-        Column("Escape rate", Holds.RATES),
+        Column("Escape rate", ColumnType.RATES),
     ]
     note = "" if grouping is Grouping.TIER else "Groups differ in risk, so compare within a tier."
     if grouping in _NOTES:
         note = f"{note} {_NOTES[grouping]}"
     if has_overlap:
-        columns.append(Column("Also counted in another team", Holds.TEXT))
+        columns.append(Column("Also counted in another team", ColumnType.TEXT))
         note = f"{_OVERLAP} {note}"
     return Table(f"By {grouping}", columns, rows, note=note)

@@ -1,14 +1,14 @@
 from reviewhub.reports.domain.figures import Figure
-from reviewhub.reports.web.tables.cells import Column, Holds, Table
+from reviewhub.reports.web.tables.cells import Column, ColumnType, Table
 from reviewhub.reports.web.tables.measures import Source
 
-_WEEK = Column("Week from", Holds.TEXT)
+_WEEK = Column("Week from", ColumnType.TEXT)
 
 
 def catch_rate(source: Source) -> Table:
     return Table(
         "Catch rate by week",
-        [_WEEK, Column("Catch rate", Holds.RATES), Column("Catches")],
+        [_WEEK, Column("Catch rate", ColumnType.RATES), Column("Catches")],
         [(day, week.catch_rate(), week.count(Figure.CATCHES)) for day, week in source.weeks],
     )
 
@@ -17,7 +17,7 @@ def open_rate(source: Source) -> Table:
     apart = Figure.SIGN_OFFS_WITHOUT_ENVIRONMENT
     return Table(
         "Open rate by week",
-        [_WEEK, Column("Open rate", Holds.RATES), Column("No environment")],
+        [_WEEK, Column("Open rate", ColumnType.RATES), Column("No environment")],
         [(day, week.open_rate(), week.count(apart)) for day, week in source.weeks],
     )
 

@@ -1,4 +1,4 @@
-"""Replaying past pulls against a policy."""
+"""Backtesting: where a policy would have placed past pulls."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -9,23 +9,25 @@ from reviewhub.policy.domain.change import FileHistory
 from reviewhub.policy.domain.placement import Subject, place
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.shares import CutOffs
-from reviewhub.rollout.domain.estimates import Tally, weekly_loads
+from reviewhub.rollout.domain.estimates import TierCount, weekly_loads
 
 
 @dataclass(frozen=True, slots=True)
-class ReplayedPull:
+class BacktestedPull:
     subject: Subject
     checks_every_pull: bool
 
 
-def gated_tier(pull: ReplayedPull, policy: Policy, cut_offs: Mapping[str, CutOffs]) -> Tier | None:
+def gated_tier(
+    pull: BacktestedPull, policy: Policy, cut_offs: Mapping[str, CutOffs]
+) -> Tier | None:
     """None where the gate would not have looked at it. `policy` is narrowed to its repository."""
     placed = place(pull.subject, policy, cut_offs.get(pull.subject.change.repository))
     return placed.tier if placed.origin.agent or pull.checks_every_pull else None
 
 
 def checks_by_tier(
-    merged: Iterable[ReplayedPull], policy: Policy, cut_offs: Mapping[str, CutOffs]
+    merged: Iterable[BacktestedPull], policy: Policy, cut_offs: Mapping[str, CutOffs]
 ) -> dict[str, float]:
     """Samples count at their expected rate. `cut_offs` are by repository."""
     narrowed: dict[str, Policy] = {}
@@ -38,7 +40,7 @@ def checks_by_tier(
             pulls[name, tier.name] += 1
     checks: dict[str, float] = {}
     for (name, tier_name), count in pulls.items():
-        for load in weekly_loads([Tally(tier_name, count, 0)], narrowed[name], weeks=1):
+        for load in weekly_loads([TierCount(tier_name, count, 0)], narrowed[name], weeks=1):
             checks[load.tier] = checks.get(load.tier, 0) + load.checks
     return checks
 
