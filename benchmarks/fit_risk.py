@@ -24,7 +24,7 @@ WEIGHTS_FILE = Path(__file__).parent.parent / "reviewhub/policy/domain/base_weig
 TRAINING_SHARE = 0.7
 TRAINING_ROWS = 3000
 # A rule that applies to fewer changes than this, or to all, cannot be measured.
-FEWEST_MATCHES = 100
+MIN_MATCHES = 100
 RULE = "rule:"
 
 
@@ -125,7 +125,7 @@ def report_rules(projects, names, aucs):
     for rule in default_policy().rules:
         column = RULE + rule.name
         applies = np.concatenate([each.training.matrix([column])[:, 0] for each in projects])
-        if not FEWEST_MATCHES <= applies.sum() < len(applies):
+        if not MIN_MATCHES <= applies.sum() < len(applies):
             continue
         fitted = POINTS_PER_LOG_ODDS * fit(projects, [*names, column])[1][-1]
         agents, people = means(projects, left_out_aucs(projects, [*names, column]) - aucs)

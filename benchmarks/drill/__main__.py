@@ -11,7 +11,7 @@ from benchmarks.drill.scenes import Scenes
 from benchmarks.drill.servers import MissingProgram
 
 MODES = ("embedded", "celery")
-MOST_BREACHES_SHOWN = 20
+MAX_BREACHES_SHOWN = 20
 
 
 def main():
@@ -52,7 +52,7 @@ def _holds(drill):
         print(f"{group}: " + "; ".join(f"{name} {n}" for name, n in counts.most_common()))
     for name, value in drill.checks.items():
         print(f"{name}: {value}")
-    for breach in drill.breaches[:MOST_BREACHES_SHOWN]:
+    for breach in drill.breaches[:MAX_BREACHES_SHOWN]:
         print(f"BREACH {breach}")
     print(f"Breaches: {len(drill.breaches)}, in {time.monotonic() - began:.0f} s\n", flush=True)
     return not drill.breaches

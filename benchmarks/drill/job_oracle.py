@@ -6,7 +6,7 @@ from benchmarks.drill.oracle import touches
 from benchmarks.drill.plan import CHECKERS, CODE_OWNERS, REQUESTER
 
 # Nobody is named for more ready pulls than this.
-MOST_WAITING = 25
+MAX_WAITING = 25
 # An issue that failed leaves the list, as lapsed, once its pull is closed.
 _FAILED = ("failed", "lapsed")
 # Every run gives cause for each, so one that never ran was not drilled.
@@ -102,7 +102,7 @@ class JobOracle:
                 yield f"{path}#{number} has ended, and is held to be ready"
                 continue
             eligible = {*CHECKERS, *([] if touches(ledger.changes[place], "high") else [REQUESTER])}
-            has_room = any(loads[person] < MOST_WAITING for person in eligible)
+            has_room = any(loads[person] < MAX_WAITING for person in eligible)
             if len(people) > 1 or not eligible.issuperset(people) or (has_room and not people):
                 yield f"{path}#{number} names {' and '.join(people) or 'nobody'}"
 

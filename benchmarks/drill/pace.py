@@ -9,7 +9,7 @@ from benchmarks.drill import stored
 
 TIMEOUT_SECONDS = 180
 LARGEST_BACKLOG = 150
-MOST_EVENTS_A_SECOND = 25
+MAX_EVENTS_A_SECOND = 25
 # After this long, a person works on the revision that the page shows, however old.
 WAIT_FOR_HEAD_SECONDS = 3
 
@@ -32,7 +32,7 @@ class Pace:
         self._pause(after)
         with self._door:
             self.await_backlog(LARGEST_BACKLOG)
-            self._pause(1 / MOST_EVENTS_A_SECOND)
+            self._pause(1 / MAX_EVENTS_A_SECOND)
 
     def await_backlog(self, largest):
         self._await(lambda: max(self._backlog - largest, 0), "the backlog did not shrink")

@@ -36,7 +36,7 @@ _WITH_A_RECIPE = (
 )
 _RECIPE_ENDINGS = ((), ("fix", "sign-off", "merge"), ("push", "fix", "sign-off"), ("close",))
 # Each has two environments, and the server runs 50.
-MOST_RECIPE_PULLS = 20
+MAX_RECIPE_PULLS = 20
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def stories(seed, *, events, pulls):
 
 def recipe_stories(*, pulls):
     """For the second repository, which has one pull to 16 of the first's."""
-    count = min(max(pulls // 16, len(_RECIPE_ENDINGS)), MOST_RECIPE_PULLS, pulls)
+    count = min(max(pulls // 16, len(_RECIPE_ENDINGS)), MAX_RECIPE_PULLS, pulls)
     return [
         [Step(kind, 0, REVIEWERS[0]) for kind in (*_WITH_A_RECIPE, *ending)]
         for ending in islice(cycle(_RECIPE_ENDINGS), count)

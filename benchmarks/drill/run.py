@@ -27,7 +27,7 @@ from tests.forges.fake import FakeDriver, FakeForge
 from tests.forges.gitea_layer import GiteaLayer
 
 STORIES_AT_ONCE = 200
-OTHER_THREADS = plan.MOST_RECIPE_PULLS + 6
+OTHER_THREADS = plan.MAX_RECIPE_PULLS + 6
 LAST_BACKLOG = 20
 # The last poll's work is over once the forge has had no call for this long.
 QUIET_SECONDS = 5

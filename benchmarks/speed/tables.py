@@ -14,7 +14,7 @@ _ROWS = {
     "report_misses": ("Its tab of what got past", "admin", 1.5),
     "webhook": ("Webhook acknowledged", "ping", 2.5),
 }
-_MOST_GROWTH = 1.5
+_MAX_GROWTH = 1.5
 _OTHERS = {
     "sign-off": ("Sign-off to posted status", "under 1 s"),
     "scoring": ("Open pulls scored again", "10,000 in under 60 s"),
@@ -43,8 +43,8 @@ def growth(pulls, fewer, medians):
     """`fewer` has the medians at a tenth of the size."""
     lines = []
     for row, (label, _, _) in _measured(medians):
-        cells = (_ratio(medians[each][row], fewer[each][row], _MOST_GROWTH) for each in medians)
-        lines.append([label, f"{_MOST_GROWTH}×", *cells])
+        cells = (_ratio(medians[each][row], fewer[each][row], _MAX_GROWTH) for each in medians)
+        lines.append([label, f"{_MAX_GROWTH}×", *cells])
     heading = f"{pulls:,} pulls against {pulls // 10:,}"
     return _markdown([heading, "At most", *map(DATABASES.get, medians)], lines)
 

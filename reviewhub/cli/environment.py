@@ -8,7 +8,7 @@ from reviewhub.environments.adapters.bunnyshell_endpoints import UnreadableEndpo
 from reviewhub.environments.domain.bunnyshell import named_addresses
 from reviewhub.environments.domain.environments import EnvironmentState
 
-MOST_BYTES = 1024 * 1024
+MAX_BYTES = 1024 * 1024
 
 
 def main(argv: list[str]) -> int:
@@ -58,8 +58,8 @@ def _addresses(arguments: Namespace) -> dict[str, str]:
     if arguments.name and arguments.state != EnvironmentState.READY:
         return {arguments.name: ""}
     is_piped = sys.stdin is not None and not sys.stdin.isatty()
-    output = sys.stdin.buffer.read(MOST_BYTES + 1) if is_piped else b""
-    if len(output) > MOST_BYTES:
+    output = sys.stdin.buffer.read(MAX_BYTES + 1) if is_piped else b""
+    if len(output) > MAX_BYTES:
         raise UnreadableEndpoints("is over 1 MB, which no list of endpoints is.")
     addresses = named_addresses(read_endpoints(output))
     if not arguments.name:

@@ -8,7 +8,7 @@ from reviewhub.cli import ci_job, report_files
 from reviewhub.cli.console import OneLineParser, filled, say
 from reviewhub.cli.server_client import ServerClient
 from reviewhub.config.errors import CannotStart
-from reviewhub.evidence.adapters.reports import LARGEST, MOST_FILES
+from reviewhub.evidence.adapters.reports import LARGEST, MAX_FILES
 from reviewhub.evidence.domain.evidence import kind_of
 
 
@@ -74,7 +74,7 @@ def _batches(reports: dict[str, bytes]) -> Iterator[list[str]]:
     batch: list[str] = []
     size = 0
     for name, content in reports.items():
-        if size + len(content) > LARGEST or len(batch) == MOST_FILES:
+        if size + len(content) > LARGEST or len(batch) == MAX_FILES:
             yield batch
             batch, size = [], 0
         batch.append(name)

@@ -14,8 +14,8 @@ from reviewhub.cli.server_client import ServerClient, ServerError
 from reviewhub.config.version import VERSION
 from reviewhub.evidence.domain.pull_evidence import (
     LONGEST_SUMMARY,
-    MOST_LINKS,
-    MOST_STEPS,
+    MAX_LINKS,
+    MAX_STEPS,
     Link,
     Step,
 )
@@ -171,8 +171,8 @@ class Tools:
         summary: Annotated[
             str, Field(max_length=LONGEST_SUMMARY, description="What you tested, and what not")
         ],
-        steps: Annotated[tuple[Step, ...], Field(max_length=MOST_STEPS)] = (),
-        links: Annotated[tuple[Link, ...], Field(max_length=MOST_LINKS)] = (),
+        steps: Annotated[tuple[Step, ...], Field(max_length=MAX_STEPS)] = (),
+        links: Annotated[tuple[Link, ...], Field(max_length=MAX_LINKS)] = (),
     ) -> Document:
         """Tell the reviewer what you ran on a commit, with links to logs, traces and screenshots.
 

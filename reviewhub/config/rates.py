@@ -7,7 +7,7 @@ from collections.abc import Hashable
 
 from reviewhub.config import clock
 
-MOST_CALLERS = 10_000
+MAX_CALLERS = 10_000
 
 
 class RateLimit:
@@ -24,7 +24,7 @@ class RateLimit:
             now = clock.now().timestamp()
             self._buckets[caller] = (self._left_or_refuse(caller, now) - 1, now)
             self._buckets.move_to_end(caller)
-            if len(self._buckets) > MOST_CALLERS:
+            if len(self._buckets) > MAX_CALLERS:
                 self._buckets.popitem(last=False)
 
     def check(self, caller: Hashable) -> None:

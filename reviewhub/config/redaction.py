@@ -7,7 +7,7 @@ HIDDEN = "[hidden]"
 # Redacting shorter values would also hide ordinary words.
 SHORTEST_KNOWN = 8
 # Installation tokens rotate every hour, so the oldest values are evicted.
-MOST_KNOWN = 5000
+MAX_KNOWN = 5000
 
 _known: dict[str, None] = {}
 _adding = threading.Lock()
@@ -40,7 +40,7 @@ def remember(secret: str) -> str:
     if len(secret) >= SHORTEST_KNOWN and secret not in _known:
         with _adding:
             _known[secret] = None
-            if len(_known) > MOST_KNOWN:
+            if len(_known) > MAX_KNOWN:
                 del _known[next(iter(_known))]
     return secret
 

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError
 from functools import partial
 
 SUMMARY = "Serve a sample team's pulls and a small shop to check, on loopback only."
-MOST_PULLS = 5_000_000
+MAX_PULLS = 5_000_000
 
 
 def add_to(parser: ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def add_to(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--pulls",
-        type=partial(_up_to, MOST_PULLS),
+        type=partial(_up_to, MAX_PULLS),
         default=0,
         metavar="N",
         help="add copies, up to N pulls in all",

@@ -15,8 +15,8 @@ from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import PendingJob, Repository
 
 # A merge can bring in commits that are listed after the last head, so this many are always read.
-FEWEST_COMMITS = 50
-MOST_COMMITS = 500
+MIN_COMMITS = 50
+MAX_COMMITS = 500
 REFUSED_SECONDS = 3600
 
 
@@ -48,10 +48,10 @@ def read_pushes(job: PendingJob, repository: Repository) -> None:
 def _new_commits(forge: Forge, repository: Repository, head: str) -> list[BranchCommit]:
     commits: list[BranchCommit] = []
     has_caught_up = False
-    for commit in islice(forge.commits_from(repository.ref, head), MOST_COMMITS):
+    for commit in islice(forge.commits_from(repository.ref, head), MAX_COMMITS):
         commits.append(commit)
         is_old = commit.committed_at and commit.committed_at < repository.connected_at
         has_caught_up |= commit.sha == repository.pushes_read_to or bool(is_old)
-        if has_caught_up and len(commits) >= FEWEST_COMMITS:
+        if has_caught_up and len(commits) >= MIN_COMMITS:
             break
     return commits

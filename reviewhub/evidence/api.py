@@ -17,7 +17,7 @@ from reviewhub.core.api import FAILURES, Failure
 from reviewhub.core.queries import access
 from reviewhub.evidence.actions.uploads import add_reports, commit_id
 from reviewhub.evidence.adapters.documents import UnreadableReport
-from reviewhub.evidence.adapters.reports import LARGEST, MOST_FILES, name_of, read_report
+from reviewhub.evidence.adapters.reports import LARGEST, MAX_FILES, name_of, read_report
 from reviewhub.evidence.domain.evidence import ReportKind
 from reviewhub.evidence.domain.packing import PackedReport, pack
 
@@ -100,7 +100,7 @@ def reports_in(request: HttpRequest) -> list[PackedReport]:
     try:
         _UploadParser(request.META, body, [reader]).parse()
     except TooManyFilesSent:
-        raise HttpError(413, f"Send at most {MOST_FILES} files in one request.") from None
+        raise HttpError(413, f"Send at most {MAX_FILES} files in one request.") from None
     except MultiPartParserError:
         raise HttpError(400, f"The body is not valid multipart data. {_HOW}") from None
     if reader.is_mid_file:

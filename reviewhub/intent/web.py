@@ -20,7 +20,7 @@ from reviewhub.intent.jobs.trackers import try_out
 from reviewhub.intent.queries import trackers
 from reviewhub.models import Team, Tracker
 
-MOST_PROJECTS = 50
+MAX_PROJECTS = 50
 _TOKEN_HELP = {
     TrackerKind.JIRA_CLOUD: "An API token. A scoped one needs read:jira-work and read:jira-user.",
     TrackerKind.JIRA_DATA_CENTER: "A personal access token of an account that can only browse.",
@@ -93,8 +93,8 @@ class TrackerForm(forms.Form):
         for key in keys:
             if not PROJECT_KEY.fullmatch(key):
                 raise forms.ValidationError(f"{key} is not a project key. For SHOP-12, give SHOP.")
-        if not 1 <= len(keys) <= MOST_PROJECTS:
-            raise forms.ValidationError(f"Give from 1 to {MOST_PROJECTS} keys.")
+        if not 1 <= len(keys) <= MAX_PROJECTS:
+            raise forms.ValidationError(f"Give from 1 to {MAX_PROJECTS} keys.")
         return keys
 
     def clean(self) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from reviewhub.system.jobs import dispatch
 
-MOST_CAUSES = 3
+MAX_CAUSES = 3
 
 
 @contextmanager
@@ -21,5 +21,5 @@ def quiet_retries() -> Iterator[None]:
 
 
 def in_one_line(causes: list[str]) -> str:
-    more = len(causes) - MOST_CAUSES
-    return " ".join(causes[:MOST_CAUSES]) + (f" And {more} more." if more > 0 else "")
+    more = len(causes) - MAX_CAUSES
+    return " ".join(causes[:MAX_CAUSES]) + (f" And {more} more." if more > 0 else "")

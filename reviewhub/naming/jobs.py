@@ -11,7 +11,7 @@ from reviewhub.naming.domain.code_owners import PLACES
 
 BATCH = 50
 # Pulls that found nobody before are tried again, riskiest first, up to this many a run.
-MOST_RETRIED = 500
+MAX_RETRIED = 500
 
 
 def enqueue_due() -> None:
@@ -31,7 +31,7 @@ def name_reviewers(job: PendingJob, repository: Repository) -> None:
         return
     by_risk = queries.unnamed(repository).order_by("-tier_rank", "-score", "id")
     rows = enumerate(by_risk.values_list("pk", "vacancy"))
-    for batch in _batches([pk for n, (pk, tried) in rows if n < MOST_RETRIED or not tried]):
+    for batch in _batches([pk for n, (pk, tried) in rows if n < MAX_RETRIED or not tried]):
         if not reviewers.name_each(repository_id=repository.pk, pull_ids=batch):
             reviewers.leave_vacant(repository_id=repository.pk)
             return

@@ -17,8 +17,8 @@ from reviewhub.naming.domain import choice, code_owners
 from reviewhub.naming.domain.choice import Candidate, ChosenReviewer, Participation
 
 LATELY = timedelta(days=90)
-MOST_CHECKS = 200
-MOST_FILES = 300
+MAX_CHECKS = 200
+MAX_FILES = 300
 
 
 def today() -> date:
@@ -109,7 +109,7 @@ class Roster:
 
     @property
     def has_room(self) -> bool:
-        return any(self.loads[user.pk] < choice.MOST_WAITING for user in self.pool)
+        return any(self.loads[user.pk] < choice.MAX_WAITING for user in self.pool)
 
     def eligible(self, pull: Pull, involved: dict[int, Involvement]) -> list[User]:
         """The available people whose sign-off would count. `involved` is by reviewer id."""
@@ -126,7 +126,7 @@ class Roster:
         return list(filter(would_count, self.available))
 
     def choose(self, pull: Pull, users: Iterable[User]) -> ChosenReviewer | None:
-        paths = [file["path"] for file in pull.current.files[:MOST_FILES]]
+        paths = [file["path"] for file in pull.current.files[:MAX_FILES]]
         owners = Counter(map(self._code_owners.of, paths))
         candidates = [
             Candidate(
@@ -170,6 +170,6 @@ class Roster:
             pull__repository=self.repository, submitted_at__gt=clock.now() - LATELY
         ).order_by("-submitted_at")
         paths: defaultdict[int, set[str]] = defaultdict(set)
-        for user_id, files in checks.values_list("reviewer", "revision__files")[:MOST_CHECKS]:
+        for user_id, files in checks.values_list("reviewer", "revision__files")[:MAX_CHECKS]:
             paths[user_id].update(file["path"] for file in files)
         return paths

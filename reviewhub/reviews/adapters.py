@@ -7,16 +7,16 @@ from PIL import Image, ImageOps
 
 from reviewhub.reviews.domain.findings import (
     LARGEST_SCREENSHOT,
+    MAX_MEGABYTES,
+    MAX_PIXELS,
     MEDIA_TYPES,
-    MOST_MEGABYTES,
-    MOST_PIXELS,
     Picture,
 )
 
 _READ = [media_type.removeprefix("image/").upper() for media_type in MEDIA_TYPES]
 # A photograph would grow several times over as a PNG. MPO is a camera's JPEG.
 _WRITTEN_AS = {"JPEG": "JPEG", "MPO": "JPEG", "WEBP": "WEBP"}
-_TOO_LARGE = f"has more than {MOST_PIXELS // 1_000_000} million pixels. Crop it"
+_TOO_LARGE = f"has more than {MAX_PIXELS // 1_000_000} million pixels. Crop it"
 
 
 class BadImage(Exception):
@@ -26,11 +26,11 @@ class BadImage(Exception):
 def read_picture(file: IO[bytes]) -> Picture:
     content = file.read(LARGEST_SCREENSHOT + 1)
     if len(content) > LARGEST_SCREENSHOT:
-        raise BadImage(f"is larger than {MOST_MEGABYTES} MB. Crop it, or save it as a JPEG")
+        raise BadImage(f"is larger than {MAX_MEGABYTES} MB. Crop it, or save it as a JPEG")
     try:
         with Image.open(BytesIO(content), formats=_READ) as image:
             # Opening reads only the header, so nothing has been decompressed yet.
-            if image.width * image.height > MOST_PIXELS:
+            if image.width * image.height > MAX_PIXELS:
                 raise BadImage(_TOO_LARGE)
             return _encoded_afresh(image)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):

@@ -32,7 +32,7 @@ RUN pip install --no-cache-dir playwright=={PLAYWRIGHT_VERSION} \\
  && playwright install --with-deps --only-shell chromium && rm -rf /var/lib/apt/lists/*
 """
 BUILD_SECONDS = 900
-_MOST_OUTPUT = 32 * 1024**2
+_MAX_OUTPUT = 32 * 1024**2
 _SHRUNK_TO = (1280, 1280)
 
 
@@ -97,7 +97,7 @@ class Browser:
             try:
                 while chunk := await client.stdout.read(65536):
                     printed += chunk
-                    if len(printed) > _MOST_OUTPUT:
+                    if len(printed) > _MAX_OUTPUT:
                         raise JobFailed("The browser's result is too large.")
                 await complaints
             finally:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Collection, Iterator
 
-from reviewhub.recipes.domain.protocol import MOST_CACHED
+from reviewhub.recipes.domain.protocol import MAX_CACHED
 from reviewhub.runner.environment import ContainedEnvironment
 
 KEEP_SECONDS = 24 * 3600
@@ -23,7 +23,7 @@ class BuildCache:
     def add(self, ended: ContainedEnvironment) -> None:
         if ended.job.pull_id and ended.images.tags:
             self._ended_at[ended] = time.monotonic()
-        if len(self._ended_at) > MOST_CACHED:
+        if len(self._ended_at) > MAX_CACHED:
             del self._ended_at[next(iter(self))]
 
     def keep_only(self, pull_ids: Collection[int]) -> None:

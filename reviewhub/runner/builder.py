@@ -15,7 +15,7 @@ from reviewhub.runner.errors import JobFailed
 from reviewhub.runner.log import JobLog
 from reviewhub.runner.network import Network
 
-_MOST_DOCKERFILE_BYTES = 1024**2
+_MAX_DOCKERFILE_BYTES = 1024**2
 _PODMAN_GRACE_SECONDS = 15
 
 
@@ -32,7 +32,7 @@ async def build_image(
     log: JobLog,
 ) -> None:
     source = checkout.locate(root, build.dockerfile)
-    if not source.is_file() or source.stat().st_size > _MOST_DOCKERFILE_BYTES:
+    if not source.is_file() or source.stat().st_size > _MAX_DOCKERFILE_BYTES:
         raise JobFailed(f"“{build.dockerfile}” is not a file of at most 1 MB.")
     text = dockerfile.prepare(
         source.read_text("utf-8-sig", "replace"),

@@ -10,8 +10,8 @@ from pathlib import Path, PurePosixPath
 from reviewhub.recipes.domain.compose import ComposeMount
 from reviewhub.runner.errors import JobFailed
 
-MOST_BYTES = 1024**3
-MOST_ENTRIES = 100_000
+MAX_BYTES = 1024**3
+MAX_ENTRIES = 100_000
 
 
 def unpack(archive: Path, root: Path) -> list[str]:
@@ -40,8 +40,8 @@ def _write_files(entries: tarfile.TarFile, root: Path) -> list[tuple[Path, str]]
         if entry.issym():
             links.append((path, entry.linkname))
         size += _place(root, entry.linkname).stat().st_size if entry.islnk() else entry.size
-        if size > MOST_BYTES or count > MOST_ENTRIES:
-            raise JobFailed(f"The files are over the limit of 1 GB or {MOST_ENTRIES:,} entries.")
+        if size > MAX_BYTES or count > MAX_ENTRIES:
+            raise JobFailed(f"The files are over the limit of 1 GB or {MAX_ENTRIES:,} entries.")
         if entry.islnk():
             shutil.copy(_place(root, entry.linkname), path)
         elif entry.isfile() and (content := entries.extractfile(entry)):

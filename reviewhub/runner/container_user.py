@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from reviewhub.runner.engine import Engine
 
-_MOST_BYTES = 1024**2
+_MAX_BYTES = 1024**2
 
 
 async def user_of(engine: Engine, container: str) -> tuple[int, int]:
@@ -19,7 +19,7 @@ async def user_of(engine: Engine, container: str) -> tuple[int, int]:
     async with engine.process("cp", f"{container}:/etc/passwd", "-", stderr=DEVNULL) as copy:
         assert copy.stdout
         packed = b""
-        while len(packed) < _MOST_BYTES and (chunk := await copy.stdout.read(_MOST_BYTES)):
+        while len(packed) < _MAX_BYTES and (chunk := await copy.stdout.read(_MAX_BYTES)):
             packed += chunk
     with (
         suppress(tarfile.TarError, KeyError, ValueError),

@@ -133,7 +133,7 @@ class JobImages:
             assert copy.stdout
             with archive.open("wb") as file:
                 while chunk := await copy.stdout.read(1024**2):
-                    if file.write(chunk) and file.tell() > checkout.MOST_BYTES:
+                    if file.write(chunk) and file.tell() > checkout.MAX_BYTES:
                         raise JobFailed(f"“{self._recipe.folder}” is over the limit of 1 GB.")
             if not await copy.wait():
                 await run_in_thread(checkout.unpack, archive, site)

@@ -36,7 +36,7 @@ CACHE_SECONDS = 30
 # The server stops idle environments. While it is away, the runner does, after this long.
 ABANDONED_SECONDS = 3600
 # So that a heartbeat stays within the server's limit on a body.
-_MOST_LOGS = 5
+_MAX_LOGS = 5
 
 
 @dataclass
@@ -115,7 +115,7 @@ class Reconciler:
         waiting = [each for each in self._assignments.values() if each.has_news]
         waiting.sort(key=lambda each: each.state is RunnerJobState.BUILDING)
         news = {
-            each.job.id: (each.state, each.environment.log.text) for each in waiting[:_MOST_LOGS]
+            each.job.id: (each.state, each.environment.log.text) for each in waiting[:_MAX_LOGS]
         }
         reports = [
             RunnerJobReport(

@@ -15,7 +15,7 @@ from reviewhub.replays.domain.protocol import (
     RunnerReplays,
     RunOutcome,
 )
-from reviewhub.runner.checkout import MOST_BYTES
+from reviewhub.runner.checkout import MAX_BYTES
 from reviewhub.runner.errors import JobFailed
 
 _TIMEOUT_SECONDS = 20
@@ -87,7 +87,7 @@ class ServerApi:
                 with archive.open("wb") as file:
                     async for chunk in reply.aiter_bytes():
                         file.write(chunk)
-                        if file.tell() > MOST_BYTES:
+                        if file.tell() > MAX_BYTES:
                             raise JobFailed("The files are over the limit of 1 GB.")
         except httpx.HTTPError:
             raise ServerUnavailable from None

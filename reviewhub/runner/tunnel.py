@@ -14,7 +14,7 @@ Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 # Where the containers find the runner's forward proxy, on their own loopback.
 PROXY_PORT = 19128
-MOST_STREAMS = 512
+MAX_STREAMS = 512
 _HEADER = struct.Struct("!BQI")
 _HELLO, _OPEN, _DATA, _TAKEN, _END, _RESET = range(6)
 # Chunks under way for one stream, so that a slow reader holds up no other and fills no memory.
@@ -56,7 +56,7 @@ class Tunnel:
                 task.cancel()
 
     def accept(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        if self._is_closed or len(self._streams) >= MOST_STREAMS:
+        if self._is_closed or len(self._streams) >= MAX_STREAMS:
             writer.close()
             return
         number = next(self._ids)

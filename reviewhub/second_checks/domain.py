@@ -5,12 +5,12 @@ from enum import StrEnum
 
 # In working time.
 TURN_LASTS = timedelta(days=2)
-MOST_TURNS = 3
+MAX_TURNS = 3
 # After the sign-off. Later, the change is too old to be worth anybody's time.
 OFFERED_FOR = timedelta(days=14)
-MOST_FINDINGS = 20
+MAX_FINDINGS = 20
 # With fewer, the share would be one person's.
-FEWEST_FIRST_CHECKERS = 2
+MIN_FIRST_CHECKERS = 2
 
 
 class SecondCheckState(StrEnum):

@@ -24,7 +24,7 @@ SILENCE_SECONDS = 30.0
 SLOWEST_BYTES_A_SECOND = 500
 IN_MEMORY_BYTES = 256 * 1024
 # Senders are not yet authenticated, so they must not be able to fill the disk.
-MOST_BYTES_ON_DISK = 1024 * limits.MEGABYTE
+MAX_BYTES_ON_DISK = 1024 * limits.MEGABYTE
 
 _LARGEST_BY_ROUTE = {
     **form_limits.LARGEST_UPLOADS,
@@ -91,7 +91,7 @@ class BufferedRequests:
     def _store(self, body: IO[bytes], chunk: bytes, size: int) -> None:
         if size > IN_MEMORY_BYTES:
             self._bodies[body] = size
-            if sum(self._bodies.values()) > MOST_BYTES_ON_DISK:
+            if sum(self._bodies.values()) > MAX_BYTES_ON_DISK:
                 raise _Refused(503, "Too many uploads are under way. Try again in a minute.")
         try:
             body.write(chunk)

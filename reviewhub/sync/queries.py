@@ -11,8 +11,8 @@ from reviewhub.core.queries.repositories import watched_commits
 from reviewhub.models import Commit, Connection, Pull, Repository
 
 # Per repository and cycle, to keep within the forge's rate limits.
-MOST_UNSETTLED = 20
-MOST_IN_ROTATION = 5
+MAX_UNSETTLED = 20
+MAX_IN_ROTATION = 5
 JUST_PUSHED = timedelta(minutes=15)
 JUST_VIEWED = timedelta(minutes=5)
 # Without a token even an unchanged reply costs quota. A poll takes about this many requests,
@@ -71,11 +71,11 @@ def commits_to_read(repository: Repository, *, now: datetime) -> list[Commit]:
         | Q(status_changed_at__gt=now - JUST_VIEWED)
         | Q(pk__in=lively.values("revision__commit"))
     )
-    first = list(watched.filter(unsettled)[:MOST_UNSETTLED])
+    first = list(watched.filter(unsettled)[:MAX_UNSETTLED])
     rest = watched.exclude(pk__in=[commit.pk for commit in first])
     # ETags expire with an App's hourly token, so the first read of each commit then costs quota.
     is_saving = repository.connection.app_id and quota and quota.is_half_spent(now)
-    commits = first if is_saving else [*first, *rest[:MOST_IN_ROTATION]]
+    commits = first if is_saving else [*first, *rest[:MAX_IN_ROTATION]]
     if _anonymous_quota(repository.connection):
         return sorted(commits, key=lambda each: each.read_at or repository.connected_at)[:1]
     return commits

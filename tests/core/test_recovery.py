@@ -68,8 +68,8 @@ def test_a_long_outage_is_made_good_by_one_poll_and_a_refusal_is_not_hammered(
     hub, forge, monkeypatch
 ):
     # As in a large repository, where the poll's turn to read these commits is far off.
-    monkeypatch.setattr("reviewhub.sync.queries.MOST_UNSETTLED", 0)
-    monkeypatch.setattr("reviewhub.sync.queries.MOST_IN_ROTATION", 0)
+    monkeypatch.setattr("reviewhub.sync.queries.MAX_UNSETTLED", 0)
+    monkeypatch.setattr("reviewhub.sync.queries.MAX_IN_ROTATION", 0)
     heads = [forge.head(forge.open_pull()) for _ in range(3)]
     forge.fail_next("POST", "/statuses/", times=1000)
     hub.wait(seconds=0)

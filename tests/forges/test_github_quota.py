@@ -75,7 +75,7 @@ def test_a_new_token_uses_none_of_the_old_ones_replies(hub, forge):
 
 
 def test_kept_replies_are_bounded(hub, forge, monkeypatch):
-    monkeypatch.setattr(connections, "MOST_REPLIES", 4)
+    monkeypatch.setattr(connections, "MAX_REPLIES", 4)
 
     number = hub.ready_pull()
 

@@ -181,7 +181,7 @@ def test_being_named_costs_the_pages_no_query(hub, team, django_assert_max_num_q
 
 
 def test_a_backlog_is_named_quietly_up_to_the_limit(hub, mailoutbox, monkeypatch):
-    monkeypatch.setattr(choice, "MOST_WAITING", 2)
+    monkeypatch.setattr(choice, "MAX_WAITING", 2)
     monkeypatch.setattr(jobs, "BATCH", 2)
     go_to_friday_noon(hub)
     numbers = [hub.ready_pull() for _ in range(3)]

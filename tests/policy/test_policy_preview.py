@@ -150,7 +150,7 @@ def test_more_pulls_cost_no_more_queries_and_the_cap_is_stated(hub, reviewer, mo
         with CaptureQueriesContext(connection) as queries:
             moves.under(lenient(), {})
         counts.append(len(queries))
-    monkeypatch.setattr(moves, "MOST_OPEN", 1)
+    monkeypatch.setattr(moves, "MAX_OPEN", 1)
 
     assert counts[0] == counts[1]
     assert "Tried on 1 of 2 open pulls" in shown(preview_queries.of(lenient()))

@@ -76,7 +76,7 @@ def test_ten_years_start_at_the_first_record_and_leave_no_week_out():
     chart = weekly.catch_rate(report, days_link)
 
     counts = re.findall(r": (\d+) of (\d+),", chart.drawings[0].svg)
-    assert len(counts) <= weekly.MOST_MARKS
+    assert len(counts) <= weekly.MAX_MARKS
     assert [sum(map(int, side)) for side in zip(*counts, strict=True)] == [501, 1002]
     assert 'href="2024-05-20/' in chart.drawings[0].svg
     assert "joins up to" in chart.meaning

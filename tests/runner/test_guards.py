@@ -48,7 +48,7 @@ def test_a_damaged_archive_is_refused(unpack):
         unpack(archive_of({"a": "".join(map(str, range(9000)))})[:500])
 
 
-@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ENTRIES"])
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ENTRIES"])
 def test_an_archive_over_a_limit_is_refused(unpack, monkeypatch, limit):
     monkeypatch.setattr(checkout, limit, 2)
 

@@ -106,7 +106,7 @@ def test_a_body_that_ends_early_never_reaches_the_application():
 
 
 def test_uploads_cannot_fill_the_disk(monkeypatch):
-    monkeypatch.setattr(buffering, "MOST_BYTES_ON_DISK", MEGABYTE)
+    monkeypatch.setattr(buffering, "MAX_BYTES_ON_DISK", MEGABYTE)
 
     assert exchange([bytes(MEGABYTE)] * 2) == (503,)
 

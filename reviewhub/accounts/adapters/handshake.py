@@ -22,7 +22,7 @@ from reviewhub.core.adapters.errors import ForgeRefused, ForgeUnavailable, Token
 _SESSION_KEY = "sign_in_states"
 _STATE_SECONDS = 600
 # One for each tab that is signing in.
-_MOST_STATES = 10
+_MAX_STATES = 10
 _TOKENS = TypeAdapter(GrantedTokens)
 _FORGE_PATHS = {
     ProviderKind.GITHUB: ("/login/oauth/authorize", "/login/oauth/access_token"),
@@ -53,7 +53,7 @@ def begin(
     client = OAuth2Client(request, app.client_id, "", "POST", "", app.callback_url)
     client.state = secrets.token_urlsafe(16)
     begun = [client.state, app.callback_url, clock.now().timestamp(), state]
-    request.session[_SESSION_KEY] = [*request.session.get(_SESSION_KEY, []), begun][-_MOST_STATES:]
+    request.session[_SESSION_KEY] = [*request.session.get(_SESSION_KEY, []), begun][-_MAX_STATES:]
     # Sorted, since Gitea refuses a returning person whose scopes come in another order.
     query = client.get_redirect_url("", [], {**challenge, "scope": " ".join(sorted(set(scopes)))})
     return f"{address}{'&' if '?' in address else '?'}{query.removeprefix('?')}"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchSet
 
-MOST_LINES = 5_000
+MAX_LINES = 5_000
 LONGEST_LINE = 2_000
 
 
@@ -79,6 +79,6 @@ def number_lines(
     ]
     kept = tuple(
         ChangedLine(line[0] == "+", next(next_numbers[line[0]], 0), line[1 : LONGEST_LINE + 1])
-        for line in changed[:MOST_LINES]
+        for line in changed[:MAX_LINES]
     )
-    return kept, len(changed) > MOST_LINES or any(len(x) > LONGEST_LINE + 1 for x in changed)
+    return kept, len(changed) > MAX_LINES or any(len(x) > LONGEST_LINE + 1 for x in changed)

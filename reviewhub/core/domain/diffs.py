@@ -14,7 +14,7 @@ from reviewhub.core.domain.line_marks import marks_for
 # The first and last line of each run, in order.
 LineRanges = tuple[tuple[int, int], ...]
 # Of all the changed lines that are kept of one diff.
-MOST_CHARACTERS = 1_000_000
+MAX_CHARACTERS = 1_000_000
 
 
 class FileStatus(StrEnum):
@@ -132,7 +132,7 @@ def partly_read(file: FileChange) -> FileChange:
 def within_storage_limit(files: Sequence[FileChange]) -> tuple[FileChange, ...]:
     """Generated files lose their lines first, and then the largest."""
     sizes = [sum(len(line.text) + 1 for line in file.lines or ()) for file in files]
-    kept, room = list(files), MOST_CHARACTERS
+    kept, room = list(files), MAX_CHARACTERS
     for index in sorted(
         range(len(files)), key=lambda i: (kind_of(files[i].path) is FileKind.GENERATED, sizes[i])
     ):

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 
 # GitHub's own limit on a body.
-MOST_CHARACTERS = 65_536
+MAX_CHARACTERS = 65_536
 LONGEST_LINE = 2000
 # Every passage under a heading has it searched again.
 LONGEST_HEADING = 120
@@ -47,7 +47,7 @@ _SENTENCE_END = re.compile(
 # Git and forges wrap a commit's message at 72 columns.
 _WRAPPED = range(68, 100)
 _NEW_THOUGHT = re.compile(r"#|\*\*|(?:Given|When|Then|And|But|The|Acceptance)\b")
-_MOST_COPIED = 2_000_000
+_MAX_COPIED = 2_000_000
 
 
 class BlockKind(Enum):
@@ -141,7 +141,7 @@ def _heading(text: str) -> tuple[int, str] | None:
 
 
 def _lines(markdown: str) -> Iterator[str]:
-    outside_fences = "\n".join(_unfenced(markdown[:MOST_CHARACTERS]))
+    outside_fences = "\n".join(_unfenced(markdown[:MAX_CHARACTERS]))
     shown = _HIDDEN.sub(lambda found: found[0] if found[0][0] == "`" else "", outside_fences)
     return (line if len(line) <= LONGEST_LINE else "" for line in shown.splitlines())
 
@@ -171,7 +171,7 @@ def _plain(text: str) -> str:
 
 def _bound_definitions(state: StateCore) -> None:
     """A link's definition is copied to every use, so a short text could become a huge one."""
-    longest = _MOST_COPIED // (state.src.count("[") + 1)
+    longest = _MAX_COPIED // (state.src.count("[") + 1)
     definitions = state.env.get("references", {})
     for label, definition in list(definitions.items()):
         if len(definition["href"]) + len(definition["title"]) > longest:

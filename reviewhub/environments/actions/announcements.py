@@ -28,7 +28,7 @@ from reviewhub.environments.queries import outranks, rules_of
 from reviewhub.gate.actions import gate
 from reviewhub.models import Commenter, Commit, Environment, PreviewReading, Pull, Repository
 
-MOST_CANDIDATES = 20
+MAX_CANDIDATES = 20
 # An environment's `announcement` is a digest of the comment's version, then one of its content.
 _HALF = 32
 # Some bots edit their comment at every step of a build.
@@ -54,7 +54,7 @@ def record_comments(
                 seen_on=pull.number,
             )
             newest_first = known.filter(is_trusted=False).order_by("-pk")
-            known.filter(pk__in=[each.pk for each in newest_first[MOST_CANDIDATES:]]).delete()
+            known.filter(pk__in=[each.pk for each in newest_first[MAX_CANDIDATES:]]).delete()
 
 
 @transaction.atomic

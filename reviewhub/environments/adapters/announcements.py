@@ -17,7 +17,7 @@ from reviewhub.environments.adapters import (
 from reviewhub.environments.adapters.markup import Markup
 from reviewhub.environments.domain.deployments import is_app_link
 from reviewhub.environments.domain.environments import EnvironmentSource, EnvironmentState
-from reviewhub.environments.domain.previews import MOST_PREVIEWS, CommentAuthor, Host, Preview
+from reviewhub.environments.domain.previews import MAX_PREVIEWS, CommentAuthor, Host, Preview
 from reviewhub.gate.domain.comments import is_marked
 
 _COMMENT_READERS: dict[Host, Callable[[str], list[Preview]]] = {
@@ -71,7 +71,7 @@ def in_comments(
             newest[preview.host, preview.name] = replace(
                 preview, source=EnvironmentSource.COMMENT, edition=_edition(comment)
             )
-    return [each for each in newest.values() if each.name][:MOST_PREVIEWS], candidates
+    return [each for each in newest.values() if each.name][:MAX_PREVIEWS], candidates
 
 
 def _labelled_links(body: str, speakers: Iterable[CommentAuthor]) -> list[Preview]:

@@ -12,7 +12,7 @@ from reviewhub.environments.domain.environments import (
     is_current,
 )
 
-MOST_PREVIEWS = 30
+MAX_PREVIEWS = 30
 
 
 class Host(StrEnum):
@@ -66,7 +66,7 @@ def paired(comments: Sequence[Preview], statuses: Sequence[Preview]) -> list[Pre
         found.append(_joined(comment, status) if status else comment)
     # Vercel's status has no address, and its deployment may stand in for the comment.
     found += [each for each in left if each.name and each.host is not Host.VERCEL]
-    return found[:MOST_PREVIEWS]
+    return found[:MAX_PREVIEWS]
 
 
 def same_address(one: str, other: str) -> bool:

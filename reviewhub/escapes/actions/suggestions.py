@@ -18,7 +18,7 @@ from reviewhub.escapes.queries import escapes
 from reviewhub.models import Escape, Pull, Repository
 from reviewhub.reviews.domain.findings import Severity
 
-MOST_READ_OUT_OF_ORDER = 20
+MAX_READ_OUT_OF_ORDER = 20
 
 
 def suggest_after_merge(pull: Pull) -> None:
@@ -28,7 +28,7 @@ def suggest_after_merge(pull: Pull) -> None:
     # After an outage, a revert or fix can be read before the merge that it undoes.
     since = pull.repository.pulls.filter(state=PullState.MERGED, ended_at__gte=pull.ended_at)
     others = since.exclude(pk=pull.pk).select_related("revision").order_by("ended_at")
-    for later in others[:MOST_READ_OUT_OF_ORDER]:
+    for later in others[:MAX_READ_OUT_OF_ORDER]:
         if its_source := escapes.named_by(later).get(pull):
             _suggest_from_pull(pull, its_source, later=later)
         _enqueue_trace(later)

@@ -36,7 +36,7 @@ HEADINGS = {
 }
 REQUIRED = ("pull", "found_on", "title")
 # Every repeat of a heading is read in every row.
-MOST_REPEATS = 100
+MAX_REPEATS = 100
 
 _SEVERITY_WORDS = {
     Severity.BLOCKER: "blocker critical highest urgent showstopper p0 s0 s1 sev0 sev1",
@@ -59,8 +59,8 @@ def read_escapes(
     if not table.rows:
         raise UnreadableFile(f"There are no rows under the header in row {table.header.number}.")
     for name, positions in table.columns.items():
-        if len(positions) > MOST_REPEATS:
-            raise UnreadableFile(f"Over {MOST_REPEATS} columns are headed {name}. Keep one.")
+        if len(positions) > MAX_REPEATS:
+            raise UnreadableFile(f"Over {MAX_REPEATS} columns are headed {name}. Keep one.")
     problems: list[RowProblem] = []
     fields = {}
     width = max(len(table.header.cells), mode(len(row.cells) for row in table.rows))

@@ -11,7 +11,7 @@ from itertools import islice
 from charset_normalizer import from_bytes
 
 # An import is one transaction, and on SQLite every other write waits for it.
-MOST_ROWS = 5000
+MAX_ROWS = 5000
 LAST_HEADER_ROW = 100
 SEPARATORS = ",;\t|"
 _SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*(?:\r\n|\r|\n)', re.IGNORECASE)
@@ -76,9 +76,9 @@ def read_table(text: str, headings: Headings, required: Collection[str]) -> Shee
         and not _RULE.fullmatch("".join(row.cells))
         and _keys(row) != heading_keys
     )
-    rows = list(islice(filled, MOST_ROWS + 1))
-    if len(rows) > MOST_ROWS:
-        raise UnreadableFile(f"The file has more than {MOST_ROWS:,} rows. Split it.")
+    rows = list(islice(filled, MAX_ROWS + 1))
+    if len(rows) > MAX_ROWS:
+        raise UnreadableFile(f"The file has more than {MAX_ROWS:,} rows. Split it.")
     return Sheet(separator, header, _columns(header, headings), rows)
 
 

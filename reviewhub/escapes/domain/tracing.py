@@ -18,7 +18,7 @@ from reviewhub.policy.domain.file_history import is_fix
 
 TRACED_FOR = timedelta(days=90)
 # A larger change is a rewrite, and most of what it replaces was not at fault.
-MOST_REPLACED = 100
+MAX_REPLACED = 100
 # The suspect must have written at least one in this many of the replaced lines.
 ONE_IN = 3
 
@@ -137,7 +137,7 @@ class Tracer:
             # A line that only moved, or was indented, keeps its writer.
             key, writers = hash(code), self._writers[path]
             writer = moved.pop()[0] if (moved := taken.get(key)) else merge
-            writers[key] = (*writers.get(key, ())[-MOST_REPLACED:], writer)
+            writers[key] = (*writers.get(key, ())[-MAX_REPLACED:], writer)
         if not fixes_a_bug(merge.title):
             return None
         return _trace(merge, [each for copies in taken.values() for each in copies])
@@ -158,7 +158,7 @@ def _trace(fix: Merge, replaced: list[tuple[Merge | None, TracedLine]]) -> Trace
         # A revert only brings older lines back.
         if writer and fix.at - writer.at <= TRACED_FOR and not is_revert(writer.title)
     )
-    if not votes or (len(replaced) > MOST_REPLACED and not is_revert(fix.title)):
+    if not votes or (len(replaced) > MAX_REPLACED and not is_revert(fix.title)):
         return None
     suspect = max(votes, key=lambda writer: (votes[writer], writer.at, writer.key))
     if votes[suspect] * ONE_IN < len(replaced):

@@ -20,7 +20,7 @@ from reviewhub.models import Escape, Pull, Repository, User
 
 # A commit inside a pull has no column, so finding one reads every pull's list of them.
 COMMITS_SEARCHED_FOR = timedelta(days=90)
-MOST_SEARCHED_BY_SUBJECT = 200
+MAX_SEARCHED_BY_SUBJECT = 200
 
 
 def visible(viewer: access.Viewer) -> QuerySet[Escape]:
@@ -127,7 +127,7 @@ def _that_held(revert: BranchCommit, merged: QuerySet[Pull]) -> list[Pull]:
     earlier = merged.filter(
         ended_at__range=(revert.committed_at - COMMITS_SEARCHED_FOR, revert.committed_at)
     )
-    for key, commits in earlier.values_list("pk", "revision__commits")[:MOST_SEARCHED_BY_SUBJECT]:
+    for key, commits in earlier.values_list("pk", "revision__commits")[:MAX_SEARCHED_BY_SUBJECT]:
         if any(commit["message"].partition("\n")[0] == subject for commit in commits):
             return [merged.get(pk=key)]
     return []

@@ -14,7 +14,7 @@ from reviewhub.models import Escape, Finding, Repository
 from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, standing_bugs
 from reviewhub.reviews.domain.findings import FindingKind
 
-MOST_PATHS_SHOWN = 20
+MAX_PATHS_SHOWN = 20
 
 
 class CatchSource(StrEnum):
@@ -93,7 +93,7 @@ def _of_finding(finding: Finding, paths: list[str]) -> PastCatch:
         number=finding.pull.number,
         page_url=finding.pull.page_url,
         sha=finding.revision.sha,
-        paths=paths[:MOST_PATHS_SHOWN],
+        paths=paths[:MAX_PATHS_SHOWN],
         found_at=finding.raised_at,
     )
 
@@ -112,7 +112,7 @@ def _of_escape(escape: Escape, paths: list[str], zone: ZoneInfo) -> PastCatch:
         number=escape.pull.number,
         page_url=escape.pull.page_url,
         sha=escape.pull.head_sha,
-        paths=paths[:MOST_PATHS_SHOWN],
+        paths=paths[:MAX_PATHS_SHOWN],
         # Only the day is known, and it cannot have been before the merge.
         found_at=max(
             filter(None, (datetime.combine(escape.found_on, time(), zone), escape.pull.ended_at))

@@ -13,7 +13,7 @@ from reviewhub.escapes.domain.tracing import (
 )
 from reviewhub.models import Pull
 
-MOST_MERGES = 2000
+MAX_MERGES = 2000
 
 
 def trace_of(fix: Pull) -> Trace | None:
@@ -26,7 +26,7 @@ def trace_of(fix: Pull) -> Trace | None:
     )
     # Forges keep whole seconds.
     earlier = merged.exclude(ended_at=fix.ended_at, number__gte=fix.number)
-    newest = earlier.select_related("revision").order_by("-ended_at", "-number")[:MOST_MERGES]
+    newest = earlier.select_related("revision").order_by("-ended_at", "-number")[:MAX_MERGES]
     own_edits = _edits(fix)
     wanted = {line for edit in own_edits for line in edit.removed}
     paths = sources(own_edits, wanted)

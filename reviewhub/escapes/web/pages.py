@@ -11,7 +11,7 @@ from reviewhub.escapes.domain.escapes import EscapeSource, EscapeState
 from reviewhub.escapes.queries import coverage, escapes
 from reviewhub.gate.domain.stages import Outcome
 
-MOST_SUGGESTIONS_ON_TOP = 10
+MAX_SUGGESTIONS_ON_TOP = 10
 
 _REVIEWED: dict[str, str] = {
     Outcome.VISITED: "Signed with a visit",
@@ -55,7 +55,7 @@ def index(request: SignedInRequest) -> HttpResponse:
         "state": state,
         "rows": [(each, _REVIEWED.get(each.pull.outcome, "")) for each in pager],
         "pager": pager,
-        "suggestions": suggested[:MOST_SUGGESTIONS_ON_TOP],
+        "suggestions": suggested[:MAX_SUGGESTIONS_ON_TOP],
         "suggested": suggested.count(),
         "all_suggestions": address.but(state=EscapeState.SUGGESTED, page=""),
         "selects": [

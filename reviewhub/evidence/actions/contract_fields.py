@@ -6,9 +6,9 @@ from reviewhub.core.actions.errors import Refused, cleaned
 from reviewhub.core.domain.file_kinds import path_matcher
 from reviewhub.evidence.domain.contracts import ContractKind
 
-MOST_LINES = 100
+MAX_LINES = 100
 # Each run of stars multiplies the time that a path which nearly matches can take.
-MOST_WILDCARDS = 4
+MAX_WILDCARDS = 4
 SHORTEST_BEGINNING = 4
 
 
@@ -49,8 +49,8 @@ def tests(lines: Sequence[str]) -> list[str]:
 def patterns(lines: Sequence[str]) -> list[str]:
     found = _lines(lines, "path pattern", limit=300)
     for each in found:
-        if each.replace("**", "*").count("*") > MOST_WILDCARDS:
-            raise Refused(f"“{each}” has more than {MOST_WILDCARDS} wildcards.")
+        if each.replace("**", "*").count("*") > MAX_WILDCARDS:
+            raise Refused(f"“{each}” has more than {MAX_WILDCARDS} wildcards.")
     try:
         if found:
             path_matcher(tuple(found))
@@ -62,6 +62,6 @@ def patterns(lines: Sequence[str]) -> list[str]:
 def _lines(lines: Sequence[str], noun: str, *, limit: int) -> list[str]:
     each_cleaned = (cleaned(line, name=f"A {noun}", limit=limit) for line in lines)
     found = list(dict.fromkeys(filter(None, each_cleaned)))
-    if len(found) > MOST_LINES:
-        raise Refused(f"There are {len(found):,} {noun}s; the most is {MOST_LINES}.")
+    if len(found) > MAX_LINES:
+        raise Refused(f"There are {len(found):,} {noun}s; the most is {MAX_LINES}.")
     return found

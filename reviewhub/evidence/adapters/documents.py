@@ -13,7 +13,7 @@ from defusedxml.ElementTree import DefusedXMLParser
 
 DEEPEST = 200
 # An empty element or object costs some 25 times its bytes. No tool writes a flood of them.
-_MOST_IN_A_RECORD = 100_000
+_MAX_IN_A_RECORD = 100_000
 _FEW_CONTAINERS = 100_000
 _LEAST_BYTES_A_CONTAINER = 10
 _LARGEST_READ = 1024 * 1024
@@ -66,8 +66,8 @@ def xml_elements(content: bytes, *, whole: Collection[str]) -> Iterator[Element]
                 element.tag = element.tag.rpartition("}")[2]
                 kept += element.tag in whole
                 held += 1 if kept else 0
-                if held > _MOST_IN_A_RECORD:
-                    raise UnreadableReport(f"One result has over {_MOST_IN_A_RECORD:,} elements.")
+                if held > _MAX_IN_A_RECORD:
+                    raise UnreadableReport(f"One result has over {_MAX_IN_A_RECORD:,} elements.")
                 opened.append(element)
                 if len(opened) > DEEPEST:
                     raise UnreadableReport(f"Its elements are nested more than {DEEPEST} deep.")

@@ -15,7 +15,7 @@ from reviewhub.evidence.adapters.documents import (
 from reviewhub.evidence.domain.evidence import CiReport, MutationReport, SuiteReport
 
 LARGEST = 50 * 1024 * 1024
-MOST_FILES = 500
+MAX_FILES = 500
 _RECORDS = ("testcase", "mutation")
 _EXPECTED = "It is not JUnit XML, SARIF or a known mutation report"
 

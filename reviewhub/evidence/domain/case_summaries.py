@@ -9,7 +9,7 @@ from reviewhub.core.domain.diffs import FileChange, FileStatus
 from reviewhub.core.domain.file_kinds import FileKind, kind_of
 from reviewhub.evidence.domain.evidence import Case, CaseResult, SuiteReport
 from reviewhub.evidence.domain.pull_evidence import (
-    MOST_LISTED,
+    MAX_LISTED,
     Behaviour,
     Loss,
     Regression,
@@ -41,7 +41,7 @@ def summarise_tests(
         passed=counts[CaseResult.PASSED],
         failed=counts[CaseResult.FAILED],
         skipped=counts[CaseResult.SKIPPED],
-        failures=tuple(failures)[:MOST_LISTED],
+        failures=tuple(failures)[:MAX_LISTED],
         failed_names=len(failures),
     )
 
@@ -89,7 +89,7 @@ def summarise_behaviour(
         count=len(named),
         regressions=tuple(
             Regression(test=_label(case), loss=loss, contract=contract)
-            for case, loss, contract in named[:MOST_LISTED]
+            for case, loss, contract in named[:MAX_LISTED]
         ),
     )
 

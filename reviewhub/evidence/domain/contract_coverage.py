@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from reviewhub.core.domain.file_kinds import PRODUCT_CODE, kind_of
 from reviewhub.evidence.domain.contracts import Terms, matching
 
-MOST_SUGGESTIONS = 8
+MAX_SUGGESTIONS = 8
 
 _THEMES = {
     "Looks like money": re.compile(
@@ -59,12 +59,12 @@ def suggestions(
     with_bugs = Counter({path: bugs[path] for path in free if bugs.get(path)})
     found = {
         pattern_for(path): f"{count} {'bug' if count == 1 else 'bugs'} found here"
-        for path, count in with_bugs.most_common(MOST_SUGGESTIONS // 2)
+        for path, count in with_bugs.most_common(MAX_SUGGESTIONS // 2)
     }
     for path in free:
         if themed := _by_name(path):
             found.setdefault(*themed)
-    return [Suggestion(*each) for each in found.items()][:MOST_SUGGESTIONS]
+    return [Suggestion(*each) for each in found.items()][:MAX_SUGGESTIONS]
 
 
 def is_product_code(path: str) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from reviewhub.evidence.domain.contracts import ContractKind
 
 # Diffing takes quadratic time in this length.
-MOST_LINES_COMPARED = 3000
+MAX_LINES_COMPARED = 3000
 
 _TONES = {"+": "added", "-": "removed", "@": "gap"}
 _SCRIPTS = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".vue", ".svelte")
@@ -52,7 +52,7 @@ def revealed(text: str) -> str:
 def changes(before: str, after: str) -> list[DiffLine] | None:
     """None if they are too long to compare."""
     old, new = revealed(before).splitlines(), revealed(after).splitlines()
-    if max(len(old), len(new)) > MOST_LINES_COMPARED:
+    if max(len(old), len(new)) > MAX_LINES_COMPARED:
         return None
     lines = list(difflib.unified_diff(old, new, lineterm=""))[2:]
     return [DiffLine(line, _TONES.get(line[0], "same")) for line in lines]

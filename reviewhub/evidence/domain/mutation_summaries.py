@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from reviewhub.core.domain.diffs import FileChange
 from reviewhub.evidence.domain.evidence import Mutant, MutantStatus, MutationReport
-from reviewhub.evidence.domain.pull_evidence import MOST_LISTED, Mutation, MutationScope, Survivor
+from reviewhub.evidence.domain.pull_evidence import MAX_LISTED, Mutation, MutationScope, Survivor
 from reviewhub.evidence.domain.report_paths import ChangedFiles
 
 _DETECTED = (MutantStatus.KILLED, MutantStatus.TIMEOUT)
@@ -40,7 +40,7 @@ def summarise_mutation(reports: Sequence[MutationReport], changed: ChangedFiles)
         scope=scope,
         detected=sum(counts[fate] for fate in _DETECTED),
         judged=sum(counts[fate] for fate in _SCORED),
-        survivors=tuple(survivors[:MOST_LISTED]),
+        survivors=tuple(survivors[:MAX_LISTED]),
         survivor_lines=len(survivors),
     )
 

@@ -14,12 +14,12 @@ from reviewhub.core.domain.text import URL_LIMIT, is_web_link
 from reviewhub.evidence.domain.evidence import Level
 
 # Lists stop here; the counts beside them do not.
-MOST_LISTED = 50
+MAX_LISTED = 50
 _LONGEST_TEXT = 300
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 LONGEST_SUMMARY = 4000
-MOST_STEPS = 50
-MOST_LINKS = 20
+MAX_STEPS = 50
+MAX_LINKS = 20
 
 
 def excerpt(text: str) -> str:

@@ -19,7 +19,7 @@ from reviewhub.evidence.domain.evidence import (
 )
 from reviewhub.evidence.domain.mutation_summaries import summarise_mutation
 from reviewhub.evidence.domain.pull_evidence import (
-    MOST_LISTED,
+    MAX_LISTED,
     Analysis,
     ListedRemark,
     PullEvidence,
@@ -102,7 +102,7 @@ def _summarise_analysis(
                 path=file.path,
                 line=remark.line,
             )
-            for remark, file in found[:MOST_LISTED]
+            for remark, file in found[:MAX_LISTED]
         ),
         elsewhere=sum(len(report.remarks) for report in reports) - len(found),
         is_by_file=any(file.new_lines is None for _, file in found),

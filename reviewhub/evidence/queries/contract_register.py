@@ -18,9 +18,9 @@ from reviewhub.models import Contract, Escape, Finding, Pull, Repository, Revisi
 
 RECENT_PULLS = 200
 RECENT_COMMITS = 3
-MOST_FILE_RECORDS = 5000
-MOST_NAMES = 30
-MOST_PREFILLED_GUARDS = 20
+MAX_FILE_RECORDS = 5000
+MAX_NAMES = 30
+MAX_PREFILLED_GUARDS = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +82,7 @@ def entry_of(contract: Contract) -> RegisterEntry:
 
 def suggestions(register: Register) -> list[Suggestion]:
     repository = register.repository
-    records = repository.file_records.order_by("-bugs", "-changes")[:MOST_FILE_RECORDS]
+    records = repository.file_records.order_by("-bugs", "-changes")[:MAX_FILE_RECORDS]
     bugs = dict(records.values_list("path", "bugs"))
     recent = repository.pulls.order_by("-number").values_list("revision__files", flat=True)
     paths = (file["path"] for files in recent[:RECENT_PULLS] for file in files or ())
@@ -106,7 +106,7 @@ def names_seen(repository: Repository, *, file: str, search: str, own: Sequence[
     names = {name_of(case) for case in cases if not (own and index.names_for(case))}
     stem = PurePosixPath(file).name.partition(".")[0].lower()
     found = (name for name in names if all(word in name.lower() for word in words))
-    return sorted(found, key=lambda name: (stem not in name.lower(), name))[:MOST_NAMES]
+    return sorted(found, key=lambda name: (stem not in name.lower(), name))[:MAX_NAMES]
 
 
 def results_at(contract: Contract, sha: str) -> list[tuple[str, CaseResult | None]]:
@@ -137,7 +137,7 @@ def prefilled_from_escape(escape: Escape) -> dict[str, str]:
 
 def _guards_for(revision: Revision) -> str:
     paths = (file.path for file in revision.file_changes)
-    guards = [*filter(contract_coverage.is_product_code, paths)][:MOST_PREFILLED_GUARDS]
+    guards = [*filter(contract_coverage.is_product_code, paths)][:MAX_PREFILLED_GUARDS]
     return "\n".join(map(contract_coverage.pattern_for, guards))
 
 

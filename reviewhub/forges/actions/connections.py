@@ -12,7 +12,7 @@ from reviewhub.models import Connection, StoredReply
 
 LONGEST_HOLD_SECONDS = 3600
 # Per connection.
-MOST_REPLIES = 10_000
+MAX_REPLIES = 10_000
 LARGEST_REPLY_BYTES = 512 * 1024
 KEPT_FOR = timedelta(days=3)
 
@@ -65,4 +65,4 @@ def note_use(*, reply: StoredReply) -> None:
 def forget_old_replies(*, connection_id: int) -> None:
     replies = StoredReply.objects.filter(connection_id=connection_id)
     replies.filter(used_at__lt=clock.now() - KEPT_FOR).delete()
-    replies.filter(pk__in=replies.order_by("-used_at", "-pk").values("pk")[MOST_REPLIES:]).delete()
+    replies.filter(pk__in=replies.order_by("-used_at", "-pk").values("pk")[MAX_REPLIES:]).delete()

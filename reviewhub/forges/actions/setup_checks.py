@@ -12,7 +12,7 @@ from reviewhub.forges.domain import CheckResult, SetupCheck
 from reviewhub.models import Connection, GitHubApp, PendingJob, Repository, StoredSetupCheck, User
 
 # Each takes about ten requests, so many repositories are spread over the day.
-MOST_CHECKS_AT_ONCE = 10
+MAX_CHECKS_AT_ONCE = 10
 
 
 @transaction.atomic
@@ -58,7 +58,7 @@ def enqueue_checks() -> None:
     )
     waiting = set(pending)
     due = [each for each in queries.due_for_a_check() if each.pk not in waiting]
-    for repository in due[:MOST_CHECKS_AT_ONCE]:
+    for repository in due[:MAX_CHECKS_AT_ONCE]:
         outbox.enqueue(outbox.Job.CHECK_SETUP, repository.pk, repository_id=repository.pk)
 
 

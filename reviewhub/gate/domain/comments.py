@@ -14,7 +14,7 @@ from reviewhub.reviews.domain.quoting import OpenFinding
 
 MARKER = "<!-- reviewhub:comment "
 # GitHub takes 65,536 characters, and some databases behind Gitea as many bytes.
-MOST_BYTES_OF_FINDINGS = 50_000
+MAX_BYTES_OF_FINDINGS = 50_000
 LONGEST_LINE = 500
 LONGEST_PART = 1500
 STILL_WRONG = (
@@ -112,7 +112,7 @@ def _findings(summary: Summary) -> list[str]:
     findings = summary.findings
     if not findings:
         return []
-    parts, room = [f"#### Open findings ({len(findings)})", quoting.CAUTION], MOST_BYTES_OF_FINDINGS
+    parts, room = [f"#### Open findings ({len(findings)})", quoting.CAUTION], MAX_BYTES_OF_FINDINGS
     worst_first = sorted(findings, key=lambda each: list(Severity).index(each.severity))
     for shown, finding in enumerate(worst_first):
         part = f"**{finding.severity.capitalize()}:** {_line(finding.title, summary.triggers)}"

@@ -11,7 +11,7 @@ from reviewhub.intent.domain.ticket_keys import key_in, project_of
 from reviewhub.intent.queries import tickets, trackers
 from reviewhub.models import Pull, Repository, Ticket, User
 
-MOST_LINKED_TICKETS = 10
+MAX_LINKED_TICKETS = 10
 
 
 @transaction.atomic
@@ -125,8 +125,8 @@ def _reference(pull: Pull, home: Repository, number: int) -> str:
 def _require_room(pull: Pull) -> None:
     """Tickets per pull are capped, since each is polled and uses the forge's quota."""
     linked = pull.tickets.filter(is_closing=False, dismissed_at=None).exclude(linked_at=None)
-    if linked.count() >= MOST_LINKED_TICKETS:
-        raise Refused(f"{MOST_LINKED_TICKETS} tickets are linked already. Set one aside first.")
+    if linked.count() >= MAX_LINKED_TICKETS:
+        raise Refused(f"{MAX_LINKED_TICKETS} tickets are linked already. Set one aside first.")
 
 
 def _correctable(pull: Pull, actor: User, ticket_id: int) -> Ticket:

@@ -7,7 +7,7 @@ from typing import Protocol
 from urllib.parse import quote
 
 from reviewhub.core.domain.forge_facts import TicketFacts
-from reviewhub.core.domain.prose import MOST_CHARACTERS
+from reviewhub.core.domain.prose import MAX_CHARACTERS
 from reviewhub.core.domain.text import storable
 from reviewhub.intent.domain.intent import TrackerKind
 
@@ -32,7 +32,7 @@ class TrackerTicket:
 
     @property
     def facts(self) -> TicketFacts:
-        return TicketFacts(storable(self.title), storable(self.markdown[:MOST_CHARACTERS]))
+        return TicketFacts(storable(self.title), storable(self.markdown[:MAX_CHARACTERS]))
 
 
 class TrackerAdapter(Protocol):

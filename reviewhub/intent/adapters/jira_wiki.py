@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from reviewhub.core.domain.prose import MOST_CHARACTERS
+from reviewhub.core.domain.prose import MAX_CHARACTERS
 from reviewhub.intent.adapters import base
 
 _BLOCK = re.compile(r"\{(code|noformat|quote)(?::([^{}\n]{0,200}))?\}(.*?)(?:\{\1\}|\Z)", re.S)
@@ -27,7 +27,7 @@ _EMPHASIS = {"*": "**", "_": "*", "-": "~~", "+": ""}
 
 
 def to_markdown(wiki: str) -> str:
-    return _blocks(wiki[:MOST_CHARACTERS].replace("\r\n", "\n"), is_quoted=False)
+    return _blocks(wiki[:MAX_CHARACTERS].replace("\r\n", "\n"), is_quoted=False)
 
 
 def _blocks(wiki: str, *, is_quoted: bool) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 _LINE_LENGTH = 100
-_MOST_LINES = 14
+_MAX_LINES = 14
 
 
 class Correction(StrEnum):
@@ -47,7 +47,7 @@ class Intent:
     def is_long(self) -> bool:
         """Whether it would push the rest of the page out of sight."""
         lines = (line for text in self.texts for line in (text.title, *text.body.splitlines()))
-        return sum(1 + len(line) // _LINE_LENGTH for line in lines if line.strip()) > _MOST_LINES
+        return sum(1 + len(line) // _LINE_LENGTH for line in lines if line.strip()) > _MAX_LINES
 
 
 class TrackerKind(StrEnum):

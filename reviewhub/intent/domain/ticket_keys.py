@@ -9,9 +9,9 @@ from reviewhub.core.domain import prose
 from reviewhub.intent.domain.references import MAX_CHARACTERS
 
 PROJECT_KEY = re.compile(r"[A-Z0-9][A-Z0-9_]{0,49}")
-MOST_KEYS = 10
+MAX_KEYS = 10
 # A description that mentions more, and closes none, is a list such as release notes.
-MOST_MENTIONS = 3
+MAX_MENTIONS = 3
 
 # Each configured project's key, in capitals, with its tracker's address.
 Projects = Mapping[str, str]
@@ -48,8 +48,8 @@ def named_keys(
         else:
             mentioned.append(match[0].upper())
     if named or not with_mentions:
-        return list(dict.fromkeys(named))[:MOST_KEYS]
-    return list(dict.fromkeys(mentioned))[:MOST_MENTIONS]
+        return list(dict.fromkeys(named))[:MAX_KEYS]
+    return list(dict.fromkeys(mentioned))[:MAX_MENTIONS]
 
 
 def key_in(reference: str, projects: Projects) -> str | None:

@@ -24,7 +24,7 @@ from reviewhub.intent.actions.tickets import (
 from reviewhub.intent.jobs import trackers
 from reviewhub.models import PendingJob, Pull, Repository
 
-MOST_TICKETS = 10
+MAX_TICKETS = 10
 
 
 def read_tickets(job: PendingJob, repository: Repository) -> None:
@@ -56,7 +56,7 @@ def find_tickets(
     except ForgeError:
         return None, False
     found, is_whole = {}, True
-    for reference in references[:MOST_TICKETS]:
+    for reference in references[:MAX_TICKETS]:
         home = _home(repository, reference)
         ticket = _link(repository, home, reference)
         try:

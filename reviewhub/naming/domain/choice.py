@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 # Beyond this, "Your turn" would be a second queue.
-MOST_WAITING = 25
+MAX_WAITING = 25
 # Owning all of a pull's files, or having checked them all, outweighs this many waiting pulls.
 KNOWLEDGE_IN_PULLS = 2
 
@@ -53,7 +53,7 @@ def is_in_pool(participation: Participation, *, is_lead: bool, has_checked_latel
 
 def choose(candidates: Iterable[Candidate], *, files: int, seed: int) -> ChosenReviewer | None:
     """None if nobody has room. `seed`, such as the pull's id, spreads the ties."""
-    with_room = [each for each in candidates if each.waiting < MOST_WAITING]
+    with_room = [each for each in candidates if each.waiting < MAX_WAITING]
     if not with_room:
         return None
 

@@ -6,7 +6,7 @@ from enum import Enum, StrEnum, auto
 
 REMINDER_AFTER = timedelta(hours=20)
 GRACE = timedelta(hours=4)
-MOST_MOVES = 3
+MAX_MOVES = 3
 # The audit event.
 NAMED = "reviewer.named"
 
@@ -43,7 +43,7 @@ def next_step(
         return TurnStep.REMIND if is_due else TurnStep.WAIT
     # From the reminder, so that one sent late, after an outage, still leaves time to act.
     is_over = now >= after_working_time(reminded_at, GRACE, zone)
-    return TurnStep.MOVE if is_over and moves < MOST_MOVES else TurnStep.WAIT
+    return TurnStep.MOVE if is_over and moves < MAX_MOVES else TurnStep.WAIT
 
 
 def summary_naming(username: str) -> str:

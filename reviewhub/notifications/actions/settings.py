@@ -15,7 +15,7 @@ from reviewhub.notifications.actions import notifications
 from reviewhub.notifications.domain import NoticeTopic
 
 # Addresses are not verified, so tests must not be a way to pester a stranger.
-MOST_TESTS_AN_HOUR = 10
+MAX_TESTS_AN_HOUR = 10
 
 
 @transaction.atomic
@@ -72,8 +72,8 @@ def send_test_to_person(*, user: User) -> None:
     recent = user.notices.filter(
         topic=NoticeTopic.TEST, created_at__gt=clock.now() - timedelta(hours=1)
     )
-    if recent.count() >= MOST_TESTS_AN_HOUR:
-        raise Refused(f"{MOST_TESTS_AN_HOUR} tests were sent in the past hour. Try again later.")
+    if recent.count() >= MAX_TESTS_AN_HOUR:
+        raise Refused(f"{MAX_TESTS_AN_HOUR} tests were sent in the past hour. Try again later.")
     if not notifications.enqueue_to_person(user, NoticeTopic.TEST):
         raise Refused("There is no address to send a test to.")
 

@@ -29,9 +29,9 @@ from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.queries import findings
 from reviewhub.second_checks.domain import announcement
 
-MOST_CATCHES = 3
-MOST_REPLIES = 5
-MOST_TURNS = 10
+MAX_CATCHES = 3
+MAX_REPLIES = 5
+MAX_TURNS = 10
 _LEADS = {
     NoticeTopic.READY: (
         "Ready to check",
@@ -134,13 +134,13 @@ def message_for(notice: Notice) -> Message:
         lead, sentence = _STILL_WRONG
     replayed = [
         one_line(f"{runs.RESULT_WORDS[result]}, by its replay: {finding.title}")
-        for result, finding in results[:MOST_REPLIES]
+        for result, finding in results[:MAX_REPLIES]
     ]
     link = pull.page_url
     if results:
         replayed.append("The pull's page has the pictures from before and after.")
         link += f"#finding-{results[0][1].pk}"
-    said = (sentence, *claims[:MOST_REPLIES], *replayed)
+    said = (sentence, *claims[:MAX_REPLIES], *replayed)
     return Message(f"{lead}: {name}", said, link, opt_out_link)
 
 
@@ -148,11 +148,11 @@ def _turns_of(user: User, opt_out_link: str) -> Message:
     turns = naming.waiting_for(user).select_related("pull__repository")
     latest = list(turns.order_by(Coalesce("reminded_at", "named_at").desc(), "pk"))
     lines = ["You are named to check these. After a working day, each may move to someone else."]
-    for turn in latest[:MOST_TURNS]:
+    for turn in latest[:MAX_TURNS]:
         pull, lead = turn.pull, "Reminder: " if turn.reminded_at else ""
         lines.append(one_line(f"- {lead}{pull.repository.path}#{pull.number} {pull.title}"))
-    if len(latest) > MOST_TURNS:
-        lines.append(f"And {len(latest) - MOST_TURNS} more.")
+    if len(latest) > MAX_TURNS:
+        lines.append(f"And {len(latest) - MAX_TURNS} more.")
     link = latest[0].pull.page_url if len(latest) == 1 else f"{settings.BASE_URL}/"
     return Message(f"Your turn: {so_many(len(latest), 'pull')}", tuple(lines), link, opt_out_link)
 
@@ -205,6 +205,6 @@ def _catches(viewer: access.Viewer, filters: ReportFilters) -> list[str]:
         "repository__path", "pull__number", "finding__title"
     )
     lines = [
-        one_line(f"- {path}#{number}: {title}") for path, number, title in latest[:MOST_CATCHES]
+        one_line(f"- {path}#{number}: {title}") for path, number, title in latest[:MAX_CATCHES]
     ]
     return ["Latest confirmed catches:", *lines] if lines else []

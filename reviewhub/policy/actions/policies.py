@@ -14,7 +14,7 @@ from reviewhub.policy.domain.edits import Conflict, merged
 from reviewhub.policy.domain.policy import Policy, default_policy
 from reviewhub.policy.queries import policies
 
-MOST_TRIES = 3
+MAX_TRIES = 3
 
 
 class PolicyChanged(Refused):
@@ -88,7 +88,7 @@ def on_newest(*, base: Policy, draft: Policy) -> tuple[Policy, int]:
 
 def save_edit(*, base: Policy, draft: Policy, author: User, note: str) -> PolicyVersion | None:
     """None if it changes nothing."""
-    for _ in range(MOST_TRIES):
+    for _ in range(MAX_TRIES):
         policy, number = on_newest(base=base, draft=draft)
         try:
             version = save_policy(policy=policy, author=author, note=note, based_on=number)

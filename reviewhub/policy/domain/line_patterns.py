@@ -13,7 +13,7 @@ from reviewhub.core.domain.line_topics import Located, not_moved, pattern_set, w
 # Linear time still grows with the pattern, which counted repeats can blow up.
 _LARGEST_PROGRAM = 5000
 # Room for all of a policy's patterns at once. It is taken only as needed.
-_MOST_MEMORY = 64 << 20
+_MAX_MEMORY = 64 << 20
 
 
 @lru_cache(maxsize=256)
@@ -73,5 +73,5 @@ def with_matching_lines_only(
 @lru_cache(maxsize=64)
 def _pattern_set(patterns: frozenset[str]) -> Any:
     options = re2.Options()
-    options.max_mem = _MOST_MEMORY
+    options.max_mem = _MAX_MEMORY
     return pattern_set(patterns, options)

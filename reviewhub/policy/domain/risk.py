@@ -28,8 +28,8 @@ _SQUEEZE_FROM = 90
 # A check has a fixed cost and grows with the lines, until nobody reads them all any more.
 _SET_UP_MINUTES = 2
 _LINES_PER_MINUTE = 25
-_MOST_LINES_READ = 1000
-_MOST_QUOTES = 3
+_MAX_LINES_READ = 1000
+_MAX_QUOTES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +79,7 @@ def assess(
         reasons.insert(0, Reason("The forge cut the file list short", 0))
     if score != points:
         reasons.append(Reason("Kept within 0 to 100", score - points))
-    minutes = _SET_UP_MINUTES + min(lines_in(shape.written), _MOST_LINES_READ) / _LINES_PER_MINUTE
+    minutes = _SET_UP_MINUTES + min(lines_in(shape.written), _MAX_LINES_READ) / _LINES_PER_MINUTE
     return Assessment(
         score=score,
         tier=policy.tiers[max([earned, *(rank for rank, _ in found)])].name,
@@ -97,7 +97,7 @@ def _reason(rule: Rule, found: Found) -> Reason:
     if files:
         others = len({file.path for file in files}) - 1
         text += f": {file_name(files[0].path)}" + (f" and {others:,} more" if others else "")
-    return Reason(text, rule.points, rule.name, quotes[:_MOST_QUOTES])
+    return Reason(text, rule.points, rule.name, quotes[:_MAX_QUOTES])
 
 
 def _in_reading_order(found: list[tuple[int, Reason]], earned: int) -> list[Reason]:

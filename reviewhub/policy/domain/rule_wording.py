@@ -55,7 +55,7 @@ SIGNAL_WORDS = {
     RiskSignal.SELF_TEST_FAILED: "failed the agent's self-test",
     RiskSignal.NO_SELF_TEST: "has no self-test",
 }
-_MOST_LISTED = 4
+_MAX_LISTED = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -143,8 +143,8 @@ def _context(when: Condition) -> Iterator[Words]:
 
 def _typed(entries: Sequence[str]) -> Words:
     listed = [[Piece(entry, is_typed=True)] for entry in entries]
-    if len(listed) > _MOST_LISTED:
-        listed[_MOST_LISTED - 1 :] = [[Piece(f"{len(listed) - _MOST_LISTED + 1} more")]]
+    if len(listed) > _MAX_LISTED:
+        listed[_MAX_LISTED - 1 :] = [[Piece(f"{len(listed) - _MAX_LISTED + 1} more")]]
     *rest, last = listed
     return [*_joined(rest, ", "), Piece(" or "), *last] if rest else last
 

@@ -16,7 +16,7 @@ from reviewhub.policy.domain.line_patterns import line_matcher
 from reviewhub.policy.domain.risk_signals import RiskSignal
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
-MOST_PATTERNS = 20
+MAX_PATTERNS = 20
 
 
 class Condition(BaseModel):
@@ -31,7 +31,7 @@ class Condition(BaseModel):
     kinds: tuple[FileKind, ...] = ()
     except_kinds: tuple[FileKind, ...] = ()
     # Sought in the picked files; where none are picked, in all written ones but docs and tests.
-    changed_lines: tuple[Text, ...] = Field(default=(), max_length=MOST_PATTERNS)
+    changed_lines: tuple[Text, ...] = Field(default=(), max_length=MAX_PATTERNS)
     # Sizes count the picked files; where none are picked, the written ones.
     min_lines: int | None = Field(default=None, ge=0)
     max_lines: int | None = Field(default=None, ge=0)

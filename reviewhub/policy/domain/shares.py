@@ -9,7 +9,7 @@ from math import inf, nextafter
 from reviewhub.core.domain.tiers import Tier
 
 RECENT_PULLS = 200
-FEWEST_PULLS = 30
+MIN_PULLS = 30
 # A share starts a tier no lower than this part of its min_score. Otherwise, in a repository of
 # trivial pulls, the least trivial would be high.
 _LOWEST_START = 0.75
@@ -41,7 +41,7 @@ class RecentScores:
         self._scores.append(score)
 
     def cut_offs(self, tiers: Sequence[Tier]) -> CutOffs:
-        if len(self._scores) < FEWEST_PULLS:
+        if len(self._scores) < MIN_PULLS:
             return fixed_cut_offs(tiers)
         ordered = sorted(self._scores)
         return CutOffs(

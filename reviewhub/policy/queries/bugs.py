@@ -18,7 +18,7 @@ from reviewhub.reviews.domain.findings import FindingState, Severity
 ON_GREEN = Q(revision__commit__suite=Suite.GREEN)
 SPAN = timedelta(days=180)
 # Reasons are JSON, which the two databases search differently, so they are counted here.
-MOST_PULLS = 10_000
+MAX_PULLS = 10_000
 
 
 def standing_bugs() -> QuerySet[Finding]:
@@ -49,7 +49,7 @@ class RuleRecord:
 def by_rule() -> Mapping[str, RuleRecord]:
     """Covers the newest pulls opened in the span. An unknown rule name gives an empty record."""
     pulls = Pull.objects.filter(opened_at__gte=clock.now() - SPAN).order_by("-opened_at")
-    rows = pulls.annotate(had_bug=had_a_bug()).values_list("reasons", "had_bug")[:MOST_PULLS]
+    rows = pulls.annotate(had_bug=had_a_bug()).values_list("reasons", "had_bug")[:MAX_PULLS]
     fired: Counter[str] = Counter()
     buggy: Counter[str] = Counter()
     for reasons, had_bug in rows.iterator():

@@ -11,7 +11,7 @@ from reviewhub.models import PastPull, Pull, Repository, ScoreWindow
 from reviewhub.policy.domain.placement import Subject, place
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.scale import scale_of
-from reviewhub.policy.domain.shares import FEWEST_PULLS, RECENT_PULLS, CutOffs, RecentScores
+from reviewhub.policy.domain.shares import MIN_PULLS, RECENT_PULLS, CutOffs, RecentScores
 from reviewhub.policy.queries import merged
 
 # Pulls whose files are in memory together.
@@ -90,7 +90,7 @@ def _last_merges(repository_id: int) -> list[_Merge]:
         rows = pulls.order_by(f"-{time}", "-number").values_list(time, "number", "pk")
         for at, number, key in rows[:RECENT_PULLS]:
             merges.append(_Merge(at, number, key, was_gated=pulls.model is Pull))
-    return sorted(merges)[-RECENT_PULLS:] if len(merges) >= FEWEST_PULLS else []
+    return sorted(merges)[-RECENT_PULLS:] if len(merges) >= MIN_PULLS else []
 
 
 def _subjects(merges: list[_Merge], policy: Policy) -> Iterator[tuple[Pull | PastPull, Subject]]:

@@ -17,7 +17,7 @@ from reviewhub.policy.queries import changes
 
 logger = logging.getLogger(__name__)
 
-MOST_OPEN = 500
+MAX_OPEN = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,7 @@ class Moves:
 def under(draft: Policy, cut_offs: Mapping[str, CutOffs]) -> Moves:
     """Those that would stop or start being held come first. `cut_offs` are by repository."""
     still_open = Pull.objects.filter(state=PullState.OPEN, repository__removed_at=None)
-    keys = list(still_open.order_by("-is_queued", "-pk").values_list("pk", flat=True)[:MOST_OPEN])
+    keys = list(still_open.order_by("-is_queued", "-pk").values_list("pk", flat=True)[:MAX_OPEN])
     chosen = Pull.objects.filter(pk__in=keys).order_by("-pk").defer("reasons", "rule_questions")
     pulls = list(chosen.select_related("revision").prefetch_related("repository__connection"))
     before = [Position(pull.tier, Verdict(pull.verdict), pull.agent) for pull in pulls]

@@ -23,10 +23,10 @@ from reviewhub.policy.queries.bugs import ON_GREEN, confirmed_escapes, standing_
 from reviewhub.policy.queries.merged import as_they_were, only_read
 
 DAYS = 90
-MOST_MERGED = 500
-MOST_CAUGHT = 200
+MAX_MERGED = 500
+MAX_CAUGHT = 200
 # A shorter past would make a week's figure out of a day's work.
-_FEWEST_DAYS = 7
+_MIN_DAYS = 7
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,16 +86,16 @@ def recent(patterns: frozenset[str]) -> Past:
     gated, read = gated.filter(ended_at__gte=since), read.filter(merged_at__gte=since)
     by_age = gated.order_by("-ended_at", "pk").values_list("pk", "ended_at")
     # An index has each repository's in order. Together, all of them would be read and sorted.
-    by_repository = [list(by_age.filter(repository=each)[:MOST_MERGED]) for each in ours]
+    by_repository = [list(by_age.filter(repository=each)[:MAX_MERGED]) for each in ours]
     newest_gated = [row for rows in by_repository for row in rows]
     gated_count = len(newest_gated)
-    if any(len(rows) == MOST_MERGED for rows in by_repository):
+    if any(len(rows) == MAX_MERGED for rows in by_repository):
         # Too many to look up each one's revision, so the rare unread one counts too.
         gated_count = merges.filter(ended_at__gte=since).count()
-    newest_read = read.order_by("-merged_at", "pk").values_list("pk", "merged_at")[:MOST_MERGED]
+    newest_read = read.order_by("-merged_at", "pk").values_list("pk", "merged_at")[:MAX_MERGED]
     both = [(at, True, key) for key, at in newest_gated if at]
     both += [(at, False, key) for key, at in newest_read]
-    newest = sorted(both, reverse=True)[:MOST_MERGED]
+    newest = sorted(both, reverse=True)[:MAX_MERGED]
     catches = standing_bugs().filter(ON_GREEN, revision__is_read=True)
     found = catches.filter(pull__repository__in=ours, raised_at__gte=since)
     rows = found.order_by("-raised_at", "-pk").values_list("pull_id", "pk", "raised_at")
@@ -112,10 +112,10 @@ def recent(patterns: frozenset[str]) -> Past:
         checking_every_pull=frozenset(each.pk for each in ours if each.checks_every_pull),
         gated=tuple((key, at) for at, is_gated, key in newest if is_gated),
         read=tuple((key, at) for at, is_gated, key in newest if not is_gated),
-        catches=tuple(firsts.values())[:MOST_CAUGHT],
-        escapes=tuple(first_escapes.values())[:MOST_CAUGHT],
+        catches=tuple(firsts.values())[:MAX_CAUGHT],
+        escapes=tuple(first_escapes.values())[:MAX_CAUGHT],
     )
-    days = min(max(round((now - min(oldest)) / timedelta(days=1)), _FEWEST_DAYS), DAYS)
+    days = min(max(round((now - min(oldest)) / timedelta(days=1)), _MIN_DAYS), DAYS)
     return Past(
         _backtest(choice),
         days,

@@ -9,7 +9,7 @@ from reviewhub.policy.domain.edits import edited, own_parts
 from reviewhub.policy.domain.policy import Policy, Question
 from reviewhub.policy.web.editing import base_of, edit, scope_of
 from reviewhub.policy.web.row_forms import InheritForm, RowForm, as_opened, refuse_repeats
-from reviewhub.reviews.domain.checklist import MOST_REQUIRED
+from reviewhub.reviews.domain.checklist import MAX_REQUIRED
 
 
 def index(request: SignedInRequest) -> HttpResponse:
@@ -39,7 +39,7 @@ def index(request: SignedInRequest) -> HttpResponse:
         rows=rows,
         inherit=inherit,
         is_own=bool(scope and own),
-        most_required=MOST_REQUIRED,
+        most_required=MAX_REQUIRED,
     )
 
 

@@ -16,7 +16,7 @@ from reviewhub.policy.domain.line_patterns import line_matcher
 from reviewhub.policy.domain.policy import Policy
 from reviewhub.policy.domain.rule_edits import rules_in
 from reviewhub.policy.domain.rule_wording import KIND_WORDS, SIGNAL_WORDS
-from reviewhub.policy.domain.rules import MOST_PATTERNS, Condition, Rule
+from reviewhub.policy.domain.rules import MAX_PATTERNS, Condition, Rule
 
 # Leaves room for a number within a name's 60 characters.
 _STEM_LIMIT = 50
@@ -225,8 +225,8 @@ class ConditionForm(forms.Form):
 
     def clean_changed_lines(self) -> tuple[str, ...]:
         patterns: tuple[str, ...] = self.cleaned_data["changed_lines"]
-        if len(patterns) > MOST_PATTERNS:
-            raise forms.ValidationError(f"Give {MOST_PATTERNS} patterns at most.")
+        if len(patterns) > MAX_PATTERNS:
+            raise forms.ValidationError(f"Give {MAX_PATTERNS} patterns at most.")
         with _as_form_error():
             for pattern in patterns:
                 line_matcher(pattern)

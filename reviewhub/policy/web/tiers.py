@@ -34,7 +34,7 @@ _EVIDENCE = [
     (Required.SELF_TEST, "Agent's self-test"),
 ]
 _USUAL_THRESHOLD: float = Tier.model_fields["mutation_threshold"].default
-_MOST_NAMED = 4
+_MAX_NAMED = 4
 
 
 def index(request: SignedInRequest) -> HttpResponse:
@@ -226,8 +226,8 @@ def _plain(number: float) -> float:
 
 def _naming(tier: str, rules: Iterable[Rule]) -> str:
     names = [rule.name for rule in rules if rule.lowest_tier == tier]
-    more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+    more = len(names) - _MAX_NAMED
+    return ", ".join(names[:_MAX_NAMED]) + (f" and {more} more" if more > 0 else "")
 
 
 urlpatterns = [admin_path("policy/tiers/", index, READ + WRITE, name="policy_tiers")]

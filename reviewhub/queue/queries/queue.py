@@ -37,8 +37,8 @@ ORDERINGS = {
 _SECTION_RANK = Case(When(stage=Stage.READY, then=0), When(stage=Stage.DONE, then=2), default=1)
 # "12", "#12" or "acme/shop#12". Nine digits always fit the column.
 _REFERENCE = re.compile(r"(?:(?P<path>[^#]*)#)?(?P<number>[0-9]{1,9})")
-_MOST_WORDS = 20
-_MOST_TROUBLES = 3
+_MAX_WORDS = 20
+_MAX_TROUBLES = 3
 # One failure is often just a race.
 _FAILING = (
     PendingJob.objects.filter(failures__gte=2).values_list("repository").annotate(Max("last_error"))
@@ -110,7 +110,7 @@ def matching(repository_ids: Collection[int], filters: QueueFilters) -> QuerySet
     }
     return Pull.objects.filter(
         ~Q(pk=filters.hidden_pull_id) if filters.hidden_pull_id else Q(),
-        *map(_mentions, filters.search.split()[:_MOST_WORDS]),
+        *map(_mentions, filters.search.split()[:_MAX_WORDS]),
         state=filters.state,
         repository__in=repository_ids,
         **{lookup: value for lookup, value in chosen.items() if value},
@@ -121,7 +121,7 @@ def troubles(names: Mapping[int, Named]) -> list[tuple[str, str]]:
     """Repositories whose work keeps failing, with a cause."""
     causes = dict(_FAILING.all())
     found = [(each.name, causes[pk]) for pk, each in names.items() if causes.get(pk)]
-    return found[:_MOST_TROUBLES]
+    return found[:_MAX_TROUBLES]
 
 
 def _mentions(word: str) -> Q:

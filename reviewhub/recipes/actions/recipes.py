@@ -74,8 +74,8 @@ def save_secret(
     names = {*recipes.secret_names(repository), name}
     if newest and name in newest.recipe.variables:
         raise Refused(f"{name} is already a variable. Take it out of the recipe first.")
-    if len(names) > validation.MOST_VARIABLES:
-        raise Refused(f"A recipe can have {validation.MOST_VARIABLES} secrets at most.")
+    if len(names) > validation.MAX_VARIABLES:
+        raise Refused(f"A recipe can have {validation.MAX_VARIABLES} secrets at most.")
     if newest and (cause := validation.faults(newest.recipe, names).get("compose")):
         raise Refused(cause)
     secret, _ = RecipeSecret.objects.get_or_create(repository=repository, name=name)

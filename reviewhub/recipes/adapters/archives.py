@@ -6,12 +6,12 @@ from typing import IO
 
 from reviewhub.core.adapters.errors import ForgeUnavailable, TooLarge
 
-MOST_BYTES = 100 * 1000**2
-MOST_UNPACKED_BYTES = 1000**3
-MOST_ENTRIES = 100_000
+MAX_BYTES = 100 * 1000**2
+MAX_UNPACKED_BYTES = 1000**3
+MAX_ENTRIES = 100_000
 TOO_LARGE = (
-    f"The commit's files are too large. The most is {MOST_BYTES // 1000**2} MB packed, "
-    f"{MOST_UNPACKED_BYTES // 1000**3} GB unpacked and {MOST_ENTRIES:,} files."
+    f"The commit's files are too large. The most is {MAX_BYTES // 1000**2} MB packed, "
+    f"{MAX_UNPACKED_BYTES // 1000**3} GB unpacked and {MAX_ENTRIES:,} files."
 )
 
 
@@ -38,7 +38,7 @@ def _within_limits(packed: tarfile.TarFile) -> list[tarfile.TarInfo]:
     for member in packed:
         members.append(member)
         size += member.size
-        if size > MOST_UNPACKED_BYTES or len(members) > MOST_ENTRIES:
+        if size > MAX_UNPACKED_BYTES or len(members) > MAX_ENTRIES:
             raise TooLarge(TOO_LARGE)
     return members
 

@@ -19,7 +19,7 @@ from reviewhub.recipes.domain.values import (
     variable_name,
 )
 
-MOST_SERVICES = 10
+MAX_SERVICES = 10
 SERVICE_KEYS = (
     *("image", "build", "command", "entrypoint", "environment", "working_dir", "user"),
     *("depends_on", "healthcheck", "volumes"),
@@ -103,8 +103,8 @@ def parse_compose(
                 _keys(options, ())
     with _under("services"):
         given = _mapping(document.get("services"))
-        if not 1 <= len(given) <= MOST_SERVICES:
-            raise InvalidRecipe(f"List between 1 and {MOST_SERVICES} services.")
+        if not 1 <= len(given) <= MAX_SERVICES:
+            raise InvalidRecipe(f"List between 1 and {MAX_SERVICES} services.")
         services = {}
         for name, keys in given.items():
             with _under(_name(name)):

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from reviewhub.recipes.domain.recipe import Recipe
 
 LOG_CHARACTERS = 64_000
-MOST_CACHED = 50
+MAX_CACHED = 50
 RUNNER_ID = r"^[a-z0-9]{8,32}$"
 
 
@@ -70,7 +70,7 @@ class RunnerHeartbeat(BaseModel):
     jobs: list[RunnerJobReport] = Field(default=[], max_length=400)
     # The pulls whose images it keeps after their jobs.
     cached_pulls: list[Annotated[int, Field(ge=1, lt=2**31)]] = Field(
-        default=[], max_length=MOST_CACHED
+        default=[], max_length=MAX_CACHED
     )
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 from reviewhub.recipes.domain.values import InvalidRecipe, variable_name
 
-MOST_LINES = 10
+MAX_LINES = 10
 _OPEN = re.compile(r"open\s+(/[^\s\\]{0,299})", re.IGNORECASE)
 _FILL = re.compile(r"fill\s+(\S.{0,99}?)\s+with\s+(.{1,300})", re.IGNORECASE)
 _CLICK = re.compile(r"click\s+(.{1,100})", re.IGNORECASE)
@@ -26,8 +26,8 @@ class SignInLine:
 def parse(text: str) -> list[SignInLine]:
     numbered = enumerate(map(str.strip, text.removeprefix("\ufeff").splitlines()), start=1)
     lines = [_line(number, line) for number, line in numbered if line]
-    if len(lines) > MOST_LINES:
-        raise InvalidRecipe(f"A sign-in can have {MOST_LINES} lines at most.")
+    if len(lines) > MAX_LINES:
+        raise InvalidRecipe(f"A sign-in can have {MAX_LINES} lines at most.")
     if lines and lines[0].verb != "open":
         raise InvalidRecipe("Start with the sign-in page, such as: open /login")
     return lines

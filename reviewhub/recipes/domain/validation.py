@@ -7,7 +7,7 @@ from reviewhub.recipes.domain.compose import parse_compose
 from reviewhub.recipes.domain.recipe import Recipe, RecipeKind
 from reviewhub.recipes.domain.values import InvalidRecipe, checkout_path, image_name, variable_name
 
-MOST_VARIABLES = 100
+MAX_VARIABLES = 100
 TEXT_LIMIT = 4_000
 # The relay listens there, on the loopback that it shares with the services.
 RELAY_PORT = 19_128
@@ -82,8 +82,8 @@ def _check_folder(folder: str) -> None:
 
 
 def _check_variables(recipe: Recipe, secret_names: Collection[str]) -> None:
-    if len(recipe.variables) > MOST_VARIABLES:
-        raise InvalidRecipe(f"A recipe can have {MOST_VARIABLES} variables at most.")
+    if len(recipe.variables) > MAX_VARIABLES:
+        raise InvalidRecipe(f"A recipe can have {MAX_VARIABLES} variables at most.")
     for name, value in recipe.variables.items():
         if variable_name(name) in secret_names:
             raise InvalidRecipe(f"{name} is already a secret.")

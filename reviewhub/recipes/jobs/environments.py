@@ -12,11 +12,11 @@ from reviewhub.environments.domain.environments import EnvironmentSource, Enviro
 from reviewhub.forges.jobs.forges import forge_of
 from reviewhub.models import CommitArchive, PendingJob, Repository
 from reviewhub.recipes.actions import archives, jobs, scheduling, states
-from reviewhub.recipes.adapters.archives import MOST_BYTES, TOO_LARGE, repack
+from reviewhub.recipes.adapters.archives import MAX_BYTES, TOO_LARGE, repack
 from reviewhub.recipes.queries.scheduling import due_moves
 
 # Somebody may be waiting, so an outage is reported after about a minute of retries.
-MOST_RETRIES = 6
+MAX_RETRIES = 6
 
 
 def schedule(lease: PendingJob) -> None:
@@ -70,7 +70,7 @@ def fetch_archive(lease: PendingJob, repository: Repository) -> None:
 def _download(archive: CommitArchive, repository: Repository, into: IO[bytes]) -> None:
     with forge_of(repository.connection) as forge:
         try:
-            forge.download_archive(repository.ref, archive.sha, into, most_bytes=MOST_BYTES)
+            forge.download_archive(repository.ref, archive.sha, into, most_bytes=MAX_BYTES)
         except RateLimited as limit:
             # GitLab allows five archives a minute. That must not hold back the gate's statuses.
             raise NotYet(limit.wait_seconds) from None
@@ -78,7 +78,7 @@ def _download(archive: CommitArchive, repository: Repository, into: IO[bytes]) -
 
 def _final_cause(error: ForgeError, lease: PendingJob) -> str:
     """Raises the error again if a retry may help."""
-    is_outage = isinstance(error, ForgeUnavailable) and lease.failures < MOST_RETRIES
+    is_outage = isinstance(error, ForgeUnavailable) and lease.failures < MAX_RETRIES
     if is_outage or isinstance(error, RateLimited):
         raise error
     return TOO_LARGE if isinstance(error, TooLarge) else f"Its files could not be read. {error}"

@@ -19,7 +19,7 @@ from reviewhub.replays.queries import assignments
 from reviewhub.reviews.domain.findings import Picture
 
 # Looked at for each request, so that runs that wait for a preview cost little.
-MOST_CANDIDATES = 50
+MAX_CANDIDATES = 50
 PREVIEW_CHANGED = "The preview, or the permission to replay against it, changed meanwhile."
 
 
@@ -32,7 +32,7 @@ def hand_out(*, token: ApiToken, request: RunnerReplayRequest) -> list[RunnerRep
     if (room := request.capacity - given.count()) > 0:
         waiting = assignments.within_reach(token).filter(started_at=None).exclude(sha="")
         # Nobody waits for the base.
-        for run in sorted(waiting[:MOST_CANDIDATES], key=lambda each: each.role == RunRole.BASE):
+        for run in sorted(waiting[:MAX_CANDIDATES], key=lambda each: each.role == RunRole.BASE):
             if room and _take(run, runner):
                 room -= 1
     return [each for run in given.all() if (each := assignments.assignment(run))]

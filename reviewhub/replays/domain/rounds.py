@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from reviewhub.replays.domain.replay import ReplayResult
 
-MOST_ROUNDS = 3
+MAX_ROUNDS = 3
 LONGEST_SILENCE = timedelta(days=1)
 # From the push. A slow build must not hide a fix from its reviewer.
 LONGEST_RUNNING = timedelta(minutes=30)
@@ -78,7 +78,7 @@ def turn(
     wrong = [each for each in deciding if _shows(each, ReplayResult.STILL_WRONG)]
     rounds = [each.earlier_rounds + 1 for each in wrong]
     rounds += [each.earlier_rounds for each in deciding if _is_running(each)]
-    if max(rounds, default=0) < MOST_ROUNDS:
+    if max(rounds, default=0) < MAX_ROUNDS:
         if wrong:
             until = min(max(each.known_at or pushed_at, pushed_at) for each in wrong)
             if now < until + LONGEST_SILENCE:

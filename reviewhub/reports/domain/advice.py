@@ -9,12 +9,12 @@ from reviewhub.reports.domain.figures import HASTY_SECONDS, Figure
 from reviewhub.reports.domain.report import OPENED_GRADES, TierRecord
 from reviewhub.reports.domain.statistics import Rate
 
-FEWEST_CASES = 20
-FEWEST_PULLS_WITH_CATCHES = 3
+MIN_CASES = 20
+MIN_PULLS_WITH_CATCHES = 3
 LOWEST_OPEN_RATE = 0.5
 LONGEST_MEDIAN_SECONDS = 15 * 60
 # Beyond this, a rate is too near break-even for a forecast to mean anything.
-MOST_PULLS_FORECAST = 20_000
+MAX_PULLS_FORECAST = 20_000
 
 
 class Conclusion(StrEnum):
@@ -52,7 +52,7 @@ class Advice:
     @property
     def is_seldom_opened(self) -> bool:
         rate = self.open_rate
-        return rate.of >= FEWEST_CASES and rate.count < LOWEST_OPEN_RATE * rate.of
+        return rate.of >= MIN_CASES and rate.count < LOWEST_OPEN_RATE * rate.of
 
     @property
     def is_hasty(self) -> bool:
@@ -68,13 +68,13 @@ class Advice:
 
     @property
     def _median(self) -> float | None:
-        is_enough = self.record.timed_checks >= FEWEST_CASES
+        is_enough = self.record.timed_checks >= MIN_CASES
         return self.record.median_check_seconds if is_enough else None
 
 
 def conclude(rate: Rate, break_even: float, *, is_sampled: bool = False) -> Conclusion:
     """`rate` is of pulls with a confirmed catch."""
-    is_enough = rate.of >= FEWEST_CASES and rate.count >= FEWEST_PULLS_WITH_CATCHES
+    is_enough = rate.of >= MIN_CASES and rate.count >= MIN_PULLS_WITH_CATCHES
     if is_enough and rate.low > break_even:
         return Conclusion.CHECK_MORE if is_sampled else Conclusion.EARNING
     return Conclusion.CONSIDER_SAMPLING if rate.high < break_even else Conclusion.INCONCLUSIVE
@@ -91,7 +91,7 @@ def settled_at(rate: Rate, break_even: float) -> Rate | None:
     def is_settled(pulls: int) -> bool:
         return conclude(grown(pulls), break_even) is not Conclusion.INCONCLUSIVE
 
-    too_few, enough = rate.of, rate.of + MOST_PULLS_FORECAST
+    too_few, enough = rate.of, rate.of + MAX_PULLS_FORECAST
     if not is_settled(enough):
         return None
     while enough - too_few > 1:

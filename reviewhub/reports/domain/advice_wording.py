@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from reviewhub.core.domain.tiers import LOCAL_RUNS, Grade
 from reviewhub.reports.domain.advice import (
-    FEWEST_CASES,
+    MIN_CASES,
     Advice,
     Conclusion,
     conclude,
@@ -89,7 +89,7 @@ def _what_would_settle(advice: Advice) -> str:
     if settled.of > advice.pulls_per_week * ADVICE_DAYS / 7:
         if rate.count and rate.low > advice.break_even:
             return f"Keep checking: these look worth the time. It would take {more} to be sure."
-        if rate.of < min(FEWEST_CASES, advice.pulls_per_week * _WEEKS_FOR_A_PACE):
+        if rate.of < min(MIN_CASES, advice.pulls_per_week * _WEEKS_FOR_A_PACE):
             return "Keep checking: it is too early to tell."
         return (
             f"It would take about {more} to tell, which is too many at your pace."

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reviewhub.reports.domain.advice import (
-    FEWEST_CASES,
     LONGEST_MEDIAN_SECONDS,
     LOWEST_OPEN_RATE,
+    MIN_CASES,
     Conclusion,
     conclude,
 )
@@ -46,7 +46,7 @@ def catching(figures: Figures) -> ReportAnswer:
         headline, tone = "Yes", AnswerTone.GOOD
     elif figures.catches or rate.count:
         headline, tone = "Perhaps: no catch is confirmed", AnswerTone.QUIET
-    elif rate.of >= FEWEST_CASES:
+    elif rate.of >= MIN_CASES:
         headline, tone = "Nothing in this period", AnswerTone.QUIET
     else:
         headline, tone = "Too early to say", AnswerTone.QUIET
@@ -71,7 +71,7 @@ def proportion(figures: Figures, break_even: float) -> ReportAnswer:
     if median is None:
         said: Sentence = ("No check was submitted in this period.",)
         return ReportAnswer("proportion", question, "Too early to say", AnswerTone.QUIET, said)
-    is_enough = figures.checks >= FEWEST_CASES
+    is_enough = figures.checks >= MIN_CASES
     conclusion = conclude(figures.confirmed_catch_rate, break_even)
     level = f"the break-even rate of {break_even * 100:g}%"
     if is_enough and median > LONGEST_MEDIAN_SECONDS:
@@ -114,7 +114,7 @@ def opening(figures: Figures) -> ReportAnswer:
             headline, tone = "Not always", AnswerTone.QUIET
         else:
             headline, tone = "Yes", AnswerTone.GOOD
-        if rate.of < FEWEST_CASES:
+        if rate.of < MIN_CASES:
             headline, tone = f"{headline}, so far", AnswerTone.QUIET
         opened = fraction(rate, Figure.OPEN_RATE)
         said = (opened, f" sign-offs came after a visit: {share(rate)}.")

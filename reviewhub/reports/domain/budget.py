@@ -18,7 +18,7 @@ from reviewhub.reports.domain.figures import Figure
 from reviewhub.reports.domain.report import Figures
 from reviewhub.reports.domain.sentences import duration
 
-FEWEST_HOURS, MOST_HOURS = 0.1, 10_000
+MIN_HOURS, MAX_HOURS = 0.1, 10_000
 ASSUMED_MINUTES = 5
 # Each band counts as if it also had this many average pulls, so a lucky few prove nothing.
 PRIOR_PULLS = 5

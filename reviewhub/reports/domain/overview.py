@@ -6,13 +6,13 @@ from enum import Enum, auto
 
 from reviewhub.gate.domain.stages import Outcome
 from reviewhub.reports.domain import answers
-from reviewhub.reports.domain.advice import FEWEST_CASES, Advice, Conclusion
+from reviewhub.reports.domain.advice import MIN_CASES, Advice, Conclusion
 from reviewhub.reports.domain.figures import ESCAPE_DAYS, Caught, Figure
 from reviewhub.reports.domain.report import Figures, Report, Withheld
 from reviewhub.reports.domain.sentences import Counted, Sentence, duration, fraction, share, so_many
 from reviewhub.reports.domain.statistics import Rate
 
-MOST_STEPS = 3
+MAX_STEPS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,7 +147,7 @@ def _with_misses(figure: KeyFigure, misses: Rate | None) -> KeyFigure:
 
 def _rounded(rate: Rate, noun: str) -> tuple[str, str]:
     """A few cases are given as a count, which claims less than a percentage does."""
-    if rate.of < FEWEST_CASES:
+    if rate.of < MIN_CASES:
         return f"{rate.count} of {rate.of}", noun
     return f"{rate.value or 0:.1%}", f"of {noun}"
 

@@ -22,7 +22,7 @@ from reviewhub.reports.domain.report import Report
 from reviewhub.reports.queries.figures import summary
 from reviewhub.reports.queries.filters import ReportFilters
 
-MOST_CHECKS = 2000
+MAX_CHECKS = 2000
 _LATELY = timedelta(weeks=4)
 _HANDED_OVER_FOR = timedelta(weeks=1)
 
@@ -104,7 +104,7 @@ def _checked(seen: Collection[Repository], policies: dict[str, Policy]) -> Itera
     names = {each.pk: each.full_name for each in seen}
     since = clock.now() - timedelta(days=past.DAYS)
     newest = HumanCheck.objects.filter(submitted_at__gte=since).order_by("-submitted_at")
-    keys = set(newest.values_list("pull", flat=True)[:MOST_CHECKS])
+    keys = set(newest.values_list("pull", flat=True)[:MAX_CHECKS])
     submitted = HumanCheck.objects.filter(pull__in=keys, submitted_at__isnull=False)
     seconds = dict(submitted.values_list("pull").annotate(Sum("seconds")))
     pulls = Pull.objects.filter(pk__in=keys).annotate(

@@ -14,7 +14,7 @@ from reviewhub.queue.queries import filter_options
 from reviewhub.reports.domain.figures import ADVICE_DAYS, ESCAPE_DAYS, Checker, Grouping
 
 DEFAULT_WEEKS = 12
-MOST_WEEKS = 520
+MAX_WEEKS = 520
 NAMES = ("weeks", "since", "until", *Grouping, "everyone", "group")
 _PRIVATE = "Figures about one reviewer are seen only by that reviewer and by leads."
 
@@ -62,7 +62,7 @@ class ReportFilters:
 
 
 class _FilterForm(parameters.ParameterForm):
-    weeks = parameters.number(1, MOST_WEEKS)
+    weeks = parameters.number(1, MAX_WEEKS)
     until = parameters.day()
     since = parameters.day()
     repository = parameters.text()
@@ -85,8 +85,8 @@ def parse_filters(viewer: access.Viewer, params: Mapping[str, str]) -> ReportFil
     since = given["since"] or until - timedelta(weeks=weeks, days=-1)
     if since > until:
         raise ValueError(f"'since' ({since}) must not be after 'until' ({until}).")
-    if until - since >= timedelta(weeks=MOST_WEEKS):
-        raise ValueError(f"A report covers at most {MOST_WEEKS} weeks. Give a later 'since'.")
+    if until - since >= timedelta(weeks=MAX_WEEKS):
+        raise ValueError(f"A report covers at most {MAX_WEEKS} weeks. Give a later 'since'.")
     group = given["group"]
     if group is Grouping.REVIEWER and not isinstance(viewer, User):
         raise ValueError(_PRIVATE)

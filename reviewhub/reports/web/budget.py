@@ -13,11 +13,11 @@ from reviewhub.core.web.listing import PageAddress
 from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.core.web.settings import sent
 from reviewhub.policy.domain.edits import overrides_left_behind
-from reviewhub.policy.domain.shares import FEWEST_PULLS
+from reviewhub.policy.domain.shares import MIN_PULLS
 from reviewhub.policy.queries import policies, preview
 from reviewhub.reports.actions import budget as actions
 from reviewhub.reports.domain import budget
-from reviewhub.reports.domain.advice import FEWEST_CASES
+from reviewhub.reports.domain.advice import MIN_CASES
 from reviewhub.reports.domain.budget import Plan
 from reviewhub.reports.queries import budget as queries
 from reviewhub.reports.queries.filters import NAMES
@@ -28,8 +28,8 @@ from reviewhub.reports.web.charts.budget import curve
 class BudgetForm(forms.Form):
     hours = forms.FloatField(
         label="Hours a week that the team can give",
-        min_value=budget.FEWEST_HOURS,
-        max_value=budget.MOST_HOURS,
+        min_value=budget.MIN_HOURS,
+        max_value=budget.MAX_HOURS,
         required=False,
     )
 
@@ -80,8 +80,8 @@ def page(request: SignedInRequest) -> HttpResponse:
         "overload": queries.overload_last_week(request.user, settings),
         "today_hours": budget.in_words(outlook.today.hours),
         "sees_everything": queries.sees_everything(request.user),
-        "fewest_cases": FEWEST_CASES,
-        "fewest_pulls": FEWEST_PULLS,
+        "fewest_cases": MIN_CASES,
+        "fewest_pulls": MIN_PULLS,
         "assumed_minutes": budget.ASSUMED_MINUTES,
         "prior_pulls": budget.PRIOR_PULLS,
         "drawing": curve(outlook, hours),

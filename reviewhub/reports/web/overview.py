@@ -46,7 +46,7 @@ def context(
         "all_catches": rows_link(address, Figure.CATCHES),
         "next_steps": [
             (step.reason, *_button(step, address, user, override))
-            for step in islice(steps, overview.MOST_STEPS)
+            for step in islice(steps, overview.MAX_STEPS)
         ],
     }
 

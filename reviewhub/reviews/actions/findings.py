@@ -21,8 +21,8 @@ from reviewhub.reviews.domain import expectations
 from reviewhub.reviews.domain.expectations import Expectation
 from reviewhub.reviews.domain.findings import (
     LONGEST_REPLY,
-    MOST_REPLIES,
-    MOST_SCREENSHOTS,
+    MAX_REPLIES,
+    MAX_SCREENSHOTS,
     TOO_MANY_SCREENSHOTS,
     FindingKind,
     FindingState,
@@ -30,7 +30,7 @@ from reviewhub.reviews.domain.findings import (
     SeenIn,
     Severity,
 )
-from reviewhub.reviews.domain.recordings import MOST_PROBLEMS, Recording
+from reviewhub.reviews.domain.recordings import MAX_PROBLEMS, Recording
 from reviewhub.reviews.queries import checks as check_queries
 from reviewhub.reviews.queries import findings
 from reviewhub.reviews.queries.findings import commit_in
@@ -162,8 +162,8 @@ def reply_to_finding(*, finding: Finding, sha: str, text: str, sent_by: str) -> 
             reply.sha, reply.text = max(sha, reply.sha, key=len), text or reply.text
             reply.save(update_fields=["sha", "text"])
             return reply
-    if len(earlier) >= MOST_REPLIES:
-        raise Refused(f"This finding has {MOST_REPLIES} replies, which is the most.")
+    if len(earlier) >= MAX_REPLIES:
+        raise Refused(f"This finding has {MAX_REPLIES} replies, which is the most.")
 
     reply = finding.replies.create(sha=sha, text=text, sent_by=sent_by)
     said = f"The agent ({sent_by}) says that {sha[:8]} fixes: {finding.title}"
@@ -200,7 +200,7 @@ def _attach(finding: Finding, pictures: Sequence[Picture]) -> None:
     """Each picture once, however often the form is sent."""
     held = set(finding.screenshots.values_list("digest", flat=True))
     new = {picture.digest: picture for picture in pictures if picture.digest not in held}
-    if len(held) + len(new) > MOST_SCREENSHOTS:
+    if len(held) + len(new) > MAX_SCREENSHOTS:
         raise Refused(TOO_MANY_SCREENSHOTS)
     for digest, picture in new.items():
         finding.screenshots.create(
@@ -218,7 +218,7 @@ def _probed(finder: User, pull: Pull, revision: Revision) -> Recording:
     for visit in check_queries.visits(finder, pull, revision).filter(counts=True).reverse():
         if visit.pages or visit.errors:
             page = visit.pages[-1] if visit.pages else ""
-            return Recording(page=page, errors=visit.errors[-MOST_PROBLEMS:])
+            return Recording(page=page, errors=visit.errors[-MAX_PROBLEMS:])
     return Recording()
 
 

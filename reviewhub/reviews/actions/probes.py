@@ -100,7 +100,7 @@ def _add_activity(visit: Visit, report: visits.ProbeReport) -> None:
     visit.active_seconds += believable_seconds(
         report.seconds, elapsed=elapsed, already_counted=visit.active_seconds
     )
-    most_clicks = int(elapsed + 1) * visits.MOST_CLICKS_A_SECOND
+    most_clicks = int(elapsed + 1) * visits.MAX_CLICKS_A_SECOND
     visit.clicks = min(visit.clicks + report.clicks, most_clicks)
     visit.grade = Grade.INTERACTED
 

@@ -14,9 +14,9 @@ from reviewhub.escapes.queries import past_catches
 from reviewhub.models import Pull, Repository, Revision, User
 from reviewhub.reviews.domain import diff_items, pages, things_to_try
 
-MOST_ENTRIES = 100
+MAX_ENTRIES = 100
 LONGEST_TEXT = 300
-_MOST_PAST_BUGS = 5
+_MAX_PAST_BUGS = 5
 
 
 def compute(pull: Pull, revision: Revision, diff: Diff | None) -> None:
@@ -37,7 +37,7 @@ def _past_bugs(pull: Pull, paths: list[str]) -> list[dict[str, object]]:
     """Without their titles, since a bug may be reworded or dismissed later."""
     return [
         {"source": bug.source, "id": bug.id, "number": bug.number, "path": bug.paths[0]}
-        for bug in past_catches.for_paths(pull.repository, paths, most=_MOST_PAST_BUGS)
+        for bug in past_catches.for_paths(pull.repository, paths, most=_MAX_PAST_BUGS)
         if bug.number != pull.number
     ]
 
@@ -94,8 +94,8 @@ def _without(
 def _save(
     repository: Repository, actor: User, field: str, entries: list[dict[str, str]], summary: str
 ) -> None:
-    if len(entries) > MOST_ENTRIES:
-        raise Refused(f"The list is full, at {MOST_ENTRIES}. Remove one first.")
+    if len(entries) > MAX_ENTRIES:
+        raise Refused(f"The list is full, at {MAX_ENTRIES}. Remove one first.")
     if entries != getattr(repository, field):
         setattr(repository, field, entries)
         repository.save(update_fields=[field])

@@ -13,8 +13,8 @@ from reviewhub.escapes.queries import past_catches
 from reviewhub.evidence.actions.self_tests import record_self_test
 from reviewhub.evidence.domain.pull_evidence import (
     LONGEST_SUMMARY,
-    MOST_LINKS,
-    MOST_STEPS,
+    MAX_LINKS,
+    MAX_STEPS,
     Link,
     PullEvidence,
     SelfTestResult,
@@ -73,8 +73,8 @@ class NewSelfTest(BaseModel):
     sha: str
     result: SelfTestResult
     summary: str = Field(max_length=LONGEST_SUMMARY)
-    steps: list[Step] = Field(default=[], max_length=MOST_STEPS)
-    links: list[Link] = Field(default=[], max_length=MOST_LINKS)
+    steps: list[Step] = Field(default=[], max_length=MAX_STEPS)
+    links: list[Link] = Field(default=[], max_length=MAX_LINKS)
 
 
 class NewReply(BaseModel):

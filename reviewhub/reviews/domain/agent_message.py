@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reviewhub.core.domain.forge_facts import ForgeKind
-from reviewhub.gate.domain.comments import LONGEST_PART, MOST_BYTES_OF_FINDINGS, counts
+from reviewhub.gate.domain.comments import LONGEST_PART, MAX_BYTES_OF_FINDINGS, counts
 from reviewhub.reviews.domain import quoting
 from reviewhub.reviews.domain.findings import Severity
 from reviewhub.reviews.domain.quoting import OpenFinding
@@ -79,10 +79,10 @@ def _pointer(request: ChangeRequest) -> list[str]:
 def _findings(request: ChangeRequest) -> list[str]:
     worst_first = sorted(request.findings, key=lambda each: list(Severity).index(each.severity))
     parts = [_described(each, request, None) for each in worst_first]
-    if _size(parts) <= MOST_BYTES_OF_FINDINGS:
+    if _size(parts) <= MAX_BYTES_OF_FINDINGS:
         return [quoting.CAUTION, *parts]
     parts = [_described(each, request, LONGEST_PART) for each in worst_first]
-    while _size(parts) > MOST_BYTES_OF_FINDINGS:
+    while _size(parts) > MAX_BYTES_OF_FINDINGS:
         parts.pop()
     rest = f"Shortened to fit, with {len(parts)} of {len(worst_first)} findings. ReviewHub has all."
     return [quoting.CAUTION, *parts, rest]

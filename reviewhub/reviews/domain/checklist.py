@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 from reviewhub.evidence.domain.pull_evidence import Mutation, Survivor
 
-MOST_REQUIRED = 7
-MOST_FILES = 5
-_MOST_LINES = 6
+MAX_REQUIRED = 7
+MAX_FILES = 5
+_MAX_LINES = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +31,7 @@ def assemble(items: Iterable[Item]) -> list[Item]:
     required = 0
     for item in items:
         if item.key not in kept:
-            is_required = item.required and required < MOST_REQUIRED
+            is_required = item.required and required < MAX_REQUIRED
             required += is_required
             kept[item.key] = replace(item, required=is_required)
     return list(kept.values())
@@ -45,7 +45,7 @@ def combine(
     One required place is kept for each of the last two, so that no wording of a ticket or
     description can fold away the question about payments, or about what the tests miss.
     """
-    room = MOST_REQUIRED - sum(item.required for item in policy) - bool(rules) - bool(mutants)
+    room = MAX_REQUIRED - sum(item.required for item in policy) - bool(rules) - bool(mutants)
     drawn = (replace(item, required=place < room) for place, item in enumerate(intent))
     return assemble([*policy, *drawn, *rules[:1], *mutants[:1], *rules[1:], *mutants[1:]])
 
@@ -56,7 +56,7 @@ def drawn_from_mutants(mutation: Mutation | None) -> list[Item]:
     for survivor in mutation.survivors if mutation else ():
         by_path[survivor.path].append(survivor)
     worst_first = sorted(by_path, key=lambda path: (-_count(by_path[path]), path))
-    return [_item(path, by_path[path]) for path in worst_first[:MOST_FILES]]
+    return [_item(path, by_path[path]) for path in worst_first[:MAX_FILES]]
 
 
 def _item(path: str, survivors: list[Survivor]) -> Item:
@@ -75,7 +75,7 @@ def _count(survivors: list[Survivor]) -> int:
 
 def _lines(survivors: list[Survivor]) -> str:
     lines = [str(line) for line in sorted({each.line for each in survivors})]
-    if len(lines) > _MOST_LINES:
-        lines[_MOST_LINES - 1 :] = [f"{len(lines) - _MOST_LINES + 1} more"]
+    if len(lines) > _MAX_LINES:
+        lines[_MAX_LINES - 1 :] = [f"{len(lines) - _MAX_LINES + 1} more"]
     *rest, last = lines
     return f"lines {', '.join(rest)} and {last}" if rest else f"line {last}"

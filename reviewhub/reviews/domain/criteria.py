@@ -28,7 +28,7 @@ _SCENARIO = re.compile(
     r"(?:scenario\b.{0,100}?)?given\b(?! that\b)(?=(?:(?!\. (?!when|then|and)).)*\bthen\b)", re.I
 )
 _WHEN_THEN = re.compile(r"when\b[^.]*, then\b", re.I)
-_MOST_STEPS = 12
+_MAX_STEPS = 12
 _SECTIONS = re.compile(
     r"\W*(?:(?:pr|pull request|review(?:er)?|author|contributor|submission|pre-?\w+) check ?list|"
     r"before (?:submitting|you|merging)|types? of|(?:change|pr|issue) type|what (?:type|kind) of|"
@@ -99,7 +99,7 @@ def with_whole_scenarios(passages: list[Passage]) -> Iterator[Passage]:
         keyword = _keyword(passage)
         has_outcome = any(_keyword(step) == "then" for step in steps)
         begins = keyword in ("given", "when")
-        if not keyword or (begins and has_outcome) or len(steps) == _MOST_STEPS:
+        if not keyword or (begins and has_outcome) or len(steps) == _MAX_STEPS:
             yield from _joined(steps)
             steps = []
         if keyword and (steps or begins):

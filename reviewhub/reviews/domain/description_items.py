@@ -14,10 +14,10 @@ from reviewhub.reviews.domain.things import Rank, Thing, letters, quoted, stems,
 QUOTED_REQUEST = "From the request, as quoted by the agent"
 STEP = "A step that the agent left for you"
 CLAIM = "The agent's claim"
-MOST_OF_A_KIND = 10
-_MOST_PASSAGES = 400
-_MOST_JOINED = 7
-_MOST_FOR_A_CALLER = 2
+MAX_OF_A_KIND = 10
+_MAX_PASSAGES = 400
+_MAX_JOINED = 7
+_MAX_FOR_A_CALLER = 2
 # With this many, the claims mostly say the same again.
 _ENOUGH_STEPS = 3
 
@@ -86,8 +86,8 @@ _NARROW = re.compile(r"\b(?:mobile|responsive\w*|small screens?|phones?)\b", re.
 
 
 def drawn_from(title: str, body: str) -> list[Thing]:
-    body = body[: prose.MOST_CHARACTERS]
-    passages = prose.passages(body)[:_MOST_PASSAGES]
+    body = body[: prose.MAX_CHARACTERS]
+    passages = prose.passages(body)[:_MAX_PASSAGES]
     requested = (
         replace(thing, rank=Rank.REQUESTED)
         for prompt in _prompts(body)
@@ -103,7 +103,7 @@ def drawn_from(title: str, body: str) -> list[Thing]:
         for line in examples.telling_lines(body)
     )
     kinds = (requested, steps, islice(shown, 1), claims)
-    found = (thing for kind in kinds for thing in islice(kind, MOST_OF_A_KIND))
+    found = (thing for kind in kinds for thing in islice(kind, MAX_OF_A_KIND))
     exact = (replace(thing, quote=verbatim(thing.quote, source)) for thing in found)
     return [thing for thing in exact if letters(thing.quote)]
 
@@ -154,7 +154,7 @@ def _shows_the_bug(passage: Passage) -> bool:
 def _walk_through(section: list[Passage], is_english: bool) -> Thing | None:
     """Steps that lean on each other make one item."""
     steps = [each.text.rstrip(".:。") for each in section if not _NOT_BY_HAND.search(each.text)]
-    if not 1 < len(steps) <= _MOST_JOINED or any(prose.GAP in each for each in steps):
+    if not 1 < len(steps) <= _MAX_JOINED or any(prose.GAP in each for each in steps):
         return None
     if is_english and not (_DOES.match(steps[0]) and behaviour.signs(" ".join(steps)) >= 2):
         return None
@@ -224,7 +224,7 @@ def _for_a_caller(title: str, sentences: list[str], passages: list[Passage]) -> 
     """For a change with nothing to see: what its callers get now, and what went wrong before."""
     if _UPKEEP.match(title):
         return []
-    best = sorted(sentences, key=behaviour.signs_for_a_caller, reverse=True)[:_MOST_FOR_A_CALLER]
+    best = sorted(sentences, key=behaviour.signs_for_a_caller, reverse=True)[:_MAX_FOR_A_CALLER]
     found = [_claim(each) for each in best if behaviour.signs_for_a_caller(each) >= 2]
     if found or not _IS_A_FIX.search(title[:300]):
         return found

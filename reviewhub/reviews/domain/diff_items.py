@@ -17,9 +17,9 @@ from reviewhub.reviews.domain import pages
 from reviewhub.reviews.domain.things import Rank, Thing
 
 SOURCE = "From the diff"
-MOST_ITEMS = 20
-MOST_FILES = 100
-_MOST_LINES = 2000
+MAX_ITEMS = 20
+MAX_FILES = 100
+_MAX_LINES = 2000
 _LONGEST_LINE = 400
 # A formatter spreads one element over several lines.
 _WINDOW = 8
@@ -125,7 +125,7 @@ def product_files(files: Sequence[FileChange]) -> list[FileChange]:
         and file.status is not FileStatus.REMOVED
         and Mark.GENERATED not in file.marks
     )
-    return sorted(own, key=lambda file: -file.additions - file.deletions)[:MOST_FILES]
+    return sorted(own, key=lambda file: -file.additions - file.deletions)[:MAX_FILES]
 
 
 def drawn_from(files: Sequence[FileChange]) -> list[Thing]:
@@ -136,7 +136,7 @@ def drawn_from(files: Sequence[FileChange]) -> list[Thing]:
     for file in own:
         route, is_new = pages.route_of(file.path), _is_new(file)
         things = []
-        for each in islice(_sightings(file, is_added=True), 5 * MOST_ITEMS):
+        for each in islice(_sightings(file, is_added=True), 5 * MAX_ITEMS):
             if each.name not in known and (thing := _thing(file.path, each, route)):
                 known.add(each.name)
                 things.append((each.kind, thing))
@@ -152,7 +152,7 @@ def drawn_from(files: Sequence[FileChange]) -> list[Thing]:
             rank = Rank.SPARE if is_covered else thing.rank
             found.append((list(_Kind).index(kind), replace(thing, rank=rank)))
     found.sort(key=lambda each: (each[1].rank, each[0]))
-    return [thing for _, thing in found[:MOST_ITEMS]]
+    return [thing for _, thing in found[:MAX_ITEMS]]
 
 
 def _is_new(file: FileChange) -> bool:
@@ -198,7 +198,7 @@ def _thing(path: str, seen: _Sighting, route: str) -> Thing | None:
 
 
 def _sightings(file: FileChange, *, is_added: bool) -> Iterator[_Sighting]:
-    lines = [line for line in file.lines or () if line.is_added == is_added][:_MOST_LINES]
+    lines = [line for line in file.lines or () if line.is_added == is_added][:_MAX_LINES]
     texts = [line.text.strip() if len(line.text) <= _LONGEST_LINE else "" for line in lines]
     for index, text in enumerate(texts):
         if _COMMENT.match(text) or not _ANY_START.search(text):

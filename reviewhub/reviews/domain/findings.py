@@ -5,15 +5,15 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
-MOST_REPLIES = 20
+MAX_REPLIES = 20
 LONGEST_REPLY = 2000
-MOST_SCREENSHOTS = 4
-MOST_MEGABYTES = 10
-LARGEST_SCREENSHOT = MOST_MEGABYTES * 1024 * 1024
+MAX_SCREENSHOTS = 4
+MAX_MEGABYTES = 10
+LARGEST_SCREENSHOT = MAX_MEGABYTES * 1024 * 1024
 # Room for an 8K display, or a long page. Decoding takes four bytes a pixel.
-MOST_PIXELS = 40_000_000
+MAX_PIXELS = 40_000_000
 MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
-TOO_MANY_SCREENSHOTS = f"A finding takes {MOST_SCREENSHOTS} screenshots at most."
+TOO_MANY_SCREENSHOTS = f"A finding takes {MAX_SCREENSHOTS} screenshots at most."
 
 
 class FindingKind(StrEnum):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reviewhub.core.domain.forge_facts import ForgeKind, PullState
-from reviewhub.gate.domain.comments import MOST_BYTES_OF_FINDINGS
+from reviewhub.gate.domain.comments import MAX_BYTES_OF_FINDINGS
 from reviewhub.reviews.domain import quoting
 from reviewhub.reviews.domain.findings import FindingState
 from reviewhub.reviews.domain.quoting import OpenFinding
@@ -64,7 +64,7 @@ def issue_text(shipped: ShippedFinding) -> IssueText:
     finding = shipped.finding
     fate = "was accepted" if shipped.is_accepted else "was still open at the merge"
     quote = _quote(shipped, None)
-    if len(quote.encode()) > MOST_BYTES_OF_FINDINGS:
+    if len(quote.encode()) > MAX_BYTES_OF_FINDINGS:
         quote = f"{_quote(shipped, _LONGEST_PART)}\n\nShortened to fit."
     pictures = ", with its screenshots" if finding.screenshots else ""
     parts = [

@@ -10,9 +10,9 @@ from reviewhub.intent.domain.intent import Intent, IntentSource, IntentText
 from reviewhub.reviews.domain import behaviour, boundaries, criteria
 from reviewhub.reviews.domain.things import LONGEST_QUOTE, Rank, Thing, quoted
 
-MOST_ITEMS = 50
-MOST_ASKED = 12
-MOST_PER_SENTENCE = 3
+MAX_ITEMS = 50
+MAX_ASKED = 12
+MAX_PER_SENTENCE = 3
 FROM_TICKET = "From ticket "
 _WISH = re.compile(
     r"\b(?:should|must|needs? to|has to|want|would like|be able to|please)\b|"
@@ -50,14 +50,14 @@ def drawn_from(intent: Intent) -> tuple[Thing, ...]:
     unique: dict[str, Thing] = {}
     for _, _, thing in found:
         unique.setdefault(thing.text.casefold(), thing)
-    return tuple(unique.values())[:MOST_ITEMS]
+    return tuple(unique.values())[:MAX_ITEMS]
 
 
 def criteria_of(intent: Intent) -> list[Thing]:
     """Those that a check asks about. Only a ticket's are agreed enough to need an answer."""
     if intent.source is not IntentSource.TICKET:
         return []
-    return [thing for thing in drawn_from(intent) if thing.is_criterion][:MOST_ASKED]
+    return [thing for thing in drawn_from(intent) if thing.is_criterion][:MAX_ASKED]
 
 
 def in_request(text: IntentText, source: str) -> Iterator[Thing]:
@@ -71,7 +71,7 @@ def in_request(text: IntentText, source: str) -> Iterator[Thing]:
         found = list(limits(criterion or statement, source, strict=False))
         if criterion and not (found and len(prose.sentences(criterion)) == 1):
             yield _check(criterion, source, Rank.CRITERION)
-        elif not found and len(stated) < MOST_ITEMS:
+        elif not found and len(stated) < MAX_ITEMS:
             stated += _behaviours(replace(passage, text=statement), is_english)
         has_criteria |= bool(criterion)
         tried += (thing.text.partition(":")[0] for thing in found)
@@ -86,7 +86,7 @@ def in_request(text: IntentText, source: str) -> Iterator[Thing]:
 
 def limits(text: str, source: str, *, strict: bool) -> Iterator[Thing]:
     for sentence in prose.sentences(text):
-        for values in boundaries.values_to_try(sentence, strict=strict)[:MOST_PER_SENTENCE]:
+        for values in boundaries.values_to_try(sentence, strict=strict)[:MAX_PER_SENTENCE]:
             yield Thing(f"Try {values}: {quoted(sentence)}", sentence, source, Rank.LIMIT)
 
 

@@ -9,8 +9,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 
 from reviewhub.reviews.domain.visits import TEXT_LIMIT, add_errors, add_pages
 
-MOST_STEPS = 50
-MOST_PROBLEMS = 10
+MAX_STEPS = 50
+MAX_PROBLEMS = 10
 LONGEST_NAME = 100
 # Control characters, and those that reorder text. Joiners stay: names in some scripts need them.
 _UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
@@ -32,7 +32,7 @@ def _path(text: str) -> str:
 _Name = Annotated[str, Field(max_length=LONGEST_NAME), AfterValidator(_line)]
 _Text = Annotated[str, Field(max_length=TEXT_LIMIT), AfterValidator(_plain)]
 _Problems = Annotated[
-    list[_Text], Field(max_length=MOST_PROBLEMS), AfterValidator(lambda sent: add_errors([], sent))
+    list[_Text], Field(max_length=MAX_PROBLEMS), AfterValidator(lambda sent: add_errors([], sent))
 ]
 
 
@@ -182,7 +182,7 @@ class WindowSize(_Value):
 
 
 class Recording(_Value):
-    steps: list[RecordedStep] = Field([], max_length=MOST_STEPS)
+    steps: list[RecordedStep] = Field([], max_length=MAX_STEPS)
     # There were earlier steps, which the probe let go.
     is_cut: bool = False
     page: Annotated[_Text, AfterValidator(_path)] = ""

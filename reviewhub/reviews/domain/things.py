@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
 
-MOST_SHOWN = 5
+MAX_SHOWN = 5
 LONGEST_QUOTE = 600
 _SAME_SHARE = 0.6
 _FILLER = re.compile(
@@ -37,7 +37,7 @@ class Rank(IntEnum):
 
 
 # So that one source does not crowd out the others.
-_MOST_OF = {
+_MAX_OF = {
     Rank.UNMENTIONED: 2,
     Rank.REQUESTED: 3,
     Rank.PAST_BUG: 1,
@@ -84,13 +84,13 @@ def select(things: Iterable[Thing], *, asked: Collection[str] = ()) -> Shortlist
     unique: dict[str, Thing] = {}
     for thing in sorted(things, key=lambda each: each.rank):
         unique.setdefault(thing.text.casefold(), thing)
-    room = MOST_SHOWN - len(asked)
+    room = MAX_SHOWN - len(asked)
     above = [thing for thing in unique.values() if thing.text in asked]
     for thing in unique.values():
         if thing.text in asked:
             continue
         is_needed = thing.rank < Rank.SPARE or not (shown or asked)
-        fits = len(shown) < room and taken[thing.rank] < _MOST_OF.get(Rank(thing.rank), room)
+        fits = len(shown) < room and taken[thing.rank] < _MAX_OF.get(Rank(thing.rank), room)
         if is_needed and fits and not any(_repeats(thing, other) for other in (*above, *shown)):
             shown.append(thing)
             taken[thing.rank] += 1

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from reviewhub.core.domain.diffs import FileChange
 from reviewhub.core.domain.file_kinds import FileKind, kind_of, path_matcher
-from reviewhub.core.domain.prose import MOST_CHARACTERS
+from reviewhub.core.domain.prose import MAX_CHARACTERS
 from reviewhub.intent.domain.intent import Intent
 from reviewhub.reviews.domain import description_items, diff_items, intent_items, pages
 from reviewhub.reviews.domain.things import Rank, Thing, letters, stems
@@ -39,7 +39,7 @@ def in_words(title: str, body: str, files: Sequence[FileChange]) -> list[Thing]:
     if files and all(kind_of(file.path) in _NOT_RUN for file in files):
         return []
     things = description_items.drawn_from(title, body)
-    said = _REFACTOR.search(title[:300]) or _NO_CHANGE.search(body[:MOST_CHARACTERS])
+    said = _REFACTOR.search(title[:300]) or _NO_CHANGE.search(body[:MAX_CHARACTERS])
     own = diff_items.product_files(files) if said else []
     # A file that only lost lines may hold nothing that is left to try.
     paths = (file.path for file in sorted(own, key=lambda file: not file.additions))
@@ -103,7 +103,7 @@ def _mapped_pages(by_path: Mapping[str, str]) -> Iterator[Thing]:
 @lru_cache(maxsize=64)
 def _said(intent: Intent, description: str) -> tuple[frozenset[str], str]:
     parts = (description, *(f"{text.title} {text.body}" for text in intent.texts))
-    words = " ".join(part[:MOST_CHARACTERS] for part in parts)
+    words = " ".join(part[:MAX_CHARACTERS] for part in parts)
     return stems(words), letters(words)
 
 

@@ -14,9 +14,9 @@ LONGEST_ABSENCE_SECONDS = 600
 # Both run from the press of the button. A sleeping preview can take minutes to wake.
 TOKEN_LIFE = timedelta(minutes=10)
 KEY_LIFE = timedelta(hours=4)
-MOST_PAGES = 100
-MOST_ERRORS = 20
-MOST_CLICKS_A_SECOND = 10
+MAX_PAGES = 100
+MAX_ERRORS = 20
+MAX_CLICKS_A_SECOND = 10
 TEXT_LIMIT = 300
 _PAGE = re.compile(r"/[^?#;]*(#!?/[^?#&=]*)?")
 _QUERY = re.compile(r"\?\S+")
@@ -83,12 +83,12 @@ def add_pages(known: list[str], reported: Iterable[str]) -> list[str]:
     for text in reported:
         if (match := _PAGE.match(_printable(text))) and pages[-1:] != [match[0]]:
             pages.append(match[0])
-    return pages[-MOST_PAGES:]
+    return pages[-MAX_PAGES:]
 
 
 def add_errors(known: list[str], reported: Iterable[str]) -> list[str]:
     scrubbed = (_without_secrets(_printable(text)).strip() for text in reported)
-    return list(dict.fromkeys([*known, *filter(None, scrubbed)]))[-MOST_ERRORS:]
+    return list(dict.fromkeys([*known, *filter(None, scrubbed)]))[-MAX_ERRORS:]
 
 
 def _loader(base_url: str) -> str:

@@ -12,8 +12,8 @@ from reviewhub.reviews.domain.revision_changes import (
     diff_url,
 )
 
-MOST_COMMITS = 10
-MOST_FILES = 20
+MAX_COMMITS = 10
+MAX_FILES = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +76,8 @@ def among(checks: list[HumanCheck], pull: Pull) -> LastCheck | None:
     return LastCheck(
         check=check,
         answers=latest_answers(checks),
-        commits=commits[-MOST_COMMITS:],
-        commits_left_out=len(commits[:-MOST_COMMITS]),
+        commits=commits[-MAX_COMMITS:],
+        commits_left_out=len(commits[:-MAX_COMMITS]),
         files=[
             ChangedFile(
                 file.path,
@@ -86,9 +86,9 @@ def among(checks: list[HumanCheck], pull: Pull) -> LastCheck | None:
                 if file.difference is Difference.DROPPED
                 else diff_url(kind, pull.web_url, file.path),
             )
-            for file in files[:MOST_FILES]
+            for file in files[:MAX_FILES]
         ],
-        files_left_out=len(files[MOST_FILES:]),
+        files_left_out=len(files[MAX_FILES:]),
         is_same_diff=bool(now.fingerprint) and now.fingerprint == before.fingerprint,
         caveat=_caveat(before, now),
         compare_url=compare_url(kind, pull.repository.web_url, before.sha, now.sha),

@@ -38,8 +38,8 @@ from reviewhub.reviews.queries import things as things_queries
 from reviewhub.reviews.queries.findings import ListedFinding
 from reviewhub.reviews.queries.submitted_checks import SubmittedCheck
 
-MOST_FILES = 100
-MOST_TIMELINE_ENTRIES = 200
+MAX_FILES = 100
+MAX_TIMELINE_ENTRIES = 200
 _TIMELINES = AuditEntry.objects.order_by("-pk").values_list(
     "pk", "event", "actor__username", "summary", "at"
 )
@@ -84,14 +84,14 @@ class PullView:
     @cached_property
     def timeline(self) -> list[TimelineEntry]:
         rows = _TIMELINES.filter(pull=self.pull.pk)
-        return [TimelineEntry(*row) for row in rows[:MOST_TIMELINE_ENTRIES]]
+        return [TimelineEntry(*row) for row in rows[:MAX_TIMELINE_ENTRIES]]
 
     @cached_property
     def last_paste(self) -> TimelineEntry | None:
         """The latest change to the pasted request, which may be its removal."""
         events = (Correction.REQUEST_PASTED, Correction.REQUEST_REMOVED)
         entries = self.timeline
-        if len(entries) == MOST_TIMELINE_ENTRIES:
+        if len(entries) == MAX_TIMELINE_ENTRIES:
             older = _TIMELINES.filter(pull=self.pull.pk, event__in=events)
             entries = [TimelineEntry(*row) for row in older[:1]]
         return next((entry for entry in entries if entry.event in events), None)
@@ -237,12 +237,12 @@ class PullView:
         kind = ForgeKind(self.pull.repository.connection.kind)
         return [
             {**file, "url": diff_url(kind, self.pull.web_url, file["path"])}
-            for file in self.pull.current.files[:MOST_FILES]
+            for file in self.pull.current.files[:MAX_FILES]
         ]
 
     @property
     def files_left_out(self) -> int:
-        return max(len(self.pull.current.files) - MOST_FILES, 0)
+        return max(len(self.pull.current.files) - MAX_FILES, 0)
 
 
 def for_viewer(viewer: User, pull: Pull) -> PullView:

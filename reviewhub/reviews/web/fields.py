@@ -14,7 +14,7 @@ from reviewhub.core.web.listing import optional_id
 from reviewhub.reviews import adapters
 from reviewhub.reviews.actions.checks import Reply
 from reviewhub.reviews.domain.findings import (
-    MOST_SCREENSHOTS,
+    MAX_SCREENSHOTS,
     TOO_MANY_SCREENSHOTS,
     FindingKind,
     FindingState,
@@ -97,7 +97,7 @@ def _replaced(fields: QueryDict, name: str) -> frozenset[Reply] | None:
 
 def pictures(files: Sequence[UploadedFile]) -> list[Picture]:
     # Counted before any is decoded, which is the costly part.
-    if len(files) > MOST_SCREENSHOTS:
+    if len(files) > MAX_SCREENSHOTS:
         raise Refused(TOO_MANY_SCREENSHOTS)
     return [_picture(file) for file in files]
 

@@ -142,8 +142,8 @@ def _render(
         "optional_is_answered": any(question.answer for question, _ in optional),
         "kinds": _KINDS,
         "severities": _SEVERITIES,
-        "most_screenshots": findings.MOST_SCREENSHOTS,
-        "most_megabytes": findings.MOST_MEGABYTES,
+        "most_screenshots": findings.MAX_SCREENSHOTS,
+        "most_megabytes": findings.MAX_MEGABYTES,
         "image_types": ",".join(findings.MEDIA_TYPES),
     }
     return render(request, "reviews/content.html" if request.htmx else "reviews/page.html", context)

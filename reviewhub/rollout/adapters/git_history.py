@@ -16,7 +16,7 @@ from reviewhub.core.domain.diffs import CommitInfo
 from reviewhub.policy.adapters.policy_file import PolicyError, read_policy
 from reviewhub.policy.domain.authorship import detect
 from reviewhub.policy.domain.policy import Policy
-from reviewhub.policy.domain.shares import FEWEST_PULLS
+from reviewhub.policy.domain.shares import MIN_PULLS
 from reviewhub.rollout.adapters import git_log, history_page
 from reviewhub.rollout.adapters.git_clone import Clone, open_clone
 from reviewhub.rollout.adapters.git_patches import Patches
@@ -31,7 +31,7 @@ from reviewhub.rollout.domain.history import (
 )
 
 DESCRIPTION = "Score a clone's history: how many checks a week, and which tiers held the bugs."
-MOST_CHANGES = 10_000
+MAX_CHANGES = 10_000
 _COMMITS_A_LINE = 1000
 
 
@@ -74,7 +74,7 @@ def summarise_clone(path: Path, policy: Policy, *, repository: str = "") -> Hist
         backtest = Backtest(policy, repository, agents_only=_has_agent_work(clone, policy))
         branch = git_log.first_parents(clone)
         on_branch = set(branch)
-        scored = set() if clone.is_partial else set(branch[:MOST_CHANGES]) - clone.boundary
+        scored = set() if clone.is_partial else set(branch[:MAX_CHANGES]) - clone.boundary
         read_lines = lru_cache(maxsize=1)(patches.files_of)
         unmerged: dict[str, PastCommit] = {}
         commits = git_log.read_commits(clone, with_files=with_files)
@@ -109,7 +109,7 @@ def _has_agent_work(clone: Clone, policy: Policy) -> bool:
     commits = git_log.read_commits(clone, with_files=False)
     with closing(commits):
         by_agents = (each for each in commits if detect(each.as_change(""), policy.agents))
-        return len(list(islice(by_agents, FEWEST_PULLS))) == FEWEST_PULLS
+        return len(list(islice(by_agents, MIN_PULLS))) == MIN_PULLS
 
 
 def _brought_by(commit: PastCommit, unmerged: dict[str, PastCommit]) -> list[CommitInfo]:

@@ -9,7 +9,7 @@ from reviewhub.rollout.domain import backtest_figures as wording
 from reviewhub.rollout.domain.backtest import PastChange
 from reviewhub.rollout.domain.backtest_figures import BacktestFigures
 
-MOST_BUGS_LISTED = 25
+MAX_BUGS_LISTED = 25
 # The plot's place in the chart's view box.
 _LEFT, _TOP, _WIDTH, _HEIGHT = 64, 28, 616, 300
 
@@ -72,7 +72,7 @@ def _latest_bugs(figures: BacktestFigures) -> str:
         for change in sorted(figures.by_risk, key=lambda change: change.at, reverse=True)
         if (fix := change.fixed_by)
     ]
-    table = _table([("Change", "Tier", "Fixed or reverted by"), *rows[:MOST_BUGS_LISTED]])
+    table = _table([("Change", "Tier", "Fixed or reverted by"), *rows[:MAX_BUGS_LISTED]])
     return f"<h2>The latest changes with a bug</h2>{table}"
 
 

@@ -21,7 +21,7 @@ from reviewhub.models import Mode, Repository, User
 from reviewhub.rollout import actions
 from reviewhub.rollout.domain.estimates import entries_in
 
-MOST_AT_ONCE = 300
+MAX_AT_ONCE = 300
 
 _CREDENTIALS = re.compile(r"(?<=//)[^/]*@")
 _HOST_FIRST = re.compile(r"git@|[\w-]+(\.[\w-]+)+(:\d+)?/[^/]+/[^/]")
@@ -72,8 +72,8 @@ def add_many(
     entries = entries_in(pasted)
     if not entries:
         raise Refused("Paste some repositories, or name their owner.")
-    if len(entries) > MOST_AT_ONCE:
-        raise Refused(f"That is {len(entries):,} repositories. Add {MOST_AT_ONCE} at a time.")
+    if len(entries) > MAX_AT_ONCE:
+        raise Refused(f"That is {len(entries):,} repositories. Add {MAX_AT_ONCE} at a time.")
     outcome = AddResult()
     web_url = web_url.strip() or _first_forge(kind, entries)
     addresses = {}

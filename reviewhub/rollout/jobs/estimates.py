@@ -29,7 +29,7 @@ SLICE_SECONDS = 10
 TO_THE_BACK = 0.001
 QUOTA_KEPT = 0.5
 PATIENT_TRIES = 3
-MOST_TICKETS = 3
+MAX_TICKETS = 3
 SHORTEST_WINDOW = timedelta(days=14)
 
 
@@ -109,7 +109,7 @@ def _change(forge: Forge, repository: Repository, number: int) -> Change:
     diff = forge.diff(repository.ref, facts)
     tickets = []
     with suppress(NotFound, ForgeRefused):
-        for closed in forge.closing_references(repository.ref, facts)[:MOST_TICKETS]:
+        for closed in forge.closing_references(repository.ref, facts)[:MAX_TICKETS]:
             if closed.repository_path.lower() == repository.path.lower():
                 tickets.append(forge.ticket(repository.ref, closed.number))
     return Change(

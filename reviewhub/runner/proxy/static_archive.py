@@ -6,8 +6,8 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-MOST_BYTES = 1024**3
-MOST_ENTRIES = 100_000
+MAX_BYTES = 1024**3
+MAX_ENTRIES = 100_000
 
 
 class BadStaticArchive(Exception):
@@ -22,10 +22,10 @@ def unpack_static(archive: IO[bytes], into: Path, *, folder: str) -> None:
         with tarfile.open(fileobj=archive, mode="r|gz") as entries:
             for count, entry in enumerate(entries, 1):
                 size += entry.size
-                if size > MOST_BYTES or count > MOST_ENTRIES:
+                if size > MAX_BYTES or count > MAX_ENTRIES:
                     raise BadStaticArchive(
-                        f"The commit has more than {MOST_BYTES // 1024**3} GB "
-                        f"or {MOST_ENTRIES:,} files."
+                        f"The commit has more than {MAX_BYTES // 1024**3} GB "
+                        f"or {MAX_ENTRIES:,} files."
                     )
                 path = PurePosixPath(entry.name)
                 if entry.isreg() and path.is_relative_to(wanted) and _stays_inside(path):

@@ -13,7 +13,7 @@ from reviewhub.models import Finding, Pull, SecondCheck, SecondFinding, User
 from reviewhub.recipes.actions import jobs
 from reviewhub.reviews.domain.findings import FindingKind, FindingState, SeenIn, Severity
 from reviewhub.second_checks.actions import turns
-from reviewhub.second_checks.domain import MOST_FINDINGS, SecondCheckState
+from reviewhub.second_checks.domain import MAX_FINDINGS, SecondCheckState
 from reviewhub.second_checks.queries.page import BlindView, may_mark_known
 
 
@@ -51,8 +51,8 @@ def report(
     check.save(update_fields=["account"])
     if check.findings.filter(title=title, severity=severity, steps=steps).exists():
         return
-    if check.findings.count() >= MOST_FINDINGS:
-        raise Refused(f"A second check takes {MOST_FINDINGS} findings at most.")
+    if check.findings.count() >= MAX_FINDINGS:
+        raise Refused(f"A second check takes {MAX_FINDINGS} findings at most.")
     pull = check.pull
     found = SecondFinding(second_check=check, title=title, severity=severity, steps=steps)
     first = pull.findings.exclude(human_check=None).exclude(state=FindingState.FIXED)

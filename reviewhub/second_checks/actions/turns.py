@@ -86,7 +86,7 @@ def end_turn(check: SecondCheck, *, is_last: bool = False) -> None:
         finish(check)
         return
     _release(check)
-    is_over = is_last or check.turns >= domain.MOST_TURNS
+    is_over = is_last or check.turns >= domain.MAX_TURNS
     check.state = SecondCheckState.LAPSED if is_over else SecondCheckState.UNASSIGNED
     check.checker = check.asked_at = check.visited_at = None
     check.save()

@@ -11,7 +11,7 @@ from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.queries import entries
 from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reviews.domain.findings import FindingState, Severity
-from reviewhub.second_checks.domain import FEWEST_FIRST_CHECKERS, SecondCheckState
+from reviewhub.second_checks.domain import MIN_FIRST_CHECKERS, SecondCheckState
 
 NOT_BY_PERSON = "This is given for the whole team only. Clear the reviewer, team and checker."
 TOO_FEW = "This shows once the pulls checked again were signed off by more than one person."
@@ -37,7 +37,7 @@ def misses(viewer: access.Viewer, filters: ReportFilters) -> Misses:
         return Misses()
     if filters.reviewer_ids is not None or filters.checker:
         return Misses(why_withheld=NOT_BY_PERSON)
-    if len({signer for signer, _ in found}) < FEWEST_FIRST_CHECKERS:
+    if len({signer for signer, _ in found}) < MIN_FIRST_CHECKERS:
         return Misses(why_withheld=TOO_FEW)
     return Misses(Rate(sum(found_a_bug for _, found_a_bug in found), len(found)))
 

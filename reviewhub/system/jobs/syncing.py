@@ -18,7 +18,7 @@ PAUSE_SECONDS = 0.1
 # Long enough for the first retries, which cover a push that was still landing.
 NEAR_RETRY = timedelta(seconds=2)
 # A running server enqueues the same jobs every cycle, so without a limit this may never end.
-MOST_TURNS = 5
+MAX_TURNS = 5
 
 
 def sync() -> list[str]:
@@ -42,7 +42,7 @@ def _finish(rows: QuerySet[PendingJob]) -> list[str]:
         pending = [
             row
             for row in _pending(rows)
-            if turns[row.kind, row.key] < MOST_TURNS and row.repository_id not in unreachable
+            if turns[row.kind, row.key] < MAX_TURNS and row.repository_id not in unreachable
         ]
         if not pending:
             return _described(_failures(rows) | unreachable)

@@ -7,7 +7,7 @@ from reviewhub.core.domain.forge_facts import PullState
 from reviewhub.models import ApiToken, AuditEntry, Connection, PendingJob, Repository, Team, User
 
 RECENT_COMMITS = 30
-MOST_WORDS = 12
+MAX_WORDS = 12
 _SEARCHED = ("summary", "event", "actor__username", "repository__path", "pull__title")
 
 
@@ -79,7 +79,7 @@ def unconfirmed_repositories() -> list[Repository]:
 def search_audit_log(text: str) -> QuerySet[AuditEntry]:
     """Newest first. Every word must appear somewhere in an entry; `#12` is a pull's number."""
     entries = AuditEntry.objects.select_related("actor", "repository", "pull").order_by("-pk")
-    for word in text.replace("\0", "").split()[:MOST_WORDS]:
+    for word in text.replace("\0", "").split()[:MAX_WORDS]:
         entries = entries.filter(_mentions(word[:200]))
     return entries
 

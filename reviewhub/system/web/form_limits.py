@@ -15,7 +15,7 @@ from reviewhub.reviews.domain import findings
 
 # By route. Each has a megabyte for the rest of its form.
 LARGEST_UPLOADS = {
-    "pull-findings": findings.MOST_SCREENSHOTS * findings.LARGEST_SCREENSHOT + MEGABYTE,
+    "pull-findings": findings.MAX_SCREENSHOTS * findings.LARGEST_SCREENSHOT + MEGABYTE,
     "escapes:import": tables.LARGEST + MEGABYTE,
 }
 

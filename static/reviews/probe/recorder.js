@@ -6,10 +6,10 @@ import { offerReport } from "./pointing.js";
 import { lineage, roleOf, tidy } from "./roles.js";
 
 const STORE = "reviewhub-steps";
-const MOST_STEPS = 50;
-const MOST_PROBLEMS = 10;
+const MAX_STEPS = 50;
+const MAX_PROBLEMS = 10;
 const LONGEST_TEXT = 300;
-const MOST_BYTES = 60000;
+const MAX_BYTES = 60000;
 const CONTROLS = /^(button|link|checkbox|radio|switch|tab|menuitem\w*|option|treeitem|combobox)$/;
 const FIELDS = "textarea, select, input:not([type=submit], [type=button], [type=reset], [type=image])";
 
@@ -39,7 +39,7 @@ export function record(probe) {
   function add(step) {
     notes.steps.push({ ...step, page: notes.page });
     // One place is kept for the page that they start from.
-    if (notes.steps.length >= MOST_STEPS) notes.isCut = Boolean(notes.steps.shift());
+    if (notes.steps.length >= MAX_STEPS) notes.isCut = Boolean(notes.steps.shift());
     lastStepAt = performance.now();
     save();
   }
@@ -52,7 +52,7 @@ export function record(probe) {
   }
 
   function noteProblem(list, text) {
-    notes[list] = [...new Set([...notes[list], cut(text)])].slice(-MOST_PROBLEMS);
+    notes[list] = [...new Set([...notes[list], cut(text)])].slice(-MAX_PROBLEMS);
     save();
   }
 
@@ -129,7 +129,7 @@ export function record(probe) {
       failed_requests: notes.requests,
     });
     const fields = new URLSearchParams({ key: probe.key, recording });
-    return `${fields}`.length > MOST_BYTES && kept.length > 1 ? fieldsOf(kept.slice(1), element) : fields;
+    return `${fields}`.length > MAX_BYTES && kept.length > 1 ? fieldsOf(kept.slice(1), element) : fields;
   }
 
   async function report(element) {

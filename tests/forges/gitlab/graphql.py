@@ -5,7 +5,7 @@ import json
 from tests.forges.loopback import json_response
 
 # GitLab lists only this many of a merge request's newest commits.
-MOST_COMMITS = 100
+MAX_COMMITS = 100
 
 
 def answer(request, state, tokens):
@@ -17,7 +17,7 @@ def answer(request, state, tokens):
     if not project or (project.visibility == "private" and not (token and project.role)):
         return json_response({"data": {"project": None}})
     pull = project.diffed(int(variables["iid"]))
-    commits = pull.head.since(pull.merge_base)[:MOST_COMMITS]
+    commits = pull.head.since(pull.merge_base)[:MAX_COMMITS]
     nodes = [{"sha": each.sha, "author": {"username": each.author}} for each in commits]
     ordinary = [{"sha": each.sha} for each in commits if each.sha not in project.second_parents]
     found = {"commits": {"nodes": nodes}, "commitsWithoutMergeCommits": {"nodes": ordinary}}

@@ -8,8 +8,8 @@ from reviewhub.environments.domain.deployments import Deployment, is_app_link, i
 from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.forges.adapters.gitea.replies import Id, Sha
 
-MOST_ENVIRONMENTS = 20
-MOST_ATTEMPTS = 5
+MAX_ENVIRONMENTS = 20
+MAX_ATTEMPTS = 5
 
 _STATES = {
     "success": EnvironmentState.READY,
@@ -57,7 +57,7 @@ class GitHubDeployments:
         for each in sorted(listed, key=lambda each: each.id):
             if not each.production_environment and not is_live_site(each.environment):
                 attempts.setdefault(each.environment, []).append(each)
-        found = map(self._standing, list(attempts.values())[:MOST_ENVIRONMENTS])
+        found = map(self._standing, list(attempts.values())[:MAX_ENVIRONMENTS])
         return [each for each in found if each]
 
     def _standing(self, attempts: list[_Deployment]) -> Deployment | None:
@@ -65,7 +65,7 @@ class GitHubDeployments:
         newest = self._read(attempts[-1])
         if newest is None or not newest.is_waiting:
             return newest
-        earlier = filter(None, map(self._read, reversed(attempts[-MOST_ATTEMPTS:-1])))
+        earlier = filter(None, map(self._read, reversed(attempts[-MAX_ATTEMPTS:-1])))
         return next((each for each in earlier if each.state is EnvironmentState.READY), newest)
 
     def _read(self, deployment: _Deployment) -> Deployment | None:

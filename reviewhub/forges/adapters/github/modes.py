@@ -13,7 +13,7 @@ from reviewhub.core.domain.text import Text
 from reviewhub.forges.adapters.gitea.replies import Sha
 
 # Each costs a request. Past this many, the diff has no fingerprint.
-MOST_FOLDERS = 30
+MAX_FOLDERS = 30
 
 _ORDINARY = "100644"
 
@@ -70,7 +70,7 @@ class GitHubModes:
         folder = split(path)[0]
         if path not in self._entries and folder not in self._folders_read:
             parent = self._find(folder) if folder else None
-            if (parent or not folder) and len(self._folders_read) < MOST_FOLDERS:
+            if (parent or not folder) and len(self._folders_read) < MAX_FOLDERS:
                 self._folders_read.add(folder)
                 self._read(parent.sha if parent else self._sha, folder and f"{folder}/", {})
         return self._entries.get(path)

@@ -13,7 +13,7 @@ from reviewhub.forges.adapters.base import Access
 from reviewhub.forges.adapters.gitlab import replies
 
 # Each costs a request. An older merge counts as its author's work.
-MOST_MERGES = 20
+MAX_MERGES = 20
 
 _QUERY = """query($path: ID!, $iid: String!) {
   project(fullPath: $path) {
@@ -79,7 +79,7 @@ class CommitAuthors:
             if commit.id not in ordinary
             and (commit.id in named or commit.message.startswith("Merge "))
         ]
-        parents = {sha: self._parents(sha) for sha in merges[-MOST_MERGES:]}
+        parents = {sha: self._parents(sha) for sha in merges[-MAX_MERGES:]}
         shas = {commit.id for commit in commits}
         return tuple(
             CommitInfo(

@@ -13,8 +13,8 @@ from reviewhub.environments.domain.environments import EnvironmentState
 from reviewhub.forges.adapters.gitea.replies import Id, Sha
 from reviewhub.forges.adapters.gitlab.replies import FULL_PAGES, Moment, Pipeline
 
-MOST_ENVIRONMENTS = 20
-MOST_PAGES = 5
+MAX_ENVIRONMENTS = 20
+MAX_PAGES = 5
 
 # Left out are those that may never run: created, blocked, skipped and canceled.
 _STATES = {
@@ -61,14 +61,14 @@ class GitLabDeployments:
             if each.sha in shas and each.status in _STATES
             if not is_live_site(each.environment.name)
         }
-        found = (self._read(each, sha) for each in islice(newest.values(), MOST_ENVIRONMENTS))
+        found = (self._read(each, sha) for each in islice(newest.values(), MAX_ENVIRONMENTS))
         return [each for each in found if each]
 
     def _recent(self, pipelines: Sequence[Pipeline]) -> Iterator[_Deployment]:
         """The list has no filter by commit, so it is read back to where the pipelines began."""
         began = min((each.created_at for each in pipelines if each.created_at), default=None)
         query: dict[str, str | int] = {**FULL_PAGES, "order_by": "id", "sort": "desc"}
-        for page in islice(self._client.pages(f"{self._route}/deployments", query), MOST_PAGES):
+        for page in islice(self._client.pages(f"{self._route}/deployments", query), MAX_PAGES):
             listed = page.read(_DEPLOYMENTS)
             yield from listed
             if began is None or any(each.created_at < began for each in listed):

@@ -19,7 +19,7 @@ from reviewhub.forges.adapters.gitlab.authors import CommitAuthors
 from reviewhub.forges.adapters.patches import MAX_FILES
 
 # Each costs a request. Past this many, the diff has no fingerprint.
-MOST_BLOBS = 30
+MAX_BLOBS = 30
 
 # Some versions answer 500 to a page of more than 30 diffs.
 _DIFF_PAGES = {"per_page": 25}
@@ -81,7 +81,7 @@ class GitLabDiff:
         self._project = f"/projects/{project_id}"
         self._route = f"{self._project}/merge_requests/{pull.number}"
         self._pull = pull
-        self._blobs_left = MOST_BLOBS
+        self._blobs_left = MAX_BLOBS
 
     def read(self) -> Diff:
         """The lists belong to no commit and trail a push, so the head is checked either side."""

@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString
 
 # `rows_link`, with the page's address given.
 LinkBuilder = Callable[..., str]
-_MOST_STEPS = 4
+_MAX_STEPS = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ class Scale:
 
 
 def of_amounts(most: float, *, least_step: float = 1) -> Scale:
-    wanted = max(most / _MOST_STEPS, least_step)
+    wanted = max(most / _MAX_STEPS, least_step)
     power = 10.0 ** math.floor(math.log10(wanted))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= wanted)
     return Scale(step, max(1, math.ceil(most / step)))

@@ -12,7 +12,7 @@ from reviewhub.reports.web.charts.chart import Chart, Drawing, LinkBuilder
 from reviewhub.reports.web.charts.columns import ChartPoint
 
 # A year of weeks, with a part of one at each end. More would not fit a phone.
-MOST_MARKS = 54
+MAX_MARKS = 54
 _MARKS_WHEN_JOINED = 26
 
 
@@ -140,13 +140,13 @@ def _rate(
 
 def _shown(weeks: Sequence[Week]) -> Sequence[Week]:
     """A long period starts with its first record, or empty years would squeeze the rest."""
-    if len(weeks) <= MOST_MARKS:
+    if len(weeks) <= MAX_MARKS:
         return weeks
     return list(dropwhile(lambda week: week.figures.is_empty, weeks))
 
 
 def _spans(weeks: Sequence[Week]) -> list[_Span]:
-    size = 1 if len(weeks) <= MOST_MARKS else -(-len(weeks) // _MARKS_WHEN_JOINED)
+    size = 1 if len(weeks) <= MAX_MARKS else -(-len(weeks) // _MARKS_WHEN_JOINED)
     return [_Span(weeks[start : start + size]) for start in range(0, len(weeks), size)]
 
 
