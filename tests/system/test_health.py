@@ -10,13 +10,13 @@ from reviewhub.accounts.actions import tokens
 from reviewhub.config import clock, heartbeat
 from reviewhub.core.actions import outbox
 from reviewhub.models import Connection, PendingJob, Scope
-from reviewhub.system.web import health
+from reviewhub.system.web import liveness
 
 
 @pytest.fixture
 def serving(transactional_db, monkeypatch):
     monkeypatch.setattr(heartbeat, "_latest", None)
-    monkeypatch.setattr(health, "TIMEOUT_SECONDS", 30)
+    monkeypatch.setattr(liveness, "TIMEOUT_SECONDS", 30)
     heartbeat.expect()
 
 
@@ -78,7 +78,7 @@ def test_a_failed_request_says_whether_the_database_is_why(hub, reviewer, error,
 
 
 def test_a_frozen_database_is_reported_and_holds_only_one_thread(serving, client, monkeypatch):
-    monkeypatch.setattr(health, "TIMEOUT_SECONDS", 0.05)
+    monkeypatch.setattr(liveness, "TIMEOUT_SECONDS", 0.05)
     thawed, waiting = threading.Event(), []
 
     def freeze(**_):
@@ -90,9 +90,9 @@ def test_a_frozen_database_is_reported_and_holds_only_one_thread(serving, client
         assert [state(client), state(client, "?only=web")] == [(503, "down")] * 2
     finally:
         thawed.set()
-        health._question.result(30)
+        liveness._question.result(30)
         connection_created.disconnect(freeze)
-    monkeypatch.setattr(health, "TIMEOUT_SECONDS", 30)
+    monkeypatch.setattr(liveness, "TIMEOUT_SECONDS", 30)
 
     assert len(waiting) == 1
     assert state(client) == (200, "ok")

@@ -18,7 +18,7 @@ from django.views.decorators.http import require_http_methods
 from reviewhub.accounts.actions import resets
 from reviewhub.accounts.actions.invitations import DeadLink
 from reviewhub.accounts.queries.sign_in import offered
-from reviewhub.accounts.web import invitations, sign_in_throttle
+from reviewhub.accounts.web import joining, sign_in_throttle
 from reviewhub.accounts.web.people_forms import PasswordForm
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.web.middleware import SignedInRequest
@@ -75,8 +75,8 @@ def change_password(request: SignedInRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def reset_password(request: HttpRequest) -> HttpResponse:
     if "key" in request.GET:
-        return invitations.move_key_to_session(request)
-    digest = invitations.digest_held(request)
+        return joining.move_key_to_session(request)
+    digest = joining.digest_held(request)
     form = PasswordForm(request.POST if request.method == "POST" else None)
     try:
         person = resets.owner_of_link(digest)
@@ -89,7 +89,7 @@ def reset_password(request: HttpRequest) -> HttpResponse:
             sign_in_throttle.remember_browser(response, person)
             return response
     except DeadLink as cause:
-        return invitations.dead_link(request, cause)
+        return joining.dead_link(request, cause)
     except Refused as refusal:
         form.add_error("password", str(refusal))
     context = {"form": form, "person": person}

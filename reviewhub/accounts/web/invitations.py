@@ -1,64 +1,48 @@
-"""Joining by a link. The set-up link works the same way."""
+"""Invitations, on the People tab and in set-up."""
 
-from django import forms
-from django.contrib.auth import login
-from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 
 from reviewhub.accounts.actions import invitations
-from reviewhub.accounts.queries.sign_in import digest_of, offered
-from reviewhub.accounts.web.people_forms import password_field
+from reviewhub.accounts.queries import setup
+from reviewhub.accounts.web.people_forms import InviteForm
 from reviewhub.core.actions.errors import Refused
-from reviewhub.core.web import limits
+from reviewhub.core.web import settings as settings_views
+from reviewhub.core.web.middleware import SignedInRequest
+from reviewhub.core.web.settings import refusals_shown_on
+from reviewhub.forges.domain import is_this_machine_only
+from reviewhub.models import Invitation
 
 
-class JoinForm(forms.Form):
-    username = forms.CharField(
-        max_length=150,
-        widget=forms.TextInput(
-            {"autocomplete": "username", "autocapitalize": "none", "autofocus": True}
-        ),
-    )
-    password = password_field("Password")
+def context(request: SignedInRequest) -> dict[str, object]:
+    return {
+        "invite_form": InviteForm(auto_id="invite_%s"),
+        "invitation_link": settings_views.take(request, "invitation"),
+        "invitations": setup.open_invitations(),
+        "links_are_local": is_this_machine_only(settings.BASE_URL),
+    }
 
 
-def move_key_to_session(request: HttpRequest) -> HttpResponse:
-    """No page is ever shown at an address that holds the key, so no Referer can carry it.
-
-    It travels in the query, since errors are logged with their path.
-    """
-    if refusal := limits.refuse_link_guessing(request):
-        return refusal
-    request.session[request.path] = digest_of(request.GET["key"].strip())
-    return redirect(request.path)
-
-
-def digest_held(request: HttpRequest) -> str:
-    return str(request.session.get(request.path, ""))
+def make(request: SignedInRequest) -> InviteForm:
+    """A refusal is added to the form's errors. On success, the next page shows the link."""
+    form = InviteForm(request.POST, auto_id="invite_%s")
+    if form.is_valid():
+        with refusals_shown_on(form):
+            key = invitations.invite(**form.cleaned_data, actor=request.user)
+            settings_views.keep(
+                request, "invitation", f"{settings.BASE_URL}{reverse('join')}?key={key}"
+            )
+    return form
 
 
-def dead_link(request: HttpRequest, cause: invitations.DeadLink) -> HttpResponse:
-    return render(request, "accounts/dead_link.html", {"cause": cause}, status=410)
-
-
-@login_not_required
-@never_cache
-@require_http_methods(["GET", "HEAD", "POST"])
-def join(request: HttpRequest) -> HttpResponse:
-    if "key" in request.GET:
-        return move_key_to_session(request)
-    form = JoinForm(request.POST if request.method == "POST" else None)
+def revoke(request: SignedInRequest, invitation_id: int) -> HttpResponse:
+    invitation = get_object_or_404(Invitation, pk=invitation_id, is_setup=False)
     try:
-        invitation = invitations.usable(digest_held(request))
-        if form.is_valid():
-            login(request, invitations.accept(digest=invitation.digest, **form.cleaned_data))
-            return redirect("queue")
-    except invitations.DeadLink as cause:
-        return dead_link(request, cause)
+        invitations.revoke(invitation=invitation, actor=request.user)
+        messages.success(request, "Revoked. That link no longer works.")
     except Refused as refusal:
-        form.add_error(None, str(refusal))
-    context = {"form": form, "invitation": invitation, "providers": offered()}
-    return render(request, "accounts/join.html", context, status=422 if form.errors else 200)
+        messages.error(request, str(refusal))
+    return redirect("setup:reviewers" if request.POST.get("from_setup") else "settings:people")

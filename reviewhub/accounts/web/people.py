@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect
 
 from reviewhub.accounts.actions import anonymising, people, resets
 from reviewhub.accounts.queries import sign_in
-from reviewhub.accounts.web import inviting
+from reviewhub.accounts.web import invitations
 from reviewhub.accounts.web.people_forms import AccountForm, LoginForm, NewPersonForm, PasswordForm
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.queries import access
@@ -27,7 +27,7 @@ def index(request: SignedInRequest) -> HttpResponse:
 
 
 def invite(request: SignedInRequest) -> HttpResponse:
-    form = inviting.make(request)
+    form = invitations.make(request)
     return _list(request, invite_form=form) if form.errors else redirect("settings:people")
 
 
@@ -133,7 +133,7 @@ def _refused(request: SignedInRequest, person: User, refusal: Refused) -> HttpRe
 
 def _list(request: SignedInRequest, **given: object) -> HttpResponse:
     context = {"form": NewPersonForm(), "people": administration.people_in_full()}
-    return show(request, "accounts/people.html", **context | inviting.context(request) | given)
+    return show(request, "accounts/people.html", **context | invitations.context(request) | given)
 
 
 def _person(user_id: int) -> User:
@@ -165,7 +165,9 @@ _ONE = "people/<int:user_id>/"
 urlpatterns = [
     admin_path("people/", index, READ + WRITE, name="people"),
     admin_path("invitations/", invite, WRITE, name="invite"),
-    admin_path("invitations/<int:invitation_id>/revoke/", inviting.revoke, WRITE, name="uninvite"),
+    admin_path(
+        "invitations/<int:invitation_id>/revoke/", invitations.revoke, WRITE, name="uninvite"
+    ),
     admin_path(_ONE, detail, READ + WRITE, name="person"),
     admin_path(f"{_ONE}password/", set_password, WRITE, name="person_password"),
     admin_path(f"{_ONE}reset-link/", make_reset_link, WRITE, name="person_reset_link"),

@@ -11,7 +11,7 @@ from reviewhub.replays.web import runs as replay_runs
 from reviewhub.reports.web import settings
 from reviewhub.rollout import web as rollout
 from reviewhub.sync import web as sync
-from reviewhub.system.web import audit, connections, repositories
+from reviewhub.system.web import audit, health, repositories
 
 app_name = "settings"
 
@@ -19,7 +19,7 @@ app_name = "settings"
 urlpatterns = [
     *repositories.urlpatterns,
     *rollout.urlpatterns,
-    *connections.urlpatterns,
+    *health.urlpatterns,
     *previews.urlpatterns,
     *recipes.urlpatterns,
     *replay_runs.settings_urlpatterns,

@@ -15,8 +15,8 @@ from django.views.decorators.http import require_http_methods
 from reviewhub.accounts.actions import people
 from reviewhub.accounts.actions.invitations import DeadLink
 from reviewhub.accounts.queries import setup
-from reviewhub.accounts.web import inviting
-from reviewhub.accounts.web.invitations import JoinForm, dead_link, digest_held, move_key_to_session
+from reviewhub.accounts.web import invitations
+from reviewhub.accounts.web.joining import JoinForm, dead_link, digest_held, move_key_to_session
 from reviewhub.accounts.web.people_forms import OwnLoginForm
 from reviewhub.core.actions.errors import Refused
 from reviewhub.core.domain.forge_facts import ForgeKind
@@ -179,7 +179,7 @@ def connect(request: SignedInRequest) -> HttpResponse:
 def invite(request: SignedInRequest) -> HttpResponse:
     if request.method != "POST":
         return _page(request)
-    form = inviting.make(request)
+    form = invitations.make(request)
     return _page(request, invite_form=form) if form.errors else redirect("setup:reviewers")
 
 
@@ -222,7 +222,7 @@ def _arrivals() -> dict[str, object]:
 
 
 def _page(request: SignedInRequest, **given: object) -> HttpResponse:
-    context = inviting.context(request) | {
+    context = invitations.context(request) | {
         "login_form": OwnLoginForm(),
         "own_logins": request.user.identities.all(),
         "self_check_will_do": setup.self_check_will_do(),

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from reviewhub.accounts.web import invitations
+from reviewhub.accounts.web import joining
 from reviewhub.escapes.web import editing as escape_editing
 from reviewhub.escapes.web import importing, pages
 from reviewhub.evidence.web import editing as contract_editing
@@ -23,7 +23,7 @@ from reviewhub.reviews.web import (
 from reviewhub.second_checks.web import checking as second_checks
 from reviewhub.second_checks.web import settings as second_check_settings
 from reviewhub.sync import web as sync
-from reviewhub.system.web import health
+from reviewhub.system.web import liveness
 
 _contracts = [*register.urlpatterns, *contract_editing.urlpatterns, *signing.urlpatterns]
 _escapes = [*pages.urlpatterns, *escape_editing.urlpatterns, *importing.urlpatterns]
@@ -50,12 +50,12 @@ urlpatterns = [
     path("escapes/", include((_escapes, "escapes"))),
     path("settings/", include("reviewhub.system.web.settings_urls")),
     path("setup/", include("reviewhub.system.web.setup")),
-    path("join/", invitations.join, name="join"),
+    path("join/", joining.join, name="join"),
     path("accounts/", include("reviewhub.accounts.web.accounts")),
     path("", include("reviewhub.reviews.web.probe")),
     path("you/record/", include("reviewhub.system.web.own_record")),
     path("you/notifications/", include("reviewhub.notifications.web.notifications")),
     path("hooks/<int:connection_id>/", sync.receive, name="hook"),
-    path("ping", health.ping, name="ping"),
-    path("healthz", health.healthz, name="healthz"),
+    path("ping", liveness.ping, name="ping"),
+    path("healthz", liveness.healthz, name="healthz"),
 ]
