@@ -9,8 +9,8 @@ from reviewhub.accounts.queries.sign_in import digest_of
 from reviewhub.models import ApiToken, Repository, Role, Team, User
 from reviewhub.models.notifications import ChatChannel, Notice
 from reviewhub.server.backups.restoring import restore
-from tests.backups import files
 from tests.forges.loopback import json_response
+from tests.server.backups import files
 from tests.stories.hub import NEW_FLOW
 
 TITLE = "Raise the limit"

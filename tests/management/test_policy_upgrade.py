@@ -10,8 +10,8 @@ from reviewhub.models import PolicyVersion
 from reviewhub.policy.domain.policy import default_policy
 from reviewhub.policy.queries import policies
 from reviewhub.server import database
-from tests.backups import files
 from tests.data_migrations import run_step
+from tests.server.backups import files
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

@@ -5,7 +5,7 @@ import stat
 from contextlib import closing
 from zipfile import ZipFile
 
-from tests.backups import files
+from tests.server.backups import files
 
 RELEASED = files.KEPT / "sample-0013.zip"
 READ_TOKEN = """

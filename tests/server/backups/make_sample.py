@@ -24,10 +24,10 @@ from reviewhub.reviews.actions import findings
 from reviewhub.server.backups import key_file
 from reviewhub.server.backups.making import LEFT_OUT, back_up
 from reviewhub.server.backups.schema import Schema
-from tests.backups import files
 from tests.installation import ROOT
 from tests.reports import worked_example
 from tests.reviews.images import upload
+from tests.server.backups import files
 from tests.stories.hub import Hub
 from tests.stories.person import Person
 

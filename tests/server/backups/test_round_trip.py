@@ -16,7 +16,7 @@ from reviewhub.core.actions.errors import Refused
 from reviewhub.reports import queries as reports
 from reviewhub.server.backups.making import back_up
 from reviewhub.server.backups.restoring import restore
-from tests.backups import files
+from tests.server.backups import files
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
