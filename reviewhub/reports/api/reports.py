@@ -21,6 +21,7 @@ from reviewhub.reports.api.items import (
 from reviewhub.reports.domain.figures import Caught, Figure
 from reviewhub.reports.domain.report import Figures, Group, Report, Week
 from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
+from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.second_checks.queries import results
 
 router = Router(tags=["reports"])
@@ -76,11 +77,11 @@ def report_summary(request: TokenRequest, query: Query[ReportQuery]) -> dict[str
     return summary | {"second_checks": RateItem.from_rate(misses) if misses else None}
 
 
-def _summary(report: Report, filters: queries.Filters) -> dict[str, object]:
+def _summary(report: Report, filters: ReportFilters) -> dict[str, object]:
     def fields(figures: Figures) -> dict[str, object]:
         return figure_fields(figures, tracks_escapes=report.tracks_escapes)
 
-    def period(days: queries.Filters | Week, figures: Figures) -> dict[str, object]:
+    def period(days: ReportFilters | Week, figures: Figures) -> dict[str, object]:
         return {"since": days.since, "until": days.until, **fields(figures)}
 
     def group(found: Group) -> dict[str, object]:
