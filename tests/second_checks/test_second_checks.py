@@ -75,7 +75,11 @@ def test_worked_example(hub, reviewer, lead, second):
     assert "2 of 5" in page
     assert "40.0% (95% interval 11.8 to 76.9%)" in page
     overview = lead.get("/reports/").text
-    assert "2 of 5 second checks found a missed bug: 40.0% (95% interval 11.8 to 76.9%)" in overview
+    assert '<a href="/reports/misses/rows/">2 of 5</a> second checks found' in overview
+    assert "a missed bug: 40.0% (95% interval 11.8 to 76.9%)" in overview
+    listed = reviewer.get("/reports/misses/rows/").text
+    assert re.findall("<td>(Yes|No)</td>", listed) == ["No", "No", "Yes", "Yes", "No"]
+    assert "suggested by a second check" in lead.get("/escapes/").text
     assert table(lead, "second-checks")[1] == ["5", "2", "40.0", "11.8", "76.9"]
     rows = table(lead, "second-check-rows")
     assert [row[3] for row in rows[1:]] == ["No", "No", "Yes", "Yes", "No"]
@@ -88,6 +92,7 @@ def test_worked_example(hub, reviewer, lead, second):
         assert "whole team only" in lead.get("/reports/misses/", **narrowed).text
         assert "second checks found" not in lead.get("/reports/", **narrowed).text
         assert lead.get("/reports/download/second-check-rows.csv", **narrowed).status_code == 400
+        assert lead.get("/reports/misses/rows/", **narrowed).status_code == 400
     assert table(lead, "second-checks", group="reviewer") == table(lead, "second-checks")
 
     Escape.objects.update(state="dismissed")

@@ -75,7 +75,8 @@ class _Naming:
         had_reviewer = self.current is not None
         if self.current and self.current.reviewer_id not in self.eligible:
             self._end_turn()
-            audit.record("reviewer.removed", "withdrew the request for a check", pull=self.pull)
+            summary = "withdrew its request: the named reviewer can no longer take it"
+            audit.record("reviewer.removed", summary, pull=self.pull)
         if self.pull.stage != Stage.READY or not self.pull.repository.is_enforced:
             return
         if earlier := self._earlier_reviewer():

@@ -1,7 +1,7 @@
 """What the report opens with: three figures, and the next steps that follow from them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from reviewhub.gate.domain.stages import Outcome
@@ -40,8 +40,8 @@ class NextStep:
     place: StepTarget | Counted
 
 
-def key_figures(report: Report, misses: Rate | None = None) -> list[KeyFigure]:
-    return [_caught(report.figures), _cost(report), _with_misses(_got_past(report), misses)]
+def key_figures(report: Report) -> list[KeyFigure]:
+    return [_caught(report.figures), _cost(report), _got_past(report)]
 
 
 def next_steps(
@@ -135,14 +135,6 @@ def _got_past(report: Report) -> KeyFigure:
     if so_far.of:
         return KeyFigure("got-past", question, f"{so_far.count:,} so far", "", said)
     return KeyFigure("got-past", question, "No merges", "", ("No pull was merged.",))
-
-
-def _with_misses(figure: KeyFigure, misses: Rate | None) -> KeyFigure:
-    if misses is None:
-        return figure
-    counted = f"{misses.count:,} of {misses.of:,}"
-    clause = f" {counted} second checks found a missed bug: {share(misses)}."
-    return replace(figure, evidence=(*figure.evidence, clause))
 
 
 def _rounded(rate: Rate, noun: str) -> tuple[str, str]:

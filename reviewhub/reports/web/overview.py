@@ -2,6 +2,8 @@
 
 from itertools import islice
 
+from django.utils.safestring import SafeString
+
 from reviewhub.core.queries import access, site
 from reviewhub.core.web.listing import PageAddress
 from reviewhub.escapes.queries import escapes
@@ -15,7 +17,7 @@ from reviewhub.reports.queries import budget
 from reviewhub.reports.queries.advice import advice_per_tier, tiers_in_force
 from reviewhub.reports.queries.filters import ReportFilters
 from reviewhub.reports.queries.rows import Rows, Selection
-from reviewhub.reports.web import tabs
+from reviewhub.reports.web import second_checks, tabs
 from reviewhub.reports.web.links import link_to, linked, policy_link, rows_link
 from reviewhub.second_checks.queries import results
 
@@ -29,7 +31,9 @@ def context(
     tiers, override = tiers_in_force(filters)
     settings = site.current()
     advice = advice_per_tier(report, filters, tiers, settings.break_even_percent / 100)
+    caught, cost, got_past = overview.key_figures(report)
     misses = results.misses(user, filters).rate
+    missed = second_checks.sentence(misses, address) if misses else SafeString()
     may_decide = access.may_decide_escapes(user)
     suggested = escapes.count_suggested(user, filters.repository_id) if may_decide else 0
     about_budget = _about_budget(report, filters, settings, user)
@@ -39,7 +43,9 @@ def context(
     return {
         "site_settings": settings,
         "key_figures": [
-            (each, linked(each.evidence, address)) for each in overview.key_figures(report, misses)
+            (caught, linked(caught.evidence, address)),
+            (cost, linked(cost.evidence, address)),
+            (got_past, linked(got_past.evidence, address) + missed),
         ],
         "trend_table": tabs.address_of("catches", address),
         "latest_catches": Rows(user, filters, Selection(Figure.CATCHES))[:LATEST_CATCHES],

@@ -1,13 +1,22 @@
-"""What people miss, on the report and as a file."""
+"""What people miss, on the report, as a list and as a file."""
 
 from collections.abc import Iterator
 
-from reviewhub.core.web.listing import PageAddress
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from django.views.decorators.http import require_safe
+
+from reviewhub.core.web.listing import PageAddress, paginate, positions
+from reviewhub.core.web.middleware import SignedInRequest
 from reviewhub.models import User
 from reviewhub.reports.adapters import Value
 from reviewhub.reports.domain.sentences import share
-from reviewhub.reports.queries.filters import ReportFilters
-from reviewhub.reports.web.links import download_link
+from reviewhub.reports.domain.statistics import Rate
+from reviewhub.reports.queries.filters import NAMES, ReportFilters, parse_filters
+from reviewhub.reports.web import lists, tabs
+from reviewhub.reports.web.links import REPORT, download_link
 from reviewhub.second_checks.queries import results
 
 LATEST = 5
@@ -25,30 +34,67 @@ def context(user: User, filters: ReportFilters, address: PageAddress) -> dict[st
         "misses": found,
         "miss_share": share(found.rate) if found.rate else "",
         "latest_misses": latest[:LATEST] if found.rate else (),
+        "miss_rows": _rows_address(address),
         "misses_download": download_link(address, SUMMARY),
-        "miss_rows_download": download_link(address, ROWS),
     }
 
 
 def lines(name: str, user: User, filters: ReportFilters) -> list[list[Value]]:
     """Raises ValueError where the figure is withheld."""
-    found = results.misses(user, filters)
-    if found.why_withheld:
-        raise ValueError(found.why_withheld)
+    rate = _rate_or_refusal(user, filters)
     if name == ROWS:
         return list(_rows(user, filters))
     table: list[list[Value]] = [
         ["Second checks", "Found a missed bug", "Share (%)", "95% low (%)", "95% high (%)"]
     ]
-    if rate := found.rate:
+    if rate:
         shares = (round(100 * each, 1) for each in (rate.value or 0, rate.low, rate.high))
         table.append([rate.of, rate.count, *shares])
     return table
 
 
+@require_safe
+def rows_page(request: SignedInRequest) -> HttpResponse:
+    address = PageAddress.of(request, NAMES)
+    try:
+        filters = parse_filters(request.user, address.params)
+        _rate_or_refusal(request.user, filters)
+    except ValueError as error:
+        return lists.refusal(request, error)
+    counted = results.counted(request.user, filters)
+    pager = paginate(counted, request.GET)
+    shown = {
+        "filters": filters,
+        "pager": pager,
+        "rows": list(results.listed(counted[positions(pager)], filters.zone)),
+        "report": tabs.address_of("misses", address),
+        "download": download_link(address, ROWS),
+    }
+    return render(request, "second_checks/rows.html", shown)
+
+
+def sentence(rate: Rate, address: PageAddress) -> SafeString:
+    """For the overview."""
+    return format_html(
+        ' <a href="{}">{}</a> second checks found a missed bug: {}.',
+        _rows_address(address),
+        f"{rate.count:,} of {rate.of:,}",
+        share(rate),
+    )
+
+
+def _rows_address(address: PageAddress) -> PageAddress:
+    return PageAddress(f"{REPORT}misses/rows/", address.params)
+
+
+def _rate_or_refusal(user: User, filters: ReportFilters) -> Rate | None:
+    found = results.misses(user, filters)
+    if found.why_withheld:
+        raise ValueError(found.why_withheld)
+    return found.rate
+
+
 def _rows(user: User, filters: ReportFilters) -> Iterator[list[Value]]:
     yield ["Day", "Pull", "Title", "Found a missed bug"]
-    columns = ("done_at", "pull__repository__path", "pull__number", "pull__title", "found_a_bug")
-    for at, path, number, title, found in results.counted(user, filters).values_list(*columns):
-        day = at.astimezone(filters.zone).date().isoformat()
-        yield [day, f"{path}#{number}", title, "Yes" if found else "No"]
+    for row in results.listed(results.counted(user, filters), filters.zone):
+        yield [row.day.isoformat(), row.reference, row.title, "Yes" if row.found_a_bug else "No"]

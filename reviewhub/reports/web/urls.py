@@ -1,10 +1,11 @@
 from django.urls import path
 
-from reviewhub.reports.web import budget, downloads, lists, tabs, views
+from reviewhub.reports.web import budget, downloads, lists, second_checks, tabs, views
 
 urlpatterns = [
     path("", views.page, {"tab": tabs.OVERVIEW}, name="reports"),
     *(path(f"{tab}/", views.page, {"tab": tab}) for tab in tabs.LABELS if tab != tabs.OVERVIEW),
+    path("misses/rows/", second_checks.rows_page),
     path("budget/", budget.page, name="budget"),
     path("budget/preview/", budget.plan_preview, name="budget-preview"),
     path("budget/apply/", budget.apply, name="budget-apply"),

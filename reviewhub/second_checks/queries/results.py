@@ -1,6 +1,9 @@
 """How often a second check found a bug that the first passed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date, tzinfo
+from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 
@@ -22,6 +25,14 @@ class Misses:
     # None if there is no second check to count, or it is withheld.
     rate: Rate | None = None
     why_withheld: str = ""
+
+
+class ListedSecondCheck(NamedTuple):
+    day: date
+    pull_id: int
+    reference: str
+    title: str
+    found_a_bug: bool
 
 
 def missed_bugs() -> QuerySet[SecondFinding]:
@@ -59,3 +70,13 @@ def counted(viewer: access.Viewer, filters: ReportFilters) -> QuerySet[SecondChe
         found = found.exclude(pull__agent="")
     bugs = missed_bugs().filter(second_check=OuterRef("pk"))
     return found.annotate(found_a_bug=Exists(bugs)).order_by("-done_at", "-pk")
+
+
+def listed(checks: QuerySet[Any], zone: tzinfo) -> Iterator[ListedSecondCheck]:
+    """`checks` is the result of `counted`, or a page of it."""
+    of_pull = ("pull", "pull__repository__path", "pull__number", "pull__title")
+    for at, found, pull_id, path, number, title in checks.values_list(
+        "done_at", "found_a_bug", *of_pull
+    ):
+        day = at.astimezone(zone).date()
+        yield ListedSecondCheck(day, pull_id, f"{path}#{number}", title, found)

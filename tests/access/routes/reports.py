@@ -6,6 +6,7 @@ ROUTES = [
     Route("GET /reports/catches/", PEOPLE),
     Route("GET /reports/time/", PEOPLE),
     Route("GET /reports/misses/", PEOPLE),
+    Route("GET /reports/misses/rows/", PEOPLE),
     Route("GET /reports/advice/", PEOPLE),
     Route("GET /reports/figures/", PEOPLE),
     Route("GET /reports/rows/", PEOPLE, {"figure": "catches"}),
