@@ -101,6 +101,7 @@ def compare_report(lead, recount, params):
 
     cuts = [(cut.percent, pair(cut.pulls), pair(cut.bugs)) for cut in report.riskiest]
     assert cuts == naive.riskiest(facts), params
+    assert reports.report(lead, filters, ranks_only_period=True).riskiest == report.riskiest
     merges = [fact for fact in recount.chosen(params, since, until) if fact.figure == "merges"]
     recent = Counter(fact.part for fact in merges if recount.is_recent(fact))
     assert +Counter(report.figures.recent_merges) == recent, params

@@ -25,17 +25,20 @@ def report(
     *,
     is_shared: bool = False,
     unread: Collection[Figure] = (),
+    ranks_only_period: bool = False,
 ) -> Report:
     """`is_shared` withholds what any reader but a lead must not see.
 
     The figures in `unread` come out empty, which spares a page that does not show them.
+    With `ranks_only_period`, so may the earlier days' counts by score.
     """
     before, advice = filters.before, filters.for_advice
     starts = (filters.since, before.since, advice.since)
     span = replace(filters, since=min(starts))
     cuts = (*starts, *_mondays(filters))
+    ranked_since = filters.since if ranks_only_period else None
     sums = tallies.read(
-        viewer, span, by="tier", cuts=cuts, unread=unread, ranked_since=filters.since
+        viewer, span, by="tier", cuts=cuts, unread=unread, ranked_since=ranked_since
     )
     # After the tallies, so that a check submitted in between is not counted unseen.
     privacy = Privacy(viewer, span, by="tier", is_shared=is_shared)

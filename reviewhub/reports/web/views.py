@@ -39,7 +39,7 @@ def page(request: SignedInRequest, tab: str) -> HttpResponse:
         filters = queries.parse_filters(request.user, address.params)
     except ValueError as error:
         return render(request, "reports/base.html", {**context, "problem": error}, status=400)
-    report = queries.report(request.user, filters, unread=_unread_by(tab))
+    report = queries.report(request.user, filters, unread=_unread_by(tab), ranks_only_period=True)
     figures = report.figures
     is_empty = figures.is_empty and not any(figures.recent_merges.values())
     may_be_new = tab == tabs.OVERVIEW and not (address.params or figures.checks or figures.catches)
