@@ -20,6 +20,7 @@ SIGN_OFFS = 10
 BACKLOG_PULLS = 40
 SLOW_CALL_SECONDS = 0.25
 
+_COMMENTS_PENDING = "SELECT id FROM reviewhub_work WHERE kind = 'post_comment'"
 _PULL_ID = """
     SELECT p.id FROM reviewhub_pull p JOIN reviewhub_repository r ON r.id = p.repository_id
     WHERE r.path = ? AND p.number = ?
@@ -45,6 +46,8 @@ def sign_off_seconds(hub, browser, forge, deliver, sign_offs=SIGN_OFFS):
             assert time.perf_counter() < began + 30, f"No success was posted\n{hub.logs()}"
             time.sleep(0.002)
         times.append(time.perf_counter() - began)
+    # A comment is posted after a delay, and would fail once the forge is gone.
+    wait_until(lambda: not hub.rows(_COMMENTS_PENDING), "the comments", 120)
     hub.settle()
     return median(times), max(times)
 
