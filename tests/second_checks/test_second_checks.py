@@ -13,6 +13,7 @@ from reviewhub.models import (
     Pull,
     PullOpening,
     ReportEntry,
+    Repository,
     Role,
     Scope,
     SecondCheck,
@@ -97,6 +98,9 @@ def test_worked_example(hub, reviewer, lead, second):
 
     Escape.objects.update(state="dismissed")
     assert from_api()["count"] == 1
+
+    Repository.objects.update(is_restricted=True)
+    assert "None in this period" in reviewer.get("/reports/misses/rows/").text
 
 
 def table(viewer, name, **query):

@@ -6,7 +6,8 @@ ROUTES = [
     Route("GET /reports/catches/", PEOPLE),
     Route("GET /reports/time/", PEOPLE),
     Route("GET /reports/misses/", PEOPLE),
-    Route("GET /reports/misses/rows/", PEOPLE),
+    # In the scene's own period the list is withheld, since one person signed all its pulls.
+    Route("GET /reports/misses/rows/", PEOPLE, {"until": "2020-01-01"}),
     Route("GET /reports/advice/", PEOPLE),
     Route("GET /reports/figures/", PEOPLE),
     Route("GET /reports/rows/", PEOPLE, {"figure": "catches"}),
