@@ -79,7 +79,13 @@ def test_worked_example(hub, reviewer, lead, second):
     assert '<a href="/reports/misses/rows/">2 of 5</a> second checks found' in overview
     assert "a missed bug: 40.0% (95% interval 11.8 to 76.9%)" in overview
     listed = reviewer.get("/reports/misses/rows/").text
-    assert re.findall("<td>(Yes|No)</td>", listed) == ["No", "No", "Yes", "Yes", "No"]
+    assert re.findall('<td data-unit="Found a missed bug">(Yes|No)</td>', listed) == [
+        "No",
+        "No",
+        "Yes",
+        "Yes",
+        "No",
+    ]
     assert "suggested by a second check" in lead.get("/escapes/").text
     assert table(lead, "second-checks")[1] == ["5", "2", "40.0", "11.8", "76.9"]
     rows = table(lead, "second-check-rows")

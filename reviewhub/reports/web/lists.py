@@ -68,7 +68,11 @@ def page(request: SignedInRequest) -> HttpResponse:
     return render(request, "reports/rows_page.html", context)
 
 
+def filters_in_words(address: PageAddress) -> list[str]:
+    params = address.params
+    return [f"{name.capitalize()}: {params[name]}" for name in Grouping if name in params]
+
+
 def _in_force(asked: RowListing) -> list[str]:
-    params = asked.address.params
-    named = [f"{name.capitalize()}: {params[name]}" for name in Grouping if name in params]
+    named = filters_in_words(asked.address)
     return [*named, f"No {asked.selection.without}"] if asked.selection.without else named

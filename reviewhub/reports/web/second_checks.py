@@ -16,11 +16,17 @@ from reviewhub.reports.domain.sentences import share
 from reviewhub.reports.domain.statistics import Rate
 from reviewhub.reports.queries.filters import NAMES, ReportFilters, parse_filters
 from reviewhub.reports.web import lists, tabs
+from reviewhub.reports.web.definitions import Definition
 from reviewhub.reports.web.links import REPORT, download_link
 from reviewhub.second_checks.queries import results
 
 LATEST = 5
 SUMMARY, ROWS = "second_checks", "second_check_rows"
+_DEFINITION = Definition(
+    "Second checks",
+    "Signed-off pulls that a second person checked again. "
+    "Each counts on the day of the second check.",
+)
 
 
 def context(user: User, filters: ReportFilters, address: PageAddress) -> dict[str, object]:
@@ -64,9 +70,11 @@ def rows_page(request: SignedInRequest) -> HttpResponse:
     counted = results.counted(request.user, filters)
     pager = paginate(counted, request.GET)
     shown = {
+        "definition": _DEFINITION,
         "filters": filters,
+        "in_force": lists.filters_in_words(address),
         "pager": pager,
-        "rows": list(results.listed(counted[positions(pager)], filters.zone)),
+        "lines": list(results.listed(counted[positions(pager)], filters.zone)),
         "report": tabs.address_of("misses", address),
         "download": download_link(address, ROWS),
     }
